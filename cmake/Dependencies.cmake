@@ -1,0 +1,10 @@
+# The libraries that Kiln is built on. scripts/packages.sh names their Debian packages.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# Not FindOpenCL: it prefers the CUDA toolkit's loader, which has no layers, to the system's.
+pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)

@@ -1,0 +1,119 @@
+/* Kernel arguments that carry their type.
+ *
+ * kiln_run() tags numbers, cl_float4 and the other vectors, cl_mem and cl_sampler by itself. The
+ * constructors here are for what C cannot tell apart. Anything else, such as a host pointer, does
+ * not compile. */
+#ifndef KILN_ARGUMENT_H
+#define KILN_ARGUMENT_H
+
+#include <kiln/type.h>
+
+#include <string.h>
+
+typedef enum kiln_argument_kind {
+    KILN_ARGUMENT_SCALAR = 1,     /* `type`, in the first `size` bytes of value.bytes */
+    KILN_ARGUMENT_VALUE,          /* `size` bytes at value.pointer, of `type` or untyped */
+    KILN_ARGUMENT_MEMORY,         /* a buffer or an image in value.memory */
+    KILN_ARGUMENT_UNTYPED_MEMORY, /* the same, whatever its element type */
+    KILN_ARGUMENT_NULL,           /* no buffer */
+    KILN_ARGUMENT_LOCAL,          /* `size` bytes of local memory, of `type` or untyped */
+    KILN_ARGUMENT_SAMPLER,        /* value.sampler */
+    KILN_ARGUMENT_SVM             /* value.pointer, to `type` or untyped */
+} kiln_argument_kind;
+
+typedef struct kiln_argument {
+    uint32_t kind; /* a kiln_argument_kind */
+    kiln_type type;
+    size_t size;
+    union {
+        const void *pointer;
+        cl_mem memory;
+        cl_sampler sampler;
+        unsigned char bytes[8];
+    } value;
+} kiln_argument;
+
+static inline kiln_argument kiln_argument_make(kiln_argument_kind kind, kiln_type type, size_t size,
+                                               const void *pointer)
+{
+    kiln_argument argument = {(uint32_t)kind, type, size, {pointer}};
+    return argument;
+}
+
+/* A scalar whose type is known only at run time, copied from `value`. */
+static inline kiln_argument kiln_scalar(kiln_type type, const void *value, size_t size)
+{
+    kiln_argument argument = kiln_argument_make(KILN_ARGUMENT_SCALAR, type, size, NULL);
+    if (size <= sizeof argument.value.bytes)
+        memcpy(argument.value.bytes, value, size);
+    return argument;
+}
+
+/* Local memory for `count` elements; bytes, for KILN_UNTYPED. */
+static inline kiln_argument kiln_local(kiln_type type, size_t count)
+{
+    size_t element = type == KILN_UNTYPED ? 1 : kiln_type_size(type);
+    size_t size = element && count > SIZE_MAX / element ? SIZE_MAX : count * element;
+    return kiln_argument_make(KILN_ARGUMENT_LOCAL, type, size, NULL);
+}
+
+/* A `half` parameter. */
+static inline kiln_argument kiln_half(float value)
+{
+    cl_half half = kiln_half_from_float(value);
+    return kiln_scalar(KILN_HALF, &half, sizeof half);
+}
+
+/* A null pointer for a global or constant parameter. A NULL cl_mem is refused as a mistake. */
+static inline kiln_argument kiln_null(void)
+{
+    return kiln_argument_make(KILN_ARGUMENT_NULL, KILN_UNTYPED, 0, NULL);
+}
+
+/* A buffer that the kernel means to read as another type than it holds. */
+static inline kiln_argument kiln_untyped(cl_mem memory)
+{
+    return kiln_argument_make(KILN_ARGUMENT_UNTYPED_MEMORY, KILN_UNTYPED, 0, memory);
+}
+
+/* A struct passed by value. Its size is checked; its layout must be the device's. */
+#define kiln_struct(lvalue)                                                                        \
+    kiln_argument_make(KILN_ARGUMENT_VALUE, KILN_UNTYPED, sizeof(lvalue), &(lvalue))
+
+/* A pointer into shared virtual memory, with the type that it points to. */
+#define kiln_svm(pointer) kiln_argument_make(KILN_ARGUMENT_SVM, KILN_TYPE_OF(pointer), 0, (pointer))
+
+/* The rest implements KILN_ARGUMENT(). A vector is too large to travel in the argument, so each
+ * tag function is handed room that lasts as long as the caller's block. */
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type name cannot be bracketed. */
+#define KILN_DEFINE_TAG_(c_type, name, result) \
+    static inline kiln_argument kiln_tag_##name##_(c_type value, void *room) \
+    { (void)room; return result; }
+#define KILN_DEFINE_SCALAR_TAG_(c_type, name, type) \
+    static inline kiln_argument kiln_tag_##name##_(c_type value, void *room) \
+    { (void)room; return kiln_scalar(type, &value, sizeof value); }
+#define KILN_DEFINE_VECTOR_TAG_(c_type, name, type) \
+    static inline kiln_argument kiln_tag_##name##_(c_type value, void *room) \
+    { return kiln_argument_make(KILN_ARGUMENT_VALUE, type, sizeof value, \
+                                memcpy(room, &value, sizeof value)); }
+#define KILN_TAG_CASE_(c_type, name, type) c_type: kiln_tag_##name##_,
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#ifndef __cplusplus
+KILN_EACH_SCALAR_(KILN_DEFINE_SCALAR_TAG_)
+KILN_EACH_VECTOR_(KILN_DEFINE_VECTOR_TAG_)
+KILN_DEFINE_TAG_(cl_mem, memory, kiln_argument_make(KILN_ARGUMENT_MEMORY, KILN_UNTYPED, 0, value))
+KILN_DEFINE_TAG_(cl_sampler, sampler,
+                 kiln_argument_make(KILN_ARGUMENT_SAMPLER, KILN_UNTYPED, 0, value))
+KILN_DEFINE_TAG_(kiln_argument, argument, value)
+#endif
+
+/* The kiln_argument for a C value, which is evaluated once. */
+#define KILN_ARGUMENT(x) \
+    _Generic((x), KILN_EACH_SCALAR_(KILN_TAG_CASE_) KILN_EACH_VECTOR_(KILN_TAG_CASE_) \
+             cl_mem: kiln_tag_memory_, cl_sampler: kiln_tag_sampler_, \
+             kiln_argument: kiln_tag_argument_)((x), (unsigned char[sizeof(x)]){0})
+/* clang-format on */
+
+#endif

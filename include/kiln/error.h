@@ -1,0 +1,32 @@
+/* Sticky errors: write straight-line code and check once.
+ *
+ * Calls that have no kiln to fail on (kiln_open, kiln_build, kiln_devices, kiln_cache_...) record
+ * their failure for the calling thread instead. Pass NULL below to read it. It stays until that
+ * thread's next such failure, and blocks nothing. */
+#ifndef KILN_ERROR_H
+#define KILN_ERROR_H
+
+#include <kiln/base.h>
+
+/* Failures that OpenCL has no code for. */
+#define KILN_FILE_ERROR (-30001)  /* a file could not be read or written */
+#define KILN_CACHE_ERROR (-30002) /* a kiln_cache_... call failed; builds never give this */
+
+/* The code of the first failure, or CL_SUCCESS. */
+KILN_API cl_int kiln_status(const kiln *k);
+
+/* The first failure in words: the operation, the cause, the code's name and any build log. It is
+ * "" when nothing failed. The text is valid until the error is cleared or the kiln is closed. */
+KILN_API const char *kiln_error(const kiln *k);
+
+/* Forgets the failure, so that work goes on. Returns its code. */
+KILN_API cl_int kiln_clear_error(kiln *k);
+
+/* Makes the result of a raw OpenCL call stick like one of Kiln's own, under the name `operation`.
+ * Returns kiln_status(). */
+KILN_API cl_int kiln_check(kiln *k, cl_int code, const char *operation);
+
+/* A code's name, such as "CL_INVALID_VALUE", as a static string. Thread-safe. */
+KILN_API const char *kiln_code_name(cl_int code);
+
+#endif

@@ -1,0 +1,20 @@
+/* Kiln: OpenCL for C programmers. This header is all of the core library; kiln/base.h has the
+ * rules that every function follows. */
+#ifndef KILN_H
+#define KILN_H
+
+#include <kiln/argument.h>
+#include <kiln/base.h>
+#include <kiln/buffer.h>
+#include <kiln/cache.h>
+#include <kiln/device.h>
+#include <kiln/error.h>
+#include <kiln/kernel.h>
+#include <kiln/launch.h>
+#include <kiln/open.h>
+#include <kiln/options.h>
+#include <kiln/program.h>
+#include <kiln/shared.h>
+#include <kiln/type.h>
+
+#endif

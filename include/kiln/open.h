@@ -1,0 +1,38 @@
+/* Opening and closing a kiln, and the raw handles inside it. */
+#ifndef KILN_OPEN_H
+#define KILN_OPEN_H
+
+#include <kiln/device.h>
+
+/* Opens the best device with the default cache, or what `options` ask for. Thread-safe. Returns
+ * NULL on failure; kiln_status(NULL) and kiln_error(NULL) then say why, and every other call does
+ * nothing, so the check can wait until the end. */
+KILN_API kiln *kiln_open(const kiln_options *options);
+
+/* A kiln for another thread. It shares the context, the built programs, the registered sources
+ * and the settings, and has its own queue, kernels and error. Buffers and programs of either may
+ * be used in the other while their owner keeps them. The two can be closed in any order. */
+KILN_API kiln *kiln_sibling(kiln *k);
+
+/* Waits for queued work, then releases everything that the kiln owns. It works after a failure,
+ * and on NULL. */
+KILN_API void kiln_close(kiln *k);
+
+/* Gives back, before the kiln closes, a handle that it returned. A handle that was returned
+ * several times stays valid until it is released as often. It works after a failure, and NULL is
+ * ignored. A handle that this kiln does not own is CL_INVALID_VALUE, and is left alone. */
+KILN_API cl_int kiln_release(kiln *k, const void *handle);
+
+/* Waits until all queued work is done. */
+KILN_API cl_int kiln_wait(kiln *k);
+
+/* Borrowed handles, valid until the kiln closes. They answer after a failure too, and give NULL
+ * for a NULL kiln. */
+KILN_API cl_context kiln_context(const kiln *k);
+KILN_API cl_command_queue kiln_queue(const kiln *k);
+KILN_API cl_device_id kiln_device(const kiln *k); /* the queue's */
+
+/* The kiln's devices, best first, followed by NULL; valid until it closes. */
+KILN_API const kiln_device_info *const *kiln_device_list(const kiln *k);
+
+#endif

@@ -1,0 +1,80 @@
+/* Everything that can be chosen when a kiln is opened. */
+#ifndef KILN_OPTIONS_H
+#define KILN_OPTIONS_H
+
+#include <kiln/base.h>
+
+struct kiln_device_info;
+
+typedef enum kiln_cache_mode {
+    KILN_CACHE_DEFAULT,  /* KILN_CACHE, else on */
+    KILN_CACHE_ON,       /* read and write */
+    KILN_CACHE_OFF,      /* no cache I/O at all */
+    KILN_CACHE_READONLY, /* use entries and change nothing */
+    KILN_CACHE_REFRESH   /* compile again and replace the entries */
+} kiln_cache_mode;
+
+/* The finisher is a process that does the slow part of storing a build (docs/cache.md). */
+typedef enum kiln_finish_mode {
+    KILN_FINISH_DEFAULT,    /* KILN_FINISH, else background */
+    KILN_FINISH_BACKGROUND, /* it may outlive the program */
+    KILN_FINISH_WAIT,       /* kiln_close() and exit() wait for it */
+    KILN_FINISH_OFF         /* start no process */
+} kiln_finish_mode;
+
+typedef enum kiln_log_level {
+    KILN_LOG_DEFAULT, /* KILN_LOG, else warn if there is a log function, else off */
+    KILN_LOG_OFF,
+    KILN_LOG_WARN, /* the cache cannot do its job; said once in a process */
+    KILN_LOG_INFO  /* also hit, miss or bypass for each build, and why */
+} kiln_log_level;
+
+typedef enum kiln_switch {
+    KILN_SWITCH_DEFAULT,
+    KILN_ON,
+    KILN_OFF
+} kiln_switch;
+
+/* Rates a device. The highest score wins, and a negative one rules the device out. */
+typedef double kiln_score_function(const struct kiln_device_info *device, void *user_data);
+
+/* Receives one message, without a line end, on whichever thread is building. */
+typedef void kiln_log_function(kiln_log_level level, const char *message, void *user_data);
+
+/* A field that is set wins over the environment variable named beside it. */
+typedef struct kiln_options {
+    size_t size;
+
+    const char *device;         /* a selector (kiln/device.h); KILN_DEVICE */
+    kiln_score_function *score; /* ranks the devices that match the selector */
+    void *score_data;
+    bool all_devices;            /* every match on the best one's platform, not the best alone */
+    const cl_device_id *devices; /* exactly these devices, of one platform, with no selection */
+    size_t device_count;
+
+    /* Adopt a context: the kiln uses all its devices, or those selected above. KILN_DEVICE does
+     * not apply. Or adopt a queue, with its context and device. The kiln retains both. */
+    cl_context context;
+    cl_command_queue queue;
+
+    size_t program_limit; /* built programs kept for the context; 64 */
+    size_t kernel_limit;  /* released kernels kept for this kiln; 256 */
+
+    const char *cache_dir;    /* KILN_CACHE_DIR */
+    kiln_cache_mode cache;    /* KILN_CACHE */
+    uint64_t cache_size;      /* in bytes; KILN_CACHE_SIZE */
+    const char *cache_salt;   /* any text, which becomes part of every key; KILN_CACHE_SALT */
+    kiln_switch cache_group;  /* trust a folder that its group can write; KILN_CACHE_GROUP; off */
+    kiln_finish_mode finish;  /* KILN_FINISH */
+    const char *finisher;     /* the finisher's path; KILN_FINISHER; found from the library's */
+    kiln_switch machine_code; /* on NVIDIA, cache machine code too; KILN_MACHINE_CODE; on */
+
+    kiln_log_level log_level; /* KILN_LOG */
+    kiln_log_function *log;   /* standard error if NULL; kept while the kiln's programs live */
+    void *log_data;
+} kiln_options;
+
+/* kiln_open(KILN_OPTIONS(.device = "gpu")) */
+#define KILN_OPTIONS(...) (&(kiln_options){.size = sizeof(kiln_options), __VA_ARGS__})
+
+#endif

@@ -1,0 +1,70 @@
+/* OpenCL's scalar and vector types, as values that Kiln can check. */
+#ifndef KILN_TYPE_H
+#define KILN_TYPE_H
+
+#include <kiln/base.h>
+
+/* One of the scalars below, or KILN_VECTOR(scalar, lanes). */
+typedef uint32_t kiln_type;
+
+enum {
+    KILN_UNTYPED, /* a struct, a typedef or plain bytes: nothing to check */
+    KILN_CHAR,
+    KILN_UCHAR,
+    KILN_SHORT,
+    KILN_USHORT,
+    KILN_INT,
+    KILN_UINT,
+    KILN_LONG,
+    KILN_ULONG,
+    KILN_HALF,
+    KILN_FLOAT,
+    KILN_DOUBLE
+};
+
+/* `lanes` is 2, 3, 4, 8 or 16. A vector of three takes the room of four. */
+#define KILN_VECTOR(scalar, lanes) ((kiln_type)(scalar) | (kiln_type)(lanes) << 8)
+
+/* All thread-safe. For KILN_UNTYPED, and for what is no type: size 0, lanes 0, name "untyped". */
+KILN_API size_t kiln_type_size(kiln_type type);
+KILN_API kiln_type kiln_type_scalar(kiln_type type);
+KILN_API unsigned kiln_type_lanes(kiln_type type);
+KILN_API const char *kiln_type_name(kiln_type type); /* as in OpenCL C; a static string */
+
+/* IEEE half precision, rounded to nearest with ties to even. Thread-safe. */
+KILN_API cl_half kiln_half_from_float(float value);
+KILN_API float kiln_half_to_float(cl_half half);
+
+/* X(C type, one-word name, kiln_type) for every type that C can tell apart. cl_half is cl_ushort
+ * to C, and cl_float3 is cl_float4. */
+/* clang-format off */
+#define KILN_EACH_SCALAR_(X) \
+    X(char, plain_char, KILN_CHAR) X(signed char, char, KILN_CHAR) \
+    X(unsigned char, uchar, KILN_UCHAR) X(short, short, KILN_SHORT) \
+    X(unsigned short, ushort, KILN_USHORT) X(int, int, KILN_INT) X(unsigned, uint, KILN_UINT) \
+    X(long, long, sizeof(long) == 8 ? KILN_LONG : KILN_INT) \
+    X(unsigned long, ulong, sizeof(long) == 8 ? KILN_ULONG : KILN_UINT) \
+    X(long long, long_long, KILN_LONG) X(unsigned long long, ulong_long, KILN_ULONG) \
+    X(float, float, KILN_FLOAT) X(double, double, KILN_DOUBLE)
+#define KILN_EACH_WIDTH_(X, name, scalar) \
+    X(cl_##name##2, name##2, KILN_VECTOR(scalar, 2)) \
+    X(cl_##name##4, name##4, KILN_VECTOR(scalar, 4)) \
+    X(cl_##name##8, name##8, KILN_VECTOR(scalar, 8)) \
+    X(cl_##name##16, name##16, KILN_VECTOR(scalar, 16))
+#define KILN_EACH_VECTOR_(X) \
+    KILN_EACH_WIDTH_(X, char, KILN_CHAR) KILN_EACH_WIDTH_(X, uchar, KILN_UCHAR) \
+    KILN_EACH_WIDTH_(X, short, KILN_SHORT) KILN_EACH_WIDTH_(X, ushort, KILN_USHORT) \
+    KILN_EACH_WIDTH_(X, int, KILN_INT) KILN_EACH_WIDTH_(X, uint, KILN_UINT) \
+    KILN_EACH_WIDTH_(X, long, KILN_LONG) KILN_EACH_WIDTH_(X, ulong, KILN_ULONG) \
+    KILN_EACH_WIDTH_(X, float, KILN_FLOAT) KILN_EACH_WIDTH_(X, double, KILN_DOUBLE)
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type name cannot be bracketed. */
+#define KILN_POINTER_CASE_(c_type, name, type) c_type *: (type), const c_type *: (type),
+
+/* The kiln_type that `pointer` points to; KILN_UNTYPED for void and for structs. */
+#define KILN_TYPE_OF(pointer) \
+    ((kiln_type)_Generic((pointer), KILN_EACH_SCALAR_(KILN_POINTER_CASE_) \
+                         KILN_EACH_VECTOR_(KILN_POINTER_CASE_) default: KILN_UNTYPED))
+/* clang-format on */
+
+#endif

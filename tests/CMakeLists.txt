@@ -1,0 +1,23 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(test_support STATIC support/process.c support/scratch.c)
+target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(test_support PUBLIC
+    BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC PkgConfig::cmocka m)
+
+# kiln_add_test(area/name libraries...) builds area/name.c, with the libraries, as one CTest test.
+function(kiln_add_test path)
+    string(REPLACE "/" "_" name "${path}")
+    add_executable(test_${name} "${PROJECT_SOURCE_DIR}/tests/${path}.c")
+    set_target_properties(test_${name} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+    target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+endfunction()
+
+add_subdirectory(formats)
+add_subdirectory(cache)
+add_subdirectory(runtime)
+add_subdirectory(cli)
