@@ -1,0 +1,2 @@
+kiln_add_test(formats/npy kiln_formats)
+kiln_add_test(formats/output_file kiln_formats)

@@ -1,0 +1,28 @@
+/* What comes before the elements in a .npy file:
+ *
+ *   6 bytes        NPY_MAGIC
+ *   2 bytes        the major and the minor version
+ *   2 or 4 bytes   the length of the text, little-endian; 2 bytes in version 1.0
+ *   text           a Python dictionary, then spaces and a line end:
+ *                  {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), } */
+#ifndef FORMATS_NPY_HEADER_H
+#define FORMATS_NPY_HEADER_H
+
+#include "formats/npy.h"
+
+#define NPY_MAGIC "\x93NUMPY"
+#define NPY_MAGIC_SIZE (sizeof NPY_MAGIC - 1)
+#define NPY_HOST_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
+
+struct npy_header {
+    enum npy_type type;
+    struct npy_shape shape; /* one that fits */
+    bool swapped;           /* the byte order is not the host's */
+    bool fortran_order;
+    size_t data_offset; /* no further than the end of the file */
+};
+
+bool npy_header_parse(const unsigned char *bytes, size_t size, struct npy_header *header,
+                      struct format_error *error);
+
+#endif

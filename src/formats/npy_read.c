@@ -1,0 +1,101 @@
+/* Reads .npy files into C order and the host's byte order. */
+#include "formats/npy_header.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Walks `to` in C order, where the last index runs fastest. In `from` the first one does. */
+static void copy_from_fortran_order(unsigned char *to, const unsigned char *from,
+                                    const struct npy_shape *shape, size_t element_size)
+{
+    size_t strides[NPY_MAX_RANK];
+    for (size_t axis = 0; axis < shape->rank; axis++)
+        strides[axis] = axis ? strides[axis - 1] * shape->lengths[axis - 1] : element_size;
+
+    size_t index[NPY_MAX_RANK] = {0};
+    size_t offset = 0;
+    for (size_t left = npy_shape_count(shape); left > 0; left--, to += element_size) {
+        memcpy(to, from + offset, element_size);
+        for (size_t axis = shape->rank; axis-- > 0;) {
+            offset += strides[axis];
+            if (++index[axis] < shape->lengths[axis])
+                break;
+            offset -= index[axis] * strides[axis];
+            index[axis] = 0;
+        }
+    }
+}
+
+static void swap_bytes(unsigned char *data, size_t size, size_t element_size)
+{
+    for (size_t start = 0; start < size; start += element_size)
+        for (size_t low = start, high = start + element_size - 1; low < high; low++, high--) {
+            unsigned char byte = data[low];
+            data[low] = data[high];
+            data[high] = byte;
+        }
+}
+
+bool npy_parse(const void *bytes, size_t size, struct npy_array *array, struct format_error *error)
+{
+    *array = (struct npy_array){0};
+    struct npy_header header;
+    if (!npy_header_parse(bytes, size, &header, error))
+        return false;
+
+    size_t element_size = npy_type_size(header.type);
+    size_t data_size = npy_shape_count(&header.shape) * element_size;
+    if (data_size > size - header.data_offset)
+        return FORMAT_FAIL(error, "the file is cut short: it has %zu of its %zu bytes of data",
+                           size - header.data_offset, data_size);
+    unsigned char *data = calloc(data_size ? data_size : 1, 1);
+    if (!data)
+        return FORMAT_FAIL(error, "there is no memory for %zu bytes", data_size);
+
+    const unsigned char *stored = (const unsigned char *)bytes + header.data_offset;
+    if (header.fortran_order)
+        copy_from_fortran_order(data, stored, &header.shape, element_size);
+    else
+        memcpy(data, stored, data_size);
+    if (header.swapped)
+        swap_bytes(data, data_size, element_size);
+    /* NumPy takes any other byte as true too, and saves it as it is. */
+    if (header.type == NPY_BOOL)
+        for (size_t i = 0; i < data_size; i++)
+            data[i] = data[i] != 0;
+
+    *array = (struct npy_array){.type = header.type, .shape = header.shape, .data = data};
+    return true;
+}
+
+/* A pipe has no size to ask for, so the memory grows with what arrives. Reading stops early if the
+ * start is wrong, because such input may be huge or endless. */
+static bool read_stream(FILE *stream, unsigned char **bytes, size_t *size)
+{
+    for (size_t capacity = 1 << 16;; capacity += capacity / 2) {
+        unsigned char *grown = realloc(*bytes, capacity);
+        if (!grown)
+            return false;
+        *bytes = grown;
+        *size += fread(grown + *size, 1, capacity - *size, stream);
+        if (*size < capacity || memcmp(grown, NPY_MAGIC, NPY_MAGIC_SIZE) != 0)
+            return !ferror(stream);
+    }
+}
+
+bool npy_load(const char *path, struct npy_array *array, struct format_error *error)
+{
+    *array = (struct npy_array){0};
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return FORMAT_FAIL(error, "%s", strerror(errno));
+    unsigned char *bytes = NULL;
+    size_t size = 0;
+    bool loaded = read_stream(stream, &bytes, &size) ? npy_parse(bytes, size, array, error)
+                                                     : FORMAT_FAIL(error, "%s", strerror(errno));
+    free(bytes);
+    fclose(stream);
+    return loaded;
+}
