@@ -1,0 +1,38 @@
+# The programs that bench/run starts, one process a sample.
+enable_language(CXX)
+set(Boost_USE_STATIC_LIBS ON) # so that the programs can be copied to a machine without Boost
+find_package(Boost REQUIRED COMPONENTS filesystem)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
+
+add_library(bench_support STATIC programs/support.c programs/plain.c programs/workload.c)
+target_link_libraries(bench_support PUBLIC PkgConfig::opencl m)
+
+add_library(bench_fingerprint STATIC programs/fingerprint.c programs/inputs.c)
+target_link_libraries(bench_fingerprint PUBLIC bench_support PkgConfig::sodium)
+
+# A program from the source file of its name, and the libraries that follow.
+function(kiln_add_benchmark source)
+    get_filename_component(stem ${source} NAME_WE)
+    string(REPLACE "_" "-" name ${stem})
+    add_executable(bench_${stem} programs/${source})
+    set_target_properties(bench_${stem} PROPERTIES OUTPUT_NAME ${name})
+    target_link_libraries(bench_${stem} PRIVATE bench_support ${ARGN})
+endfunction()
+
+kiln_add_benchmark(describe_device.c kiln)
+kiln_add_benchmark(wait_for_finisher.c kiln)
+
+kiln_add_benchmark(start_plain.c)
+kiln_add_benchmark(start_kiln.c kiln)
+kiln_add_benchmark(start_boost.cpp Boost::filesystem)
+target_compile_definitions(bench_start_boost PRIVATE BOOST_COMPUTE_USE_OFFLINE_CACHE)
+kiln_add_benchmark(make_cubin.c ${CMAKE_DL_LIBS})
+
+kiln_add_benchmark(time_lookup.c kiln)
+target_sources(bench_time_lookup PRIVATE programs/allocations.c)
+kiln_add_benchmark(time_launch.c kiln)
+kiln_add_benchmark(growth.c kiln)
+
+kiln_add_benchmark(fingerprint_plain.c bench_fingerprint)
+kiln_add_benchmark(fingerprint_kiln.c bench_fingerprint kiln)

@@ -1,0 +1,149 @@
+"""Starts benchmark programs on one device, each with the caches that it is given and no others."""
+
+import os
+import subprocess
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+KERNELS = Path(__file__).resolve().parent.parent / "kernels"
+TIME_LIMIT = 180  # seconds
+
+# These would take Kiln or a driver off its defaults.
+IGNORED_SETTINGS = ("KILN_", "CUDA_CACHE_", "POCL_KERNEL_CACHE", "OPENCL_LAYERS")
+
+
+class Failure(Exception):
+    """A case gave no usable figure."""
+
+
+@dataclass(frozen=True)
+class Caches:
+    """The folder of the contender's own cache, and that of the driver's."""
+
+    own: Path
+    driver: Path
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a program reported, as the values that followed each name."""
+
+    values: dict[str, list[str]]
+    messages: str
+    seconds: float  # from its start to its exit
+
+    def numbers(self, name: str) -> list[float]:
+        if name not in self.values:
+            raise Failure(f"the program reported no {name}")
+        return [float(value) for value in self.values[name]]
+
+    def number(self, name: str) -> float:
+        return self.numbers(name)[0]
+
+
+@dataclass(frozen=True)
+class Device:
+    index: str
+    name: str
+    platform: str
+    driver: str
+
+    @property
+    def is_nvidia(self) -> bool:
+        return "NVIDIA" in self.platform
+
+    @property
+    def is_pocl(self) -> bool:
+        return "Portable Computing Language" in self.platform
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the command line chose."""
+
+    build: Path
+    selector: str
+    samples: int | None
+    force: bool
+    option_sets: list[str]
+
+
+class Bench:
+    """The programs of a build, the device that they run on, and room for their caches."""
+
+    def __init__(self, options: Options, scratch: Path) -> None:
+        self.options = options
+        self._scratch = scratch
+        self._environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(IGNORED_SETTINGS)
+        }
+        self._environment["KILN_DEVICE"] = options.selector
+        described = self.run(["describe-device"], self.empty_caches()).values
+        self.device = Device(**{name: values[0] for name, values in described.items()})
+        self._environment["KILN_DEVICE"] = self.device.index
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    def empty_caches(self) -> Caches:
+        return Caches(own=self.new_folder(), driver=self.new_folder())
+
+    def empty_driver_cache(self, caches: Caches) -> Caches:
+        """What a new container sees when only the contender's own cache was carried over."""
+        return Caches(own=caches.own, driver=self.new_folder())
+
+    def run(self, command: list[str], caches: Caches, **settings: str) -> Output:
+        """Runs a program of the build's bench folder, with `settings` added to its environment."""
+        environment = self._environment | {
+            "HOME": str(caches.own),
+            "KILN_CACHE_DIR": str(caches.own / "kiln"),
+            "POCL_CACHE_DIR": str(caches.driver),
+            "CUDA_CACHE_PATH": str(caches.driver),
+            **settings,
+        }
+        program = self.options.build.resolve() / "bench" / command[0]
+        return _run([str(program), *command[1:]], environment, self._scratch)
+
+    def run_kiln(self, command: list[str], caches: Caches) -> Output:
+        """Runs a program that uses Kiln, then waits, untimed, for any finisher that it left."""
+        try:
+            return self.run(command, caches)
+        finally:
+            self.run(["wait-for-finisher"], caches)
+
+
+def _run(command: list[str], environment: dict[str, str], folder: Path) -> Output:
+    start = time.perf_counter()
+    try:
+        process = subprocess.Popen(
+            command,
+            env=environment,
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+        )
+    except OSError as error:
+        raise Failure(f"{error}; is the build configured with -DKILN_BENCHMARKS=ON?") from error
+    # With a timeout, communicate() would poll for the exit and add up to 50 ms to the time.
+    watchdog = threading.Timer(TIME_LIMIT, process.kill)
+    watchdog.start()
+    try:
+        results, messages = process.communicate()
+        seconds = time.perf_counter() - start
+    finally:
+        watchdog.cancel()
+    if process.returncode != 0:
+        name = Path(command[0]).name
+        raise Failure(f"{name} ended with status {process.returncode}: {messages.strip()}")
+
+    values: dict[str, list[str]] = {}
+    for line in results.splitlines():
+        name, _, value = line.partition(" ")
+        values.setdefault(name, []).append(value)
+    return Output(values, messages, seconds)

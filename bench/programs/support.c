@@ -1,0 +1,89 @@
+/* Failures, the clock, memory, files and results. */
+#include "support.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+void fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    exit(EXIT_FAILURE);
+}
+
+void check(cl_int code, const char *operation)
+{
+    if (code != CL_SUCCESS)
+        fail("%s gave %d", operation, code);
+}
+
+long parse_number(const char *text)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (end == text || *end)
+        fail("'%s' is not a number", text);
+    return number;
+}
+
+double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+double resident_bytes(void)
+{
+    char line[256];
+    FILE *file = fopen("/proc/self/statm", "r");
+    if (!file || !fgets(line, sizeof line, file))
+        fail("/proc/self/statm: %s", strerror(errno));
+    fclose(file);
+    const char *resident_pages = line + strcspn(line, " ");
+    return strtod(resident_pages, NULL) * (double)sysconf(_SC_PAGESIZE);
+}
+
+double peak_resident_bytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (double)usage.ru_maxrss * 1024;
+}
+
+void report(const char *name, double value)
+{
+    printf("%s %.12g\n", name, value);
+}
+
+bytes read_file(const char *path)
+{
+    struct stat status;
+    FILE *file = fopen(path, "rb");
+    if (!file || fstat(fileno(file), &status) != 0)
+        fail("%s: %s", path, strerror(errno));
+    bytes content = {.size = (size_t)status.st_size};
+    content.data = malloc(content.size + 1);
+    if (!content.data || fread(content.data, 1, content.size, file) != content.size)
+        fail("%s cannot be read", path);
+    content.data[content.size] = '\0';
+    fclose(file);
+    return content;
+}
+
+void write_file(const char *path, bytes content)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(content.data, 1, content.size, file) != content.size || fclose(file) != 0)
+        fail("%s: %s", path, strerror(errno));
+}
