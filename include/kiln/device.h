@@ -21,7 +21,7 @@
 typedef struct kiln_device_info {
     cl_device_id id;
     cl_platform_id platform;
-    size_t index;
+    size_t index; /* in the list of all devices, or of its context */
     cl_device_type type;
     const char *type_name; /* "gpu", "cpu", "accelerator" or "custom" */
     const char *name;
@@ -39,6 +39,8 @@ typedef struct kiln_device_info {
     size_t max_work_group_size;
     bool shares_host_memory;
     bool has_double;
+    cl_uint opencl_version; /* such as 120 or 300 */
+    cl_bitfield svm;        /* CL_DEVICE_SVM_CAPABILITIES; zero if it has none */
 } kiln_device_info;
 
 /* The available devices of all platforms, or of `context` if it is not NULL, followed by NULL.

@@ -18,7 +18,7 @@ typedef enum kiln_cache_mode {
 typedef enum kiln_finish_mode {
     KILN_FINISH_DEFAULT,    /* KILN_FINISH, else background */
     KILN_FINISH_BACKGROUND, /* it may outlive the program */
-    KILN_FINISH_WAIT,       /* kiln_close() and exit() wait for it */
+    KILN_FINISH_WAIT,       /* releasing a program, kiln_close() and exit() wait for it */
     KILN_FINISH_OFF         /* start no process */
 } kiln_finish_mode;
 
@@ -57,14 +57,15 @@ typedef struct kiln_options {
     cl_context context;
     cl_command_queue queue;
 
-    size_t program_limit; /* built programs kept for the context; 64 */
+    size_t program_limit; /* released programs kept for the context; 64 */
     size_t kernel_limit;  /* released kernels kept for this kiln; 256 */
 
     const char *cache_dir;    /* KILN_CACHE_DIR */
     kiln_cache_mode cache;    /* KILN_CACHE */
     uint64_t cache_size;      /* in bytes; KILN_CACHE_SIZE */
-    const char *cache_salt;   /* any text, which becomes part of every key; KILN_CACHE_SALT */
+    const char *cache_salt;   /* text that becomes part of every key; KILN_CACHE_SALT */
     kiln_switch cache_group;  /* trust a folder that its group can write; KILN_CACHE_GROUP; off */
+    uint32_t lock_wait_ms;    /* longest wait for another's compile; KILN_LOCK_WAIT; 20 s */
     kiln_finish_mode finish;  /* KILN_FINISH */
     const char *finisher;     /* the finisher's path; KILN_FINISHER; found from the library's */
     kiln_switch machine_code; /* on NVIDIA, cache machine code too; KILN_MACHINE_CODE; on */

@@ -1,0 +1,19 @@
+/* Time, in seconds. */
+#ifndef BASE_CLOCK_H
+#define BASE_CLOCK_H
+
+#include <time.h>
+
+/* Steady, from an arbitrary start. */
+double clock_now(void);
+
+/* Since 1970, as file times are. */
+double clock_calendar(void);
+
+double clock_seconds(struct timespec time);
+
+/* The pause between two polls of something that has been awaited since `start`: short while the
+ * wait is young, so that brief waits stay brief. */
+void clock_pause(double start);
+
+#endif

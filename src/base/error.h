@@ -1,0 +1,32 @@
+/* The one way that a failure is reported: a code and a message, of which the first stays. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include "base/buffer.h"
+
+#include <kiln/error.h>
+
+/* Starts as all zeros. */
+struct error {
+    cl_int code;
+    struct buffer message;
+};
+
+/* Records a failure unless there is one already. Returns the code that stands. */
+PRINTF_LIKE(3, 4) cl_int error_set(struct error *error, cl_int code, const char *format, ...);
+PRINTF_LIKE(3, 0)
+cl_int error_vset(struct error *error, cl_int code, const char *format, va_list values);
+cl_int error_out_of_memory(struct error *error);
+
+/* For the result of a driver's function: does nothing if that is CL_SUCCESS. */
+cl_int error_check(struct error *error, cl_int code, const char *function);
+
+/* Moves `cause` into `error` in the form that users see: the operation first, and the code's name
+ * at the end of the first line. Returns the code that stands. */
+cl_int error_report(struct error *error, const char *operation, struct error *cause);
+
+const char *error_text(const struct error *error);
+void error_clear(struct error *error);
+const char *error_code_name(cl_int code);
+
+#endif

@@ -1,0 +1,154 @@
+/* Whole files and folders. */
+#include "base/file.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int read_rest(int file, const struct stat *status, size_t limit, struct buffer *contents)
+{
+    if ((uint64_t)status->st_size > limit)
+        return EFBIG;
+    size_t start = contents->size;
+    /* One byte more than the file's size, so that the read which finds the end needs no growth. */
+    size_t room = status->st_size ? (size_t)status->st_size + 1 : 4096;
+    for (;;) {
+        char *place = buffer_extend(contents, room);
+        if (!place)
+            return ENOMEM;
+        ssize_t got = TEMP_FAILURE_RETRY(read(file, place, room));
+        int failure = got < 0 ? errno : 0;
+        buffer_truncate(contents, contents->size - room + (got > 0 ? (size_t)got : 0));
+        if (got <= 0)
+            return failure;
+        if (contents->size - start > limit)
+            return EFBIG;
+        room = (size_t)got < room ? room - (size_t)got : 65536;
+    }
+}
+
+int file_read_open(int file, size_t limit, struct buffer *contents)
+{
+    struct stat status;
+    return fstat(file, &status) ? errno : read_rest(file, &status, limit, contents);
+}
+
+int file_read(const char *path, size_t limit, struct buffer *contents)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    int failure = file_read_open(file, limit, contents);
+    close(file);
+    return failure;
+}
+
+int file_read_regular(int folder, const char *path, size_t limit, struct buffer *contents)
+{
+    int file = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return errno;
+    struct stat status;
+    int failure;
+    if (fstat(file, &status))
+        failure = errno;
+    else if (!S_ISREG(status.st_mode))
+        failure = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    else
+        failure = read_rest(file, &status, limit, contents);
+    close(file);
+    return failure;
+}
+
+static int write_all(int file, struct bytes contents)
+{
+    /* Writing past this limit would raise a signal that ends the process. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && contents.size > limit.rlim_cur)
+        return EFBIG;
+    while (contents.size) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(file, contents.data, contents.size));
+        if (written < 0)
+            return errno;
+        contents = bytes_after(contents, (size_t)written);
+    }
+    return 0;
+}
+
+int file_replace(struct replacement replacement, struct bytes contents)
+{
+    uint64_t ending;
+    if (getrandom(&ending, sizeof ending, 0) < 0)
+        return errno;
+    char temporary[PATH_MAX];
+    if (snprintf(temporary, sizeof temporary, "%s.%016" PRIx64, replacement.temporary, ending) >=
+        PATH_MAX)
+        return ENAMETOOLONG;
+    int file = openat(replacement.folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                      replacement.mode ? replacement.mode : 0666);
+    if (file < 0)
+        return errno;
+    if (replacement.mode)
+        fchmod(file, replacement.mode);
+    int failure = write_all(file, contents);
+    if (close(file) && !failure)
+        failure = errno;
+    if (!failure && renameat(replacement.folder, temporary, replacement.folder, replacement.path))
+        failure = errno;
+    if (failure)
+        unlinkat(replacement.folder, temporary, 0);
+    return failure;
+}
+
+int file_make_folders(int folder, const char *path, mode_t mode)
+{
+    char partial[PATH_MAX];
+    size_t length = strlen(path);
+    if (length >= sizeof partial)
+        return ENAMETOOLONG;
+    for (size_t end = 1; end <= length; end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        snprintf(partial, end + 1, "%s", path);
+        if (mkdirat(folder, partial, mode) == 0)
+            fchmodat(folder, partial, mode, 0);
+        else if (errno != EEXIST)
+            return errno;
+    }
+    return 0;
+}
+
+int file_remove_tree(int folder, const char *path)
+{
+    if (unlinkat(folder, path, 0) == 0)
+        return 0;
+    if (errno != EISDIR)
+        return errno;
+    int inner = openat(folder, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (inner < 0)
+        return errno;
+    DIR *listing = fdopendir(inner);
+    if (!listing) {
+        close(inner);
+        return ENOMEM;
+    }
+    for (const struct dirent *item; (item = readdir(listing));)
+        if (strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0)
+            file_remove_tree(inner, item->d_name);
+    closedir(listing);
+    return unlinkat(folder, path, AT_REMOVEDIR) ? errno : 0;
+}
+
+struct bytes file_folder_of(struct bytes path)
+{
+    const char *slash = memrchr(path.data, '/', path.size);
+    if (!slash)
+        return bytes_of(".");
+    return bytes_between(path.data, slash == path.data ? slash + 1 : slash);
+}

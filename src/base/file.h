@@ -1,0 +1,39 @@
+/* Whole files and folders. Each function returns 0 or an errno value, and takes relative paths
+ * from `folder`, which may be AT_FDCWD. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/buffer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/types.h>
+
+/* Appends all that is left in an open file or pipe. EFBIG if that is more than `limit`. */
+int file_read_open(int file, size_t limit, struct buffer *contents);
+
+/* Appends a user's file, which may be a pipe. */
+int file_read(const char *path, size_t limit, struct buffer *contents);
+
+/* Appends a regular file, and never waits for anything else: that is EINVAL or EISDIR. */
+int file_read_regular(int folder, const char *path, size_t limit, struct buffer *contents);
+
+/* A file that appears under its name whole or not at all. */
+struct replacement {
+    int folder;
+    const char *path;
+    const char *temporary; /* on the same file system; a random ending is added */
+    mode_t mode;           /* exact, whatever the umask; 0 leaves it to the umask */
+};
+int file_replace(struct replacement replacement, struct bytes contents);
+
+/* Creates a folder and its missing parents with exactly `mode`. Existing ones are left alone. */
+int file_make_folders(int folder, const char *path, mode_t mode);
+
+/* Removes a file, or a folder with all that is in it. Follows no link. */
+int file_remove_tree(int folder, const char *path);
+
+/* All of `path` before its last name, or "." */
+struct bytes file_folder_of(struct bytes path);
+
+#endif

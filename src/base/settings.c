@@ -1,0 +1,178 @@
+/* Options, environment variables and defaults. docs/settings.md lists them for users. */
+#include "base/settings.h"
+
+#include "base/sized.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#define DEFAULT_CACHE_SIZE (UINT64_C(2) << 30)
+#define DEFAULT_LOCK_WAIT 20
+
+const char *settings_variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* A setting with a few values. Each word's place, counted from 1, is its value in the API. */
+struct choice {
+    const char *variable;
+    const char *words;
+};
+
+static unsigned choose(struct choice choice, unsigned option, unsigned fallback,
+                       struct error *error)
+{
+    const char *value = settings_variable(choice.variable);
+    if (!option && !value)
+        return fallback;
+    struct bytes rest = bytes_of(choice.words), word;
+    for (unsigned place = 1; bytes_split(&rest, '|', &word); place++)
+        if (option ? option == place
+                   : strlen(value) == word.size && strncasecmp(value, word.data, word.size) == 0)
+            return place;
+    if (option)
+        error_set(error, CL_INVALID_VALUE, "the option for %s is %u, which is none of its values",
+                  choice.variable, option);
+    else
+        error_set(error, CL_INVALID_VALUE, "%s is '%s', but must be one of %s", choice.variable,
+                  value, choice.words);
+    return fallback;
+}
+
+static bool choose_switch(const char *variable, kiln_switch option, kiln_switch fallback,
+                          struct error *error)
+{
+    return choose((struct choice){variable, "on|off"}, option, fallback, error) == KILN_ON;
+}
+
+/* Not strtod, which would follow the application's locale. Returns what follows the number, or
+ * NULL if there is none. */
+static const char *read_number(const char *text, double *number)
+{
+    if (!isdigit((unsigned char)*text))
+        return NULL;
+    for (*number = 0; isdigit((unsigned char)*text); text++)
+        *number = *number * 10 + (*text - '0');
+    if (*text != '.')
+        return text;
+    double unit = 1;
+    while (isdigit((unsigned char)*++text))
+        *number += (*text - '0') * (unit /= 10);
+    return text;
+}
+
+static uint64_t choose_size(uint64_t option, struct error *error)
+{
+    const char *value = settings_variable("KILN_CACHE_SIZE");
+    if (option || !value)
+        return option ? option : DEFAULT_CACHE_SIZE;
+    double size = 0;
+    const char *unit = read_number(value, &size);
+    if (unit) {
+        static const char prefixes[] = "KMGT";
+        unit += strspn(unit, " ");
+        const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+        if (prefix) {
+            size *= (double)(UINT64_C(1024) << 10 * (prefix - prefixes));
+            unit += tolower((unsigned char)unit[1]) == 'i' ? 2 : 1;
+        }
+        if ((!*unit || strcasecmp(unit, "B") == 0) && size >= 1 && size < 0x1p62)
+            return (uint64_t)size;
+    }
+    error_set(error, CL_INVALID_VALUE,
+              "KILN_CACHE_SIZE is '%s', but must be a size above zero, such as 500M or 2G", value);
+    return DEFAULT_CACHE_SIZE;
+}
+
+/* The option is in milliseconds, and the variable in seconds. */
+static double choose_seconds(const char *variable, uint32_t option, double fallback,
+                             struct error *error)
+{
+    const char *value = settings_variable(variable);
+    if (option || !value)
+        return option ? option / 1000.0 : fallback;
+    double seconds = 0;
+    const char *rest = read_number(value, &seconds);
+    if (!rest || *rest)
+        error_set(error, CL_INVALID_VALUE, "%s is '%s', but must be seconds, such as 2.5", variable,
+                  value);
+    return seconds;
+}
+
+static const char *choose_text(const char *variable, const char *option)
+{
+    return option && *option ? option : settings_variable(variable);
+}
+
+/* Absolute, so that it survives a change of the working folder and means the same to the
+ * finisher. */
+static void set_path(char path[PATH_MAX], const char *value, const char *ending,
+                     struct error *error)
+{
+    char working[PATH_MAX] = "";
+    if (value[0] != '/' && !getcwd(working, sizeof working))
+        error_set(error, CL_INVALID_VALUE, "'%s' is relative, and there is no working folder",
+                  value);
+    if (snprintf(path, PATH_MAX, "%s%s%s%s", working, *working ? "/" : "", value, ending) >=
+        PATH_MAX)
+        error_set(error, CL_INVALID_VALUE, "the path '%.60s...' is too long", value);
+}
+
+static void choose_cache_dir(char path[PATH_MAX], const char *option, struct error *error)
+{
+    const char *chosen = choose_text("KILN_CACHE_DIR", option);
+    const char *caches = settings_variable("XDG_CACHE_HOME");
+    const char *home = settings_variable("HOME");
+    if (chosen)
+        set_path(path, chosen, "", error);
+    else if (caches && caches[0] == '/') /* XDG's specification says to ignore a relative one. */
+        set_path(path, caches, "/kiln", error);
+    else if (home)
+        set_path(path, home, "/.cache/kiln", error);
+}
+
+cl_int settings_read_options(kiln_options *own, const kiln_options *given, struct error *error)
+{
+    return sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_options, log_data), error);
+}
+
+cl_int settings_resolve(struct settings *settings, const kiln_options *options, struct error *error)
+{
+    kiln_options own;
+    settings_read_options(&own, options, error);
+    *settings = (struct settings){
+        .cache = choose((struct choice){"KILN_CACHE", "on|off|readonly|refresh"}, own.cache,
+                        KILN_CACHE_ON, error),
+        .finish = choose((struct choice){"KILN_FINISH", "background|wait|off"}, own.finish,
+                         KILN_FINISH_BACKGROUND, error),
+        .cache_size = choose_size(own.cache_size, error),
+        .lock_wait = choose_seconds("KILN_LOCK_WAIT", own.lock_wait_ms, DEFAULT_LOCK_WAIT, error),
+        .group = choose_switch("KILN_CACHE_GROUP", own.cache_group, KILN_OFF, error),
+        .machine_code = choose_switch("KILN_MACHINE_CODE", own.machine_code, KILN_ON, error),
+        .log = {choose((struct choice){"KILN_LOG", "off|warn|info"}, own.log_level,
+                       own.log ? KILN_LOG_WARN : KILN_LOG_OFF, error),
+                own.log, own.log_data},
+    };
+    choose_cache_dir(settings->cache_dir, own.cache_dir, error);
+
+    const char *finisher = choose_text("KILN_FINISHER", own.finisher);
+    if (finisher)
+        set_path(settings->finisher, finisher, "", error);
+    /* The finisher would load drivers as the environment of an untrusted caller tells it to. */
+    if (getauxval(AT_SECURE))
+        settings->finish = KILN_FINISH_OFF;
+
+    const char *salt = choose_text("KILN_CACHE_SALT", own.cache_salt);
+    if (salt &&
+        snprintf(settings->salt, sizeof settings->salt, "%s", salt) >= (int)sizeof settings->salt)
+        error_set(error, CL_INVALID_VALUE, "the cache's salt is longer than %zu bytes",
+                  sizeof settings->salt - 1);
+    return error->code;
+}

@@ -1,0 +1,34 @@
+/* The one way to read a setting: the caller's option, else the variable, else the default. */
+#ifndef BASE_SETTINGS_H
+#define BASE_SETTINGS_H
+
+#include "base/error.h"
+#include "base/log.h"
+
+#include <limits.h>
+
+/* Owns no memory, so it can be copied. No field is left at its ..._DEFAULT. */
+struct settings {
+    char cache_dir[PATH_MAX]; /* absolute; empty if the user has no home */
+    char finisher[PATH_MAX];  /* absolute; empty for the one beside the library */
+    char salt[1024];
+    kiln_cache_mode cache;
+    kiln_finish_mode finish;
+    uint64_t cache_size;
+    double lock_wait; /* seconds that a build waits for another's compile */
+    bool group;
+    bool machine_code;
+    struct log log;
+};
+
+/* This release's form of the caller's options, which may be NULL. */
+cl_int settings_read_options(kiln_options *own, const kiln_options *given, struct error *error);
+
+/* `options` may be NULL. A value that makes no sense is CL_INVALID_VALUE. */
+cl_int settings_resolve(struct settings *settings, const kiln_options *options,
+                        struct error *error);
+
+/* NULL if the variable is unset or empty, and always in a setuid or setgid program. */
+const char *settings_variable(const char *name);
+
+#endif

@@ -1,0 +1,302 @@
+/* Finding includes and time macros in one text. */
+#include "cache/lexer.h"
+
+#include <string.h>
+
+struct lexer {
+    const char *start;
+    const char *end;
+    const char *define_end; /* of the latest #define */
+    const struct lexer_listener *listener;
+};
+
+static void report(const struct lexer *lexer, enum finding_kind kind, struct bytes text)
+{
+    lexer->listener->found(lexer->listener->context, kind, text);
+}
+
+static bool is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+/* Clang passes over a NUL too. */
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == '\0';
+}
+
+bool lexer_is_word_character(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           c == '$';
+}
+
+static bool starts_with(const char *at, const char *end, char first, char second)
+{
+    return end - at >= 2 && at[0] == first && at[1] == second;
+}
+
+static const char *skip_block_comment(const char *at, const char *end)
+{
+    for (at += 3; at < end && (at = memchr(at, '/', (size_t)(end - at))); at++)
+        if (at[-1] == '*')
+            return at + 1;
+    return end;
+}
+
+static const char *skip_to_line_end(const char *at, const char *end)
+{
+    while (at < end && !is_line_end(*at))
+        at++;
+    return at;
+}
+
+const char *lexer_skip_blanks(const char *at, const char *end)
+{
+    for (;;) {
+        if (at < end && is_blank(*at))
+            at++;
+        else if (end - at > 2 && starts_with(at, end, '/', '*'))
+            at = skip_block_comment(at, end);
+        else
+            return at;
+    }
+}
+
+const char *lexer_skip_word(const char *at, const char *end)
+{
+    while (at < end && lexer_is_word_character(*at))
+        at++;
+    return at;
+}
+
+/* One that is not closed ends with its line, as the apostrophe in "#error don't" does. */
+const char *lexer_skip_literal(const char *at, const char *end)
+{
+    char closing = (char)(*at == '<' ? '>' : *at);
+    for (at++; at < end && !is_line_end(*at); at++) {
+        if (*at == closing)
+            return at + 1;
+        if (*at == '\\' && end - at > 1 && !is_line_end(at[1]))
+            at++;
+    }
+    return at;
+}
+
+const char *lexer_line_end(const char *at, const char *end)
+{
+    while (at < end && !is_line_end(*at) && !starts_with(at, end, '/', '/')) {
+        if (*at == '"' || *at == '\'')
+            at = lexer_skip_literal(at, end);
+        else if (end - at > 2 && starts_with(at, end, '/', '*'))
+            at = skip_block_comment(at, end);
+        else
+            at++;
+    }
+    return at;
+}
+
+/* The compiler takes some lines as raw text when it obeys them and as tokens when it skips them.
+ * Which it does matters only if a comment would run on from there. */
+static const char *skip_raw_line(const struct lexer *lexer, const char *at)
+{
+    const char *end = skip_to_line_end(at, lexer->end);
+    bool open = false;
+    for (; at < end; at++)
+        if (starts_with(at, end, '/', '*') || starts_with(at, end, '*', '/'))
+            open = *at++ == '/';
+    if (open)
+        report(lexer, FOUND_DOUBT, bytes_of("a comment that opens in a message or a file name"));
+    return end;
+}
+
+static const char *read_header_name(const struct lexer *lexer, const char *at)
+{
+    at = lexer_skip_blanks(at, lexer->end);
+    if (at < lexer->end && (*at == '"' || *at == '<')) {
+        const char *after = lexer_skip_literal(at, lexer->end);
+        if (after - at >= 2 && after[-1] == (*at == '<' ? '>' : '"')) {
+            struct bytes name = bytes_between(at + 1, after - 1);
+            report(lexer, FOUND_INCLUDE, name);
+            bool has_tokens = bytes_contain(name, "/*") || bytes_contain(name, "//") ||
+                              bytes_contain(name, "'") || bytes_contain(name, "\"");
+            if (*at == '<' && has_tokens)
+                skip_raw_line(lexer, at);
+            return after;
+        }
+    }
+    const char *end = lexer_line_end(at, lexer->end);
+    report(lexer, FOUND_COMPUTED, bytes_between(at, end));
+    return end;
+}
+
+/* `at` follows the '#'. */
+static const char *read_directive(struct lexer *lexer, const char *at)
+{
+    at = lexer_skip_blanks(at, lexer->end);
+    const char *after = lexer_skip_word(at, lexer->end);
+    struct bytes name = bytes_between(at, after);
+    if (bytes_are(name, "define")) {
+        if (at >= lexer->define_end)
+            lexer->define_end = lexer_line_end(after, lexer->end);
+        if (lexer->listener->wants_defines)
+            report(lexer, FOUND_DEFINE, bytes_between(after, lexer->define_end));
+        return after;
+    }
+    /* Inside a definition, '#' quotes a parameter. */
+    if (at < lexer->define_end)
+        return at;
+    if (bytes_are(name, "include") || bytes_are(name, "include_next") ||
+        bytes_are(name, "import") || bytes_are(name, "embed"))
+        return read_header_name(lexer, after);
+    if (bytes_are(name, "error") || bytes_are(name, "warning"))
+        return skip_raw_line(lexer, after);
+    if (bytes_are(name, "pragma") &&
+        bytes_start_with(bytes_between(lexer_skip_blanks(after, lexer->end), lexer->end), "mark"))
+        return skip_raw_line(lexer, after);
+    /* Clang also takes Unicode's spaces for blanks. */
+    if (name.size == 0 && at < lexer->end && ((unsigned char)*at >= 0x80 || *at == '\\'))
+        report(lexer, FOUND_DOUBT, bytes_of("a character outside ASCII after a '#'"));
+    return at;
+}
+
+static bool follows_a_test_for_definition(const struct lexer *lexer, const char *at)
+{
+    while (at > lexer->start && (is_blank(at[-1]) || at[-1] == '('))
+        at--;
+    const char *start = at;
+    while (start > lexer->start && lexer_is_word_character(start[-1]))
+        start--;
+    struct bytes word = bytes_between(start, at);
+    return bytes_are(word, "defined") || bytes_are(word, "ifdef") || bytes_are(word, "ifndef");
+}
+
+static const char *read_existence_test(const struct lexer *lexer, const char *at, const char *after)
+{
+    if (follows_a_test_for_definition(lexer, at))
+        return after;
+    const char *bracket = lexer_skip_blanks(after, lexer->end);
+    const char *name = bracket < lexer->end ? lexer_skip_blanks(bracket + 1, lexer->end) : bracket;
+    /* In a macro, it would look beside whichever file uses the macro. */
+    if (at >= lexer->define_end && name < lexer->end && *bracket == '(' &&
+        (*name == '"' || *name == '<'))
+        return read_header_name(lexer, name);
+    report(lexer, FOUND_DOUBT, bytes_of("__has_include used with a macro"));
+    return after;
+}
+
+/* `at` is two underscores that begin a word. */
+static const char *read_reserved_word(const struct lexer *lexer, const char *at)
+{
+    const char *after = lexer_skip_word(at, lexer->end);
+    struct bytes word = bytes_between(at, after);
+    if (word.size < 8 || !strchr("DTFBbh", at[2]))
+        return after;
+    if (bytes_are(word, "__DATE__") || bytes_are(word, "__TIME__") ||
+        bytes_are(word, "__TIMESTAMP__"))
+        report(lexer, FOUND_CLOCK, word);
+    else if (bytes_are(word, "__FILE__") || bytes_are(word, "__BASE_FILE__") ||
+             bytes_are(word, "__builtin_FILE"))
+        report(lexer, FOUND_PATH, word);
+    else if (bytes_are(word, "__has_include") || bytes_are(word, "__has_include_next") ||
+             bytes_are(word, "__has_embed"))
+        return read_existence_test(lexer, at, after);
+    return after;
+}
+
+static const char *read_token(struct lexer *lexer, const char *at)
+{
+    const char *end = lexer->end;
+    switch (*at) {
+    case '/':
+        if (starts_with(at, end, '/', '/'))
+            return skip_to_line_end(at, end);
+        return end - at > 2 && at[1] == '*' ? skip_block_comment(at, end) : at + 1;
+    case '#':
+        return read_directive(lexer, at + 1);
+    case '%':
+        return starts_with(at, end, '%', ':') ? read_directive(lexer, at + 2) : at + 1;
+    case '_':
+        if (starts_with(at, end, '_', '_') &&
+            (at == lexer->start || !lexer_is_word_character(at[-1])))
+            return read_reserved_word(lexer, at);
+        return at + 1;
+    default:
+        return lexer_skip_literal(at, end);
+    }
+}
+
+static void read_spliced(struct bytes text, const struct lexer_listener *listener)
+{
+    static const bool starts_token[256] = {
+        ['/'] = true, ['#'] = true, ['%'] = true, ['_'] = true, ['"'] = true, ['\''] = true};
+    struct lexer lexer = {text.data, text.data + text.size, text.data, listener};
+    for (const char *at = lexer.start; at < lexer.end;)
+        at = starts_token[(unsigned char)*at] ? read_token(&lexer, at) : at + 1;
+}
+
+/* What follows the splice that the backslash at `at` begins, or NULL if it begins none. Blanks may
+ * stand before the line end, and "\n\r" is one line end just as "\r\n" is. */
+static const char *skip_splice(const char *at, const char *end)
+{
+    for (at++; at < end && *at && is_blank(*at);)
+        at++;
+    if (at == end || !is_line_end(*at))
+        return NULL;
+    return end - at > 1 && is_line_end(at[1]) && at[1] != at[0] ? at + 2 : at + 1;
+}
+
+static void read_copy(struct buffer *copy, const struct lexer_listener *listener,
+                      void read(struct bytes, const struct lexer_listener *))
+{
+    if (copy->failed)
+        listener->found(listener->context, FOUND_DOUBT, bytes_of("more text than fits in memory"));
+    else
+        read(buffer_bytes(copy), listener);
+    buffer_free(copy);
+}
+
+static void splice_and_read(struct bytes text, const struct lexer_listener *listener)
+{
+    struct buffer spliced = {0};
+    const char *end = text.data + text.size, *copied = text.data;
+    for (const char *at = text.data; (at = memchr(at, '\\', (size_t)(end - at)));) {
+        const char *after = skip_splice(at, end);
+        if (after) {
+            buffer_add(&spliced, bytes_between(copied, at));
+            copied = after;
+        }
+        at = after ? after : at + 1;
+    }
+    if (copied == text.data) {
+        read_spliced(text, listener);
+        return;
+    }
+    buffer_add(&spliced, bytes_between(copied, end));
+    read_copy(&spliced, listener, read_spliced);
+}
+
+void lexer_read(struct bytes text, const struct lexer_listener *listener)
+{
+    if (text.size == 0)
+        return;
+    splice_and_read(text, listener);
+
+    /* OpenCL C has trigraphs and C++ for OpenCL may not, so such a text is read both ways. */
+    static const char thirds[] = "=/'()!<>-", meanings[] = "#\\^[]|{}~";
+    struct buffer replaced = {0};
+    const char *end = text.data + text.size, *copied = text.data;
+    for (const char *at = text.data; (at = memchr(at, '?', (size_t)(end - at))); at++) {
+        const char *third = end - at > 2 && at[1] == '?' && at[2] ? strchr(thirds, at[2]) : NULL;
+        if (third) {
+            buffer_add(&replaced, bytes_between(copied, at));
+            buffer_append(&replaced, &meanings[third - thirds], 1);
+            copied = at + 3;
+        }
+    }
+    if (copied != text.data) {
+        buffer_add(&replaced, bytes_between(copied, end));
+        read_copy(&replaced, listener, splice_and_read);
+    }
+}

@@ -1,0 +1,36 @@
+/* Finding, in one text, all that could make the compiler read another file or the clock.
+ *
+ * It reads comments, literals and spliced lines as Clang does, which is the front end of every
+ * OpenCL compiler. It evaluates no condition and does not care whether a '#' starts its line, so
+ * it may find more than the compiler will, but never less. */
+#ifndef CACHE_LEXER_H
+#define CACHE_LEXER_H
+
+#include "base/buffer.h"
+
+enum finding_kind {
+    FOUND_INCLUDE,  /* the name between the quotes or brackets */
+    FOUND_COMPUTED, /* the rest of an #include line that needs macros expanded */
+    FOUND_DEFINE,   /* the rest of a #define line; only on request */
+    FOUND_PATH,     /* __FILE__ or the like */
+    FOUND_CLOCK,    /* __TIME__ or the like */
+    FOUND_DOUBT     /* something that the compiler could read in two ways, described */
+};
+
+struct lexer_listener {
+    /* `text` is valid during the call only. */
+    void (*found)(void *context, enum finding_kind kind, struct bytes text);
+    void *context;
+    bool wants_defines;
+};
+
+void lexer_read(struct bytes text, const struct lexer_listener *listener);
+
+/* The steps that the reader of macros shares. Each takes text without splices. */
+bool lexer_is_word_character(char c);
+const char *lexer_skip_blanks(const char *at, const char *end);  /* and block comments */
+const char *lexer_skip_word(const char *at, const char *end);    /* a name or a number's digits */
+const char *lexer_skip_literal(const char *at, const char *end); /* `at` is its opening quote */
+const char *lexer_line_end(const char *at, const char *end);     /* or the start of a // comment */
+
+#endif

@@ -1,0 +1,47 @@
+/* Locks that die with their process.
+ *
+ * Each is one byte, far past the end of the folder's empty file "locks", so none leaves anything
+ * behind. They belong to the open file and not to the process, so threads exclude each other too.
+ * All of them only save work: whoever cannot have one goes on without it. */
+#ifndef CACHE_LOCK_H
+#define CACHE_LOCK_H
+
+#include "cache/store.h"
+
+enum lock_purpose {
+    LOCK_SPACE,    /* adding and removing files */
+    LOCK_FINISHER, /* being this user's background finisher */
+    LOCK_COMPILE,  /* compiling a key */
+    LOCK_FINISH,   /* finishing a key */
+    LOCK_HOLD      /* shared: a program that has yet to launch its kernels holds its recipe back */
+};
+
+struct lock {
+    int file; /* negative if nothing is held */
+    off_t place;
+};
+
+enum lock_result {
+    LOCK_TAKEN,
+    LOCK_BUSY,
+    LOCK_UNAVAILABLE /* the file system has no locks, or the folder is read-only */
+};
+
+/* Waits at most `seconds`. `key` is NULL for the purposes that have none. Release the lock
+ * whatever the result. */
+enum lock_result lock_take(struct lock *lock, const struct store *store, enum lock_purpose purpose,
+                           const struct digest *key, double seconds);
+void lock_release(struct lock *lock);
+
+bool lock_is_held(const struct store *store, enum lock_purpose purpose, const struct digest *key);
+
+/* Many holds can share one descriptor from lock_open(), which the caller closes. */
+int lock_open(const struct store *store);
+void lock_hold(int file, const struct digest *key);
+void lock_let_go(int file, const struct digest *key);
+
+/* Locks the first byte of any open file, until lock_leave_file(). */
+enum lock_result lock_enter_file(int file, double seconds);
+void lock_leave_file(int file);
+
+#endif

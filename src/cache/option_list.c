@@ -1,0 +1,64 @@
+/* Reading a string of build options. */
+#include "cache/option_list.h"
+
+#include <string.h>
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static struct bytes next_word(struct bytes *rest)
+{
+    while (rest->size && is_space(rest->data[0]))
+        *rest = bytes_after(*rest, 1);
+    size_t length = 0;
+    for (bool quoted = false; length < rest->size && (quoted || !is_space(rest->data[length]));
+         length++)
+        quoted ^= rest->data[length] == '"';
+    struct bytes word = {rest->data, length};
+    *rest = bytes_after(*rest, length);
+    return word;
+}
+
+static enum option_kind kind_of(struct bytes word)
+{
+    static const char *const pass_through[] = {"-Wp,", "-Wl,", "-Wa,", NULL};
+    static const char *const harmless[] = {
+        "-cl-",   "-W",    "-O",          "-U",          "-create-library",      "-spir-std=",
+        "-fno-",  "-ffp-", "-fdenormal-", "-ffast-math", "-enable-link-options", "-funroll",
+        "-fbin-", NULL};
+    if (bytes_start_with(word, "-D"))
+        return OPTION_DEFINE;
+    if (bytes_start_with(word, "-I"))
+        return OPTION_INCLUDE;
+    if (bytes_start_with(word, "-g"))
+        return OPTION_DEBUG;
+    if (bytes_start_with_any(word, pass_through))
+        return OPTION_UNKNOWN;
+    return bytes_are(word, "-w") || bytes_start_with_any(word, harmless) ? OPTION_OTHER
+                                                                         : OPTION_UNKNOWN;
+}
+
+bool option_next(struct bytes *rest, struct build_option *option)
+{
+    struct bytes word = next_word(rest);
+    if (word.size == 0)
+        return false;
+    *option = (struct build_option){kind_of(word), word, {"", 0}};
+    if (option->kind == OPTION_DEFINE || option->kind == OPTION_INCLUDE || bytes_are(word, "-U")) {
+        option->value = word.size == 2 ? next_word(rest) : bytes_after(word, 2);
+        option->text = bytes_between(word.data, option->value.data + option->value.size);
+    }
+    return true;
+}
+
+bool option_is_plain(struct bytes text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        if (c <= ' ' || c > '~' || strchr("\"'\\", c))
+            return false;
+    }
+    return text.size > 0;
+}

@@ -1,0 +1,28 @@
+/* Reading a string of build options. */
+#ifndef CACHE_OPTION_LIST_H
+#define CACHE_OPTION_LIST_H
+
+#include "base/buffer.h"
+
+enum option_kind {
+    OPTION_DEFINE,  /* -D */
+    OPTION_INCLUDE, /* -I */
+    OPTION_DEBUG,   /* -g, which writes paths into the code */
+    OPTION_OTHER,   /* known to read no file */
+    OPTION_UNKNOWN
+};
+
+struct build_option {
+    enum option_kind kind;
+    struct bytes text;  /* as written, with its value */
+    struct bytes value; /* of -D or -I, as written */
+};
+
+/* Takes the first option off `rest`. Options are parted by white space outside double quotes.
+ * Returns false at the end. */
+bool option_next(struct bytes *rest, struct build_option *option);
+
+/* Whether every driver takes `text` for one word that means just what it says. */
+bool option_is_plain(struct bytes text);
+
+#endif

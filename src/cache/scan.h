@@ -1,0 +1,40 @@
+/* The include scan: every file that a build could read, by content, and every place where a new
+ * file would change what it reads. */
+#ifndef CACHE_SCAN_H
+#define CACHE_SCAN_H
+
+#include "base/buffer.h"
+
+/* Past these, a build is left to the compiler and not cached. */
+#define SCAN_MOST_FILES 10000
+#define SCAN_MOST_PLACES 1000000
+#define SCAN_DEEPEST 200
+#define SCAN_MOST_BYTES ((size_t)256 << 20)
+
+struct scan_input {
+    struct bytes source;
+    struct bytes options;
+    struct bytes driver_options; /* that the driver adds, from its variables */
+    struct bytes folders;        /* more -I folders, each followed by a NUL */
+    const struct bytes *headers; /* texts that the compiler is given beside the source */
+    size_t header_count;
+};
+
+/* Starts as all zeros. */
+struct scan {
+    struct buffer includes; /* MANIFEST_INCLUDE fields; they hold no folder's path */
+    struct buffer stamps;   /* changes when a file does, even if it is then changed back */
+    struct buffer doubt;    /* why the scan cannot be trusted; empty if it can */
+    bool paths_matter;      /* the code may contain the files' paths */
+};
+
+/* Relative paths are taken from the working folder. */
+void scan_run(struct scan *scan, const struct scan_input *input);
+
+bool scan_is_sure(const struct scan *scan);
+void scan_free(struct scan *scan);
+
+/* Whether a source could make the compiler look for any file. */
+bool scan_source_looks_for_files(struct bytes source);
+
+#endif

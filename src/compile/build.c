@@ -1,0 +1,230 @@
+/* The order of a cached build: look, take a turn, look again, compile, store. */
+#include "compile/build.h"
+
+#include "base/clock.h"
+#include "cache/counters.h"
+#include "cache/fields.h"
+#include "cache/lock.h"
+#include "cache/record.h"
+#include "cache/space.h"
+#include "compile/handoff.h"
+#include "compile/hit.h"
+#include "compile/signature.h"
+
+#include <string.h>
+
+struct job {
+    const struct plan *plan;
+    const struct settings *settings;
+    const struct given_handles *given;
+    struct built *built;
+    struct error *error;
+    struct store store;
+    bool may_write;
+};
+
+static cl_int compile(const struct job *job)
+{
+    const struct site *site = job->plan->site;
+    const struct request *request = job->plan->request;
+    struct built *built = job->built;
+    double start = clock_now();
+    if (compiler_run(site, request, job->given, &built->program, &built->logs, job->error))
+        return job->error->code;
+    bool described = true;
+    if (request_is_executable(request))
+        described = !signature_of_program(site->cl, built->program, &built->signatures);
+    if (!job->given || !job->given->program)
+        signature_measure_types(site, request, &built->signatures);
+    built->compile_seconds = clock_now() - start;
+    built->matches_plan = described && !built->logs.failed && !built->signatures.failed &&
+                          !plan_doubt(job->plan) && plan_still_holds(job->plan);
+    return CL_SUCCESS;
+}
+
+static void store_at_once(const struct job *job, size_t place, struct entry entry,
+                          struct error *error)
+{
+    const struct site *site = job->plan->site;
+    struct buffer binary = {0}, frame = {0}, file = {0};
+    if (!compiler_export(site->cl, job->built->program, site->targets[place]->device, &binary,
+                         error)) {
+        bool compressed = record_compress(&frame, buffer_bytes(&binary), COMPRESS_QUICKLY);
+        entry.binary = buffer_bytes(&frame);
+        if (compressed && entry_encode(&entry, &file))
+            space_put(&job->store, AREA_ENTRIES, &job->plan->items[place].key, buffer_bytes(&file),
+                      error);
+        else
+            error_set(error, KILN_CACHE_ERROR, "its binary of %zu bytes is too large", binary.size);
+    }
+    buffer_free(&binary);
+    buffer_free(&frame);
+    buffer_free(&file);
+}
+
+static void store_one(const struct job *job, size_t place)
+{
+    const struct plan_item *item = &job->plan->items[place];
+    struct built *built = job->built;
+    struct entry draft = {
+        .manifest = buffer_bytes(&item->manifest),
+        .name = job->plan->request->name,
+        .log = fields_find(buffer_bytes(&built->logs), (uint32_t)place),
+        .signatures = buffer_bytes(&built->signatures),
+        .compile_microseconds = (uint64_t)(built->compile_seconds * 1e6),
+        .created = (uint64_t)clock_calendar(),
+    };
+    if (job->settings->cache == KILN_CACHE_REFRESH)
+        for (enum area area = 0; area < AREA_TEMPORARY; area++)
+            space_remove(&job->store, area, &item->key);
+
+    struct error error = {0};
+    struct buffer why = {0};
+    if (handoff_has_failed(&job->store, &item->key, &why))
+        error_set(&error, KILN_CACHE_ERROR, "%s; KILN_CACHE=refresh tries again", why.data);
+    else if (!site_driver(job->plan->site)->exports_late ||
+             !request_is_executable(job->plan->request))
+        store_at_once(job, place, draft, &error);
+    if (error.code)
+        log_warning(&job->settings->log, "a build is not cached: %s", error_text(&error));
+    else
+        handoff_leave(&built->handoffs, job->plan, &job->store, &draft);
+    error_clear(&error);
+    buffer_free(&why);
+}
+
+static bool open_store(struct job *job)
+{
+    struct error error = {0};
+    store_close(&job->store);
+    if (!store_open(&job->store, job->settings, job->may_write ? STORE_CREATE : STORE_AS_FOUND,
+                    &error))
+        return true;
+    log_warning(&job->settings->log, "builds are not cached: %s", error_text(&error));
+    buffer_truncate(&job->built->reason, 0);
+    buffer_add_text(&job->built->reason, error_text(&error));
+    error_clear(&error);
+    return false;
+}
+
+static void store_all(struct job *job)
+{
+    if (!job->built->matches_plan) {
+        buffer_add_text(&job->built->reason, "; not stored: a header changed during the build");
+        return;
+    }
+    /* Opened again, because the folder may have been deleted during the compile. */
+    if (!open_store(job))
+        return;
+    for (size_t i = 0; i < job->plan->site->target_count; i++)
+        if (!job->plan->items[i].repeats)
+            store_one(job, i);
+}
+
+static bool look(const struct job *job)
+{
+    return job->settings->cache != KILN_CACHE_REFRESH &&
+           hit_try(job->plan, &job->store, job->may_write ? HIT_MAINTAIN : HIT_READ_ONLY,
+                   job->built);
+}
+
+static void miss(struct job *job, struct lock *turn)
+{
+    struct built *built = job->built;
+    bool is_pending = store_age(&job->store, AREA_RECIPES, &job->plan->items[0].key) >= 0;
+    /* Someone has compiled this already, so the driver's own cache has it: no need to queue. */
+    if (is_pending)
+        lock_release(turn);
+    built->outcome = KILN_MISS;
+    if (job->settings->cache == KILN_CACHE_REFRESH)
+        buffer_add_text(&built->reason, "the cache is set to refresh");
+    else if (!built->reason.size)
+        buffer_add_text(&built->reason, is_pending ? "its entry is not finished yet" : "no entry");
+    if (compile(job) == CL_SUCCESS && job->may_write)
+        store_all(job);
+}
+
+static void build_through_store(struct job *job)
+{
+    if (look(job))
+        return;
+    struct lock turn = {.file = -1};
+    if (job->may_write)
+        lock_take(&turn, &job->store, LOCK_COMPILE, &job->plan->items[0].key,
+                  job->settings->lock_wait);
+    if (!job->may_write || !look(job))
+        miss(job, &turn);
+    lock_release(&turn);
+}
+
+static const char *reason_to_bypass(const struct plan *plan)
+{
+    const struct driver *driver = site_driver(plan->site);
+    const char *obstacle = driver->obstacle ? driver->obstacle() : NULL;
+    return obstacle ? obstacle : plan_doubt(plan);
+}
+
+static void account(const struct job *job, double seconds)
+{
+    static const struct {
+        const char *word;
+        enum counter counter;
+    } outcomes[] = {[KILN_MISS] = {"miss", COUNTER_MISSES},
+                    [KILN_HIT] = {"hit", COUNTER_HITS},
+                    [KILN_BYPASS] = {"bypass", COUNTER_BYPASSED}};
+    const struct built *built = job->built;
+    if (job->may_write && job->store.folder >= 0) {
+        struct counters amounts = {0};
+        amounts.values[outcomes[built->outcome].counter] = 1;
+        if (built->outcome == KILN_HIT && built->compile_seconds > seconds)
+            amounts.values[COUNTER_MICROSECONDS_SAVED] =
+                (uint64_t)((built->compile_seconds - seconds) * 1e6);
+        counters_add(&job->store, &amounts);
+    }
+    if (job->settings->log.level < KILN_LOG_INFO)
+        return;
+    const char *form = built->is_machine_code ? "loaded machine code" : "loaded the binary";
+    log_info(&job->settings->log, "%s: %.*s: %s (%.1f ms, key %.12s)",
+             outcomes[built->outcome].word, BYTES_FORMAT(job->plan->request->name),
+             built->outcome == KILN_HIT ? form : buffer_text(&built->reason), seconds * 1e3,
+             digest_name(&job->plan->items[0].key).text);
+}
+
+cl_int build_run(const struct plan *plan, const struct given_handles *given, struct built *built,
+                 struct error *error)
+{
+    double start = clock_now();
+    const struct settings *settings = plan->site->settings;
+    struct job job = {plan,
+                      settings,
+                      given,
+                      built,
+                      error,
+                      {.folder = -1},
+                      settings->cache == KILN_CACHE_ON || settings->cache == KILN_CACHE_REFRESH};
+    if (settings->cache == KILN_CACHE_OFF)
+        buffer_add_text(&built->reason, "the cache is off");
+    else if (open_store(&job))
+        buffer_add_text(&built->reason, reason_to_bypass(plan));
+
+    if (built->reason.size || built->reason.failed) {
+        built->outcome = KILN_BYPASS;
+        compile(&job);
+    } else {
+        build_through_store(&job);
+    }
+    account(&job, clock_now() - start);
+    store_close(&job.store);
+    return error->code;
+}
+
+void build_free(const cl_icd_dispatch *cl, struct built *built)
+{
+    handoff_settle(&built->handoffs, HANDOFF_AS_SET);
+    if (built->program)
+        cl->clReleaseProgram(built->program);
+    buffer_free(&built->reason);
+    buffer_free(&built->logs);
+    buffer_free(&built->signatures);
+    *built = (struct built){0};
+}

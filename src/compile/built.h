@@ -1,0 +1,22 @@
+/* The result of a build, wherever it came from. */
+#ifndef COMPILE_BUILT_H
+#define COMPILE_BUILT_H
+
+#include "base/buffer.h"
+
+#include <kiln/program.h>
+
+/* Starts as all zeros. */
+struct built {
+    cl_program program; /* may be set after a failure too */
+    kiln_outcome outcome;
+    struct buffer reason;     /* for a miss or a bypass */
+    struct buffer logs;       /* fields, whose tags are the targets' places */
+    struct buffer signatures; /* signature.h */
+    struct handoff *handoffs; /* handoff.h */
+    double compile_seconds;   /* now, or when the entry was made */
+    bool is_machine_code;
+    bool matches_plan; /* the plan's keys are certain to describe this program */
+};
+
+#endif

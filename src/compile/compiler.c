@@ -1,0 +1,238 @@
+/* The driver's own compiler and loader. */
+#include "compile/compiler.h"
+
+#include "cache/fields.h"
+#include "compile/folder_alias.h"
+#include "compile/query.h"
+
+#include <stdlib.h>
+
+static cl_program create_from_text(const struct site *site, struct bytes text, struct error *error)
+{
+    /* A length of zero would mean a string, and some drivers refuse an empty one. */
+    if (text.size == 0)
+        text = bytes_of("\n");
+    cl_int status = CL_SUCCESS;
+    cl_program program =
+        site->cl->clCreateProgramWithSource(site->context, 1, &text.data, &text.size, &status);
+    error_check(error, status, "clCreateProgramWithSource");
+    return program;
+}
+
+static cl_program create_from_il(const struct site *site, const struct request *request,
+                                 struct error *error)
+{
+    cl_int status = CL_SUCCESS;
+    cl_program program = site->cl->clCreateProgramWithIL(site->context, request->source.data,
+                                                         request->source.size, &status);
+    error_check(error, status, "clCreateProgramWithIL");
+    struct bytes rest = request->parts, value;
+    for (uint32_t id; !status && request_next_constant(&rest, &id, &value);) {
+        status = site->cl->clSetProgramSpecializationConstant(program, id, value.size, value.data);
+        if (status == CL_INVALID_SPEC_ID)
+            error_set(error, status, "the module has no specialization constant %u", id);
+        else if (status)
+            error_set(error, status, "specialization constant %u cannot be set to %zu bytes", id,
+                      value.size);
+    }
+    return program;
+}
+
+static cl_program create_from_binaries(const struct site *site, const struct bytes *binaries,
+                                       struct error *error)
+{
+    cl_device_id devices[MOST_TARGETS];
+    size_t sizes[MOST_TARGETS];
+    const unsigned char *starts[MOST_TARGETS];
+    for (size_t i = 0; i < site->target_count; i++) {
+        sizes[i] = binaries[i].size;
+        starts[i] = (const unsigned char *)binaries[i].data;
+    }
+    cl_int status = CL_SUCCESS;
+    cl_program program = site->cl->clCreateProgramWithBinary(
+        site->context, site_devices(site, devices), devices, sizes, starts, NULL, &status);
+    error_check(error, status, "clCreateProgramWithBinary");
+    return program;
+}
+
+static void keep_program(const struct site *site, struct buffer *programs, cl_program program,
+                         struct error *error)
+{
+    if (program)
+        buffer_append(programs, &program, sizeof program);
+    if (program && programs->failed) {
+        site->cl->clReleaseProgram(program);
+        error_out_of_memory(error);
+    }
+}
+
+static void release_programs(const struct site *site, struct buffer *programs)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(programs, cl_program); i++)
+        site->cl->clReleaseProgram(BUFFER_ITEMS(programs, cl_program)[i]);
+    buffer_free(programs);
+}
+
+static cl_int compile_with_headers(const struct site *site, const struct request *request,
+                                   cl_program program, const char *options, struct error *error)
+{
+    struct buffer headers = {0}, names = {0};
+    struct bytes rest = request->parts, name, text;
+    while (!error->code && request_next_header(&rest, &name, &text)) {
+        keep_program(site, &headers, create_from_text(site, text, error), error);
+        char **room = buffer_extend(&names, sizeof *room);
+        if (!room || !(*room = bytes_copy(name)))
+            error_out_of_memory(error);
+    }
+    cl_device_id devices[MOST_TARGETS];
+    cl_int status = error->code;
+    if (!status)
+        status = site->cl->clCompileProgram(program, site_devices(site, devices), devices, options,
+                                            (cl_uint)BUFFER_COUNT(&headers, cl_program),
+                                            BUFFER_ITEMS(&headers, cl_program),
+                                            BUFFER_ITEMS(&names, const char *), NULL, NULL);
+    for (size_t i = 0; i < BUFFER_COUNT(&names, char *); i++)
+        free(BUFFER_ITEMS(&names, char *)[i]);
+    buffer_free(&names);
+    release_programs(site, &headers);
+    return status;
+}
+
+static cl_int link_inputs(const struct site *site, const struct request *request,
+                          struct given_handles given, const char *options, cl_program *program,
+                          struct error *error)
+{
+    /* Only the finisher has no handles, and it builds for one device. */
+    struct buffer loaded = {0};
+    if (!given.inputs) {
+        struct bytes rest = request->parts, binary;
+        while (site->target_count == 1 && !error->code &&
+               request_next_input(&rest, &site->targets[0]->identity_digest, &binary))
+            keep_program(site, &loaded, create_from_binaries(site, &binary, error), error);
+        given.inputs = BUFFER_ITEMS(&loaded, cl_program);
+        given.input_count = BUFFER_COUNT(&loaded, cl_program);
+    }
+    cl_device_id devices[MOST_TARGETS];
+    cl_int status = error->code;
+    if (!status)
+        *program =
+            site->cl->clLinkProgram(site->context, site_devices(site, devices), devices, options,
+                                    (cl_uint)given.input_count, given.inputs, NULL, NULL, &status);
+    release_programs(site, &loaded);
+    return status;
+}
+
+static cl_int run_step(const struct site *site, const struct request *request,
+                       struct given_handles given, const char *options, cl_program *program,
+                       struct error *error)
+{
+    if (request->step == STEP_LINK)
+        return link_inputs(site, request, given, options, program, error);
+    if (given.program)
+        site->cl->clRetainProgram(*program = given.program);
+    else if (request->is_il)
+        *program = create_from_il(site, request, error);
+    else
+        *program = create_from_text(site, request->source, error);
+    if (error->code)
+        return error->code;
+    if (request->step == STEP_COMPILE)
+        return compile_with_headers(site, request, *program, options, error);
+    cl_device_id devices[MOST_TARGETS];
+    return site->cl->clBuildProgram(*program, site_devices(site, devices), devices, options, NULL,
+                                    NULL);
+}
+
+cl_int compiler_run(const struct site *site, const struct request *request,
+                    const struct given_handles *given, cl_program *program, struct buffer *logs,
+                    struct error *error)
+{
+    static const char *const verbs[] = {
+        [STEP_BUILD] = "build", [STEP_COMPILE] = "compile", [STEP_LINK] = "link"};
+    struct folder_aliases aliases = {0};
+    struct buffer options = {0}, log = {0};
+    *program = NULL;
+    folder_aliases_open(&aliases, request->folders, &options, error);
+    buffer_add(&options, request->options);
+    if (options.failed)
+        error_out_of_memory(error);
+
+    cl_int status = error->code;
+    if (!status)
+        status = run_step(site, request, given ? *given : (struct given_handles){0},
+                          options.size ? options.data : NULL, program, error);
+    if (status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS ||
+        status == CL_INVALID_LINKER_OPTIONS)
+        error_set(error, status, "the driver refuses the options '%.*s' for %.*s",
+                  BYTES_FORMAT(request->options), BYTES_FORMAT(request->name));
+    else if (status)
+        error_set(error, status, "%.*s does not %s", BYTES_FORMAT(request->name),
+                  verbs[request->step]);
+
+    for (size_t i = 0; *program && i < site->target_count; i++) {
+        buffer_truncate(&log, 0);
+        query_build_log(site->cl, *program, site->targets[i]->device, &log);
+        size_t begun = fields_begin(logs, (uint32_t)i);
+        folder_aliases_restore(&aliases, buffer_bytes(&log), logs);
+        fields_end(logs, begun);
+    }
+    buffer_free(&log);
+    buffer_free(&options);
+    folder_aliases_close(&aliases);
+    return error->code;
+}
+
+cl_program compiler_load(const struct site *site, const struct request *request,
+                         const struct bytes *binaries, struct error *error)
+{
+    cl_program program = create_from_binaries(site, binaries, error);
+    if (!program || !request_is_executable(request))
+        return program;
+    /* Drivers keep some options, such as flushing denormals, with the program and not the code. */
+    char *options = bytes_copy(request->options);
+    cl_device_id devices[MOST_TARGETS];
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    if (options)
+        status = site->cl->clBuildProgram(program, site_devices(site, devices), devices,
+                                          *options ? options : NULL, NULL, NULL);
+    free(options);
+    if (error_check(error, status, "clBuildProgram") == CL_SUCCESS)
+        return program;
+    site->cl->clReleaseProgram(program);
+    return NULL;
+}
+
+cl_int compiler_export(const cl_icd_dispatch *cl, cl_program program, cl_device_id device,
+                       struct buffer *binary, struct error *error)
+{
+    struct buffer devices = {0}, sizes = {0}, others = {0};
+    cl_int status = query_program_array(cl, program, CL_PROGRAM_DEVICES, &devices);
+    if (!status)
+        status = query_program_array(cl, program, CL_PROGRAM_BINARY_SIZES, &sizes);
+    size_t count = BUFFER_COUNT(&sizes, size_t), largest = 0, start = binary->size;
+    for (size_t i = 0; i < count; i++)
+        if (BUFFER_ITEMS(&sizes, size_t)[i] > largest)
+            largest = BUFFER_ITEMS(&sizes, size_t)[i];
+
+    /* The specification lets a NULL skip a device, but PoCL 3.1 writes through it. */
+    void *ignored = buffer_extend(&others, count > 1 ? largest : 0);
+    void **places = calloc(count + 1, sizeof *places);
+    for (size_t i = 0; places && i < count; i++) {
+        bool wanted = i < BUFFER_COUNT(&devices, cl_device_id) &&
+                      BUFFER_ITEMS(&devices, cl_device_id)[i] == device;
+        places[i] = wanted ? buffer_extend(binary, BUFFER_ITEMS(&sizes, size_t)[i]) : ignored;
+    }
+    if (!places || !ignored || binary->failed)
+        error_out_of_memory(error);
+    else if (!status && binary->size == start)
+        error_set(error, CL_INVALID_PROGRAM_EXECUTABLE, "the driver has no binary for the device");
+    else if (!status)
+        status = cl->clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places,
+                                      NULL);
+    error_check(error, status, "clGetProgramInfo");
+    free(places);
+    buffer_free(&devices);
+    buffer_free(&sizes);
+    buffer_free(&others);
+    return error->code;
+}

@@ -1,0 +1,29 @@
+/* The driver's own compiler and loader, with no cache involved. */
+#ifndef COMPILE_COMPILER_H
+#define COMPILE_COMPILER_H
+
+#include "compile/request.h"
+#include "compile/target.h"
+
+/* Handles that the caller has already, to be used in place of ones made from the request. */
+struct given_handles {
+    cl_program program;
+    const cl_program *inputs; /* of a link */
+    size_t input_count;
+};
+
+/* Carries out a request, and appends each target's log to `logs` as a field whose tag is the
+ * target's place. `*program` is the caller's to release, and may be set on failure too. */
+cl_int compiler_run(const struct site *site, const struct request *request,
+                    const struct given_handles *given, cl_program *program, struct buffer *logs,
+                    struct error *error);
+
+/* Makes what the request would give from one binary for each target. NULL if the driver refuses. */
+cl_program compiler_load(const struct site *site, const struct request *request,
+                         const struct bytes *binaries, struct error *error);
+
+/* Appends a program's binary for one device. An empty one is a failure. */
+cl_int compiler_export(const cl_icd_dispatch *cl, cl_program program, cl_device_id device,
+                       struct buffer *binary, struct error *error);
+
+#endif

@@ -1,0 +1,50 @@
+/* What Kiln knows about each OpenCL implementation. Every quirk lives in its driver's file. */
+#ifndef COMPILE_DRIVER_H
+#define COMPILE_DRIVER_H
+
+#include "base/error.h"
+
+#include <CL/cl_icd.h>
+
+/* Lists end with NULL. Any list or function may be NULL. */
+struct driver {
+    const char *platform_version_has; /* how it is recognised */
+
+    /* Starts of NAME=VALUE. Own variables must reach the finisher; code variables change the code,
+     * unless they are also harmless. */
+    const char *const *own_variables;
+    const char *const *code_variables;
+    const char *const *harmless_variables;
+    const char *const *option_variables; /* names of those that add build options */
+    const char *cache_variable;          /* names the folder of its own cache */
+
+    const char *const
+        *source_names; /* how a place in the source begins in its logs, after any folder */
+
+    bool exports_late;        /* an executable's binary is slow to get, and better after a launch */
+    bool ignores_value_sizes; /* clSetKernelArg takes any size for a typedef or a struct */
+
+    /* Why nothing can be cached at the moment, or NULL. */
+    const char *(*obstacle)(void);
+
+    /* Turning a binary into a form that loads without compiling. */
+    bool (*allows_machine_code)(struct bytes options);
+    cl_int (*make_machine_code)(const cl_icd_dispatch *cl, cl_device_id device, struct bytes binary,
+                                struct buffer *code, struct error *error);
+
+    /* Noticing that launches made the driver compile code that a loaded binary lacked. */
+    void (*note_load)(struct bytes binary, struct buffer *note);
+    bool (*compiled_since)(const char *note, double calendar_time);
+};
+
+extern const struct driver driver_pocl, driver_nvidia, driver_other;
+
+const struct driver *driver_for(const char *platform_version);
+
+/* Whether a NAME=VALUE decides which drivers a process gets or how they behave. */
+bool driver_depends_on(const char *variable);
+
+/* Whether "PATH:" in a build log stands for the source that was handed to the driver. */
+bool driver_names_source(const struct driver *driver, struct bytes path);
+
+#endif

@@ -1,0 +1,74 @@
+/* PoCL, as of 3.1 and 7.1.
+ *
+ * A build only makes LLVM bitcode. Each kernel is compiled for each launch shape when it is first
+ * launched so, into FOLDER/HASH/KERNEL/SHAPE of PoCL's own cache. Asking for the binary compiles
+ * every kernel for any shape, and packs that with whatever the folder holds by then. */
+#include "compile/driver.h"
+
+#include "base/clock.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *obstacle(void)
+{
+    /* Each release of a program then deletes files that other processes have just unpacked. */
+    const char *keeps_files = getenv("POCL_KERNEL_CACHE");
+    return keeps_files && keeps_files[0] != '1' ? "POCL_KERNEL_CACHE is off" : NULL;
+}
+
+/* The note is the folder that the binary was unpacked into. Its head is a magic word, 28 bytes of
+ * numbers, and HASH. A wrong guess costs nothing but the chance to improve the entry. */
+static void note_load(struct bytes binary, struct buffer *note)
+{
+    const size_t hash_start = 36, hash_length = 40;
+    if (!bytes_start_with(binary, "poclbin") || binary.size < hash_start + hash_length)
+        return;
+    const char *own = getenv("POCL_CACHE_DIR"), *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (own)
+        buffer_format(note, "%s/", own);
+    else if (caches && *caches)
+        buffer_format(note, "%s/pocl/kcache/", caches);
+    else if (home)
+        buffer_format(note, "%s/.cache/pocl/kcache/", home);
+    else
+        return;
+    buffer_append(note, binary.data + hash_start, hash_length);
+}
+
+static bool compiled_since(const char *note, double calendar_time)
+{
+    DIR *folder = opendir(note);
+    if (!folder)
+        return false;
+    bool found = false;
+    struct stat status;
+    for (const struct dirent *kernel; !found && (kernel = readdir(folder));)
+        found = kernel->d_name[0] != '.' && !fstatat(dirfd(folder), kernel->d_name, &status, 0) &&
+                S_ISDIR(status.st_mode) && clock_seconds(status.st_mtim) > calendar_time;
+    closedir(folder);
+    return found;
+}
+
+const struct driver driver_pocl = {
+    .platform_version_has = "PoCL",
+    .code_variables = (const char *const[]){"POCL_", NULL},
+    .harmless_variables =
+        (const char *const[]){
+            "POCL_CACHE_DIR=", "POCL_KERNEL_CACHE=", "POCL_DEBUG",
+            "POCL_LOG=", "POCL_DEVICES=", "POCL_AFFINITY=", "POCL_TRACING",
+            "POCL_MAX_PTHREAD_COUNT=", "POCL_PTHREAD_MIN_THREADS=", "POCL_CPU_MAX_CU_COUNT=",
+            "POCL_MAX_COMPUTE_UNITS=", "POCL_MEMORY_LIMIT=", "POCL_SIG", NULL},
+    .option_variables = (const char *const[]){"POCL_EXTRA_BUILD_FLAGS", NULL},
+    .cache_variable = "POCL_CACHE_DIR",
+    .source_names = (const char *const[]){"tempfile_", NULL},
+    .exports_late = true,
+    .ignores_value_sizes = true, /* 3.1 for both; 7.1 for structs */
+    .obstacle = obstacle,
+    .note_load = note_load,
+    .compiled_since = compiled_since,
+};

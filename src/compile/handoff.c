@@ -1,0 +1,291 @@
+/* Leaving the slow part of a build to the finisher. */
+#include "compile/handoff.h"
+
+#include "base/clock.h"
+#include "base/table.h"
+#include "cache/lock.h"
+#include "cache/recipe.h"
+#include "cache/space.h"
+#include "compile/launcher.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define RETRY_FAILURES_AFTER (24 * 3600)
+
+/* One descriptor for all the holds on a folder, however many programs there are. */
+struct hold_file {
+    int file;
+    size_t users;
+};
+
+struct handoff {
+    struct handoff *sibling;     /* in the program's list */
+    struct handoff *prev, *next; /* in the process's */
+    bool is_listed;
+    pid_t process;
+    struct settings settings;
+    struct digest key;
+    struct hold_file *hold;
+
+    /* Only while watching a hit. */
+    const struct driver *driver;
+    struct buffer request;
+    struct buffer note;
+    double loaded;
+};
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct handoff *unsettled;
+
+bool handoff_has_failed(const struct store *store, const struct digest *key, struct buffer *why)
+{
+    double age = store_age(store, AREA_FAILURES, key);
+    return age >= 0 && age < RETRY_FAILURES_AFTER && !store_read(store, AREA_FAILURES, key, why);
+}
+
+static void warn(const struct settings *settings, struct error *error)
+{
+    if (error->code)
+        log_warning(&settings->log, "a build is not cached: %s", error_text(error));
+    error_clear(error);
+}
+
+static bool same_surroundings(const struct recipe *a, const struct recipe *b)
+{
+    return bytes_equal(a->request, b->request) && bytes_equal(a->environment, b->environment) &&
+           bytes_equal(a->working_folder, b->working_folder) && a->wanted == b->wanted;
+}
+
+/* `recipe` comes with its request and wanted flags. */
+static cl_int write_recipe(const struct store *store, struct entry draft, struct recipe recipe,
+                           struct error *error)
+{
+    struct buffer environment = {0}, draft_file = {0}, file = {0}, earlier_file = {0};
+    for (char **variable = environ; variable && *variable; variable++)
+        if (driver_depends_on(*variable))
+            buffer_append(&environment, *variable, strlen(*variable) + 1);
+    char working[PATH_MAX];
+    draft.binary = draft.machine_code = bytes_of("");
+    bool encoded = entry_encode(&draft, &draft_file);
+    recipe.draft = buffer_bytes(&draft_file);
+    recipe.working_folder = bytes_of(getcwd(working, sizeof working));
+    recipe.environment = buffer_bytes(&environment);
+    recipe.cache_size = store->limit;
+
+    /* The first build's draft is the true one: after it, the driver's own cache answers quickly
+     * and without the log. But the latest surroundings are the likeliest to still exist. */
+    struct digest key = digest_of(draft.manifest);
+    struct recipe earlier;
+    bool has_earlier = !store_read(store, AREA_RECIPES, &key, &earlier_file) &&
+                       !recipe_decode(buffer_bytes(&earlier_file), &earlier);
+    if (has_earlier)
+        recipe.draft = earlier.draft;
+    if (!encoded || environment.failed || !recipe_encode(&recipe, &file))
+        error_out_of_memory(error);
+    else if (!has_earlier || !same_surroundings(&recipe, &earlier))
+        space_put(store, AREA_RECIPES, &key, buffer_bytes(&file), error);
+    buffer_free(&environment);
+    buffer_free(&draft_file);
+    buffer_free(&file);
+    buffer_free(&earlier_file);
+    return error->code;
+}
+
+static void leave_recipe_for_more_code(const struct handoff *handoff, const struct store *store,
+                                       struct error *error)
+{
+    struct buffer file = {0}, why = {0};
+    struct entry entry;
+    if (!handoff_has_failed(store, &handoff->key, &why) &&
+        !store_read(store, AREA_ENTRIES, &handoff->key, &file) &&
+        !entry_decode(buffer_bytes(&file), &handoff->key, &entry))
+        write_recipe(
+            store, entry,
+            (struct recipe){.request = buffer_bytes(&handoff->request), .wanted = entry.flags},
+            error);
+    buffer_free(&file);
+    buffer_free(&why);
+}
+
+static void finish_now(const struct handoff *handoff, const struct store *store,
+                       struct error *error)
+{
+    struct buffer why = {0};
+    if (handoff->settings.finish == KILN_FINISH_OFF)
+        error_set(error, KILN_CACHE_ERROR, "KILN_FINISH is off, so it stays pending");
+    else if (!launcher_finish(&handoff->settings, &handoff->key, error) &&
+             handoff_has_failed(store, &handoff->key, &why))
+        error_set(error, KILN_CACHE_ERROR, "%s", buffer_text(&why));
+    buffer_free(&why);
+}
+
+/* Called with no lock held, because it may wait. */
+static void hand_over(const struct handoff *handoff, enum handoff_urgency urgency)
+{
+    const struct settings *settings = &handoff->settings;
+    bool now = urgency == HANDOFF_NOW || settings->finish == KILN_FINISH_WAIT;
+    bool has_grown = handoff->driver &&
+                     handoff->driver->compiled_since(buffer_text(&handoff->note), handoff->loaded);
+    if (handoff->process != getpid() || (handoff->driver ? !has_grown : !now))
+        return;
+    struct error error = {0};
+    struct store store;
+    if (!store_open(&store, settings, STORE_AS_FOUND, &error)) {
+        if (has_grown)
+            leave_recipe_for_more_code(handoff, &store, &error);
+        bool is_pending = store_age(&store, AREA_RECIPES, &handoff->key) >= 0;
+        if (is_pending && now)
+            finish_now(handoff, &store, &error);
+        else if (is_pending && settings->finish == KILN_FINISH_BACKGROUND)
+            launcher_start(&store, settings, &error);
+    }
+    store_close(&store);
+    warn(settings, &error);
+}
+
+/* With the mutex held. Returns whether the handoff was still unsettled. */
+static bool unlist(struct handoff *handoff)
+{
+    if (!handoff->is_listed)
+        return false;
+    DL_DELETE(unsettled, handoff);
+    handoff->is_listed = false;
+    /* A forked child shares the hold, which is still its parent's. */
+    if (handoff->hold && handoff->process == getpid())
+        lock_let_go(handoff->hold->file, &handoff->key);
+    if (handoff->hold && --handoff->hold->users == 0) {
+        close(handoff->hold->file);
+        free(handoff->hold);
+    }
+    return true;
+}
+
+static void enter(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+static void leave(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+/* The mutex stays held, so that no other thread frees a handoff meanwhile. */
+static void settle_at_exit(void)
+{
+    enter();
+    while (unsettled) {
+        struct handoff *handoff = unsettled;
+        unlist(handoff);
+        hand_over(handoff, HANDOFF_AS_SET);
+    }
+    leave();
+}
+
+static void watch_process(void)
+{
+    pthread_atfork(enter, leave, leave);
+    atexit(settle_at_exit);
+}
+
+/* With the mutex held. */
+static void hold(struct handoff *handoff, const struct store *store)
+{
+    struct stat status;
+    for (const struct handoff *other = unsettled; other && !handoff->hold; other = other->next)
+        if (other->hold && strcmp(other->settings.cache_dir, store->path) == 0 &&
+            !fstat(other->hold->file, &status) && status.st_nlink)
+            handoff->hold = other->hold;
+    if (!handoff->hold) {
+        int file = lock_open(store);
+        if (file >= 0 && (handoff->hold = calloc(1, sizeof *handoff->hold)))
+            handoff->hold->file = file;
+        else if (file >= 0)
+            close(file);
+    }
+    if (handoff->hold) {
+        handoff->hold->users++;
+        lock_hold(handoff->hold->file, &handoff->key);
+    }
+}
+
+static struct handoff *create(const struct plan *plan, const struct digest *key)
+{
+    struct handoff *handoff = calloc(1, sizeof *handoff);
+    if (handoff) {
+        handoff->process = getpid();
+        handoff->settings = *plan->site->settings;
+        handoff->key = *key;
+    }
+    return handoff;
+}
+
+/* Holds the recipe back if there is a store. */
+static void enlist(struct handoff **list, struct handoff *handoff, const struct store *store)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_process);
+    enter();
+    if (store)
+        hold(handoff, store);
+    handoff->is_listed = true;
+    DL_PREPEND(unsettled, handoff);
+    leave();
+    LL_PREPEND2(*list, handoff, sibling);
+}
+
+void handoff_leave(struct handoff **list, const struct plan *plan, const struct store *store,
+                   const struct entry *draft)
+{
+    const struct settings *settings = plan->site->settings;
+    struct digest key = digest_of(draft->manifest);
+    struct handoff *handoff = create(plan, &key);
+    if (handoff)
+        enlist(list, handoff, site_driver(plan->site)->exports_late ? store : NULL);
+
+    struct buffer request = {0};
+    struct error error = {0};
+    request_encode(plan->request, &request);
+    struct recipe recipe = {.request = buffer_bytes(&request), .wanted = plan_wanted_flags(plan)};
+    /* The recipe comes first: a finisher that is leaving looks once more after it has unlocked. */
+    if (!request.failed && !write_recipe(store, *draft, recipe, &error) &&
+        settings->finish == KILN_FINISH_BACKGROUND)
+        launcher_start(store, settings, &error);
+    warn(settings, &error);
+    buffer_free(&request);
+}
+
+void handoff_watch(struct handoff **list, const struct plan *plan, const struct digest *key,
+                   struct bytes binary)
+{
+    const struct driver *driver = site_driver(plan->site);
+    if (!driver->note_load || !request_is_executable(plan->request) ||
+        plan->site->settings->finish == KILN_FINISH_OFF)
+        return;
+    struct handoff *handoff = create(plan, key);
+    if (!handoff)
+        return;
+    handoff->driver = driver;
+    handoff->loaded = clock_calendar();
+    driver->note_load(binary, &handoff->note);
+    request_encode(plan->request, &handoff->request);
+    enlist(list, handoff, NULL);
+}
+
+void handoff_settle(struct handoff **list, enum handoff_urgency urgency)
+{
+    while (*list) {
+        struct handoff *handoff = *list;
+        *list = handoff->sibling;
+        enter();
+        bool was_unsettled = unlist(handoff);
+        leave();
+        if (was_unsettled)
+            hand_over(handoff, urgency);
+        buffer_free(&handoff->request);
+        buffer_free(&handoff->note);
+        free(handoff);
+    }
+}

@@ -1,0 +1,35 @@
+/* Leaving the slow part of a build to the finisher, at the right moment.
+ *
+ * A handoff goes with a program for as long as that may still launch kernels. Until it is settled,
+ * or the process ends, the background finisher keeps off the recipe for a few seconds. Nothing
+ * here can fail a build, and nothing calls OpenCL, so handoffs are also settled at exit. */
+#ifndef COMPILE_HANDOFF_H
+#define COMPILE_HANDOFF_H
+
+#include "cache/entry.h"
+#include "cache/store.h"
+#include "compile/plan.h"
+
+/* A list, for one program. NULL is the empty one. */
+struct handoff;
+
+/* Writes the recipe for an entry that is missing or unfinished. `draft` has the manifest. */
+void handoff_leave(struct handoff **list, const struct plan *plan, const struct store *store,
+                   const struct entry *draft);
+
+/* For a hit: leaves a recipe later, if launches make the driver add to this binary. */
+void handoff_watch(struct handoff **list, const struct plan *plan, const struct digest *key,
+                   struct bytes binary);
+
+enum handoff_urgency {
+    HANDOFF_AS_SET, /* wait for the finisher only if the settings say so */
+    HANDOFF_NOW
+};
+
+/* The first launches have happened. Empties the list. */
+void handoff_settle(struct handoff **list, enum handoff_urgency urgency);
+
+/* Whether the finisher has lately given up on a key; if so, appends why. */
+bool handoff_has_failed(const struct store *store, const struct digest *key, struct buffer *why);
+
+#endif

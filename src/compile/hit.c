@@ -1,0 +1,153 @@
+/* Making a program from the cache's entries. */
+#include "compile/hit.h"
+
+#include "base/file.h"
+#include "cache/fields.h"
+#include "cache/record.h"
+#include "cache/space.h"
+#include "compile/compiler.h"
+#include "compile/handoff.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct found {
+    struct buffer file;
+    struct entry entry;
+    struct buffer binary; /* what the driver is given */
+};
+
+struct attempt {
+    const struct plan *plan;
+    const struct store *store;
+    enum hit_access access;
+    struct built *built;
+    struct found *found; /* one for each target */
+    size_t count;
+};
+
+static void drop(const struct attempt *attempt, size_t place, const char *fault)
+{
+    buffer_truncate(&attempt->built->reason, 0);
+    buffer_format(&attempt->built->reason, "the entry is %s", fault);
+    if (attempt->access == HIT_MAINTAIN)
+        space_remove(attempt->store, AREA_ENTRIES, &attempt->plan->items[place].key);
+}
+
+static bool read_entry(const struct attempt *attempt, size_t place)
+{
+    struct found *found = &attempt->found[place];
+    const struct digest *key = &attempt->plan->items[place].key;
+    int failure = store_read(attempt->store, AREA_ENTRIES, key, &found->file);
+    if (failure == ENOENT)
+        return false;
+    const char *fault = failure ? "not a readable file"
+                                : entry_decode(buffer_bytes(&found->file), key, &found->entry);
+    if (fault)
+        drop(attempt, place, fault);
+    return !fault;
+}
+
+static bool load(const struct attempt *attempt, bool machine_code)
+{
+    struct bytes binaries[MOST_TARGETS];
+    for (size_t i = 0; i < attempt->count; i++) {
+        struct found *found = &attempt->found[i];
+        buffer_truncate(&found->binary, 0);
+        if (!record_expand(&found->binary,
+                           machine_code ? found->entry.machine_code : found->entry.binary))
+            return false;
+        binaries[i] = buffer_bytes(&found->binary);
+    }
+    struct error ignored = {0};
+    attempt->built->program =
+        compiler_load(attempt->plan->site, attempt->plan->request, binaries, &ignored);
+    attempt->built->is_machine_code = machine_code && attempt->built->program;
+    error_clear(&ignored);
+    return attempt->built->program != NULL;
+}
+
+static void forget_machine_code(const struct attempt *attempt)
+{
+    log_info(&attempt->plan->site->settings->log, "%.*s: the driver refused the cached cubin",
+             BYTES_FORMAT(attempt->plan->request->name));
+    for (size_t i = 0; i < attempt->count && attempt->access == HIT_MAINTAIN; i++) {
+        struct entry entry = attempt->found[i].entry;
+        entry.machine_code = bytes_of("");
+        struct buffer file = {0};
+        struct error ignored = {0};
+        if (entry_encode(&entry, &file))
+            space_put(attempt->store, AREA_ENTRIES, &attempt->plan->items[i].key,
+                      buffer_bytes(&file), &ignored);
+        error_clear(&ignored);
+        buffer_free(&file);
+    }
+}
+
+static bool load_best_form(const struct attempt *attempt)
+{
+    bool machine_code = attempt->plan->site->settings->machine_code;
+    for (size_t i = 0; i < attempt->count; i++)
+        machine_code &= attempt->found[i].entry.machine_code.size > 0;
+    if (machine_code && load(attempt, true))
+        return true;
+    if (load(attempt, false)) {
+        if (machine_code)
+            forget_machine_code(attempt);
+        return true;
+    }
+    for (size_t i = 0; i < attempt->count; i++)
+        drop(attempt, i, "refused by the driver");
+    return false;
+}
+
+static void maintain(const struct attempt *attempt, size_t place)
+{
+    const struct found *found = &attempt->found[place];
+    const struct digest *key = &attempt->plan->items[place].key;
+    struct handoff **handoffs = &attempt->built->handoffs;
+    struct buffer why = {0};
+    store_touch(attempt->store, AREA_ENTRIES, key);
+    if (!(plan_wanted_flags(attempt->plan) & ~found->entry.flags))
+        handoff_watch(handoffs, attempt->plan, key, buffer_bytes(&found->binary));
+    else if (!handoff_has_failed(attempt->store, key, &why))
+        handoff_leave(handoffs, attempt->plan, attempt->store, &found->entry);
+    buffer_free(&why);
+}
+
+static void replay(const struct attempt *attempt)
+{
+    struct built *built = attempt->built;
+    built->outcome = KILN_HIT;
+    built->matches_plan = true;
+    built->compile_seconds = (double)attempt->found[0].entry.compile_microseconds * 1e-6;
+    buffer_truncate(&built->reason, 0);
+    buffer_add(&built->signatures, attempt->found[0].entry.signatures);
+    for (size_t i = 0; i < attempt->count; i++) {
+        fields_add(&built->logs, (uint32_t)i, attempt->found[i].entry.log);
+        if (attempt->access == HIT_MAINTAIN && !attempt->plan->items[i].repeats)
+            maintain(attempt, i);
+    }
+}
+
+bool hit_try(const struct plan *plan, const struct store *store, enum hit_access access,
+             struct built *built)
+{
+    size_t count = plan->site->target_count;
+    struct attempt attempt = {plan, store, access, built, calloc(count, sizeof *attempt.found),
+                              count};
+    if (!attempt.found)
+        return false;
+    bool good = true;
+    for (size_t i = 0; i < count && good; i++)
+        good = read_entry(&attempt, i);
+    good = good && load_best_form(&attempt);
+    if (good)
+        replay(&attempt);
+    for (size_t i = 0; i < count; i++) {
+        buffer_free(&attempt.found[i].file);
+        buffer_free(&attempt.found[i].binary);
+    }
+    free(attempt.found);
+    return good;
+}

@@ -1,0 +1,125 @@
+/* Starting the finisher. */
+#include "compile/launcher.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "cache/lock.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Finishers that launcher_drain() starts before it concludes that they achieve nothing. */
+#define MOST_IDLE_STARTS 3
+
+static char finisher_beside_library[PATH_MAX];
+
+static void locate_finisher(void)
+{
+    Dl_info own;
+    char library[PATH_MAX];
+    if (dladdr(finisher_beside_library, &own) && realpath(own.dli_fname, library))
+        snprintf(finisher_beside_library, PATH_MAX, "%.*s/kiln/kiln-finisher",
+                 BYTES_FORMAT(file_folder_of(bytes_of(library))));
+}
+
+static int spawn_detached(pid_t *child, const char *const *arguments)
+{
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    /* A finisher that kept the application's output open would stall whoever reads that. */
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = 0; stream < 3; stream++)
+        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+
+    int failure =
+        posix_spawn(child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
+/* Without a key, the process that is started forks the real finisher and exits at once. */
+static cl_int run(const struct settings *settings, const char *key, struct error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, locate_finisher);
+    const char *path = settings->finisher[0] ? settings->finisher : finisher_beside_library;
+    const char *arguments[] = {path, settings->group ? "--group" : "--private", settings->cache_dir,
+                               key, NULL};
+    pid_t child;
+    int failure = spawn_detached(&child, arguments);
+    if (failure)
+        return error_set(error, KILN_CACHE_ERROR, "cannot start the finisher %s: %s", path,
+                         strerror(failure));
+    /* This fails harmlessly if the application reaps children itself, or ignores them. */
+    int status = 0;
+    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status != 0)
+        return error_set(error, KILN_CACHE_ERROR, "the finisher %s %s %d", path,
+                         WIFEXITED(status) ? "ended with status" : "was ended by signal",
+                         WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    return CL_SUCCESS;
+}
+
+cl_int launcher_start(const struct store *store, const struct settings *settings,
+                      struct error *error)
+{
+    return lock_is_held(store, LOCK_FINISHER, NULL) ? CL_SUCCESS : run(settings, NULL, error);
+}
+
+cl_int launcher_finish(const struct settings *settings, const struct digest *key,
+                       struct error *error)
+{
+    return run(settings, digest_name(key).text, error);
+}
+
+static size_t count_own_recipes(const struct store *store)
+{
+    struct buffer list = {0};
+    store_list_own(store, AREA_RECIPES, &list);
+    size_t count = BUFFER_COUNT(&list, struct store_item);
+    buffer_free(&list);
+    return count;
+}
+
+cl_int launcher_drain(const struct store *store, const struct settings *settings,
+                      struct error *error)
+{
+    size_t before = 0;
+    for (int idle_starts = 0;;) {
+        for (double start = clock_now(); lock_is_held(store, LOCK_FINISHER, NULL);)
+            clock_pause(start);
+        size_t pending = count_own_recipes(store);
+        if (pending == 0)
+            return CL_SUCCESS;
+        if (settings->finish == KILN_FINISH_OFF)
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), but KILN_FINISH is off", pending);
+        if (settings->cache == KILN_CACHE_OFF || settings->cache == KILN_CACHE_READONLY)
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), but KILN_CACHE forbids writing", pending);
+        idle_starts = pending == before ? idle_starts + 1 : 0;
+        if (idle_starts == MOST_IDLE_STARTS)
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), and the finisher cannot change %s", pending,
+                             store->path);
+        before = pending;
+        if (launcher_start(store, settings, error))
+            return error->code;
+    }
+}

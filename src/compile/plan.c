@@ -1,0 +1,188 @@
+/* A request's manifests and cache keys. */
+#include "compile/plan.h"
+
+#include "cache/entry.h"
+#include "cache/fields.h"
+#include "cache/manifest.h"
+#include "cache/option_list.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void run_scan(struct scan *scan, const struct site *site, const struct request *request)
+{
+    struct buffer driver_options = {0}, headers = {0};
+    /* getenv, also under setuid: what counts is what the driver will see. */
+    for (const char *const *name = site_driver(site)->option_variables; name && *name; name++) {
+        buffer_add_text(&driver_options, getenv(*name));
+        buffer_add_text(&driver_options, " ");
+    }
+    struct bytes rest = request->parts;
+    for (struct bytes name, text; request_next_header(&rest, &name, &text);)
+        buffer_append(&headers, &text, sizeof text);
+
+    scan_run(scan, &(struct scan_input){
+                       .source = request->is_il ? bytes_of("") : request->source,
+                       .options = request->options,
+                       .driver_options = buffer_bytes(&driver_options),
+                       .folders = request->folders,
+                       .headers = BUFFER_ITEMS(&headers, struct bytes),
+                       .header_count = BUFFER_COUNT(&headers, struct bytes),
+                   });
+    scan->doubt.failed |= driver_options.failed || headers.failed;
+    buffer_free(&driver_options);
+    buffer_free(&headers);
+}
+
+static void add_digest(struct buffer *manifest, enum manifest_tag tag, struct bytes contents,
+                       struct bytes label)
+{
+    struct digest digest = digest_of(contents);
+    size_t begun = fields_begin(manifest, tag);
+    buffer_add(manifest, digest_bytes(&digest));
+    buffer_add(manifest, label);
+    fields_end(manifest, begun);
+}
+
+/* The scan stands for what is in the -I folders, so their paths are left out and checkouts share
+ * entries. A path that a driver might misread, or that ends up in the code, stays in. */
+static void add_options(struct buffer *manifest, const struct plan *plan)
+{
+    bool keep_paths = plan->scan.paths_matter;
+    struct bytes rest = plan->request->folders;
+    for (struct bytes folder; bytes_split(&rest, '\0', &folder);) {
+        size_t begun = fields_begin(manifest, MANIFEST_OPTION);
+        buffer_format(manifest, "-I%.*s", keep_paths ? (int)folder.size : 0, folder.data);
+        fields_end(manifest, begun);
+    }
+    rest = plan->request->options;
+    for (struct build_option option; option_next(&rest, &option);) {
+        bool hide = option.kind == OPTION_INCLUDE && !keep_paths && option_is_plain(option.value);
+        fields_add(manifest, MANIFEST_OPTION, hide ? bytes_of("-I") : option.text);
+    }
+    /* Not all drivers part options at tabs and line ends. */
+    for (size_t i = 0; i < plan->request->options.size; i++) {
+        if ((unsigned char)plan->request->options.data[i] < ' ') {
+            fields_add(manifest, MANIFEST_OPTION, plan->request->options);
+            break;
+        }
+    }
+    char working[PATH_MAX];
+    if (keep_paths)
+        fields_add(manifest, MANIFEST_WORKING_FOLDER, bytes_of(getcwd(working, sizeof working)));
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_variables(struct buffer *manifest, const struct driver *driver)
+{
+    struct buffer list = {0};
+    for (char **variable = environ; variable && *variable; variable++) {
+        struct bytes start = {*variable, strnlen(*variable, 64)};
+        if (bytes_start_with_any(start, driver->code_variables) &&
+            !bytes_start_with_any(start, driver->harmless_variables))
+            buffer_append(&list, variable, sizeof *variable);
+    }
+    size_t count = BUFFER_COUNT(&list, char *);
+    if (count)
+        qsort(list.data, count, sizeof(char *), compare_texts);
+    for (size_t i = 0; i < count; i++)
+        fields_add(manifest, MANIFEST_VARIABLE, bytes_of(BUFFER_ITEMS(&list, char *)[i]));
+    manifest->failed |= list.failed;
+    buffer_free(&list);
+}
+
+static void add_parts(struct buffer *manifest, const struct request *request)
+{
+    struct bytes rest = request->parts, name, value;
+    while (request_next_header(&rest, &name, &value))
+        add_digest(manifest, MANIFEST_HEADER, value, name);
+    rest = request->parts;
+    for (uint32_t id; request_next_constant(&rest, &id, &value);) {
+        size_t begun = fields_begin(manifest, MANIFEST_CONSTANT);
+        id = htole32(id);
+        buffer_append(manifest, &id, sizeof id);
+        buffer_add(manifest, value);
+        fields_end(manifest, begun);
+    }
+}
+
+static void add_common(struct buffer *manifest, const struct plan *plan)
+{
+    fields_add_number(manifest, MANIFEST_FORMAT, MANIFEST_VERSION);
+    fields_add(manifest, MANIFEST_KIND, bytes_of(request_kind(plan->request)));
+    add_digest(manifest, MANIFEST_SOURCE, plan->request->source, bytes_of(""));
+    add_options(manifest, plan);
+    add_parts(manifest, plan->request);
+    buffer_add(manifest, buffer_bytes(&plan->scan.includes));
+    add_variables(manifest, site_driver(plan->site));
+    fields_add(manifest, MANIFEST_SALT, bytes_of(plan->site->settings->salt));
+}
+
+cl_int plan_make(struct plan *plan, const struct site *site, const struct request *request,
+                 struct error *error)
+{
+    *plan = (struct plan){site, request, .items = calloc(site->target_count, sizeof *plan->items)};
+    if (!plan->items)
+        return error_out_of_memory(error);
+    run_scan(&plan->scan, site, request);
+
+    struct buffer common = {0};
+    add_common(&common, plan);
+    bool failed = common.failed;
+    for (size_t i = 0; i < site->target_count; i++) {
+        const struct target *target = site->targets[i];
+        struct plan_item *item = &plan->items[i];
+        buffer_add(&item->manifest, buffer_bytes(&common));
+        buffer_add(&item->manifest, buffer_bytes(&target->identity));
+        struct bytes rest = request->parts, binary;
+        while (request_next_input(&rest, &target->identity_digest, &binary))
+            add_digest(&item->manifest, MANIFEST_INPUT, binary, bytes_of(""));
+        item->key = digest_of(buffer_bytes(&item->manifest));
+        for (size_t earlier = 0; earlier < i; earlier++)
+            item->repeats |= digest_equal(&item->key, &plan->items[earlier].key);
+        failed |= item->manifest.failed;
+    }
+    buffer_free(&common);
+    return failed ? error_out_of_memory(error) : CL_SUCCESS;
+}
+
+void plan_free(struct plan *plan)
+{
+    for (size_t i = 0; plan->items && i < plan->site->target_count; i++)
+        buffer_free(&plan->items[i].manifest);
+    free(plan->items);
+    scan_free(&plan->scan);
+}
+
+const char *plan_doubt(const struct plan *plan)
+{
+    if (scan_is_sure(&plan->scan))
+        return NULL;
+    return plan->scan.doubt.size ? plan->scan.doubt.data : "out of memory";
+}
+
+bool plan_still_holds(const struct plan *plan)
+{
+    struct scan again = {0};
+    run_scan(&again, plan->site, plan->request);
+    bool same = scan_is_sure(&again) &&
+                bytes_equal(buffer_bytes(&again.includes), buffer_bytes(&plan->scan.includes)) &&
+                bytes_equal(buffer_bytes(&again.stamps), buffer_bytes(&plan->scan.stamps));
+    scan_free(&again);
+    return same;
+}
+
+uint64_t plan_wanted_flags(const struct plan *plan)
+{
+    const struct driver *driver = site_driver(plan->site);
+    bool machine_code = plan->site->settings->machine_code && driver->allows_machine_code &&
+                        request_is_executable(plan->request) &&
+                        driver->allows_machine_code(plan->request->options);
+    return ENTRY_PROVEN | (machine_code ? ENTRY_MACHINE_CODE_TRIED : 0);
+}

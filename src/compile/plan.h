@@ -1,0 +1,37 @@
+/* A request's cache keys: one for each device, from all that can change its code. */
+#ifndef COMPILE_PLAN_H
+#define COMPILE_PLAN_H
+
+#include "cache/scan.h"
+#include "compile/request.h"
+#include "compile/target.h"
+
+struct plan_item {
+    struct buffer manifest;
+    struct digest key;
+    bool repeats; /* an earlier device has the same key */
+};
+
+/* Borrows the site and the request. */
+struct plan {
+    const struct site *site;
+    const struct request *request;
+    struct scan scan;
+    struct plan_item *items; /* one for each target */
+};
+
+/* Reads the included files, and nothing in the cache. Free the plan whatever the result. */
+cl_int plan_make(struct plan *plan, const struct site *site, const struct request *request,
+                 struct error *error);
+void plan_free(struct plan *plan);
+
+/* Why the keys may not cover everything, or NULL if they do. */
+const char *plan_doubt(const struct plan *plan);
+
+/* Scans again, and tells whether every file is as it was. */
+bool plan_still_holds(const struct plan *plan);
+
+/* The entry_flag values that a finished entry of this plan has. */
+uint64_t plan_wanted_flags(const struct plan *plan);
+
+#endif

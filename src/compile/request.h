@@ -1,0 +1,50 @@
+/* What is to be built, with no handle in it, so that a recipe can carry it to the finisher. */
+#ifndef COMPILE_REQUEST_H
+#define COMPILE_REQUEST_H
+
+#include "base/buffer.h"
+#include "cache/digest.h"
+
+#include <stdint.h>
+
+#define SOURCE_SIZE_LIMIT ((size_t)64 << 20)
+
+/* These numbers are stored. */
+enum request_step {
+    STEP_BUILD = 0,
+    STEP_COMPILE = 1,
+    STEP_LINK = 2
+};
+
+/* Borrows all its bytes. */
+struct request {
+    enum request_step step;
+    bool is_il;
+    struct bytes name;    /* for people; it is not in the key */
+    struct bytes source;  /* OpenCL C or IL; empty for a link */
+    struct bytes options; /* exactly what the driver gets, after the folders */
+    struct bytes folders; /* -I folders with any paths, each followed by a NUL */
+    struct bytes parts;   /* made by the request_add_... functions */
+};
+
+void request_add_header(struct buffer *parts, struct bytes name, struct bytes text);
+void request_add_constant(struct buffer *parts, uint32_t id, struct bytes value);
+
+/* A link's inputs, in order, for each device's identity. */
+void request_add_input(struct buffer *parts, const struct digest *identity, struct bytes binary);
+
+/* Each takes the next part of its kind off `rest`, which starts as request.parts. */
+bool request_next_header(struct bytes *rest, struct bytes *name, struct bytes *text);
+bool request_next_constant(struct bytes *rest, uint32_t *id, struct bytes *value);
+bool request_next_input(struct bytes *rest, const struct digest *identity, struct bytes *binary);
+
+/* Whether the result has kernels, unlike an object or a library. */
+bool request_is_executable(const struct request *request);
+
+/* Such as "build source". */
+const char *request_kind(const struct request *request);
+
+void request_encode(const struct request *request, struct buffer *fields);
+struct request request_decode(struct bytes fields);
+
+#endif

@@ -1,0 +1,83 @@
+/* The background finisher: one for each user of a folder, until that has no recipe left. */
+#include "finisher/finisher.h"
+
+#include "base/clock.h"
+#include "cache/lock.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* How long a running program may keep its recipe waiting for the first launches. */
+#define LONGEST_HOLD 5
+
+static bool is_ready(const struct store *store, const struct store_item *recipe)
+{
+    return !lock_is_held(store, LOCK_HOLD, &recipe->key) ||
+           store_age(store, AREA_RECIPES, &recipe->key) >= LONGEST_HOLD;
+}
+
+/* One that a task could not remove must not be taken up again and again. */
+static bool is_stuck(const struct buffer *stuck, const struct store_item *recipe)
+{
+    const struct store_item *items = BUFFER_ITEMS(stuck, struct store_item);
+    for (size_t i = 0; i < BUFFER_COUNT(stuck, struct store_item); i++)
+        if (digest_equal(&items[i].key, &recipe->key) && items[i].used == recipe->used)
+            return true;
+    return false;
+}
+
+enum pass {
+    PASS_LOOK,
+    PASS_WORK
+};
+
+/* Returns whether there was any recipe to do. */
+static bool visit_recipes(const struct store *store, struct buffer *stuck, enum pass pass)
+{
+    struct buffer list = {0};
+    store_list_own(store, AREA_RECIPES, &list);
+    bool any = false;
+    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
+        const struct store_item *recipe = &BUFFER_ITEMS(&list, struct store_item)[i];
+        if (is_stuck(stuck, recipe))
+            continue;
+        any = true;
+        if (pass == PASS_WORK && is_ready(store, recipe)) {
+            task_run(store, &recipe->key);
+            if (faccessat(store->folder, recipe->path.text, F_OK, 0) == 0)
+                buffer_append(stuck, recipe, sizeof *recipe);
+        }
+    }
+    buffer_free(&list);
+    return any && !stuck->failed;
+}
+
+static void drain(const struct store *store, struct lock *turn)
+{
+    struct buffer stuck = {0};
+    do {
+        for (double start = clock_now(); visit_recipes(store, &stuck, PASS_WORK);)
+            clock_pause(start);
+        /* Whoever wrote a recipe just now saw the lock held, and so started no other finisher. */
+        lock_release(turn);
+    } while (visit_recipes(store, &stuck, PASS_LOOK) &&
+             lock_take(turn, store, LOCK_FINISHER, NULL, 0) != LOCK_BUSY);
+    lock_release(turn);
+    buffer_free(&stuck);
+}
+
+int drain_in_background(const struct store *store)
+{
+    /* Taken before the fork, so that it is held by the time that the library's wait returns. */
+    struct lock turn;
+    if (lock_take(&turn, store, LOCK_FINISHER, NULL, 0) == LOCK_BUSY)
+        return 0;
+    pid_t child = fork();
+    if (child != 0)
+        return child < 0;
+    setsid();
+    setpriority(PRIO_PROCESS, 0, 19);
+    if (chdir("/") == 0)
+        drain(store, &turn);
+    return 0;
+}

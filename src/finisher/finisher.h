@@ -1,0 +1,32 @@
+/* The finisher's three levels: draining a folder, one recipe's task, and one step of a task. Only
+ * a step loads a driver, and it has a process to itself, so a crash costs nothing else. */
+#ifndef FINISHER_FINISHER_H
+#define FINISHER_FINISHER_H
+
+#include "cache/store.h"
+
+/* Becomes the folder's background finisher, unless there is one. Returns an exit status, at once
+ * in the calling process and later in a detached child. */
+int drain_in_background(const struct store *store);
+
+/* Carries out one recipe, if it is still there, and removes it. */
+void task_run(const struct store *store, const struct digest *key);
+
+/* A task and its steps talk through these files in a scratch folder. */
+#define SCRATCH_RECIPE "recipe"
+#define SCRATCH_ENTRY "entry"         /* what the cache holds now, if anything */
+#define SCRATCH_CANDIDATE "candidate" /* what it is to hold */
+#define SCRATCH_COMPLAINT "complaint" /* why a step failed */
+
+/* A step's exit status. Any other is a crash. */
+enum step_result {
+    STEP_DONE = 0,
+    STEP_FAILED = 10,
+    STEP_POINTLESS = 11 /* the files or the device are gone, or the entry is as good already */
+};
+
+/* `name` is "export", "export-plainly" (no machine code, and none of the driver's earlier work) or
+ * "trial". */
+enum step_result step_run(const char *name, const char *scratch);
+
+#endif

@@ -1,0 +1,43 @@
+/* kiln-finisher: does the slow part of storing a build. The library starts it; users need not. */
+#include "finisher/finisher.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static int usage(void)
+{
+    fputs("usage: kiln-finisher --private|--group FOLDER [KEY]\n"
+          "Kiln starts this program itself. To finish pending builds, run: kiln cache wait\n",
+          stderr);
+    return 2;
+}
+
+int main(int count, char **words)
+{
+    if (count == 4 && strcmp(words[1], "--step") == 0)
+        _exit((int)step_run(words[2], words[3])); /* drivers can crash or dawdle at exit */
+
+    struct digest key;
+    if (count < 3 || count > 4 || (count == 4 && !digest_parse(bytes_of(words[3]), &key)))
+        return usage();
+    struct settings settings = {.group = strcmp(words[1], "--group") == 0};
+    if (!settings.group && strcmp(words[1], "--private") != 0)
+        return usage();
+    snprintf(settings.cache_dir, sizeof settings.cache_dir, "%s", words[2]);
+
+    struct error error = {0};
+    struct store store;
+    int status = 0;
+    if (store_open(&store, &settings, STORE_AS_FOUND, &error)) {
+        fprintf(stderr, "kiln-finisher: %s\n", error_text(&error));
+        status = 1;
+    } else if (count == 4) {
+        task_run(&store, &key);
+    } else {
+        status = drain_in_background(&store);
+    }
+    store_close(&store);
+    error_clear(&error);
+    return status;
+}

@@ -1,0 +1,226 @@
+/* The finisher's work with a driver: making an entry, and trying one. */
+#include "finisher/finisher.h"
+
+#include "base/file.h"
+#include "cache/entry.h"
+#include "cache/fields.h"
+#include "cache/manifest.h"
+#include "cache/recipe.h"
+#include "cache/record.h"
+#include "compile/compiler.h"
+#include "compile/loader.h"
+#include "compile/plan.h"
+#include "compile/signature.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+struct step {
+    int scratch;
+    bool plainly;
+    struct buffer recipe_file, entry_file;
+    struct recipe recipe;
+    struct request request;
+    struct entry draft;
+    struct entry entry; /* the cache's, or the candidate; all zeros if there is none */
+    struct digest key;
+    struct settings settings;
+    struct target target;
+    const struct target *targets[1];
+    struct site site;
+    struct error error;
+};
+
+static bool read_scratch(struct step *step, const char *entry_name)
+{
+    if (file_read_regular(step->scratch, SCRATCH_RECIPE, RECORD_SIZE_LIMIT, &step->recipe_file) ||
+        recipe_decode(buffer_bytes(&step->recipe_file), &step->recipe) ||
+        entry_decode(step->recipe.draft, NULL, &step->draft))
+        return false;
+    step->request = request_decode(step->recipe.request);
+    step->key = digest_of(step->draft.manifest);
+    snprintf(step->settings.salt, sizeof step->settings.salt, "%.*s",
+             BYTES_FORMAT(fields_find(step->draft.manifest, MANIFEST_SALT)));
+    if (file_read_regular(step->scratch, entry_name, RECORD_SIZE_LIMIT, &step->entry_file) ||
+        entry_decode(buffer_bytes(&step->entry_file), &step->key, &step->entry))
+        step->entry = (struct entry){0};
+    return true;
+}
+
+/* Without the folder, the key still matches unless it held a header. */
+static void enter_working_folder(const struct step *step)
+{
+    char *folder = bytes_copy(step->recipe.working_folder);
+    int ignored = folder && chdir(folder) == 0 ? 0 : fchdir(step->scratch);
+    (void)ignored;
+    free(folder);
+}
+
+static void empty_driver_cache(const struct step *step, const char *scratch)
+{
+    char *version = bytes_copy(fields_find(step->draft.manifest, MANIFEST_PLATFORM_VERSION));
+    const char *variable = driver_for(version ? version : "")->cache_variable;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/driver-XXXXXX", scratch);
+    if (variable && mkdtemp(folder))
+        setenv(variable, folder, 1);
+    free(version);
+}
+
+static bool find_device(struct step *step)
+{
+    struct buffer devices = {0};
+    loader_list_devices(&devices);
+    bool found = false;
+    for (size_t i = 0; i < BUFFER_COUNT(&devices, cl_device_id) && !found; i++) {
+        struct target *target = &step->target;
+        struct error ignored = {0};
+        target_free(target);
+        found = !target_describe(target, &loader_dispatch, BUFFER_ITEMS(&devices, cl_device_id)[i],
+                                 &ignored) &&
+                memmem(step->draft.manifest.data, step->draft.manifest.size, target->identity.data,
+                       target->identity.size);
+        error_clear(&ignored);
+    }
+    buffer_free(&devices);
+    return found;
+}
+
+static cl_int open_site(struct step *step)
+{
+    cl_int status = CL_SUCCESS;
+    step->targets[0] = &step->target;
+    step->site = (struct site){&loader_dispatch,
+                               clCreateContext(NULL, 1, &step->target.device, NULL, NULL, &status),
+                               step->targets, 1, &step->settings};
+    return error_check(&step->error, status, "clCreateContext");
+}
+
+static enum step_result build_again(struct step *step, struct buffer *binary)
+{
+    struct plan plan = {0};
+    struct buffer logs = {0};
+    cl_program program = NULL;
+    bool is_current = !open_site(step) &&
+                      !plan_make(&plan, &step->site, &step->request, &step->error) &&
+                      !plan_doubt(&plan) && digest_equal(&plan.items[0].key, &step->key);
+    if (is_current) {
+        if (!compiler_run(&step->site, &step->request, NULL, &program, &logs, &step->error))
+            compiler_export(&loader_dispatch, program, step->target.device, binary, &step->error);
+        is_current = plan_still_holds(&plan);
+        if (!is_current)
+            error_clear(&step->error);
+    }
+    buffer_free(&logs);
+    plan_free(&plan);
+    if (step->error.code)
+        return STEP_FAILED;
+    return is_current ? STEP_DONE : STEP_POINTLESS;
+}
+
+static enum step_result get_binary(struct step *step, struct buffer *binary)
+{
+    bool is_finished = step->entry.binary.size && !(step->recipe.wanted & ~step->entry.flags);
+    bool can_grow = step->target.driver->exports_late && request_is_executable(&step->request);
+    if (is_finished && !can_grow)
+        return STEP_POINTLESS;
+    struct buffer stored = {0};
+    if (record_expand(&stored, step->entry.binary) && !can_grow && !step->plainly) {
+        *binary = stored;
+        return STEP_DONE;
+    }
+    enum step_result result = build_again(step, binary);
+    if (result == STEP_DONE && is_finished && binary->size <= stored.size)
+        result = STEP_POINTLESS;
+    buffer_free(&stored);
+    return result;
+}
+
+static void write_candidate(struct step *step, struct bytes binary, struct bytes machine_code)
+{
+    struct buffer binary_frame = {0}, code_frame = {0}, file = {0};
+    bool compressed =
+        record_compress(&binary_frame, binary, COMPRESS_WELL) &&
+        (!machine_code.size || record_compress(&code_frame, machine_code, COMPRESS_WELL));
+    struct entry entry = step->draft;
+    entry.binary = buffer_bytes(&binary_frame);
+    entry.machine_code = buffer_bytes(&code_frame);
+    entry.flags = step->recipe.wanted;
+    int failure = compressed && entry_encode(&entry, &file) ? 0 : EFBIG;
+    if (!failure)
+        failure = file_replace(
+            (struct replacement){step->scratch, SCRATCH_CANDIDATE, SCRATCH_CANDIDATE, 0},
+            buffer_bytes(&file));
+    if (failure)
+        error_set(&step->error, KILN_CACHE_ERROR, "cannot write the entry: %s", strerror(failure));
+    buffer_free(&binary_frame);
+    buffer_free(&code_frame);
+    buffer_free(&file);
+}
+
+static enum step_result export(struct step *step) {
+    const struct driver *driver = step->target.driver; struct buffer binary = {0},
+    machine_code = {0}; enum step_result result = get_binary(step, &binary);
+        if (result == STEP_DONE && step->recipe.wanted & ENTRY_MACHINE_CODE_TRIED &&
+            !step->plainly && driver->make_machine_code)
+            driver->make_machine_code(&loader_dispatch, step->target.device, buffer_bytes(&binary),
+                                      &machine_code, &step->error);
+        if (result == STEP_DONE && !step->error.code)
+            write_candidate(step, buffer_bytes(&binary), buffer_bytes(&machine_code));
+        buffer_free(&binary); buffer_free(&machine_code);
+        return step->error.code ? STEP_FAILED : result;
+}
+
+/* Loads what a hit would, and finds every kernel in it. */
+static enum step_result trial(struct step *step)
+{
+    struct buffer binary = {0};
+    const struct entry *entry = &step->entry;
+    cl_program program = NULL;
+    if (!record_expand(&binary, entry->machine_code.size ? entry->machine_code : entry->binary))
+        error_set(&step->error, KILN_CACHE_ERROR, "the entry cannot be read back");
+    else if (!open_site(step))
+        program = compiler_load(&step->site, &step->request,
+                                (struct bytes[]){buffer_bytes(&binary)}, &step->error);
+    struct bytes rest = entry->signatures, kernel;
+    while (program && fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel)) {
+        cl_int status = CL_SUCCESS;
+        clCreateKernel(program, signature_text(kernel, CL_KERNEL_FUNCTION_NAME), &status);
+        error_check(&step->error, status, "clCreateKernel");
+    }
+    buffer_free(&binary);
+    return step->error.code ? STEP_FAILED : STEP_DONE;
+}
+
+static void complain(struct step *step)
+{
+    struct buffer text = {0};
+    buffer_format(&text, "%s (%s)", error_text(&step->error), error_code_name(step->error.code));
+    file_replace((struct replacement){step->scratch, SCRATCH_COMPLAINT, SCRATCH_COMPLAINT, 0},
+                 buffer_bytes(&text));
+    buffer_free(&text);
+}
+
+enum step_result step_run(const char *name, const char *scratch)
+{
+    prctl(PR_SET_NAME, "kiln-step");
+    /* The process ends with the step, and takes the driver's objects with it. */
+    static struct step step;
+    bool is_trial = strcmp(name, "trial") == 0;
+    step.plainly = strcmp(name, "export-plainly") == 0;
+    step.scratch = open(scratch, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (!read_scratch(&step, is_trial ? SCRATCH_CANDIDATE : SCRATCH_ENTRY))
+        return STEP_POINTLESS;
+    enter_working_folder(&step);
+    if (is_trial || step.plainly)
+        empty_driver_cache(&step, scratch);
+    if (!find_device(&step))
+        return STEP_POINTLESS;
+    enum step_result result = is_trial ? trial(&step) : export(&step);
+    if (result == STEP_FAILED)
+        complain(&step);
+    return result;
+}

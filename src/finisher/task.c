@@ -1,0 +1,185 @@
+/* One recipe: export a candidate, prove that it loads on an empty driver cache, publish it. */
+#include "finisher/finisher.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "cache/entry.h"
+#include "cache/lock.h"
+#include "cache/recipe.h"
+#include "cache/record.h"
+#include "cache/space.h"
+#include "compile/driver.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A step that takes longer than this is taken to hang. */
+#define LONGEST_STEP 3600
+
+struct task {
+    struct store store; /* with the recipe's size limit */
+    const struct digest *key;
+    struct buffer file;
+    struct recipe recipe;
+    char scratch_path[PATH_MAX];
+    int scratch;
+    struct buffer complaint;
+};
+
+/* The step must meet the drivers that the program met, not those of whoever started us. */
+static void adopt_environment(struct bytes recorded)
+{
+    char **inherited = environ;
+    environ = NULL;
+    for (; inherited && *inherited; inherited++)
+        if (!driver_depends_on(*inherited) && !bytes_start_with(bytes_of(*inherited), "KILN_"))
+            putenv(*inherited);
+    for (struct bytes variable; bytes_split(&recorded, '\0', &variable);) {
+        char *copy = bytes_copy(variable);
+        if (copy)
+            putenv(copy);
+    }
+    /* Kiln's layer may be among the drivers, and must not answer from the cache. */
+    setenv("KILN_CACHE", "off", 1);
+}
+
+static enum step_result run_step(struct task *task, const char *name)
+{
+    unlinkat(task->scratch, SCRATCH_COMPLAINT, 0);
+    buffer_truncate(&task->complaint, 0);
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        alarm(LONGEST_STEP);
+        adopt_environment(task->recipe.environment);
+        execl("/proc/self/exe", "kiln-step", "--step", name, task->scratch_path, (char *)NULL);
+        _exit(STEP_FAILED);
+    }
+    int status = 0;
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child) {
+        buffer_format(&task->complaint, "cannot start a process: %s", strerror(errno));
+        return STEP_FAILED;
+    }
+    if (WIFEXITED(status) && (status == 0 || WEXITSTATUS(status) == STEP_POINTLESS))
+        return (enum step_result)WEXITSTATUS(status);
+    buffer_format(&task->complaint, "the finisher's %s failed: ", name);
+    if (file_read_regular(task->scratch, SCRATCH_COMPLAINT, 4096, &task->complaint))
+        buffer_add_text(&task->complaint,
+                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the driver gave up");
+    return STEP_FAILED;
+}
+
+static enum step_result export_and_prove(struct task *task, const char *export)
+{
+    enum step_result result = run_step(task, export);
+    return result == STEP_DONE ? run_step(task, "trial") : result;
+}
+
+static enum step_result publish(struct task *task)
+{
+    struct buffer candidate = {0};
+    struct error error = {0};
+    if (file_read_regular(task->scratch, SCRATCH_CANDIDATE, RECORD_SIZE_LIMIT, &candidate))
+        error_set(&error, KILN_CACHE_ERROR, "its entry cannot be read back");
+    /* A recipe that has gone was cleared or evicted, and its entry is no longer wanted. */
+    else if (store_age(&task->store, AREA_RECIPES, task->key) >= 0)
+        space_put(&task->store, AREA_ENTRIES, task->key, buffer_bytes(&candidate), &error);
+    buffer_add_text(&task->complaint, error_text(&error));
+    enum step_result result = error.code ? STEP_FAILED : STEP_DONE;
+    error_clear(&error);
+    buffer_free(&candidate);
+    return result;
+}
+
+static int put_in_scratch(const struct task *task, const char *name, const struct buffer *contents)
+{
+    return file_replace((struct replacement){task->scratch, name, name, 0}, buffer_bytes(contents));
+}
+
+static int prepare_scratch(struct task *task, const struct buffer *entry)
+{
+    const char *parent = settings_variable("TMPDIR");
+    snprintf(task->scratch_path, sizeof task->scratch_path, "%s/kiln-finisher-XXXXXX",
+             parent && parent[0] == '/' ? parent : P_tmpdir);
+    if (!mkdtemp(task->scratch_path))
+        return errno;
+    task->scratch = open(task->scratch_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int failure = put_in_scratch(task, SCRATCH_RECIPE, &task->file);
+    return failure || !entry->size ? failure : put_in_scratch(task, SCRATCH_ENTRY, entry);
+}
+
+static void give_up(struct task *task)
+{
+    struct error ignored = {0};
+    space_put(&task->store, AREA_FAILURES, task->key, buffer_bytes(&task->complaint), &ignored);
+    error_clear(&ignored);
+}
+
+static void carry_out(struct task *task)
+{
+    struct buffer file = {0};
+    struct entry entry = {0};
+    store_read(&task->store, AREA_ENTRIES, task->key, &file);
+    entry_decode(buffer_bytes(&file), task->key, &entry);
+
+    enum step_result result = STEP_FAILED;
+    int failure = prepare_scratch(task, &file);
+    if (failure) {
+        buffer_format(&task->complaint, "cannot write to %s: %s", task->scratch_path,
+                      strerror(failure));
+    } else {
+        result = export_and_prove(task, "export");
+        /* PoCL 3.1 can export a broken binary from a cache that many processes filled at once, and
+         * NVIDIA's driver may refuse machine code. The plain way avoids both. */
+        if (result == STEP_FAILED)
+            result = export_and_prove(task, "export-plainly");
+        if (result == STEP_FAILED && !(entry.flags & ENTRY_PROVEN))
+            space_remove(&task->store, AREA_ENTRIES, task->key);
+    }
+    if (result == STEP_DONE)
+        result = publish(task);
+    if (result == STEP_FAILED)
+        give_up(task);
+    if (task->scratch >= 0) {
+        close(task->scratch);
+        file_remove_tree(AT_FDCWD, task->scratch_path);
+    }
+    buffer_free(&file);
+}
+
+/* Returns whether the recipe was replaced meanwhile, by one that has yet to be tried. */
+static bool run_once(const struct store *store, const struct digest *key)
+{
+    struct task task = {.store = *store, .key = key, .scratch = -1};
+    struct buffer now = {0};
+    bool replaced = false;
+    if (!store_read(store, AREA_RECIPES, key, &task.file) &&
+        !recipe_decode(buffer_bytes(&task.file), &task.recipe)) {
+        task.store.limit = task.recipe.cache_size;
+        carry_out(&task);
+        replaced = !store_read(store, AREA_RECIPES, key, &now) &&
+                   !bytes_equal(buffer_bytes(&now), buffer_bytes(&task.file)) &&
+                   store_age(store, AREA_ENTRIES, key) < 0 &&
+                   store_age(store, AREA_FAILURES, key) < 0;
+    }
+    buffer_free(&now);
+    buffer_free(&task.file);
+    buffer_free(&task.complaint);
+    return replaced;
+}
+
+void task_run(const struct store *store, const struct digest *key)
+{
+    struct lock turn;
+    if (lock_take(&turn, store, LOCK_FINISH, key, 4 * LONGEST_STEP) != LOCK_BUSY) {
+        while (run_once(store, key))
+            continue;
+        space_remove(store, AREA_RECIPES, key);
+    }
+    lock_release(&turn);
+}

@@ -1,0 +1,222 @@
+/* Checking arguments against a signature, and setting them. */
+#include "runtime/argument.h"
+
+#include "base/type.h"
+#include "runtime/memory.h"
+
+#include <inttypes.h>
+
+/* C has one type for vectors of three and of four. */
+static bool value_type_fits(kiln_type wanted, kiln_type passed)
+{
+    return wanted == passed || !wanted || !passed ||
+           (wanted >> 8 == 3 && passed == KILN_VECTOR(type_scalar(wanted), 4));
+}
+
+/* To C, half is ushort. */
+static bool elements_fit(kiln_type wanted, kiln_type passed)
+{
+    wanted = type_scalar(wanted);
+    passed = type_scalar(passed);
+    return wanted == passed || !wanted || !passed || (wanted == KILN_HALF && passed == KILN_USHORT);
+}
+
+static bool is_pointer(const kiln_parameter *parameter)
+{
+    return parameter->kind == KILN_PARAMETER_GLOBAL || parameter->kind == KILN_PARAMETER_CONSTANT;
+}
+
+static bool memory_fits(const kiln *k, const kiln_parameter *parameter,
+                        const kiln_argument *argument)
+{
+    if (!argument->value.memory)
+        return false;
+    struct memory_facts facts = memory_recall(k, argument->value.memory);
+    if (parameter->kind == KILN_PARAMETER_IMAGE)
+        return facts.is_image || !facts.is_known;
+    return is_pointer(parameter) && !facts.is_image &&
+           (argument->kind == KILN_ARGUMENT_UNTYPED_MEMORY ||
+            elements_fit(parameter->type, facts.type));
+}
+
+static bool type_fits(const kiln *k, const kiln_parameter *parameter, const kiln_argument *argument)
+{
+    switch (argument->kind) {
+    case KILN_ARGUMENT_SCALAR:
+    case KILN_ARGUMENT_VALUE:
+        return parameter->kind == KILN_PARAMETER_VALUE &&
+               value_type_fits(parameter->type, argument->type);
+    case KILN_ARGUMENT_MEMORY:
+    case KILN_ARGUMENT_UNTYPED_MEMORY:
+        return memory_fits(k, parameter, argument);
+    case KILN_ARGUMENT_NULL:
+    case KILN_ARGUMENT_SVM:
+        return is_pointer(parameter) && elements_fit(parameter->type, argument->type);
+    case KILN_ARGUMENT_LOCAL:
+        return parameter->kind == KILN_PARAMETER_LOCAL &&
+               elements_fit(parameter->type, argument->type);
+    case KILN_ARGUMENT_SAMPLER: /* which may hide behind a typedef */
+        return parameter->kind == KILN_PARAMETER_SAMPLER ||
+               (parameter->kind == KILN_PARAMETER_VALUE && !parameter->type);
+    default:
+        return false;
+    }
+}
+
+static cl_int check(const kiln *k, const kiln_parameter *parameter, const kiln_argument *argument)
+{
+    if (parameter->kind != KILN_PARAMETER_UNKNOWN && !type_fits(k, parameter, argument))
+        return CL_INVALID_ARG_VALUE;
+    if (parameter->size && argument->kind != KILN_ARGUMENT_SAMPLER &&
+        parameter->size != argument->size)
+        return CL_INVALID_ARG_SIZE;
+    return CL_SUCCESS;
+}
+
+static cl_int set(const kiln *k, cl_kernel kernel, cl_uint index, const kiln_argument *argument)
+{
+    switch (argument->kind) {
+    case KILN_ARGUMENT_SCALAR:
+        if (argument->size > sizeof argument->value.bytes)
+            return CL_INVALID_ARG_SIZE;
+        return clSetKernelArg(kernel, index, argument->size, argument->value.bytes);
+    case KILN_ARGUMENT_VALUE:
+        return clSetKernelArg(kernel, index, argument->size, argument->value.pointer);
+    case KILN_ARGUMENT_MEMORY:
+    case KILN_ARGUMENT_UNTYPED_MEMORY:
+    case KILN_ARGUMENT_SAMPLER:
+        return clSetKernelArg(kernel, index, sizeof argument->value.pointer, &argument->value);
+    case KILN_ARGUMENT_NULL:
+        return clSetKernelArg(kernel, index, sizeof(cl_mem), &(cl_mem){NULL});
+    case KILN_ARGUMENT_LOCAL:
+        return clSetKernelArg(kernel, index, argument->size, NULL);
+    case KILN_ARGUMENT_SVM:
+        if (!k->device->svm)
+            return CL_INVALID_OPERATION;
+        return clSetKernelArgSVMPointer(kernel, index, argument->value.pointer);
+    default:
+        return CL_INVALID_ARG_VALUE;
+    }
+}
+
+static void add_parameter_type(struct buffer *text, const kiln_parameter *parameter)
+{
+    static const char *const spaces[KILN_PARAMETER_SAMPLER + 1] = {
+        [KILN_PARAMETER_GLOBAL] = "global ",
+        [KILN_PARAMETER_CONSTANT] = "constant ",
+        [KILN_PARAMETER_LOCAL] = "local "};
+    buffer_add_text(text, spaces[parameter->kind]);
+    buffer_add_text(text, *parameter->type_name ? parameter->type_name : "of an unknown type");
+}
+
+static void add_memory(const kiln *k, struct buffer *text, cl_mem memory)
+{
+    struct memory_facts facts = memory_recall(k, memory);
+    if (!memory)
+        buffer_add_text(text, "a NULL cl_mem");
+    else if (facts.is_image)
+        buffer_add_text(text, "an image");
+    else
+        buffer_format(text, "a buffer%s%s", facts.type ? " of " : "",
+                      facts.type ? type_name(facts.type) : "");
+}
+
+static void add_argument(const kiln *k, struct buffer *text, const kiln_argument *argument)
+{
+    const char *type = argument->type ? type_name(argument->type) : "bytes";
+    switch (argument->kind) {
+    case KILN_ARGUMENT_SCALAR:
+    case KILN_ARGUMENT_VALUE:
+        buffer_add_text(text, argument->type ? type : "a struct");
+        break;
+    case KILN_ARGUMENT_MEMORY:
+    case KILN_ARGUMENT_UNTYPED_MEMORY:
+        add_memory(k, text, argument->value.memory);
+        break;
+    case KILN_ARGUMENT_NULL:
+        buffer_add_text(text, "a null buffer");
+        break;
+    case KILN_ARGUMENT_LOCAL:
+        buffer_format(text, "local memory of %s", type);
+        break;
+    case KILN_ARGUMENT_SAMPLER:
+        buffer_add_text(text, "a sampler");
+        break;
+    case KILN_ARGUMENT_SVM:
+        buffer_format(text, "an SVM pointer to %s", type);
+        break;
+    default:
+        buffer_format(text, "an argument of the unknown kind %" PRIu32, argument->kind);
+    }
+}
+
+static cl_int explain_mismatch(kiln *k, const char *operation, const kiln_signature *signature,
+                               size_t index, const kiln_argument *argument, cl_int status)
+{
+    const kiln_parameter *parameter = signature->parameters[index];
+    struct buffer text = {0};
+    buffer_format(&text, "%s: argument %zu ", signature->name, index + 1);
+    if (*parameter->name)
+        buffer_format(&text, "'%s' ", parameter->name);
+    buffer_add_text(&text, "is ");
+    add_parameter_type(&text, parameter);
+    if (status == CL_INVALID_ARG_SIZE && parameter->size)
+        buffer_format(&text, " (%zu bytes)", parameter->size);
+    buffer_add_text(&text, ", but ");
+    add_argument(k, &text, argument);
+    if (status == CL_INVALID_ARG_SIZE)
+        buffer_format(&text, " (%zu bytes)", argument->size);
+    buffer_add_text(&text, " was passed");
+    if (argument->kind == KILN_ARGUMENT_SVM && !k->device->svm)
+        buffer_format(&text, ", and %s has no shared virtual memory", k->device->name);
+    state_fail(k, operation, status, "%s", buffer_text(&text));
+    buffer_free(&text);
+    return status;
+}
+
+static cl_int explain_count(kiln *k, const char *operation, const kiln_signature *signature,
+                            size_t count)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        buffer_add_text(&list, i ? ", " : "");
+        add_parameter_type(&list, signature->parameters[i]);
+        buffer_format(&list, " %s", signature->parameters[i]->name);
+    }
+    state_fail(k, operation, CL_INVALID_KERNEL_ARGS,
+               "%s takes %zu argument%s (%s), but %zu %s passed", signature->name,
+               signature->parameter_count, signature->parameter_count == 1 ? "" : "s",
+               buffer_text(&list), count, count == 1 ? "was" : "were");
+    buffer_free(&list);
+    return CL_INVALID_KERNEL_ARGS;
+}
+
+cl_int argument_set_all(kiln *k, const char *operation, const struct kernel_facts *kernel,
+                        const kiln_argument *arguments, size_t count)
+{
+    const kiln_signature *signature = &kernel->parameters.signature;
+    if (count != signature->parameter_count || (count && !arguments))
+        return explain_count(k, operation, signature, arguments ? count : 0);
+    /* PoCL 3.1 ends the process when a launch runs out of local memory. */
+    uint64_t local_left = k->device->local_memory > kernel->own_local_memory
+                              ? k->device->local_memory - kernel->own_local_memory
+                              : 0;
+    for (size_t i = 0; i < count; i++) {
+        const kiln_argument *argument = &arguments[i];
+        cl_int status = check(k, &kernel->parameters.list[i], argument);
+        if (!status && argument->kind == KILN_ARGUMENT_LOCAL) {
+            if (argument->size > local_left)
+                return state_fail(k, operation, CL_OUT_OF_RESOURCES,
+                                  "%s: argument %zu '%s' asks for %zu bytes of local memory, but "
+                                  "%s has %" PRIu64 " left",
+                                  signature->name, i + 1, signature->parameters[i]->name,
+                                  argument->size, k->device->name, local_left);
+            local_left -= argument->size;
+        }
+        if (!status)
+            status = set(k, kernel->handle, (cl_uint)i, argument);
+        if (status)
+            return explain_mismatch(k, operation, signature, i, argument, status);
+    }
+    return CL_SUCCESS;
+}

@@ -1,0 +1,10 @@
+/* Checking arguments against a signature, and setting them. */
+#ifndef RUNTIME_ARGUMENT_H
+#define RUNTIME_ARGUMENT_H
+
+#include "runtime/kernel.h"
+
+cl_int argument_set_all(kiln *k, const char *operation, const struct kernel_facts *kernel,
+                        const kiln_argument *arguments, size_t count);
+
+#endif

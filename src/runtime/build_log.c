@@ -1,0 +1,56 @@
+/* Build logs in the user's terms. */
+#include "runtime/build_log.h"
+
+#include "cache/fields.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static void add_place(const struct source *source, size_t line, struct buffer *text)
+{
+    const struct source_piece *piece = BUFFER_ITEMS(&source->pieces, struct source_piece);
+    const struct source_piece *last =
+        piece + BUFFER_COUNT(&source->pieces, struct source_piece) - 1;
+    while (piece < last && piece[1].first_line <= line)
+        piece++;
+    buffer_format(text, "%s:%zu", piece->name, line + 1 - piece->first_line);
+}
+
+static void add_mended(const struct driver *driver, const struct source *source, struct bytes log,
+                       struct buffer *text)
+{
+    const char *end = log.data + log.size, *copied = log.data, *word = log.data;
+    bool is_first_colon = true;
+    for (const char *at = log.data; at < end && source->pieces.size; at++) {
+        if (strchr(" \t\r\n=(\"", *at)) {
+            word = at + 1;
+            is_first_colon = true;
+        } else if (*at == ':' && is_first_colon && at + 1 < end && isdigit((unsigned char)at[1])) {
+            is_first_colon = false;
+            if (!driver_names_source(driver, bytes_between(word, at + 1)))
+                continue;
+            buffer_add(text, bytes_between(copied, word));
+            size_t line = 0;
+            for (copied = at + 1; copied < end && isdigit((unsigned char)*copied); copied++)
+                line = line * 10 + (size_t)(*copied - '0');
+            add_place(source, line, text);
+        }
+    }
+    buffer_add(text, bytes_between(copied, end));
+}
+
+void build_log_present(const struct site *site, const struct source *source, struct bytes logs,
+                       enum log_headings headings, struct buffer *text)
+{
+    for (struct field log; fields_next(&logs, &log) && log.tag < site->target_count;) {
+        while (log.value.size && isspace((unsigned char)log.value.data[log.value.size - 1]))
+            log.value.size--;
+        if (log.value.size == 0)
+            continue;
+        if (text->size)
+            buffer_add_text(text, "\n");
+        if (headings == HEADINGS_ALWAYS || site->target_count > 1)
+            buffer_format(text, "On %s:\n", buffer_text(&site->targets[log.tag]->name));
+        add_mended(site_driver(site), source, log.value, text);
+    }
+}

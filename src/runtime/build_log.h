@@ -1,0 +1,18 @@
+/* Build logs in the user's terms. Drivers name the source after a temporary file and count lines
+ * through all its pieces. Mending the log leaves the source, and so the key, free of names. */
+#ifndef RUNTIME_BUILD_LOG_H
+#define RUNTIME_BUILD_LOG_H
+
+#include "compile/target.h"
+#include "runtime/source.h"
+
+enum log_headings {
+    HEADINGS_ALWAYS, /* each device's name comes before its log */
+    HEADINGS_IF_SEVERAL
+};
+
+/* Appends `logs` (as in struct built), without a closing line end. Blank ones are left out. */
+void build_log_present(const struct site *site, const struct source *source, struct bytes logs,
+                       enum log_headings headings, struct buffer *text);
+
+#endif

@@ -1,0 +1,45 @@
+/* What all kilns on one cl_context share, and the process's register of contexts. */
+#ifndef RUNTIME_CONTEXT_H
+#define RUNTIME_CONTEXT_H
+
+#include "compile/target.h"
+#include "runtime/live.h"
+
+#include <kiln/device.h>
+
+struct context {
+    /* These never change. The handle is retained, so its address cannot be reused meanwhile. */
+    cl_context handle;
+    const kiln_device_info *const *devices;
+    struct target *targets; /* in the same order */
+
+    struct live_cache programs; /* has its own lock */
+
+    pthread_mutex_t mutex; /* guards the next two */
+    struct registered_source *sources;
+    struct memory *memories; /* memory.h */
+
+    /* The register's. */
+    struct context *prev, *next;
+    size_t users;
+    bool is_kept; /* for the shared cache, also with no user */
+};
+
+/* Finds or makes the state for a handle, for one more user. NULL on failure. */
+struct context *context_use(cl_context handle, struct error *error);
+void context_leave(struct context *context);
+
+void context_keep(struct context *context);
+
+/* Stops keeping one context, or all for NULL. */
+void context_purge(cl_context handle);
+void context_set_keep_limit(size_t limit);
+
+/* Fails if the name stands for another text. */
+cl_int context_register(struct context *context, const char *name, const char *source,
+                        struct error *error);
+
+/* The registered text, valid as long as the context; or NULL. */
+const char *context_find_source(struct context *context, const char *name);
+
+#endif

@@ -1,0 +1,17 @@
+/* Describing devices. */
+#ifndef RUNTIME_DEVICE_H
+#define RUNTIME_DEVICE_H
+
+#include "base/error.h"
+
+#include <kiln/device.h>
+
+/* As kiln_devices(). */
+const kiln_device_info *const *device_list(cl_context context, struct error *error);
+
+size_t device_count(const kiln_device_info *const *devices);
+
+/* NULL if it is not in the list. */
+const kiln_device_info *device_find(const kiln_device_info *const *devices, cl_device_id id);
+
+#endif

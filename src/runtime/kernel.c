@@ -1,0 +1,159 @@
+/* A kiln's kernels, and the cache that finds them again. */
+#include "runtime/kernel.h"
+
+#include "compile/loader.h"
+#include "compile/query.h"
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+/* A key is a program's handle, or NULL for a registered source, and then names. */
+struct kernel {
+    struct owned owned;
+    struct kernel_facts facts;
+    UT_hash_handle hh;
+    struct kernel *prev, *next; /* while idle; else prev is NULL */
+    char key[];
+};
+
+static const void *program_in_key(const struct kernel *kernel)
+{
+    const void *program;
+    memcpy(&program, kernel->key, sizeof program);
+    return program;
+}
+
+static void wake(kiln *k, struct kernel *kernel)
+{
+    if (!kernel->prev)
+        return;
+    DL_DELETE(k->idle_kernels, kernel);
+    kernel->prev = NULL;
+    k->idle_kernel_count--;
+}
+
+static void destroy_kernel(kiln *k, struct owned *owned)
+{
+    struct kernel *kernel = (struct kernel *)owned;
+    wake(k, kernel);
+    if (TABLE_ADDED(kernel))
+        HASH_DELETE(hh, k->kernels, kernel);
+    clReleaseKernel(kernel->facts.handle);
+    parameters_free(&kernel->facts.parameters);
+    free(kernel);
+}
+
+/* An idle kernel must not keep alive a program that its owner has let go of. */
+static void rest_kernel(kiln *k, struct owned *owned)
+{
+    struct kernel *kernel = (struct kernel *)owned;
+    if (program_in_key(kernel) && !owned_find(k, program_in_key(kernel), NULL)) {
+        owned_destroy(k, owned);
+        return;
+    }
+    DL_APPEND(k->idle_kernels, kernel);
+    if (++k->idle_kernel_count > k->kernel_limit)
+        owned_destroy(k, &k->idle_kernels->owned);
+}
+
+static const struct owned_kind kernel_kind = {destroy_kernel, rest_kernel};
+
+void kernel_drop_idle(kiln *k, const void *program)
+{
+    struct kernel *kernel, *next;
+    DL_FOREACH_SAFE (k->idle_kernels, kernel, next)
+        if (program_in_key(kernel) == program)
+            owned_destroy(k, &kernel->owned);
+}
+
+const struct kernel_facts *kernel_find(const kiln *k, cl_kernel handle)
+{
+    const struct kernel *kernel = (const struct kernel *)owned_find(k, handle, &kernel_kind);
+    return kernel ? &kernel->facts : NULL;
+}
+
+static cl_int gather_facts(const kiln *k, struct kernel_facts *facts, const char *name,
+                           struct bytes stored)
+{
+    clGetKernelWorkGroupInfo(facts->handle, k->device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                             sizeof facts->required_group, facts->required_group, NULL);
+    return parameters_read(&facts->parameters, facts->handle, name, stored);
+}
+
+cl_int kernel_ask_driver(const kiln *k, cl_kernel handle, struct kernel_facts *facts)
+{
+    *facts = (struct kernel_facts){.handle = handle};
+    return gather_facts(k, facts, "", bytes_of(""));
+}
+
+cl_kernel kernel_recall(kiln *k)
+{
+    struct kernel *kernel = NULL;
+    if (!k->lookup_key.failed)
+        HASH_FIND(hh, k->kernels, k->lookup_key.data, k->lookup_key.size, kernel);
+    if (!kernel)
+        return NULL;
+    if (kernel->owned.holds++ == 0)
+        wake(k, kernel);
+    return kernel->facts.handle;
+}
+
+static void explain_refusal(kiln *k, const char *operation, cl_program program, const char *name,
+                            cl_int status)
+{
+    struct buffer list = {0}, names = {0};
+    if (status == CL_INVALID_KERNEL_NAME)
+        query_program_text(&loader_dispatch, program, CL_PROGRAM_KERNEL_NAMES, &list);
+    struct bytes rest = buffer_bytes(&list);
+    for (struct bytes other; bytes_split(&rest, ';', &other);)
+        buffer_format(&names, "%s%.*s", names.size ? ", " : "", BYTES_FORMAT(other));
+    if (status == CL_INVALID_KERNEL_NAME)
+        state_fail(k, operation, status, "there is no kernel '%s'; the program has %s", name,
+                   names.size ? names.data : "none");
+    else
+        state_fail(k, operation, status, "cannot create the kernel '%s'", name);
+    buffer_free(&list);
+    buffer_free(&names);
+}
+
+cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
+                        struct live_program *live, const char *name)
+{
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    size_t key_size = k->lookup_key.size;
+    struct kernel *kernel = k->lookup_key.failed ? NULL : calloc(1, sizeof *kernel + key_size);
+    cl_kernel handle = kernel ? clCreateKernel(program, name, &status) : NULL;
+    if (!handle) {
+        explain_refusal(k, operation, program, name, status);
+        if (live)
+            live_leave(&k->context->programs, live, LIVE_DONE);
+        buffer_free(&k->lookup_key);
+        free(kernel);
+        return NULL;
+    }
+    kernel->owned = (struct owned){.handle = handle, .kind = &kernel_kind, .live = live};
+    kernel->facts.handle = handle;
+    memcpy(kernel->key, k->lookup_key.data, key_size);
+    HASH_ADD_KEYPTR(hh, k->kernels, kernel->key, key_size, kernel);
+    if (owned_add(k, operation, &kernel->owned))
+        return NULL;
+    /* Only a new kernel's answer is free of the arguments' share. */
+    clGetKernelWorkGroupInfo(handle, k->device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong),
+                             &kernel->facts.own_local_memory, NULL);
+    status = gather_facts(k, &kernel->facts, name,
+                          live ? buffer_bytes(&live->built.signatures) : bytes_of(""));
+    if (!state_check_call(k, operation, status, "clGetKernelInfo"))
+        return handle;
+    owned_destroy(k, &kernel->owned);
+    return NULL;
+}
+
+const kiln_signature *kiln_kernel_signature(kiln *k, cl_kernel kernel)
+{
+    if (state_check(k))
+        return NULL;
+    const struct kernel_facts *facts = kernel_find(k, kernel);
+    if (!facts)
+        state_fail(k, __func__, CL_INVALID_KERNEL, "this kiln did not create that kernel");
+    return facts ? &facts->parameters.signature : NULL;
+}

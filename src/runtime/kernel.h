@@ -1,0 +1,33 @@
+/* A kiln's kernels, and the cache that finds them again. */
+#ifndef RUNTIME_KERNEL_H
+#define RUNTIME_KERNEL_H
+
+#include "runtime/owned.h"
+#include "runtime/parameters.h"
+
+/* What a launch needs to know. */
+struct kernel_facts {
+    cl_kernel handle;
+    struct parameters parameters;
+    size_t required_group[3];  /* zeros if the kernel takes any */
+    cl_ulong own_local_memory; /* declared in the kernel; zero if that is unknown */
+};
+
+/* NULL unless the kiln made the kernel. */
+const struct kernel_facts *kernel_find(const kiln *k, cl_kernel handle);
+
+/* Asks the driver about any kernel. Free facts->parameters whatever the result. */
+cl_int kernel_ask_driver(const kiln *k, cl_kernel handle, struct kernel_facts *facts);
+
+/* Lets go of the released kernels that kiln_kernel() made from a program. */
+void kernel_drop_idle(kiln *k, const void *program);
+
+/* The kernel cached under the key in k->lookup_key, with one more hold; or NULL. */
+cl_kernel kernel_recall(kiln *k);
+
+/* Makes a kernel and caches it under that key. It takes over one use of `live`, which is the
+ * program's record or NULL. */
+cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
+                        struct live_program *live, const char *name);
+
+#endif

@@ -1,0 +1,63 @@
+/* The live tier: a context's built programs. Those in use are always found; of the others, the
+ * most recently used are kept. Thread-safe, and no lock is held while anything compiles. */
+#ifndef RUNTIME_LIVE_H
+#define RUNTIME_LIVE_H
+
+#include "base/table.h"
+#include "compile/build.h"
+#include "compile/handoff.h"
+
+#include <pthread.h>
+
+struct live_program {
+    struct built built; /* its users may read it; only the handoffs still change */
+
+    UT_hash_handle hh, by_handle;
+    struct live_program *prev, *next; /* while idle */
+    struct digest key;
+    size_t users;
+    bool is_shared; /* found by its key */
+    bool is_building;
+};
+
+struct live_cache {
+    pthread_mutex_t mutex;
+    pthread_cond_t build_ended;
+    struct live_program *by_key, *by_handle;
+    struct live_program *idle; /* least recently used first */
+    size_t idle_count;
+    size_t limit;
+};
+
+void live_cache_init(struct live_cache *cache);
+void live_cache_set_limit(struct live_cache *cache, size_t limit);
+void live_cache_free(struct live_cache *cache); /* no program may be in use */
+
+struct live_request {
+    const struct plan *plan;
+    const struct given_handles *given;
+    bool is_private;
+};
+
+struct live_answer {
+    struct live_program *program; /* for one more user; NULL on failure */
+    bool was_live;
+    struct buffer failed_logs; /* as in struct built; the caller frees it */
+};
+
+struct live_answer live_get(struct live_cache *cache, const struct live_request *request,
+                            struct error *error);
+
+/* The program with this handle, for one more user; or NULL. */
+struct live_program *live_find(struct live_cache *cache, cl_program handle);
+
+enum live_parting {
+    LIVE_DONE,      /* this user has made its launches */
+    LIVE_HANDED_OUT /* someone has the raw handle now, and has yet to */
+};
+void live_leave(struct live_cache *cache, struct live_program *program, enum live_parting parting);
+
+/* Has the program's entries finished, and waits for that. */
+void live_finish(struct live_cache *cache, struct live_program *program);
+
+#endif

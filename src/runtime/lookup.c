@@ -1,0 +1,81 @@
+/* Finding a kernel by its program, or by the name of a registered source. */
+#include "runtime/kernel.h"
+#include "runtime/program.h"
+
+static void set_key(kiln *k, const void *program, const char *const *names, size_t count)
+{
+    size_t sizes[3], total = sizeof program;
+    for (size_t i = 0; i < count; i++)
+        total += sizes[i] = strlen(names[i]) + 1;
+    k->lookup_key.size = 0;
+    char *key = buffer_extend(&k->lookup_key, total);
+    if (!key)
+        return;
+    key = mempcpy(key, &program, sizeof program);
+    for (size_t i = 0; i < count; i++)
+        key = mempcpy(key, names[i], sizes[i]);
+}
+
+cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name)
+{
+    if (state_check(k))
+        return NULL;
+    if (!program || !name) {
+        state_fail(k, __func__, program ? CL_INVALID_VALUE : CL_INVALID_PROGRAM, "the %s is NULL",
+                   program ? "kernel's name" : "program");
+        return NULL;
+    }
+    set_key(k, program, &name, 1);
+    cl_kernel kernel = kernel_recall(k);
+    if (kernel)
+        return kernel;
+    return kernel_create(k, __func__, program, live_find(&k->context->programs, program), name);
+}
+
+cl_int kiln_register(kiln *k, const char *program_name, const char *source)
+{
+    cl_int status = state_check(k);
+    if (status)
+        return status;
+    struct error error = {0};
+    if (!program_name || !source)
+        error_set(&error, CL_INVALID_VALUE, "the %s is NULL", source ? "name" : "source");
+    else
+        context_register(k->context, program_name, source, &error);
+    return state_report(k, __func__, &error);
+}
+
+static struct live_program *build_registered(kiln *k, const char *name, const char *options,
+                                             struct error *error)
+{
+    const char *source = context_find_source(k->context, name);
+    if (!source) {
+        error_set(error, CL_INVALID_PROGRAM, "no source is registered as '%s'", name);
+        return NULL;
+    }
+    struct program_result result = program_build(
+        program_workshop(k),
+        KILN_PROGRAM_OPTIONS(.source = source, .name = name, .options = options), error);
+    buffer_free(&result.log);
+    return result.live;
+}
+
+cl_kernel kiln_lookup(kiln *k, const char *program_name, const char *kernel_name,
+                      const char *options)
+{
+    if (state_check(k))
+        return NULL;
+    if (!program_name || !kernel_name) {
+        state_fail(k, __func__, CL_INVALID_VALUE, "a name is NULL");
+        return NULL;
+    }
+    set_key(k, NULL, (const char *const[]){program_name, kernel_name, options ? options : ""}, 3);
+    cl_kernel kernel = kernel_recall(k);
+    if (kernel)
+        return kernel;
+
+    struct error error = {0};
+    struct live_program *live = build_registered(k, program_name, options, &error);
+    state_report(k, __func__, &error);
+    return live ? kernel_create(k, __func__, live->built.program, live, kernel_name) : NULL;
+}

@@ -1,0 +1,76 @@
+/* What Kiln remembers about the memory objects that it made. */
+#include "runtime/memory.h"
+
+#include "runtime/context.h"
+#include "runtime/owned.h"
+
+#include <stdlib.h>
+
+struct memory {
+    struct owned owned;
+    struct memory_facts facts;
+    UT_hash_handle hh; /* in the context's table */
+};
+
+static void destroy_memory(kiln *k, struct owned *owned)
+{
+    struct memory *memory = (struct memory *)owned;
+    pthread_mutex_lock(&k->context->mutex);
+    if (TABLE_ADDED(memory))
+        HASH_DELETE(hh, k->context->memories, memory);
+    pthread_mutex_unlock(&k->context->mutex);
+    clReleaseMemObject((cl_mem)owned->handle);
+    free(memory);
+}
+
+static const struct owned_kind memory_kind = {.destroy = destroy_memory};
+
+cl_mem memory_own(kiln *k, const char *operation, cl_mem handle, struct memory_facts facts)
+{
+    struct memory *memory = calloc(1, sizeof *memory);
+    if (!memory) {
+        clReleaseMemObject(handle);
+        state_out_of_memory(k, operation);
+        return NULL;
+    }
+    memory->owned = (struct owned){.handle = handle, .kind = &memory_kind};
+    memory->facts = facts;
+    memory->facts.is_known = true;
+    pthread_mutex_lock(&k->context->mutex);
+    HASH_ADD(hh, k->context->memories, owned.handle, sizeof handle, memory);
+    pthread_mutex_unlock(&k->context->mutex);
+    return owned_add(k, operation, &memory->owned) ? NULL : handle;
+}
+
+struct memory_facts memory_recall(const kiln *k, cl_mem handle)
+{
+    /* The kiln's own table needs no lock. */
+    const struct memory *memory = (const struct memory *)owned_find(k, handle, &memory_kind);
+    if (memory)
+        return memory->facts;
+    pthread_mutex_lock(&k->context->mutex);
+    HASH_FIND(hh, k->context->memories, &handle, sizeof handle, memory);
+    struct memory_facts facts = memory ? memory->facts : (struct memory_facts){0};
+    pthread_mutex_unlock(&k->context->mutex);
+    return facts;
+}
+
+cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts)
+{
+    *facts = memory_recall(k, handle);
+    if (facts->is_known)
+        return CL_SUCCESS;
+    if (!handle)
+        return state_fail(k, operation, CL_INVALID_MEM_OBJECT, "the memory object is NULL");
+    cl_mem_object_type type = 0;
+    cl_int status = clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof facts->size, &facts->size, NULL);
+    if (!status)
+        status = clGetMemObjectInfo(handle, CL_MEM_TYPE, sizeof type, &type, NULL);
+    facts->is_image = type != CL_MEM_OBJECT_BUFFER;
+    return state_check_call(k, operation, status, "clGetMemObjectInfo");
+}
+
+kiln_type kiln_buffer_type(const kiln *k, cl_mem buffer)
+{
+    return k ? memory_recall(k, buffer).type : KILN_UNTYPED;
+}

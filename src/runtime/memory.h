@@ -1,0 +1,23 @@
+/* What Kiln remembers about the memory objects that it made, for every kiln on their context. */
+#ifndef RUNTIME_MEMORY_H
+#define RUNTIME_MEMORY_H
+
+#include "runtime/state.h"
+
+struct memory_facts {
+    bool is_known;
+    bool is_image;
+    kiln_type type;
+    size_t size; /* in bytes */
+};
+
+/* Makes the kiln the owner. If memory runs out, the handle is released and the result is NULL. */
+cl_mem memory_own(kiln *k, const char *operation, cl_mem handle, struct memory_facts facts);
+
+/* All zeros for a handle that no kiln on the context owns. */
+struct memory_facts memory_recall(const kiln *k, cl_mem handle);
+
+/* The same, but asks the driver about other handles, and fails for NULL. */
+cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts);
+
+#endif

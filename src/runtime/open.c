@@ -1,0 +1,212 @@
+/* Opening and closing a kiln. */
+#include "runtime/open.h"
+
+#include "runtime/context.h"
+#include "runtime/device.h"
+#include "runtime/owned.h"
+#include "runtime/selector.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_KERNEL_LIMIT 256
+
+/* A queue decides the context and the device. `device` is room for the latter. */
+static cl_int read_options(kiln_options *own, const kiln_options *given, cl_device_id *device,
+                           struct error *error)
+{
+    if (settings_read_options(own, given, error) || !own->queue)
+        return error->code;
+    cl_context context = NULL;
+    cl_int status =
+        clGetCommandQueueInfo(own->queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    if (!status)
+        status = clGetCommandQueueInfo(own->queue, CL_QUEUE_DEVICE, sizeof *device, device, NULL);
+    if (error_check(error, status, "clGetCommandQueueInfo"))
+        return status;
+    if (own->context && own->context != context)
+        return error_set(error, CL_INVALID_CONTEXT, "the queue belongs to another context");
+    own->context = context;
+    own->devices = device;
+    own->device_count = 1;
+    return CL_SUCCESS;
+}
+
+/* Appends the cl_device_id values that the options ask for, best first. */
+static cl_int select_devices(const kiln_options *options, struct buffer *ids, struct error *error)
+{
+    if (options->devices && options->device_count && !options->context) {
+        buffer_append(ids, options->devices, options->device_count * sizeof(cl_device_id));
+    } else {
+        const kiln_device_info *const *all = device_list(options->context, error);
+        const kiln_device_info **chosen = all ? selector_choose(all, options, error) : NULL;
+        for (size_t i = 0; chosen && chosen[i]; i++)
+            buffer_append(ids, &chosen[i]->id, sizeof(cl_device_id));
+        free(chosen);
+        kiln_devices_free(all);
+    }
+    return ids->size ? error->code : error_out_of_memory(error);
+}
+
+static cl_context create_context(const struct buffer *ids, struct error *error)
+{
+    const cl_device_id *devices = BUFFER_ITEMS(ids, cl_device_id);
+    cl_platform_id platform = NULL;
+    cl_int status = clGetDeviceInfo(*devices, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+    if (error_check(error, status, "clGetDeviceInfo"))
+        return NULL;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    cl_context context = clCreateContext(properties, (cl_uint)BUFFER_COUNT(ids, cl_device_id),
+                                         devices, NULL, NULL, &status);
+    error_check(error, status, "clCreateContext");
+    return context;
+}
+
+static cl_int open_queue(kiln *k, cl_command_queue adopted, struct error *error)
+{
+    cl_int status = CL_SUCCESS;
+    k->device = k->devices[0];
+    k->device_count = device_count(k->devices);
+    if (adopted)
+        status = clRetainCommandQueue(k->queue = adopted);
+    else
+        k->queue = clCreateCommandQueue(k->context->handle, k->device->id, 0, &status);
+    return error_check(error, status, "clCreateCommandQueue");
+}
+
+static void join_context(kiln *k, const kiln_options *options, struct error *error)
+{
+    if (!(k->context = context_use(options->context, error)) ||
+        !(k->devices = selector_choose(k->context->devices, options, error)))
+        return;
+    k->kernel_limit = options->kernel_limit ? options->kernel_limit : DEFAULT_KERNEL_LIMIT;
+    if (options->program_limit)
+        live_cache_set_limit(&k->context->programs, options->program_limit);
+    open_queue(k, options->queue, error);
+}
+
+static void open_new_context(kiln *k, kiln_options options, struct error *error)
+{
+    struct buffer ids = {0};
+    if (!select_devices(&options, &ids, error) && (options.context = create_context(&ids, error))) {
+        options.devices = BUFFER_ITEMS(&ids, cl_device_id);
+        options.device_count = BUFFER_COUNT(&ids, cl_device_id);
+        join_context(k, &options, error);
+        clReleaseContext(options.context);
+    }
+    buffer_free(&ids);
+}
+
+static kiln *unless_failed(kiln *k, struct error *error)
+{
+    if (!k)
+        error_out_of_memory(error);
+    if (!error->code)
+        return k;
+    kiln_close(k);
+    return NULL;
+}
+
+kiln *open_kiln(const kiln_options *options, struct error *error)
+{
+    kiln_options own;
+    cl_device_id device = NULL;
+    kiln *k = calloc(1, sizeof *k);
+    if (k && !read_options(&own, options, &device, error) &&
+        !settings_resolve(&k->settings, options, error)) {
+        if (own.context)
+            join_context(k, &own, error);
+        else
+            open_new_context(k, own, error);
+    }
+    return unless_failed(k, error);
+}
+
+kiln *kiln_open(const kiln_options *options)
+{
+    struct error error = {0};
+    kiln *k = open_kiln(options, &error);
+    state_report(NULL, __func__, &error);
+    return k;
+}
+
+kiln *kiln_sibling(kiln *k)
+{
+    if (state_check(k))
+        return NULL;
+    struct error error = {0};
+    kiln *sibling = calloc(1, sizeof *sibling);
+    if (sibling) {
+        cl_device_id ids[MOST_TARGETS];
+        for (size_t i = 0; i < k->device_count; i++)
+            ids[i] = k->devices[i]->id;
+        sibling->settings = k->settings;
+        join_context(sibling,
+                     KILN_OPTIONS(.context = k->context->handle, .devices = ids,
+                                  .device_count = k->device_count, .kernel_limit = k->kernel_limit),
+                     &error);
+    }
+    sibling = unless_failed(sibling, &error);
+    state_report(k, __func__, &error);
+    return sibling;
+}
+
+void kiln_close(kiln *k)
+{
+    if (!k)
+        return;
+    if (k->queue)
+        clFinish(k->queue);
+    owned_destroy_all(k);
+    if (k->queue)
+        clReleaseCommandQueue(k->queue);
+    if (k->context)
+        context_leave(k->context);
+    free(k->devices);
+    buffer_free(&k->lookup_key);
+    error_clear(&k->error);
+    free(k);
+}
+
+cl_int kiln_wait(kiln *k)
+{
+    cl_int status = state_check(k);
+    return status ? status : state_check_call(k, __func__, clFinish(k->queue), "clFinish");
+}
+
+cl_device_id kiln_device_select(const kiln_options *options)
+{
+    struct error error = {0};
+    struct buffer ids = {0};
+    kiln_options own;
+    cl_device_id of_queue = NULL, device = NULL;
+    if (!read_options(&own, options, &of_queue, &error) && !select_devices(&own, &ids, &error))
+        device = *BUFFER_ITEMS(&ids, cl_device_id);
+    buffer_free(&ids);
+    state_report(NULL, __func__, &error);
+    return device;
+}
+
+cl_context kiln_context(const kiln *k)
+{
+    return k ? k->context->handle : NULL;
+}
+
+cl_command_queue kiln_queue(const kiln *k)
+{
+    return k ? k->queue : NULL;
+}
+
+cl_device_id kiln_device(const kiln *k)
+{
+    return k ? k->device->id : NULL;
+}
+
+const kiln_device_info *const *kiln_device_list(const kiln *k)
+{
+    return k ? k->devices : NULL;
+}
+
+const char *kiln_version(void)
+{
+    return KILN_VERSION;
+}

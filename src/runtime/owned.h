@@ -1,0 +1,35 @@
+/* The handles that a kiln owns. */
+#ifndef RUNTIME_OWNED_H
+#define RUNTIME_OWNED_H
+
+#include "base/table.h"
+#include "runtime/state.h"
+
+struct owned_kind {
+    /* Releases the handle and frees the record, which has left the table already. */
+    void (*destroy)(kiln *k, struct owned *owned);
+
+    /* If set, called in place of destroying when the caller has given back its last hold. */
+    void (*rest)(kiln *k, struct owned *owned);
+};
+
+/* The start of each kind's own record. */
+struct owned {
+    UT_hash_handle hh;
+    const void *handle;
+    const struct owned_kind *kind;
+    uint64_t holds;            /* times returned, less times released */
+    struct live_program *live; /* that it uses, if any */
+};
+
+/* Enters a record whose handle and kind are set, with one hold. If memory runs out, it is
+ * destroyed and `operation` fails. */
+cl_int owned_add(kiln *k, const char *operation, struct owned *owned);
+
+/* NULL unless the kiln has this handle, and of this kind. A NULL `kind` stands for any. */
+struct owned *owned_find(const kiln *k, const void *handle, const struct owned_kind *kind);
+
+void owned_destroy(kiln *k, struct owned *owned);
+void owned_destroy_all(kiln *k);
+
+#endif

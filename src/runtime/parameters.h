@@ -1,0 +1,23 @@
+/* A kernel's signature in the form that callers and launches read. */
+#ifndef RUNTIME_PARAMETERS_H
+#define RUNTIME_PARAMETERS_H
+
+#include "base/buffer.h"
+
+#include <kiln/kernel.h>
+
+/* Starts as all zeros. */
+struct parameters {
+    kiln_signature signature;
+    kiln_parameter *list;
+    const kiln_parameter **pointers;
+    struct buffer queried; /* the texts, if they came from the driver */
+};
+
+/* From a program's stored signatures (compile/signature.h), which must outlive the result; or from
+ * the driver, if those lack the kernel `name`. Free the parameters whatever the result. */
+cl_int parameters_read(struct parameters *parameters, cl_kernel kernel, const char *name,
+                       struct bytes stored);
+void parameters_free(struct parameters *parameters);
+
+#endif

@@ -1,0 +1,194 @@
+/* Turning a caller's files, text and definitions into one request to the compiler. */
+#include "runtime/source.h"
+
+#include "base/file.h"
+#include "cache/lexer.h"
+#include "cache/option_list.h"
+#include "cache/scan.h"
+
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static size_t count_line_ends(struct bytes text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == '\n' ||
+                 (text.data[i] == '\r' && (i + 1 == text.size || text.data[i + 1] != '\n'));
+    return count;
+}
+
+/* `previous` is where the piece before this one starts in the text. */
+static void add_piece(struct source *source, size_t *previous, const char *name, struct bytes text,
+                      struct error *error)
+{
+    struct source_piece piece = {name, 1};
+    size_t count = BUFFER_COUNT(&source->pieces, struct source_piece);
+    if (count) {
+        /* Two, in case the last line ends with a backslash. */
+        buffer_add_text(&source->text, "\n\n");
+        piece.first_line =
+            BUFFER_ITEMS(&source->pieces, struct source_piece)[count - 1].first_line +
+            count_line_ends(bytes_after(buffer_bytes(&source->text), *previous));
+    }
+    *previous = source->text.size;
+    if (text.size > SOURCE_SIZE_LIMIT || source->text.size + text.size > SOURCE_SIZE_LIMIT)
+        error_set(error, CL_INVALID_VALUE, "with %s the source passes the limit of %zu MiB", name,
+                  SOURCE_SIZE_LIMIT >> 20);
+    else if (memchr(text.data, '\0', text.size)) /* where some drivers stop reading */
+        error_set(error, CL_INVALID_VALUE,
+                  "%s has NUL bytes, so it is not OpenCL C; if it is UTF-16, save it as UTF-8",
+                  name);
+    else
+        buffer_add(&source->text,
+                   bytes_after(text, bytes_start_with(text, BYTE_ORDER_MARK) ? 3 : 0));
+    buffer_append(&source->pieces, &piece, sizeof piece);
+}
+
+static void add_file(struct source *source, size_t *previous, const char *path, struct error *error)
+{
+    struct buffer contents = {0};
+    int failure = file_read(path, SOURCE_SIZE_LIMIT, &contents);
+    if (failure == EFBIG)
+        error_set(error, CL_INVALID_VALUE, "%s passes the limit of %zu MiB", path,
+                  SOURCE_SIZE_LIMIT >> 20);
+    else if (failure)
+        error_set(error, KILN_FILE_ERROR, "cannot read %s: %s", path, strerror(failure));
+    else
+        add_piece(source, previous, path, buffer_bytes(&contents), error);
+    buffer_free(&contents);
+}
+
+static bool is_macro_head(struct bytes head)
+{
+    const char *end = head.data + head.size, *after = lexer_skip_word(head.data, end);
+    if (after == head.data || (head.data[0] >= '0' && head.data[0] <= '9'))
+        return false;
+    return after == end || (*after == '(' && end[-1] == ')');
+}
+
+/* No quoting gets every text through every driver's option string, so a value that is more than a
+ * plain word becomes a line of source. */
+static void add_define(struct source *source, const char *define, struct buffer *lines,
+                       struct error *error)
+{
+    struct bytes value = bytes_of(define), head = {"", 0};
+    bool has_value = bytes_contain(value, "=");
+    bytes_split(&value, '=', &head);
+    size_t start = lines->size;
+    if (!is_macro_head(head)) {
+        error_set(error, CL_INVALID_BUILD_OPTIONS, "the definition '%s' does not start with a name",
+                  define);
+    } else if (option_is_plain(bytes_of(define)) && !bytes_contain(value, "/*") &&
+               !bytes_contain(value, "-cl-")) {
+        buffer_format(&source->options, " -D%s", define);
+    } else {
+        buffer_format(lines, "#define %.*s %s\n", BYTES_FORMAT(head), has_value ? value.data : "1");
+        const char *end = lines->data + lines->size;
+        if (strpbrk(define, "\r\n") ||
+            (!lines->failed && lexer_line_end(lines->data + start, end) == end))
+            error_set(error, CL_INVALID_BUILD_OPTIONS,
+                      "the definition of %.*s runs past the end of one line", BYTES_FORMAT(head));
+        buffer_add_text(lines, "\n");
+    }
+}
+
+/* PoCL 3.1 crashes on a -D or -I that ends the options. */
+static void add_own_options(struct source *source, const char *options, struct error *error)
+{
+    struct bytes rest = bytes_of(options);
+    for (struct build_option option; option_next(&rest, &option);) {
+        if ((option.kind == OPTION_DEFINE || option.kind == OPTION_INCLUDE) && !option.value.size)
+            error_set(error, CL_INVALID_BUILD_OPTIONS, "the option %.2s has no value",
+                      option.text.data);
+        /* Nor does it part options at tabs and line ends. */
+        if (option.value.size)
+            buffer_format(&source->options, " %.2s%.*s", option.text.data,
+                          BYTES_FORMAT(option.value));
+        else
+            buffer_format(&source->options, " %.*s", BYTES_FORMAT(option.text));
+    }
+}
+
+static void add_folder(struct source *source, struct bytes folder)
+{
+    struct bytes rest = buffer_bytes(&source->folders);
+    for (struct bytes known; bytes_split(&rest, '\0', &known);)
+        if (bytes_equal(known, folder))
+            return;
+    buffer_add(&source->folders, folder.size ? folder : bytes_of("."));
+    buffer_append(&source->folders, "", 1);
+}
+
+static cl_int check_list(const char *const *list, size_t count, const char *name,
+                         struct error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!list || !list[i])
+            return error_set(error, CL_INVALID_VALUE, "%s[%zu] is NULL", name, i);
+    return CL_SUCCESS;
+}
+
+static void add_texts(struct source *source, const kiln_program_options *options,
+                      struct error *error)
+{
+    size_t previous = 0;
+    struct buffer lines = {0};
+    for (size_t i = 0; i < options->define_count; i++)
+        add_define(source, options->defines[i], &lines, error);
+    if (lines.size)
+        add_piece(source, &previous, "<definitions>", buffer_bytes(&lines), error);
+    source->text.failed |= lines.failed;
+    buffer_free(&lines);
+
+    const char *name = options->name ? options->name : "<source>";
+    if (options->source)
+        add_piece(source, &previous, name, bytes_of(options->source), error);
+    for (size_t i = 0; i < options->file_count && !error->code; i++)
+        add_file(source, &previous, options->files[i], error);
+
+    buffer_add_text(&source->name,
+                    options->name || !options->file_count ? name : options->files[0]);
+    if (!options->name && options->file_count > 1)
+        buffer_format(&source->name, " (and %zu more)", options->file_count - 1);
+}
+
+cl_int source_assemble(struct source *source, const kiln_program_options *options,
+                       struct error *error)
+{
+    if (check_list(options->files, options->file_count, "files", error) ||
+        check_list(options->defines, options->define_count, "defines", error) ||
+        check_list(options->include_dirs, options->include_dir_count, "include_dirs", error))
+        return error->code;
+    if (!options->source && !options->file_count)
+        return error_set(error, CL_INVALID_VALUE, "there is no source and no file");
+
+    buffer_add_text(&source->options, "-cl-kernel-arg-info");
+    add_texts(source, options, error);
+    add_own_options(source, options->options, error);
+
+    /* Left out where they cannot matter, so that the driver's own cache sees the same options from
+     * every checkout. */
+    if (scan_source_looks_for_files(buffer_bytes(&source->text))) {
+        for (size_t i = 0; i < options->file_count; i++)
+            add_folder(source, file_folder_of(bytes_of(options->files[i])));
+        for (size_t i = 0; i < options->include_dir_count; i++)
+            add_folder(source, bytes_of(options->include_dirs[i]));
+    }
+    source->request = (struct request){.name = buffer_bytes(&source->name),
+                                       .source = buffer_bytes(&source->text),
+                                       .options = buffer_bytes(&source->options),
+                                       .folders = buffer_bytes(&source->folders)};
+    bool failed = source->text.failed || source->options.failed || source->folders.failed;
+    return failed ? error_out_of_memory(error) : error->code;
+}
+
+void source_free(struct source *source)
+{
+    buffer_free(&source->pieces);
+    buffer_free(&source->name);
+    buffer_free(&source->text);
+    buffer_free(&source->options);
+    buffer_free(&source->folders);
+}

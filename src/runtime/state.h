@@ -1,0 +1,45 @@
+/* What a kiln is made of, and how its functions fail. */
+#ifndef RUNTIME_STATE_H
+#define RUNTIME_STATE_H
+
+#include "base/settings.h"
+
+#include <kiln/kiln.h>
+
+struct kiln {
+    struct error error;
+    struct context *context;
+    cl_command_queue queue;
+    const kiln_device_info *device;   /* the queue's */
+    const kiln_device_info **devices; /* followed by NULL; the context owns them */
+    size_t device_count;
+
+    struct owned *owned; /* by handle, oldest first */
+
+    struct kernel *kernels;      /* by what they were looked up with */
+    struct kernel *idle_kernels; /* least recently used first */
+    size_t idle_kernel_count;
+    size_t kernel_limit;
+    struct buffer lookup_key; /* reused, so that a lookup allocates nothing */
+
+    struct settings settings;
+};
+
+/* The code for work that is skipped because `k` has failed or is NULL. */
+cl_int state_skipped(const kiln *k);
+
+/* Every operation begins with this, and does nothing unless it gives CL_SUCCESS. */
+static inline cl_int state_check(const kiln *k)
+{
+    return k && !k->error.code ? CL_SUCCESS : state_skipped(k);
+}
+
+/* These record a failure of `operation` on the kiln, or on the thread if `k` is NULL, and return
+ * its code. The last two do nothing if there is no failure. state_report() clears `cause`. */
+PRINTF_LIKE(4, 5)
+cl_int state_fail(kiln *k, const char *operation, cl_int code, const char *format, ...);
+cl_int state_out_of_memory(kiln *k, const char *operation);
+cl_int state_report(kiln *k, const char *operation, struct error *cause);
+cl_int state_check_call(kiln *k, const char *operation, cl_int code, const char *function);
+
+#endif
