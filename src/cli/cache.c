@@ -1,0 +1,77 @@
+/* kiln cache: looks after the cache folder. */
+#include "cli/library.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+
+#include <inttypes.h>
+
+static enum status print_stats_as_json(const kiln_cache_stats *stats)
+{
+    json_error_t error;
+    /* clang-format off */
+    json_t *object = json_pack_ex(&error, 0, "{ss sI sI sI sI sI sI sI sI sf}",
+        "folder", stats->folder,
+        "entries", (json_int_t)stats->entries,
+        "pending", (json_int_t)stats->pending,
+        "bytes", (json_int_t)stats->bytes,
+        "limit", (json_int_t)stats->limit,
+        "hits", (json_int_t)stats->hits,
+        "misses", (json_int_t)stats->misses,
+        "remote_hits", (json_int_t)stats->remote_hits,
+        "bypassed", (json_int_t)stats->bypassed,
+        "seconds_saved", stats->seconds_saved);
+    /* clang-format on */
+    return print_json(object, &error);
+}
+
+static enum status show_stats(const struct command_line *line)
+{
+    kiln_options options = library_options(line);
+    kiln_cache_stats stats = {.size = sizeof stats};
+    if (kiln_cache_get_stats(&options, &stats) != CL_SUCCESS)
+        return library_fail();
+    if (option_value(line, &json_option))
+        return print_stats_as_json(&stats);
+
+    printf("Folder       %s\n", stats.folder);
+    printf("Entries      %" PRIu64 "\n", stats.entries);
+    printf("Pending      %" PRIu64 "\n", stats.pending);
+    printf("Size         %s of %s\n", format_bytes(stats.bytes).text,
+           format_bytes(stats.limit).text);
+    printf("Hits         %" PRIu64 "\n", stats.hits);
+    printf("Remote hits  %" PRIu64 "\n", stats.remote_hits);
+    printf("Misses       %" PRIu64 "\n", stats.misses);
+    printf("Bypassed     %" PRIu64 "\n", stats.bypassed);
+    printf("Time saved   %s\n", format_seconds(stats.seconds_saved).text);
+    return STATUS_DONE;
+}
+
+static enum status wait_for_entries(const struct command_line *line)
+{
+    kiln_options options = library_options(line);
+    progress_start("finishing the cache entries");
+    cl_int code = kiln_cache_wait(&options);
+    progress_stop();
+    return code == CL_SUCCESS ? STATUS_DONE : library_fail();
+}
+
+static const struct command stats_command = {
+    .name = "stats",
+    .summary = "Show the cache's size, hits and misses",
+    .options = (const struct command_option *const[]){&json_option, NULL},
+    .run = show_stats,
+};
+
+static const struct command wait_command = {
+    .name = "wait",
+    .summary = "Wait until all pending entries are finished",
+    .details = "Run it before the cache folder is copied, or before a container ends.\n",
+    .run = wait_for_entries,
+};
+
+const struct command cache_command = {
+    .name = "cache",
+    .summary = "Look after the compile cache",
+    .commands = (const struct command *const[]){&stats_command, &wait_command, NULL},
+    .details = "The folder is KILN_CACHE_DIR, else $XDG_CACHE_HOME/kiln, else ~/.cache/kiln.\n",
+};

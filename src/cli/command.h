@@ -1,0 +1,60 @@
+/* Commands, described as data: parsing and --help both follow from the description. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "cli/report.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+struct command_option {
+    const char *name;  /* without the dashes */
+    char letter;       /* of the short form, if there is one */
+    const char *value; /* what the help calls it; NULL if the option takes none */
+    bool repeats;
+    const char *help;
+};
+
+struct words {
+    const char **items;
+    size_t count;
+};
+
+/* A parsed command line. Its strings are those of argv. */
+struct command_line {
+    const struct command *command;
+    struct words operands;
+    struct words *values; /* for each of the command's options */
+};
+
+/* Either a group, which has `commands`, or a command that has `run`. Lists end with NULL. */
+struct command {
+    const char *name;
+    const char *summary;
+    const struct command *const *commands;
+
+    const char *operands; /* for the usage line; NULL if the command takes none */
+    const char *details;  /* lines that end the help, or NULL */
+    const struct command_option *const *options;
+    enum status (*run)(const struct command_line *line);
+};
+
+extern const struct command build_command;
+extern const struct command cache_command;
+extern const struct command devices_command;
+extern const struct command run_command;
+
+/* Runs what `arguments` ask of `command`. They start with its name, and `path` is the words that
+ * lead to it, such as "kiln cache". */
+enum status command_execute(const struct command *command, const char *path, int count,
+                            char **arguments);
+
+void command_print_help(const struct command *command, const char *path, FILE *stream);
+
+/* What was given for an option of the line's command. Empty, or NULL, if it is absent. An option
+ * that takes no value has "". */
+struct words option_values(const struct command_line *line, const struct command_option *option);
+const char *option_value(const struct command_line *line, const struct command_option *option);
+
+#endif

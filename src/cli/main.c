@@ -1,0 +1,49 @@
+/* The kiln program: its table of commands, and the checks around any of them. */
+#include "cli/command.h"
+
+#include <kiln/kiln.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct command program = {
+    .name = "kiln",
+    .summary = "Build and run OpenCL kernels, and never compile one twice",
+    .commands = (const struct command *const[]){&devices_command, &build_command, &run_command,
+                                                &cache_command, NULL},
+    .details = "'kiln --version' gives the version.\n"
+               "Exit status: 0 done, 1 failed, 2 wrong usage.\n",
+};
+
+/* If the caller closed a standard stream, the next file to be opened would take its number and
+ * receive its output. A read-only stand-in makes those writes fail instead. */
+static void occupy_closed_streams(void)
+{
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static enum status check_output(void)
+{
+    if (fflush(stdout) != 0)
+        return FAIL("cannot write to standard output: %s", strerror(errno));
+    return ferror(stdout) ? FAIL("cannot write to standard output") : STATUS_DONE;
+}
+
+int main(int count, char **arguments)
+{
+    occupy_closed_streams();
+    enum status status = STATUS_DONE;
+    if (count > 1 && strcmp(arguments[1], "--version") == 0)
+        printf("kiln %s\n", kiln_version());
+    else
+        status = command_execute(&program, program.name, count, arguments);
+    enum status output_status = check_output();
+    return (int)(status ? status : output_status);
+}

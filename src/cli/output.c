@@ -1,0 +1,55 @@
+/* Prints JSON, and words sizes and times. */
+#include "cli/output.h"
+
+#include <ctype.h>
+#include <string.h>
+
+const struct command_option json_option = {.name = "json", .help = "Print JSON"};
+
+enum status print_json(json_t *value, const json_error_t *error)
+{
+    if (!value)
+        return FAIL("cannot make the JSON: %s", error->text);
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    putchar('\n');
+    json_decref(value);
+    return STATUS_DONE;
+}
+
+struct quantity format_bytes(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = 0;
+    double amount = (double)bytes;
+    while (amount >= 1024) {
+        amount /= 1024;
+        unit++;
+    }
+    struct quantity quantity;
+    snprintf(quantity.text, sizeof quantity.text, "%.*f %s", unit ? 1 : 0, amount, units[unit]);
+    return quantity;
+}
+
+struct quantity format_seconds(double seconds)
+{
+    struct quantity quantity;
+    if (seconds >= 1 || seconds == 0)
+        snprintf(quantity.text, sizeof quantity.text, "%.2f s", seconds);
+    else
+        snprintf(quantity.text, sizeof quantity.text, "%.*f ms", seconds < 0.001 ? 3 : 1,
+                 seconds * 1000);
+    return quantity;
+}
+
+const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+int trimmed_length(const char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    return (int)length;
+}

@@ -1,0 +1,335 @@
+/* kiln run: launches one kernel on arguments from the command line. */
+#include "cli/library.h"
+#include "cli/memory.h"
+#include "cli/progress.h"
+#include "cli/run/launch.h"
+#include "cli/run/number.h"
+#include "formats/output_file.h"
+
+#include <stdlib.h>
+
+static const struct command_option global_option = {
+    .name = "global",
+    .value = "N[,N[,N]]",
+    .help = "The number of work-items",
+};
+static const struct command_option local_option = {
+    .name = "local",
+    .value = "N[,N[,N]]",
+    .help = "The size of a work-group",
+};
+static const struct command_option print_option = {
+    .name = "print",
+    .value = "NAME",
+    .repeats = true,
+    .help = "Print a buffer, one element a line",
+};
+static const struct command_option save_option = {
+    .name = "save",
+    .value = "NAME=FILE.npy",
+    .repeats = true,
+    .help = "Save a buffer",
+};
+static const struct command_option repeat_option = {
+    .name = "repeat",
+    .value = "N",
+    .help = "Launch N times on the same buffers, and time that",
+};
+
+struct request {
+    const char *path;
+    const char *kernel_name;
+    struct words assignments; /* NAME=VALUE */
+    struct words prints;      /* NAME */
+    struct words saves;       /* NAME=FILE */
+};
+
+static int name_length(const char *word)
+{
+    return (int)strcspn(word, "=");
+}
+
+/* What follows "NAME=", or "" if there is nothing. */
+static const char *assigned_text(const char *word)
+{
+    const char *equals = strchr(word, '=');
+    return equals ? equals + 1 : "";
+}
+
+/* Whether two words, each NAME or NAME=TEXT, have the same name. */
+static bool same_name(const char *one, const char *other)
+{
+    return name_length(one) == name_length(other) && !memcmp(one, other, (size_t)name_length(one));
+}
+
+/* Returns how many there are, or 0 unless all are positive. */
+static cl_uint parse_sizes(const char *text, size_t *sizes, size_t limit)
+{
+    size_t count = number_parse_counts(text, ',', sizes, limit);
+    for (size_t i = 0; i < count; i++)
+        if (sizes[i] == 0)
+            return 0;
+    return (cl_uint)count;
+}
+
+static enum status parse_range(const struct command_line *line, kiln_range *range)
+{
+    static const char form[] = "one to three positive whole numbers, such as 1024 or 64,64";
+    const char *global = option_value(line, &global_option);
+    const char *local = option_value(line, &local_option);
+    if (!global)
+        return FAIL_USAGE("run needs --global N, the number of work-items");
+    *range = kiln_1d(1);
+    range->dimensions = parse_sizes(global, range->global, 3);
+    if (!range->dimensions)
+        return FAIL_USAGE("--global takes %s, not '%s'", form, global);
+    size_t items = 1;
+    for (cl_uint i = 0; i < range->dimensions; i++)
+        if (__builtin_mul_overflow(items, range->global[i], &items))
+            return FAIL_USAGE("--global %s is too large", global);
+    if (!local)
+        return STATUS_DONE;
+
+    cl_uint dimensions = parse_sizes(local, range->local, 3);
+    if (!dimensions)
+        return FAIL_USAGE("--local takes %s, not '%s'", form, local);
+    if (dimensions != range->dimensions)
+        return FAIL_USAGE("--local %s and --global %s differ in dimensions", local, global);
+    return STATUS_DONE;
+}
+
+static enum status check_assignments(struct words assignments)
+{
+    for (size_t i = 0; i < assignments.count; i++) {
+        const char *word = assignments.items[i];
+        if (!name_length(word) || !*assigned_text(word))
+            return FAIL_USAGE("'%s' is not of the form NAME=VALUE", word);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (same_name(word, assignments.items[earlier]))
+                return FAIL_USAGE("argument '%.*s' is given twice", name_length(word), word);
+    }
+    return STATUS_DONE;
+}
+
+static enum status check_outputs(const struct request *request)
+{
+    for (size_t i = 0; i < request->prints.count; i++)
+        if (strchr(request->prints.items[i], '='))
+            return FAIL_USAGE("--print takes a NAME, not '%s'", request->prints.items[i]);
+    for (size_t i = 0; i < request->saves.count; i++) {
+        const char *word = request->saves.items[i];
+        const char *path = assigned_text(word);
+        if (!name_length(word) || !*path)
+            return FAIL_USAGE("--save takes NAME=FILE.npy, not '%s'", word);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(path, assigned_text(request->saves.items[earlier])) == 0)
+                return FAIL_USAGE("--save names %s twice", path);
+        struct format_error error;
+        if (!output_file_check(path, &error))
+            return FAIL("cannot write %s: %s", path, error.text);
+    }
+    return STATUS_DONE;
+}
+
+/* All that can be checked without the wait for a compiler. */
+static enum status parse_request(const struct command_line *line, struct request *request,
+                                 struct launch *launch)
+{
+    struct words operands = line->operands;
+    if (operands.count < 2 || strchr(operands.items[1], '='))
+        return FAIL_USAGE("run needs a FILE and a KERNEL; see 'kiln run --help'");
+    *request = (struct request){
+        .path = operands.items[0],
+        .kernel_name = operands.items[1],
+        .assignments = {operands.items + 2, operands.count - 2},
+        .prints = option_values(line, &print_option),
+        .saves = option_values(line, &save_option),
+    };
+    const char *repeat = option_value(line, &repeat_option);
+    if (repeat && !parse_sizes(repeat, &launch->repeat, 1))
+        return FAIL_USAGE("--repeat takes a positive whole number, not '%s'", repeat);
+    enum status status = parse_range(line, &launch->range);
+    if (!status)
+        status = check_assignments(request->assignments);
+    return status ? status : check_outputs(request);
+}
+
+static enum status check_parameters(const kiln_signature *signature)
+{
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        const kiln_parameter *parameter = signature->parameters[i];
+        if (parameter->kind == KILN_PARAMETER_UNKNOWN || !*parameter->name)
+            return FAIL("the driver does not tell the parameters of kernel '%s'", signature->name);
+        if (parameter->kind == KILN_PARAMETER_IMAGE || parameter->kind == KILN_PARAMETER_SAMPLER)
+            return FAIL_USAGE("argument '%s' is %s; run cannot pass images or samplers, so launch "
+                              "kernel '%s' from C",
+                              parameter->name, parameter->type_name, signature->name);
+    }
+    return STATUS_DONE;
+}
+
+static enum status find_kernel(const struct command_line *line, const struct request *request,
+                               struct launch *launch)
+{
+    cl_program program;
+    enum status status = library_build(launch->k, line, request->path, &program);
+    if (status)
+        return status;
+    launch->kernel = kiln_kernel(launch->k, program, request->kernel_name);
+    launch->signature = kiln_kernel_signature(launch->k, launch->kernel);
+    if (launch->signature)
+        return check_parameters(launch->signature);
+    status = kiln_status(launch->k) == CL_INVALID_KERNEL_NAME ? STATUS_USAGE : STATUS_FAILED;
+    library_check(launch->k);
+    return status;
+}
+
+/* `problem` is followed by the name that `word` has. */
+static enum status refuse_name(const kiln_signature *signature, const char *problem,
+                               const char *word)
+{
+    char *parameters = format_text("%s", "");
+    for (size_t i = 0; i < signature->parameter_count; i++) {
+        const kiln_parameter *parameter = signature->parameters[i];
+        append_text(&parameters, "%s%s%s %s", i ? ", " : "",
+                    parameter->kind == KILN_PARAMETER_LOCAL ? "local " : "", parameter->type_name,
+                    parameter->name);
+    }
+    report("%s '%.*s'; the kernel is %s(%s)", problem, name_length(word), word, signature->name,
+           parameters);
+    free(parameters);
+    return STATUS_USAGE;
+}
+
+/* The count of parameters, if none has the name. */
+static size_t find_parameter(const kiln_signature *signature, const char *word)
+{
+    size_t index = 0;
+    while (index < signature->parameter_count &&
+           !same_name(word, signature->parameters[index]->name))
+        index++;
+    return index;
+}
+
+static const char *find_assignment(struct words assignments, const kiln_parameter *parameter)
+{
+    for (size_t i = 0; i < assignments.count; i++)
+        if (same_name(assignments.items[i], parameter->name))
+            return assigned_text(assignments.items[i]);
+    return NULL;
+}
+
+static enum status match_assignments(const kiln_signature *signature, struct words assignments)
+{
+    for (size_t i = 0; i < assignments.count; i++)
+        if (find_parameter(signature, assignments.items[i]) == signature->parameter_count)
+            return refuse_name(signature, "unknown argument", assignments.items[i]);
+    for (size_t i = 0; i < signature->parameter_count; i++)
+        if (!find_assignment(assignments, signature->parameters[i]))
+            return refuse_name(signature, "missing argument", signature->parameters[i]->name);
+    return STATUS_DONE;
+}
+
+static enum status mark_results(struct launch *launch, struct words words, const char *problem)
+{
+    const kiln_signature *signature = launch->signature;
+    for (size_t i = 0; i < words.count; i++) {
+        size_t index = find_parameter(signature, words.items[i]);
+        if (index == signature->parameter_count ||
+            !parameter_is_buffer(signature->parameters[index]))
+            return refuse_name(signature, problem, words.items[i]);
+        launch->is_result[index] = true;
+    }
+    return STATUS_DONE;
+}
+
+static enum status prepare_values(const struct request *request, struct launch *launch)
+{
+    const kiln_signature *signature = launch->signature;
+    enum status status = match_assignments(signature, request->assignments);
+    if (!status)
+        status = mark_results(launch, request->prints, "--print: there is no global buffer");
+    if (!status)
+        status = mark_results(launch, request->saves, "--save: there is no global buffer");
+    progress_start("reading the arguments");
+    for (size_t i = 0; i < signature->parameter_count && !status; i++) {
+        const kiln_parameter *parameter = signature->parameters[i];
+        status = value_parse(parameter, find_assignment(request->assignments, parameter),
+                             kiln_device_list(launch->k)[0], &launch->values[i]);
+    }
+    progress_stop();
+    return status;
+}
+
+/* Files come first, because a reader such as `head` may end the program while it prints. */
+static enum status write_results(const struct request *request, const struct launch *launch)
+{
+    enum status status = STATUS_DONE;
+    for (size_t i = 0; i < request->saves.count; i++) {
+        const char *word = request->saves.items[i];
+        progress_start("writing %s", assigned_text(word));
+        if (value_save(&launch->values[find_parameter(launch->signature, word)],
+                       assigned_text(word)))
+            status = STATUS_FAILED;
+        progress_stop();
+    }
+    for (size_t i = 0; i < request->prints.count; i++)
+        value_print(&launch->values[find_parameter(launch->signature, request->prints.items[i])]);
+    fflush(stdout);
+    return status;
+}
+
+static enum status run_found_kernel(const struct request *request, struct launch *launch)
+{
+    size_t count = launch->signature->parameter_count;
+    launch->values = allocate(count, sizeof *launch->values);
+    launch->is_result = allocate(count, sizeof *launch->is_result);
+    enum status status = prepare_values(request, launch);
+    if (!status)
+        status = launch_run(launch);
+    if (!status)
+        status = write_results(request, launch);
+    for (size_t i = 0; i < count; i++)
+        free(launch->values[i].data);
+    free(launch->values);
+    free(launch->is_result);
+    return status;
+}
+
+static enum status run_kernel(const struct command_line *line)
+{
+    struct request request;
+    struct launch launch = {0};
+    enum status status = parse_request(line, &request, &launch);
+    if (!status)
+        status = library_open(line, &launch.k);
+    if (!status)
+        status = find_kernel(line, &request, &launch);
+    if (!status)
+        status = run_found_kernel(&request, &launch);
+    progress_start("finishing the cache entry");
+    kiln_close(launch.k);
+    progress_stop();
+    return status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Run a kernel on numbers and .npy files",
+    .operands = "FILE KERNEL --global N[,N[,N]] NAME=VALUE...",
+    .options = (const struct command_option *const[]){&global_option, &local_option, &print_option,
+                                                      &save_option, &repeat_option, BUILD_OPTIONS,
+                                                      &device_option, NULL},
+    .details = "Each parameter of the kernel is given by its name. VALUE is one of:\n"
+               "  2.5          a number\n"
+               "  1,2,3        a list, for a buffer or a vector\n"
+               "  @FILE.npy    an array as NumPy saves it\n"
+               "  zeros:N      a buffer of N zeros; also a shape, such as zeros:4x3\n"
+               "  local:N      local memory for N elements\n"
+               "A prefix gives the type of a typedef (f32:2.5), or converts a file (f32:@x.npy).\n"
+               "The prefixes are i8, u8, i16, u16, i32, u32, i64, u64, f16, f32 and f64.\n"
+               "\n"
+               "Example:\n"
+               "  kiln run saxpy.cl saxpy --global 3 a=2 x=1,2,3 y=10,20,30 --print y\n",
+    .run = run_kernel,
+};

@@ -1,0 +1,58 @@
+/* Catches the signals of a crashing kernel. */
+#include "cli/run/crash.h"
+
+#include "cli/report.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Not SIGFPE: CPU drivers catch that themselves, since a kernel may divide by zero. */
+static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT};
+
+enum {
+    SIGNAL_COUNT = sizeof signals / sizeof *signals
+};
+
+static struct {
+    const struct crash_place *places;
+    size_t count;
+    const char *otherwise;
+    struct sigaction previous[SIGNAL_COUNT];
+} watch;
+
+static void explain_and_exit(int signal_number, siginfo_t *info, void *context)
+{
+    (void)context;
+    /* The driver's threads tend to crash together, and one message is enough. */
+    static atomic_flag explaining = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&explaining))
+        pause();
+
+    const char *message = watch.otherwise;
+    for (size_t i = 0; i < watch.count && signal_number == SIGSEGV; i++)
+        if ((uintptr_t)info->si_addr - (uintptr_t)watch.places[i].start < watch.places[i].size)
+            message = watch.places[i].message;
+    ssize_t written = write(STDERR_FILENO, message, strlen(message));
+    (void)written;
+    _exit(STATUS_FAILED);
+}
+
+void crash_watch_start(const struct crash_place *places, size_t count, const char *otherwise)
+{
+    watch.places = places;
+    watch.count = count;
+    watch.otherwise = otherwise;
+    struct sigaction action = {.sa_sigaction = explain_and_exit,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < SIGNAL_COUNT; i++)
+        sigaction(signals[i], &action, &watch.previous[i]);
+}
+
+void crash_watch_stop(void)
+{
+    for (size_t i = 0; i < SIGNAL_COUNT; i++)
+        sigaction(signals[i], &watch.previous[i], NULL);
+}
