@@ -111,7 +111,7 @@ def compare(bench: Bench, report: Report, seed: int, options: str) -> Comparison
     return Comparison(
         read_fingerprints(source, f"{case}, source", report),
         read_fingerprints(hit, f"{case}, hit", report),
-        sum("hit" in line and "machine code" in line for line in hit.messages.splitlines()),
+        hit.messages.count("loaded machine code"),
     )
 
 

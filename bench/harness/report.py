@@ -45,7 +45,7 @@ def figure(value: float | None, unit: str = "") -> str:
     """Three or four significant digits, with no exponent."""
     if value is None:
         return FAILED
-    decimals = 0 if abs(value) >= 100 or value == round(value) else 1 if abs(value) >= 10 else 2
+    decimals = 0 if value == round(value) else sum(abs(value) < limit for limit in (2, 10, 100))
     return f"{value:,.{decimals}f}{unit}"
 
 

@@ -21,7 +21,7 @@ from harness.sampling import Case, interleave
 
 PLAIN, KILN, BOOST, BARE, PTX = "Plain OpenCL", "Kiln", "Boost.Compute", "Bare binary", "Bare PTX"
 COLD, WARM, DRIVER_EMPTY = "cold", "warm", "driver's cache empty"
-MOST_COLD_SAMPLES = 5
+MOST_COLD_SAMPLES = 3
 WARM_ALLOWANCE = 0.5e-3  # seconds
 
 
