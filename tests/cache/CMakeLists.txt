@@ -1,0 +1,3 @@
+foreach(name entry scan settings)
+    kiln_add_test(cache/${name} kiln_cache)
+endforeach()

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# What each script needs, by Debian's names, and how to get it. Sourced by the other scripts.
+
+# shellcheck disable=SC2034
+{
+    build_packages=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libsodium-dev
+        libzstd-dev uthash-dev libjansson-dev)
+    device_packages=(pocl-opencl-icd)
+    test_packages=(libcmocka-dev "${device_packages[@]}")
+    bench_packages=(g++ libboost-dev libboost-filesystem-dev python3)
+    lint_packages=(git clang-format clang-tidy shellcheck python3-venv)
+}
+
+has_apt() {
+    command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
+}
+
+is_installed() {
+    dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'
+}
+
+# Installs those of its arguments that are missing. Without apt it can only list them.
+need_packages() {
+    if ! has_apt; then
+        echo "This is not Debian or Ubuntu. You need your system's equivalents of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "Packages are missing. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing: ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2 || echo "Going on with the package lists as they are." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build_in FOLDER [CMAKE OPTION...]
+build_in() {
+    local folder=$1
+    shift
+    cmake -S . -B "$folder" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
+        -DCMAKE_TARGET_MESSAGES=OFF "$@" >/dev/null
+    cmake --build "$folder" --parallel "$(nproc)" >&2
+}

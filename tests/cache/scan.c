@@ -1,0 +1,165 @@
+/* The include scan, without a driver. */
+#include "support/support.h"
+
+#include "cache/digest.h"
+#include "cache/scan.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A digest of what was found, or "unsure: " and why. */
+static const char *scan(const char *source, const char *options)
+{
+    struct scan result = {0};
+    scan_run(&result,
+             &(struct scan_input){.source = bytes_of(source), .options = bytes_of(options)});
+    struct digest digest = digest_of(buffer_bytes(&result.includes));
+    const char *text = scan_is_sure(&result) ? text_of("%s", digest_name(&digest).text)
+                                             : text_of("unsure: %s", buffer_text(&result.doubt));
+    scan_free(&result);
+    return text;
+}
+
+static bool depends_on(const char *path, const char *source, const char *options)
+{
+    write_text(path, "int one;\n");
+    const char *before = scan(source, options);
+    assert_lacks(before, "unsure");
+    write_text(path, "int two;\n");
+    return strcmp(before, scan(source, options)) != 0;
+}
+
+static void comments_and_literals_hide_includes(void **state)
+{
+    (void)state;
+    const char *const sources[] = {
+        "// #include \"a.h\"\n",
+        "/* \n#include \"a.h\"\n */",
+        "// goes on \\\n#include \"a.h\"\n",
+        "const char *s = \"#include <a.h>\";",
+        "/*/ \n#include <a.h>\n */",
+        "#define QUOTE(include) #include <a.h>\n",
+        "// __TIME__\n int MY__TIME__;",
+    };
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        assert_false(depends_on("a.h", sources[i], ""));
+}
+
+static void every_branch_is_followed(void **state)
+{
+    (void)state;
+    assert_true(depends_on("a.h", "#if 0\n#include \"a.h\"\n#endif\n", ""));
+    assert_true(depends_on("a.h", "#if __has_include(\"a.h\")\n#endif\n", ""));
+}
+
+static void every_place_counts(void **state)
+{
+    (void)state;
+    const char *source = "#include \"outer.h\"\n", *options = "-I first -Isecond";
+    write_text("second/outer.h", "#include \"sub/middle.h\"\n");
+    write_text("second/sub/middle.h", "#include \"inner.h\"\n");
+    const char *const places[] = {"second/sub/inner.h", "second/inner.h",
+                                  "first/inner.h",      "inner.h",
+                                  "first/sub/middle.h", "outer.h"};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *before = scan(source, options);
+        write_text(places[i], "");
+        assert_string_not_equal(scan(source, options), before);
+    }
+    assert_false(depends_on("elsewhere/inner.h", source, options));
+}
+
+static void result_holds_no_folder_path(void **state)
+{
+    (void)state;
+    write_text("one/a.h", "int a;");
+    write_text("two/a.h", "int a;");
+    assert_string_equal(scan("#include <a.h>", "-Ione"), scan("#include <a.h>", "-Itwo"));
+}
+
+static void link_and_copy_differ_as_they_do_for_pragma_once(void **state)
+{
+    (void)state;
+    const char *source = "#include <a.h>\n#include <b.h>\n";
+    write_text("a.h", "#pragma once\n");
+    write_text("b.h", "#pragma once\n");
+    const char *copies = scan(source, "");
+    assert_int_equal(unlink("b.h") || symlink("a.h", "b.h"), 0);
+    assert_string_not_equal(scan(source, ""), copies);
+}
+
+static void cycles_end(void **state)
+{
+    (void)state;
+    write_text("d/a.h", "#include \"../d/b.h\"\n");
+    write_text("d/b.h", "#include \"../d/a.h\"\n#include \"c.h\"\n");
+    assert_true(depends_on("d/c.h", "#include \"d/a.h\"", ""));
+}
+
+static void computed_includes_are_resolved(void **state)
+{
+    (void)state;
+    const char *quote = "#define QUOTE_(x) #x\n#define QUOTE(x) QUOTE_(x)\n";
+    assert_true(depends_on("lib-1.2/a.h", text_of("%s#include QUOTE(PATH/a.h)\n", quote),
+                           "-D PATH=lib-1.2"));
+    assert_true(depends_on("a.h", "#include NAME\n", "-DNAME=<a.h>"));
+    assert_true(depends_on("a.h", "#include NAME\n", "-DNAME=\"a.h\""));
+
+    const char *either = "#if X\n#define NAME \"a.h\"\n#else\n#define NAME \"b.h\" // b\n#endif\n"
+                         "#include NAME\n";
+    assert_true(depends_on("a.h", either, "") && depends_on("b.h", either, ""));
+
+    write_text("names.h", "#define SECOND \"c.h\"\n");
+    assert_true(depends_on("c.h", "#define FIRST <names.h>\n#include FIRST\n#include SECOND", ""));
+}
+
+static void what_cannot_be_known_is_named(void **state)
+{
+    (void)state;
+    write_text("clock.h", "__DATE__");
+    write_text("a.h", "");
+    assert_int_equal(mkfifo("pipe.h", 0600), 0);
+    const char *const cases[][3] = {
+        {"char t[] = __TIME__;", "", "the source uses __TIME__"},
+        {"#include \"clock.h\"", "", "clock.h uses __DATE__"},
+        {"", "-DSTAMP=__TIMESTAMP__", "uses __TIMESTAMP__"},
+        {"#include UNKNOWN\n", "", "cannot tell which file '#include UNKNOWN' names"},
+        {"#define J(a, b) <a##b.h>\n#include J(a,)\n", "", "cannot tell"},
+        {"#define Q(x) #x\n#define R(x) Q(x)\n#include R(__OPENCL_VERSION__)", "", "cannot tell"},
+        {"#define HAS(x) __has_include(x)\n", "", "__has_include"},
+        {"#warning open /*\n#include <a.h>\n*/", "", "a comment that opens"},
+        {"#include <pipe.h>", "", "pipe.h is not a regular file"},
+        {"", "-include a.h", "the option -include may read files"},
+        {"", "@more-options", "may read files"},
+        {"#include <a.h>", "-I \"a b\"", "drivers differ"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(scan(cases[i][0], cases[i][1]), cases[i][2]);
+    assert_lacks(scan("#if defined(__has_include)\n#endif", ""), "unsure");
+}
+
+static void nesting_past_the_limit_is_left_to_the_compiler(void **state)
+{
+    (void)state;
+    for (int i = 1; i <= SCAN_DEEPEST; i++)
+        write_text(text_of("%d.h", i), text_of("#include \"%d.h\"\n", i + 1));
+    assert_lacks(scan("#include \"1.h\"", ""), "unsure");
+    write_text(text_of("%d.h", SCAN_DEEPEST + 1), "");
+    assert_contains(scan("#include \"1.h\"", ""), "nested more than");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(comments_and_literals_hide_includes),
+        SCRATCH_TEST(every_branch_is_followed),
+        SCRATCH_TEST(every_place_counts),
+        SCRATCH_TEST(result_holds_no_folder_path),
+        SCRATCH_TEST(link_and_copy_differ_as_they_do_for_pragma_once),
+        SCRATCH_TEST(cycles_end),
+        SCRATCH_TEST(computed_includes_are_resolved),
+        SCRATCH_TEST(what_cannot_be_known_is_named),
+        SCRATCH_TEST(nesting_past_the_limit_is_left_to_the_compiler),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

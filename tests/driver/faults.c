@@ -1,0 +1,143 @@
+/* A layer that makes the real driver misbehave. OCL_TEST_FAULTS lists how, with commas between:
+ *
+ *   driver=TEXT, device=TEXT   report another driver version or device name
+ *   stranger                   pass for a driver that Kiln has never heard of
+ *   reject-create              refuse every binary in clCreateProgramWithBinary
+ *   reject-build               refuse every binary in clBuildProgram
+ *   broken-export              give out binaries of which only the start is right
+ *   before-build=COMMAND       run a shell command as a source build starts,
+ *   after-build=COMMAND        or as it ends */
+#include <CL/cl_layer.h>
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+static const cl_icd_dispatch *real;
+static cl_icd_dispatch own;
+
+struct fault {
+    bool is_set;
+    char value[512];
+};
+
+static struct fault find_fault(const char *name)
+{
+    struct fault fault = {0};
+    size_t length = strlen(name);
+    for (const char *at = getenv("OCL_TEST_FAULTS"); at && !fault.is_set; at = strchr(at, ',')) {
+        at += *at == ',';
+        fault.is_set = strncmp(at, name, length) == 0 && strchr("=,", at[length]);
+        if (fault.is_set && at[length] == '=')
+            snprintf(fault.value, sizeof fault.value, "%.*s", (int)strcspn(at + length + 1, ","),
+                     at + length + 1);
+    }
+    return fault;
+}
+
+static cl_int answer(const void *data, size_t needed, size_t room, void *value, size_t *size)
+{
+    if (value && room < needed)
+        return CL_INVALID_VALUE;
+    if (value)
+        memcpy(value, data, needed);
+    if (size)
+        *size = needed;
+    return CL_SUCCESS;
+}
+
+static cl_int describe_platform(cl_platform_id platform, cl_platform_info name, size_t room,
+                                void *value, size_t *size)
+{
+    static const char version[] = "OpenCL 3.0 Stranger";
+    if (name == CL_PLATFORM_VERSION && find_fault("stranger").is_set)
+        return answer(version, sizeof version, room, value, size);
+    return real->clGetPlatformInfo(platform, name, room, value, size);
+}
+
+static cl_int describe_device(cl_device_id device, cl_device_info name, size_t room, void *value,
+                              size_t *size)
+{
+    struct fault fault = {0};
+    if (name == CL_DRIVER_VERSION || name == CL_DEVICE_NAME)
+        fault = find_fault(name == CL_DRIVER_VERSION ? "driver" : "device");
+    if (fault.is_set)
+        return answer(fault.value, strlen(fault.value) + 1, room, value, size);
+    return real->clGetDeviceInfo(device, name, room, value, size);
+}
+
+static cl_program create_from_binary(cl_context context, cl_uint count, const cl_device_id *devices,
+                                     const size_t *sizes, const unsigned char **binaries,
+                                     cl_int *statuses, cl_int *status)
+{
+    if (!find_fault("reject-create").is_set)
+        return real->clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses,
+                                               status);
+    for (cl_uint i = 0; statuses && i < count; i++)
+        statuses[i] = CL_INVALID_BINARY;
+    if (status)
+        *status = CL_INVALID_BINARY;
+    return NULL;
+}
+
+static void run_command(const char *name)
+{
+    struct fault fault = find_fault(name);
+    /* NOLINTNEXTLINE(cert-env33-c): running the test's command is the point. */
+    if (fault.is_set && system(fault.value) != 0)
+        abort();
+}
+
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
+                    const char *options, void (*notify)(cl_program, void *), void *data)
+{
+    size_t source_size = 0;
+    real->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &source_size);
+    bool has_source = source_size > 1;
+    if (!has_source && find_fault("reject-build").is_set)
+        return CL_BUILD_PROGRAM_FAILURE;
+    if (has_source)
+        run_command("before-build");
+    cl_int status = real->clBuildProgram(program, count, devices, options, notify, data);
+    if (has_source)
+        run_command("after-build");
+    return status;
+}
+
+static cl_int describe_program(cl_program program, cl_program_info name, size_t room, void *value,
+                               size_t *size)
+{
+    cl_int status = real->clGetProgramInfo(program, name, room, value, size);
+    size_t length = 0;
+    if (!status && value && name == CL_PROGRAM_BINARIES && find_fault("broken-export").is_set &&
+        !real->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL))
+        memset(*(char **)value + length / 8, 0x7f, length - length / 8);
+    return status;
+}
+
+EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                             size_t *param_value_size_ret)
+{
+    cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+    if (param_name != CL_LAYER_API_VERSION)
+        return CL_INVALID_VALUE;
+    return answer(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
+}
+
+EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+{
+    (void)num_entries;
+    real = target_dispatch;
+    own.clGetPlatformInfo = describe_platform;
+    own.clGetDeviceInfo = describe_device;
+    own.clCreateProgramWithBinary = create_from_binary;
+    own.clBuildProgram = build;
+    own.clGetProgramInfo = describe_program;
+    *num_entries_ret = sizeof own / sizeof own.clGetPlatformIDs;
+    *layer_dispatch_ret = &own;
+    return CL_SUCCESS;
+}

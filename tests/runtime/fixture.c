@@ -1,0 +1,54 @@
+/* An open kiln for tests that are not about the cache folder. */
+#include "runtime/fixture.h"
+
+#include <stdlib.h>
+
+kiln *k;
+
+const char answer_source[] = "__kernel void answer(__global int *out) { *out = VALUE; }\n";
+
+int fixture_open(void **state)
+{
+    scratch_enter(state);
+    setenv("KILN_CACHE", "off", 1);
+    k = kiln_open(NULL);
+    if (!k)
+        fail_msg("%s", kiln_error(NULL));
+    return 0;
+}
+
+int fixture_close(void **state)
+{
+    int failed = k && kiln_status(k) != CL_SUCCESS;
+    if (failed)
+        print_error("left behind: %s\n", kiln_error(k));
+    kiln_close(k);
+    kiln_clear_error(NULL);
+    return scratch_leave(state) || failed ? -1 : 0;
+}
+
+int answer_of(kiln *owner, cl_kernel kernel)
+{
+    int value = -1;
+    cl_mem out = kiln_array(owner, &value, 1);
+    kiln_run(owner, kernel, kiln_1d(1), out);
+    kiln_read(owner, out, &value, sizeof value);
+    kiln_release(owner, out);
+    return value;
+}
+
+int answer_of_program(kiln *owner, cl_program program)
+{
+    cl_kernel kernel = kiln_kernel(owner, program, "answer");
+    int value = answer_of(owner, kernel);
+    kiln_release(owner, kernel);
+    return value;
+}
+
+cl_uint references_to_context(cl_context context)
+{
+    cl_uint count = 0;
+    assert_int_equal(
+        clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL), 0);
+    return count;
+}

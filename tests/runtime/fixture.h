@@ -1,0 +1,36 @@
+/* An open kiln for tests that are not about the cache folder. */
+#ifndef TESTS_RUNTIME_FIXTURE_H
+#define TESTS_RUNTIME_FIXTURE_H
+
+#include "support/support.h"
+
+#include <kiln/kiln.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Opened before each KILN_TEST, with the cache off. The test fails if it leaves an error there. */
+extern kiln *k;
+
+int fixture_open(void **state);
+int fixture_close(void **state);
+#define KILN_TEST(name) cmocka_unit_test_setup_teardown(name, fixture_open, fixture_close)
+
+#define assert_fine(kiln) assert_string_equal(kiln_error(kiln), "")
+
+/* Checks the sticky error, and clears it. */
+#define assert_failed(kiln, code, part)                                                            \
+    do {                                                                                           \
+        assert_contains(kiln_error(kiln), part);                                                   \
+        assert_int_equal(kiln_clear_error(kiln), code);                                            \
+    } while (0)
+
+/* A kernel `answer` that writes the macro VALUE. */
+extern const char answer_source[];
+
+/* What a kernel with one `global int *` parameter writes there. */
+int answer_of(kiln *owner, cl_kernel kernel);
+int answer_of_program(kiln *owner, cl_program program);
+
+cl_uint references_to_context(cl_context context);
+
+#endif

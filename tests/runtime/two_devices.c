@@ -1,0 +1,75 @@
+/* A context with two of PoCL's devices, of two kinds. */
+#include "runtime/fixture.h"
+
+#include <stdlib.h>
+
+static kiln *open_both(void)
+{
+    setenv("POCL_DEVICES", "pthread basic", 1);
+    kiln *both = kiln_open(KILN_OPTIONS(.device = "pocl", .all_devices = true));
+    assert_non_null(both);
+    assert_true(kiln_device_list(both)[1] && !kiln_device_list(both)[2]);
+    return both;
+}
+
+static int answer_on(const kiln *both, size_t device, cl_program program)
+{
+    kiln *one = kiln_open(
+        KILN_OPTIONS(.context = kiln_context(both), .device = text_of("index=%zu", device)));
+    assert_null(kiln_device_list(one)[1]);
+    int answer = answer_of_program(one, program);
+    assert_fine(one);
+    kiln_close(one);
+    return answer;
+}
+
+static void program_for_both_is_cached_for_each(void **state)
+{
+    (void)state;
+    for (kiln_outcome outcome = KILN_MISS; outcome <= KILN_HIT; outcome++) {
+        kiln *both = open_both();
+        cl_program program = kiln_program(both, answer_source, "-DVALUE=2");
+        assert_int_equal(kiln_program_describe(both, program)->outcome, outcome);
+        assert_int_equal(answer_on(both, 0, program), 2);
+        assert_int_equal(answer_on(both, 1, program), 2);
+        kiln_close(both);
+        assert_int_equal(count_files("cache/entries/*"), 2);
+    }
+}
+
+static void program_for_the_second_alone_runs_there(void **state)
+{
+    (void)state;
+    for (kiln_outcome outcome = KILN_MISS; outcome <= KILN_HIT; outcome++) {
+        kiln *both = open_both();
+        const kiln_device_info *second = kiln_device_list(both)[1];
+        cl_program program = kiln_program_create(
+            both, KILN_PROGRAM_OPTIONS(.source = answer_source, .options = "-DVALUE=3",
+                                       .devices = &second->id, .device_count = 1));
+        assert_int_equal(kiln_program_describe(both, program)->outcome, outcome);
+        assert_int_equal(answer_on(both, second->index, program), 3);
+        kiln_close(both);
+        assert_int_equal(count_files("cache/entries/*"), 1);
+    }
+}
+
+static void failed_build_has_a_log_under_the_device_s_name(void **state)
+{
+    (void)state;
+    kiln *both = open_both();
+    kiln_program(both, "oops", NULL);
+    /* PoCL stops at the first device that fails. */
+    const kiln_device_info *const *devices = kiln_device_list(both);
+    assert_contains(kiln_error(both), text_of("On %s:\n", devices[devices[0]->index != 0]->name));
+    kiln_close(both);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(program_for_both_is_cached_for_each),
+        SCRATCH_TEST(program_for_the_second_alone_runs_there),
+        SCRATCH_TEST(failed_build_has_a_log_under_the_device_s_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,64 @@
+/* What the scenarios share. */
+#include "scenario/scenario.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct process check_answer(struct process process, const char *wanted, const char *file, int line)
+{
+    check_exit(process, 0, file, line);
+    if (strcmp(process.out, wanted) != 0) {
+        print_error("\"%s\", not \"%s\"\n%s\n", process.out, wanted, process.err);
+        _fail(file, line);
+    }
+    return process;
+}
+
+void write_kernel(void)
+{
+    write_text("k.cl", "#define VALUE 7\n" KERNEL);
+}
+
+kiln_cache_stats cache_stats(void)
+{
+    kiln_cache_stats stats = {.size = sizeof stats};
+    assert_int_equal(kiln_cache_get_stats(NULL, &stats), CL_SUCCESS);
+    return stats;
+}
+
+void await_finisher(void)
+{
+    if (kiln_cache_wait(NULL))
+        fail_msg("%s", kiln_error(NULL));
+}
+
+const char *only_entry(void)
+{
+    assert_int_equal(count_files("cache/entries/*"), 1);
+    return find_files("cache/entries/*")[0];
+}
+
+void empty_driver_caches(void)
+{
+    char folder[] = "driver-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    const char *path = scratch_keep(realpath(folder, NULL));
+    setenv("POCL_CACHE_DIR", path, 1);
+    setenv("CUDA_CACHE_PATH", path, 1);
+}
+
+const char *platform_name(void)
+{
+    char name[256] = "";
+    cl_platform_id platform = NULL;
+    clGetDeviceInfo(kiln_device_select(NULL), CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
+    assert_int_equal(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL), 0);
+    return text_of("%s", name);
+}
+
+void await_files(const char *pattern, size_t count)
+{
+    for (int tries = 0; tries < 3000 && count_files(pattern) != count; tries++)
+        usleep(20000);
+    assert_int_equal(count_files(pattern), count);
+}
