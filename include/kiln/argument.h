@@ -11,7 +11,7 @@
 #include <string.h>
 
 typedef enum kiln_argument_kind {
-    KILN_ARGUMENT_SCALAR = 1,     /* `type`, in the first `size` bytes of value.bytes */
+    KILN_ARGUMENT_SCALAR = 1,     /* `type`, in the first `size` bytes of `value` */
     KILN_ARGUMENT_VALUE,          /* `size` bytes at value.pointer, of `type` or untyped */
     KILN_ARGUMENT_MEMORY,         /* a buffer or an image in value.memory */
     KILN_ARGUMENT_UNTYPED_MEMORY, /* the same, whatever its element type */
@@ -26,27 +26,35 @@ typedef struct kiln_argument {
     kiln_type type;
     size_t size;
     union {
+        uint64_t bits;
         const void *pointer;
         cl_mem memory;
         cl_sampler sampler;
-        unsigned char bytes[8];
     } value;
 } kiln_argument;
 
+/* Filling the value as one word lets a compiler build the argument in registers. */
+static inline kiln_argument kiln_argument_pack_(kiln_argument_kind kind, kiln_type type,
+                                                size_t size, const void *value, size_t value_size)
+{
+    uint64_t bits = 0;
+    if (value_size <= sizeof bits)
+        memcpy(&bits, value, value_size);
+    kiln_argument argument = {(uint32_t)kind, type, size, {bits}};
+    return argument;
+}
+
+/* An argument of any kind but a scalar. */
 static inline kiln_argument kiln_argument_make(kiln_argument_kind kind, kiln_type type, size_t size,
                                                const void *pointer)
 {
-    kiln_argument argument = {(uint32_t)kind, type, size, {pointer}};
-    return argument;
+    return kiln_argument_pack_(kind, type, size, &pointer, sizeof pointer);
 }
 
 /* A scalar whose type is known only at run time, copied from `value`. */
 static inline kiln_argument kiln_scalar(kiln_type type, const void *value, size_t size)
 {
-    kiln_argument argument = kiln_argument_make(KILN_ARGUMENT_SCALAR, type, size, NULL);
-    if (size <= sizeof argument.value.bytes)
-        memcpy(argument.value.bytes, value, size);
-    return argument;
+    return kiln_argument_pack_(KILN_ARGUMENT_SCALAR, type, size, value, size);
 }
 
 /* Local memory for `count` elements; bytes, for KILN_UNTYPED. */

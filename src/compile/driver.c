@@ -7,8 +7,9 @@ static const struct driver *const drivers[] = {&driver_pocl, &driver_nvidia, &dr
 
 const struct driver *driver_for(const char *platform_version)
 {
-    for (size_t i = 0; drivers[i] != &driver_other; i++)
-        if (strcasestr(platform_version, drivers[i]->platform_version_has))
+    for (size_t i = 0; i < COUNT_OF(drivers); i++)
+        if (drivers[i]->platform_version_has &&
+            strcasestr(platform_version, drivers[i]->platform_version_has))
             return drivers[i];
     return &driver_other;
 }

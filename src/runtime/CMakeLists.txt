@@ -7,4 +7,5 @@ target_link_libraries(kiln PUBLIC PkgConfig::opencl PRIVATE kiln_loader)
 set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # Never unloaded: its exit handler and thread destructors must stay callable.
 target_link_options(kiln PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+target_compile_options(kiln PRIVATE -fno-plt) # one jump less for each call of a launch
 add_dependencies(kiln kiln-finisher)

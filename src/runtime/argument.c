@@ -77,9 +77,9 @@ static cl_int set(const kiln *k, cl_kernel kernel, cl_uint index, const kiln_arg
 {
     switch (argument->kind) {
     case KILN_ARGUMENT_SCALAR:
-        if (argument->size > sizeof argument->value.bytes)
+        if (argument->size > sizeof argument->value)
             return CL_INVALID_ARG_SIZE;
-        return clSetKernelArg(kernel, index, argument->size, argument->value.bytes);
+        return clSetKernelArg(kernel, index, argument->size, &argument->value);
     case KILN_ARGUMENT_VALUE:
         return clSetKernelArg(kernel, index, argument->size, argument->value.pointer);
     case KILN_ARGUMENT_MEMORY:
@@ -191,32 +191,69 @@ static cl_int explain_count(kiln *k, const char *operation, const kiln_signature
     return CL_INVALID_KERNEL_ARGS;
 }
 
+/* The usual argument, a scalar or one of the kiln's buffers with just the declared type, is told by
+ * a few comparisons. Returns the size that clSetKernelArg wants for it, or zero for any other. */
+static size_t size_if_exact(const kiln *k, const kiln_parameter *parameter,
+                            const kiln_argument *argument)
+{
+    if (argument->kind == KILN_ARGUMENT_MEMORY) {
+        const struct memory *own =
+            (const struct memory *)owned_find(k, argument->value.memory, &memory_kind);
+        bool fits = own && is_pointer(parameter) && !own->facts.is_image &&
+                    own->facts.type == parameter->type;
+        return fits ? sizeof(cl_mem) : 0;
+    }
+    bool fits = argument->kind == KILN_ARGUMENT_SCALAR && argument->type == parameter->type &&
+                argument->size == parameter->size && argument->size <= sizeof argument->value;
+    return fits ? argument->size : 0;
+}
+
+/* PoCL 3.1 ends the process when a launch runs out of local memory. */
+static cl_int check_local_memory(kiln *k, const char *operation, const struct kernel_facts *kernel,
+                                 const kiln_argument *arguments, size_t last)
+{
+    uint64_t used = kernel->own_local_memory, limit = k->device->local_memory;
+    for (size_t i = 0; i < last; i++)
+        used += arguments[i].kind == KILN_ARGUMENT_LOCAL ? arguments[i].size : 0;
+    uint64_t left = limit > used ? limit - used : 0;
+    if (arguments[last].size <= left)
+        return CL_SUCCESS;
+    return state_fail(
+        k, operation, CL_OUT_OF_RESOURCES,
+        "%s: argument %zu '%s' asks for %zu bytes of local memory, but %s has %" PRIu64 " left",
+        kernel->parameters.signature.name, last + 1, kernel->parameters.list[last].name,
+        arguments[last].size, k->device->name, left);
+}
+
+__attribute__((noinline)) static cl_int check_and_set(kiln *k, const char *operation,
+                                                      const struct kernel_facts *kernel,
+                                                      const kiln_argument *arguments, size_t index)
+{
+    const kiln_argument *argument = &arguments[index];
+    cl_int status = check(k, &kernel->parameters.list[index], argument);
+    if (!status && argument->kind == KILN_ARGUMENT_LOCAL &&
+        check_local_memory(k, operation, kernel, arguments, index))
+        return kiln_status(k);
+    if (!status)
+        status = set(k, kernel->handle, (cl_uint)index, argument);
+    if (status)
+        explain_mismatch(k, operation, &kernel->parameters.signature, index, argument, status);
+    return status;
+}
+
 cl_int argument_set_all(kiln *k, const char *operation, const struct kernel_facts *kernel,
                         const kiln_argument *arguments, size_t count)
 {
     const kiln_signature *signature = &kernel->parameters.signature;
     if (count != signature->parameter_count || (count && !arguments))
         return explain_count(k, operation, signature, arguments ? count : 0);
-    /* PoCL 3.1 ends the process when a launch runs out of local memory. */
-    uint64_t local_left = k->device->local_memory > kernel->own_local_memory
-                              ? k->device->local_memory - kernel->own_local_memory
-                              : 0;
     for (size_t i = 0; i < count; i++) {
-        const kiln_argument *argument = &arguments[i];
-        cl_int status = check(k, &kernel->parameters.list[i], argument);
-        if (!status && argument->kind == KILN_ARGUMENT_LOCAL) {
-            if (argument->size > local_left)
-                return state_fail(k, operation, CL_OUT_OF_RESOURCES,
-                                  "%s: argument %zu '%s' asks for %zu bytes of local memory, but "
-                                  "%s has %" PRIu64 " left",
-                                  signature->name, i + 1, signature->parameters[i]->name,
-                                  argument->size, k->device->name, local_left);
-            local_left -= argument->size;
-        }
-        if (!status)
-            status = set(k, kernel->handle, (cl_uint)i, argument);
+        size_t size = size_if_exact(k, &kernel->parameters.list[i], &arguments[i]);
+        if (size && !clSetKernelArg(kernel->handle, (cl_uint)i, size, &arguments[i].value))
+            continue;
+        cl_int status = check_and_set(k, operation, kernel, arguments, i);
         if (status)
-            return explain_mismatch(k, operation, signature, i, argument, status);
+            return status;
     }
     return CL_SUCCESS;
 }

@@ -10,7 +10,7 @@
 static cl_int open_folder(struct store *store, struct settings *settings,
                           const kiln_options *options, struct error *error)
 {
-    store->folder = -1;
+    *store = (struct store){.folder = -1, .path = ""};
     if (settings_resolve(settings, options, error))
         return error->code;
     return store_open(store, settings, STORE_AS_FOUND, error);

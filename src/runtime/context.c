@@ -95,6 +95,7 @@ static void tidy_and_unlock(void)
             kept--;
         }
         if (!context->is_kept && context->users == 0) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
             DL_DELETE(contexts, context);
             LL_PREPEND(unwanted, context);
         }

@@ -20,7 +20,7 @@ static void destroy_all(struct live_program *list)
 
 static void stop_sharing(struct live_cache *cache, struct live_program *program)
 {
-    if (program->is_shared)
+    if (program->is_shared && cache->by_key)
         HASH_DELETE(hh, cache->by_key, program);
     program->is_shared = false;
 }
@@ -29,7 +29,7 @@ static void forget(struct live_cache *cache, struct live_program *program,
                    struct live_program **unwanted)
 {
     stop_sharing(cache, program);
-    if (program->by_handle.tbl)
+    if (program->by_handle.tbl && cache->by_handle)
         HASH_DELETE(by_handle, cache->by_handle, program);
     LL_PREPEND(*unwanted, program);
 }

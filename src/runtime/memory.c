@@ -2,15 +2,8 @@
 #include "runtime/memory.h"
 
 #include "runtime/context.h"
-#include "runtime/owned.h"
 
 #include <stdlib.h>
-
-struct memory {
-    struct owned owned;
-    struct memory_facts facts;
-    UT_hash_handle hh; /* in the context's table */
-};
 
 static void destroy_memory(kiln *k, struct owned *owned)
 {
@@ -23,7 +16,7 @@ static void destroy_memory(kiln *k, struct owned *owned)
     free(memory);
 }
 
-static const struct owned_kind memory_kind = {.destroy = destroy_memory};
+const struct owned_kind memory_kind = {.destroy = destroy_memory};
 
 cl_mem memory_own(kiln *k, const char *operation, cl_mem handle, struct memory_facts facts)
 {
@@ -42,12 +35,9 @@ cl_mem memory_own(kiln *k, const char *operation, cl_mem handle, struct memory_f
     return owned_add(k, operation, &memory->owned) ? NULL : handle;
 }
 
-struct memory_facts memory_recall(const kiln *k, cl_mem handle)
+struct memory_facts memory_recall_from_siblings(const kiln *k, cl_mem handle)
 {
-    /* The kiln's own table needs no lock. */
-    const struct memory *memory = (const struct memory *)owned_find(k, handle, &memory_kind);
-    if (memory)
-        return memory->facts;
+    const struct memory *memory;
     pthread_mutex_lock(&k->context->mutex);
     HASH_FIND(hh, k->context->memories, &handle, sizeof handle, memory);
     struct memory_facts facts = memory ? memory->facts : (struct memory_facts){0};

@@ -179,7 +179,8 @@ cl_device_id kiln_device_select(const kiln_options *options)
     struct buffer ids = {0};
     kiln_options own;
     cl_device_id of_queue = NULL, device = NULL;
-    if (!read_options(&own, options, &of_queue, &error) && !select_devices(&own, &ids, &error))
+    if (!read_options(&own, options, &of_queue, &error) && !select_devices(&own, &ids, &error) &&
+        ids.data)
         device = *BUFFER_ITEMS(&ids, cl_device_id);
     buffer_free(&ids);
     state_report(NULL, __func__, &error);

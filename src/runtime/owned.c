@@ -3,12 +3,6 @@
 
 #include "runtime/context.h"
 
-/* Launches look up every buffer, and an address needs only a multiplication to be spread. */
-static unsigned hash_of(const void *handle)
-{
-    return (unsigned)((uintptr_t)handle * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
-
 static void dispose(kiln *k, struct owned *owned)
 {
     struct live_program *live = owned->live;
@@ -20,7 +14,8 @@ static void dispose(kiln *k, struct owned *owned)
 cl_int owned_add(kiln *k, const char *operation, struct owned *owned)
 {
     owned->holds = 1;
-    HASH_ADD_BYHASHVALUE(hh, k->owned, handle, sizeof owned->handle, hash_of(owned->handle), owned);
+    HASH_ADD_BYHASHVALUE(hh, k->owned, handle, sizeof owned->handle, owned_hash(owned->handle),
+                         owned);
     if (TABLE_ADDED(owned))
         return CL_SUCCESS;
     dispose(k, owned);
@@ -28,15 +23,19 @@ cl_int owned_add(kiln *k, const char *operation, struct owned *owned)
     return CL_OUT_OF_HOST_MEMORY;
 }
 
-struct owned *owned_find(const kiln *k, const void *handle, const struct owned_kind *kind)
+struct owned *owned_search(const kiln *k, const void *handle)
 {
     struct owned *owned;
-    HASH_FIND_BYHASHVALUE(hh, k->owned, &handle, sizeof handle, hash_of(handle), owned);
-    return owned && (!kind || owned->kind == kind) ? owned : NULL;
+    HASH_FIND_BYHASHVALUE(hh, k->owned, &handle, sizeof handle, owned_hash(handle), owned);
+    /* Only a cache changes, and one thread uses a kiln at a time. */
+    if (owned)
+        ((kiln *)k)->recent[owned_recent_place(handle)] = (struct recent_handle){handle, owned};
+    return owned;
 }
 
 void owned_destroy(kiln *k, struct owned *owned)
 {
+    k->recent[owned_recent_place(owned->handle)] = (struct recent_handle){0};
     HASH_DELETE(hh, k->owned, owned);
     dispose(k, owned);
 }

@@ -26,8 +26,28 @@ struct owned {
  * destroyed and `operation` fails. */
 cl_int owned_add(kiln *k, const char *operation, struct owned *owned);
 
+/* Launches look up the kernel and every buffer, so the common case is inline and takes a
+ * multiplication and two comparisons. */
+static inline unsigned owned_hash(const void *handle)
+{
+    return (unsigned)((uintptr_t)handle * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+static inline size_t owned_recent_place(const void *handle)
+{
+    return owned_hash(handle) >> 26;
+}
+
+struct owned *owned_search(const kiln *k, const void *handle);
+
 /* NULL unless the kiln has this handle, and of this kind. A NULL `kind` stands for any. */
-struct owned *owned_find(const kiln *k, const void *handle, const struct owned_kind *kind);
+static inline struct owned *owned_find(const kiln *k, const void *handle,
+                                       const struct owned_kind *kind)
+{
+    const struct recent_handle *recent = &k->recent[owned_recent_place(handle)];
+    struct owned *owned = recent->handle == handle ? recent->owned : owned_search(k, handle);
+    return owned && (!kind || owned->kind == kind) ? owned : NULL;
+}
 
 void owned_destroy(kiln *k, struct owned *owned);
 void owned_destroy_all(kiln *k);

@@ -15,6 +15,10 @@ struct kiln {
     size_t device_count;
 
     struct owned *owned; /* by handle, oldest first */
+    struct recent_handle {
+        const void *handle;
+        struct owned *owned;
+    } recent[64]; /* in front of that table, one place for each hash */
 
     struct kernel *kernels;      /* by what they were looked up with */
     struct kernel *idle_kernels; /* least recently used first */
