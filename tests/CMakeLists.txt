@@ -6,6 +6,12 @@ target_compile_definitions(test_support PUBLIC
     BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC PkgConfig::cmocka m)
 
+# The tests need the loader that they were linked with: the CUDA toolkit's, which may shadow it,
+# takes neither layers nor a folder of drivers.
+set(test_environment "LD_LIBRARY_PATH=${opencl_LIBDIR}:$ENV{LD_LIBRARY_PATH}"
+    "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0")
+list(TRANSFORM test_environment REPLACE ":$" "")
+
 # kiln_add_test(area/name libraries...) builds area/name.c, with the libraries, as one CTest test.
 function(kiln_add_test path)
     string(REPLACE "/" "_" name "${path}")
@@ -14,8 +20,7 @@ function(kiln_add_test path)
         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
     target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
     add_test(NAME ${name} COMMAND test_${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
-        "LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt:print_suppressions=0")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment}")
 endfunction()
 
 add_subdirectory(driver)

@@ -22,7 +22,6 @@ PRELUDE = str(KERNELS / "varied" / "prelude.h")
 FILES = sorted(str(path) for path in (KERNELS / "varied").glob("*.cl"))
 
 CONTROL = "-cl-fast-relaxed-math"
-KEPT_TO_PTX = ["-cl-opt-disable", "-cl-nv-maxrregcount=32"]
 NVIDIA_ONLY = ["-cl-nv-maxrregcount=32", "-cl-std=CL2.0"]  # PoCL 3.1 has no OpenCL C 2.0
 OPTION_SETS = [
     CONTROL,
@@ -39,7 +38,8 @@ OPTION_SETS = [
     "-cl-std=CL3.0",
     "-w",
     "-DSCALE=3.7f -D SHIFTED",
-    *KEPT_TO_PTX,
+    "-cl-opt-disable -DUNOPTIMISED",
+    "-cl-nv-maxrregcount=32",
 ]
 
 Fingerprints = dict[str, dict[str, list[str]]]  # by kernel, then by field
@@ -150,11 +150,8 @@ def targets(bench: Bench, results: dict[str, Comparison]) -> list[Target]:
         Target("Kernels that differ after a hit", differing, "≤", 0, ""),
     ]
     if bench.device.is_nvidia:
-        unexpected = sum(
-            result.machine_code_files != (0 if options in KEPT_TO_PTX else len(FILES))
-            for options, result in results.items()
-        )
-        found.append(Target("Sets of options that loaded the other form", unexpected, "≤", 0, ""))
+        others = sum(result.machine_code_files != len(FILES) for result in results.values())
+        found.append(Target("Sets of options that did not load machine code", others, "≤", 0, ""))
     if "" in results and CONTROL in results:
         changed = results[CONTROL].outputs_changed_from(results[""])
         found.append(Target(f"Control: outputs that {label(CONTROL)} changes", changed, "≥", 1, ""))

@@ -9,7 +9,11 @@ int main(void)
 {
     kiln *k = kiln_open(NULL);
     check_kiln(k);
-    const kiln_device_info *device = kiln_device_list(k)[0];
+    const kiln_device_info *const *all = kiln_devices(NULL);
+    size_t place = 0;
+    while (all[place]->id != kiln_device(k))
+        place++;
+    const kiln_device_info *device = all[place];
 
     char index[32];
     snprintf(index, sizeof index, "%zu", device->index);
@@ -19,6 +23,7 @@ int main(void)
 
     printf("index %s\nname %s\nplatform %s\ndriver %s\n", index, device->name,
            device->platform_name, device->driver);
+    kiln_devices_free(all);
     kiln_close(k);
     return 0;
 }

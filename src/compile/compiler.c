@@ -143,14 +143,53 @@ static cl_int run_step(const struct site *site, const struct request *request,
                                     NULL);
 }
 
+/* Replaces a program that failed to build, and its logs, if the driver's file knows how. */
+static bool mend(const struct site *site, const struct request *request, cl_program *program,
+                 struct buffer logs[MOST_TARGETS])
+{
+    struct buffer mended[MOST_TARGETS] = {0}, binary = {0};
+    struct bytes binaries[MOST_TARGETS] = {0};
+    struct error ignored = {0};
+    bool possible = site_driver(site)->mend_binary != NULL;
+    for (size_t i = 0; i < site->target_count && possible; i++) {
+        buffer_truncate(&binary, 0);
+        possible =
+            !compiler_export(site->cl, *program, site->targets[i]->device, &binary, &ignored) &&
+            site_driver(site)->mend_binary(buffer_bytes(&binary), &mended[i], &logs[i]);
+        binaries[i] = buffer_bytes(&mended[i]);
+    }
+    cl_program loaded = possible ? compiler_load(site, request, binaries, &ignored) : NULL;
+    if (loaded) {
+        site->cl->clReleaseProgram(*program);
+        *program = loaded;
+    }
+    for (size_t i = 0; i < site->target_count; i++)
+        buffer_free(&mended[i]);
+    buffer_free(&binary);
+    error_clear(&ignored);
+    return loaded != NULL;
+}
+
+static void explain(const struct request *request, cl_int status, struct error *error)
+{
+    static const char *const verbs[] = {
+        [STEP_BUILD] = "build", [STEP_COMPILE] = "compile", [STEP_LINK] = "link"};
+    if (status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS ||
+        status == CL_INVALID_LINKER_OPTIONS)
+        error_set(error, status, "the driver refuses the options '%.*s' for %.*s",
+                  BYTES_FORMAT(request->options), BYTES_FORMAT(request->name));
+    else if (status)
+        error_set(error, status, "%.*s does not %s", BYTES_FORMAT(request->name),
+                  verbs[request->step]);
+}
+
 cl_int compiler_run(const struct site *site, const struct request *request,
                     const struct given_handles *given, cl_program *program, struct buffer *logs,
                     struct error *error)
 {
-    static const char *const verbs[] = {
-        [STEP_BUILD] = "build", [STEP_COMPILE] = "compile", [STEP_LINK] = "link"};
+    struct given_handles handles = given ? *given : (struct given_handles){0};
     struct folder_aliases aliases = {0};
-    struct buffer options = {0}, log = {0};
+    struct buffer options = {0}, own_logs[MOST_TARGETS] = {0};
     *program = NULL;
     folder_aliases_open(&aliases, request->folders, &options, error);
     buffer_add(&options, request->options);
@@ -159,24 +198,20 @@ cl_int compiler_run(const struct site *site, const struct request *request,
 
     cl_int status = error->code;
     if (!status)
-        status = run_step(site, request, given ? *given : (struct given_handles){0},
-                          options.size ? options.data : NULL, program, error);
-    if (status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS ||
-        status == CL_INVALID_LINKER_OPTIONS)
-        error_set(error, status, "the driver refuses the options '%.*s' for %.*s",
-                  BYTES_FORMAT(request->options), BYTES_FORMAT(request->name));
-    else if (status)
-        error_set(error, status, "%.*s does not %s", BYTES_FORMAT(request->name),
-                  verbs[request->step]);
+        status =
+            run_step(site, request, handles, options.size ? options.data : NULL, program, error);
+    for (size_t i = 0; *program && i < site->target_count; i++)
+        query_build_log(site->cl, *program, site->targets[i]->device, &own_logs[i]);
+    if (status != CL_BUILD_PROGRAM_FAILURE || handles.program ||
+        !mend(site, request, program, own_logs))
+        explain(request, status, error);
 
-    for (size_t i = 0; *program && i < site->target_count; i++) {
-        buffer_truncate(&log, 0);
-        query_build_log(site->cl, *program, site->targets[i]->device, &log);
+    for (size_t i = 0; i < site->target_count; i++) {
         size_t begun = fields_begin(logs, (uint32_t)i);
-        folder_aliases_restore(&aliases, buffer_bytes(&log), logs);
+        folder_aliases_restore(&aliases, buffer_bytes(&own_logs[i]), logs);
         fields_end(logs, begun);
+        buffer_free(&own_logs[i]);
     }
-    buffer_free(&log);
     buffer_free(&options);
     folder_aliases_close(&aliases);
     return error->code;

@@ -1,7 +1,9 @@
 /* Questions that concern all drivers. */
 #include "compile/driver.h"
 
+#include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct driver *const drivers[] = {&driver_pocl, &driver_nvidia, &driver_other};
 
@@ -26,6 +28,32 @@ bool driver_depends_on(const char *variable)
         depends |= bytes_start_with_any(text, drivers[i]->own_variables) ||
                    bytes_start_with_any(text, drivers[i]->code_variables);
     return depends;
+}
+
+/* Every object of an installable driver begins with the address of that driver's functions. */
+static const char *library_of(cl_device_id device)
+{
+    const cl_icd_dispatch *functions = *(const cl_icd_dispatch *const *)(void *)device;
+    void *address;
+    Dl_info library;
+    memcpy(&address, &functions->clGetDeviceInfo, sizeof address);
+    return dladdr(address, &library) ? library.dli_fname : NULL;
+}
+
+void driver_record_environment(cl_device_id device, struct buffer *environment)
+{
+    for (char **variable = environ; variable && *variable; variable++) {
+        if (!driver_depends_on(*variable))
+            continue;
+        /* The CUDA toolkit's loader cuts this list off, in place, after its first item. */
+        const char *library =
+            bytes_start_with(bytes_of(*variable), "OCL_ICD_FILENAMES=") ? library_of(device) : NULL;
+        if (library)
+            buffer_format(environment, "OCL_ICD_FILENAMES=%s", library);
+        else
+            buffer_add_text(environment, *variable);
+        buffer_append(environment, "", 1);
+    }
 }
 
 bool driver_names_source(const struct driver *driver, struct bytes path)

@@ -6,7 +6,7 @@
 
 #include <CL/cl_icd.h>
 
-/* Lists end with NULL. Any list or function may be NULL. */
+/* Lists end with NULL. Any list or function may be NULL. A NUL follows each binary given here. */
 struct driver {
     const char *platform_version_has; /* how it is recognised */
 
@@ -17,9 +17,12 @@ struct driver {
     const char *const *harmless_variables;
     const char *const *option_variables; /* names of those that add build options */
     const char *cache_variable;          /* names the folder of its own cache */
+    const char *const *cache_limiters;   /* names of those that could keep things out of it */
 
     const char *const
         *source_names; /* how a place in the source begins in its logs, after any folder */
+
+    const char *log_noise; /* part of lines that every log has, and that mean nothing */
 
     bool exports_late;        /* an executable's binary is slow to get, and better after a launch */
     bool ignores_value_sizes; /* clSetKernelArg takes any size for a typedef or a struct */
@@ -27,10 +30,13 @@ struct driver {
     /* Why nothing can be cached at the moment, or NULL. */
     const char *(*obstacle)(void);
 
-    /* Turning a binary into a form that loads without compiling. */
-    bool (*allows_machine_code)(struct bytes options);
-    cl_int (*make_machine_code)(const cl_icd_dispatch *cl, cl_device_id device, struct bytes binary,
-                                struct buffer *code, struct error *error);
+    /* For a build that failed on the driver's own output: repairs that, and shortens the log to
+     * what is about the source. Returns false if this is no such case. */
+    bool (*mend_binary)(struct bytes binary, struct buffer *mended, struct buffer *log);
+
+    /* Appends the form of `binary` that loads without compiling. The driver has just built the
+     * binary on an empty cache, and that cache is the working folder. */
+    bool (*find_machine_code)(struct bytes binary, struct buffer *code);
 
     /* Noticing that launches made the driver compile code that a loaded binary lacked. */
     void (*note_load)(struct bytes binary, struct buffer *note);
@@ -43,6 +49,10 @@ const struct driver *driver_for(const char *platform_version);
 
 /* Whether a NAME=VALUE decides which drivers a process gets or how they behave. */
 bool driver_depends_on(const char *variable);
+
+/* Appends those variables of this process, each followed by a NUL, such that another process that
+ * is given them finds `device` too. */
+void driver_record_environment(cl_device_id device, struct buffer *environment);
 
 /* Whether "PATH:" in a build log stands for the source that was handed to the driver. */
 bool driver_names_source(const struct driver *driver, struct bytes path);

@@ -1,148 +1,76 @@
 /* NVIDIA's driver, as of 580.
  *
  * Its binary is PTX, which each load compiles again unless the driver's own cache has it. The
- * driver also accepts machine code (a cubin), which libcuda makes from that PTX. No document
- * promises this, so entries keep the PTX to fall back on. `bench/run machine-code` is the evidence
- * that the results are the same. */
+ * driver also accepts machine code (a cubin). No document promises this, so entries keep the PTX
+ * to fall back on. `bench/run machine-code` is the evidence that the results are the same.
+ *
+ * The cubin is the driver's own, taken from the cache file that it writes for the PTX. libcuda's
+ * linker also makes one, but not the same: the driver then lists that one's helper functions as
+ * kernels, and it is compiled without the options that the driver gives its own. */
 #include "compile/driver.h"
 
-#include "cache/option_list.h"
+#include "base/file.h"
+#include "cache/record.h"
 
-#include <dlfcn.h>
+#include <elf.h>
+#include <glob.h>
 #include <string.h>
 
-/* The part of CUDA's driver API that is needed, so that building Kiln needs no toolkit. Every
- * function returns zero for success. */
-struct cuda {
-    int (*start)(unsigned flags);
-    int (*count_devices)(int *count);
-    int (*get_device)(int *device, int ordinal);
-    int (*get_uuid)(unsigned char uuid[CL_UUID_SIZE_KHR], int device);
-    int (*retain_context)(void **context, int device);
-    int (*release_context)(int device);
-    int (*set_context)(void *context);
-    int (*create_link)(unsigned option_count, int *options, void **values, void **link);
-    int (*add_to_link)(void *link, int type, const void *data, size_t size, const char *name,
-                       unsigned option_count, int *options, void **values);
-    int (*complete_link)(void *link, void **code, size_t *size);
-    int (*destroy_link)(void *link);
-};
-
-enum {
-    CU_JIT_INPUT_PTX = 1
-};
-
-static cl_int open_cuda(struct cuda *cuda, struct error *error)
+/* A cache file is 4 bytes of version, the key's size, the value's size and a hash (8 bytes each),
+ * then the key, which has the PTX in it, and the value. Returns nothing for any other file. */
+static struct bytes cubin_in(struct bytes file, const char *ptx)
 {
-    const struct {
-        const char *name;
-        void *slot;
-    } functions[] = {
-        {"cuInit", &cuda->start},
-        {"cuDeviceGetCount", &cuda->count_devices},
-        {"cuDeviceGet", &cuda->get_device},
-        {"cuDeviceGetUuid_v2", &cuda->get_uuid},
-        {"cuDevicePrimaryCtxRetain", &cuda->retain_context},
-        {"cuDevicePrimaryCtxRelease_v2", &cuda->release_context},
-        {"cuCtxSetCurrent", &cuda->set_context},
-        {"cuLinkCreate_v2", &cuda->create_link},
-        {"cuLinkAddData_v2", &cuda->add_to_link},
-        {"cuLinkComplete", &cuda->complete_link},
-        {"cuLinkDestroy", &cuda->destroy_link},
-    };
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        void *function = library ? dlsym(library, functions[i].name) : NULL;
-        if (!function) {
-            error_set(error, KILN_CACHE_ERROR, "%s", dlerror());
-            return KILN_CACHE_ERROR;
+    const size_t head_size = 28;
+    uint64_t sizes[2];
+    if (file.size < head_size)
+        return bytes_of("");
+    memcpy(sizes, file.data + 4, sizeof sizes);
+    file = bytes_after(file, head_size);
+    if (sizes[0] > file.size || sizes[1] != file.size - sizes[0] ||
+        !bytes_contain((struct bytes){file.data, sizes[0]}, ptx))
+        return bytes_of("");
+    struct bytes value = bytes_after(file, sizes[0]);
+    return bytes_start_with(value, ELFMAG) ? value : bytes_of("");
+}
+
+static bool find_machine_code(struct bytes ptx, struct buffer *code)
+{
+    glob_t paths = {0};
+    size_t found = 0;
+    glob("?/?/*", 0, NULL, &paths);
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        struct buffer file = {0};
+        file_read_regular(AT_FDCWD, paths.gl_pathv[i], RECORD_SIZE_LIMIT, &file);
+        struct bytes cubin = cubin_in(buffer_bytes(&file), ptx.data);
+        found += cubin.size > 0;
+        buffer_add(code, cubin);
+        buffer_free(&file);
+    }
+    globfree(&paths);
+    return found == 1 && !code->failed;
+}
+
+/* With -cl-kernel-arg-info, a kernel without parameters gets empty lists in the PTX's metadata,
+ * which the driver then cannot parse. Such a kernel needs no metadata, so its blocks are cut. */
+static bool mend_binary(struct bytes ptx, struct buffer *mended, struct buffer *log)
+{
+    const char *complaint = strstr(buffer_text(log), "ptxas application ptx input");
+    const char *end = ptx.data + ptx.size, *copied = ptx.data, *after;
+    for (const char *at = ptx.data;
+         complaint && (at = strstr(at, "\n.metadata ")) && (after = strstr(at, "\n}"));
+         at = after) {
+        struct bytes block = bytes_between(at, after += 2);
+        if (bytes_contain(block, "\"cl_kernel_arg_") &&
+            (!bytes_contain(block, ",") || bytes_contain(block, ".b32 0,"))) {
+            buffer_add(mended, bytes_between(copied, at));
+            copied = after;
         }
-        memcpy(functions[i].slot, &function, sizeof function);
     }
-    return CL_SUCCESS;
-}
-
-static bool find_device(const struct cuda *cuda, const unsigned char *wanted, int *device)
-{
-    int count = 0;
-    unsigned char uuid[CL_UUID_SIZE_KHR];
-    if (cuda->start(0) || cuda->count_devices(&count))
+    if (copied == ptx.data)
         return false;
-    for (int i = 0; i < count; i++)
-        if (!cuda->get_device(device, i) && !cuda->get_uuid(uuid, *device) &&
-            memcmp(uuid, wanted, sizeof uuid) == 0)
-            return true;
-    return false;
-}
-
-/* Returns CUDA's result. A NUL follows `ptx`. */
-static int assemble(const struct cuda *cuda, struct bytes ptx, struct buffer *code)
-{
-    void *link = NULL, *made = NULL;
-    size_t size = 0;
-    int result = cuda->create_link(0, NULL, NULL, &link);
-    if (result)
-        return result;
-    result = cuda->add_to_link(link, CU_JIT_INPUT_PTX, ptx.data, strlen(ptx.data) + 1, "kiln", 0,
-                               NULL, NULL);
-    if (!result)
-        result = cuda->complete_link(link, &made, &size);
-    if (!result)
-        buffer_append(code, made, size);
-    cuda->destroy_link(link);
-    return result;
-}
-
-static cl_int make_machine_code(const cl_icd_dispatch *cl, cl_device_id device, struct bytes binary,
-                                struct buffer *code, struct error *error)
-{
-    struct cuda cuda;
-    unsigned char uuid[CL_UUID_SIZE_KHR];
-    int cuda_device = 0;
-    if (open_cuda(&cuda, error))
-        return error->code;
-    if (cl->clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL) ||
-        !find_device(&cuda, uuid, &cuda_device))
-        return error_set(error, KILN_CACHE_ERROR, "CUDA does not know the device");
-
-    void *context = NULL;
-    int result = cuda.retain_context(&context, cuda_device);
-    if (!result) {
-        result = cuda.set_context(context);
-        if (!result)
-            result = assemble(&cuda, binary, code);
-        cuda.release_context(cuda_device);
-    }
-    if (result)
-        return error_set(error, KILN_CACHE_ERROR, "CUDA's linker failed with %d", result);
-    return code->failed ? error_out_of_memory(error) : CL_SUCCESS;
-}
-
-/* Only options whose whole effect is in the PTX. Others, such as -cl-opt-disable, -g and
- * -cl-nv-maxrregcount, also steer the step from PTX to machine code. */
-static bool allows_machine_code(struct bytes options)
-{
-    static const char *const compared[] = {"-D",
-                                           "-U",
-                                           "-I",
-                                           "-w",
-                                           "-W",
-                                           "-cl-std=",
-                                           "-cl-kernel-arg-info",
-                                           "-cl-mad-enable",
-                                           "-cl-fast-relaxed-math",
-                                           "-cl-unsafe-math-optimizations",
-                                           "-cl-finite-math-only",
-                                           "-cl-no-signed-zeros",
-                                           "-cl-denorms-are-zero",
-                                           "-cl-fp32-correctly-rounded-divide-sqrt",
-                                           "-cl-single-precision-constant",
-                                           "-cl-strict-aliasing",
-                                           NULL};
-    for (struct build_option option; option_next(&options, &option);)
-        if (!bytes_start_with_any(option.text, compared))
-            return false;
-    return true;
+    buffer_add(mended, bytes_between(copied, end));
+    buffer_truncate(log, (size_t)(complaint - log->data));
+    return !mended->failed;
 }
 
 const struct driver driver_nvidia = {
@@ -151,7 +79,9 @@ const struct driver driver_nvidia = {
         (const char *const[]){"CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_ORDER=", "CUDA_CACHE_", NULL},
     .code_variables = (const char *const[]){"CUDA_FORCE_", "CUDA_DISABLE_", NULL},
     .cache_variable = "CUDA_CACHE_PATH",
+    .cache_limiters = (const char *const[]){"CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE", NULL},
     .source_names = (const char *const[]){"<kernel>:", NULL},
-    .allows_machine_code = allows_machine_code,
-    .make_machine_code = make_machine_code,
+    .log_noise = "is a kernel, so overriding noinline attribute",
+    .mend_binary = mend_binary,
+    .find_machine_code = find_machine_code,
 };

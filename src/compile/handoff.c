@@ -28,10 +28,10 @@ struct handoff {
     struct settings settings;
     struct digest key;
     struct hold_file *hold;
+    struct buffer request, environment; /* for a recipe that is yet to be written */
 
     /* Only while watching a hit. */
     const struct driver *driver;
-    struct buffer request;
     struct buffer note;
     double loaded;
 };
@@ -58,20 +58,16 @@ static bool same_surroundings(const struct recipe *a, const struct recipe *b)
            bytes_equal(a->working_folder, b->working_folder) && a->wanted == b->wanted;
 }
 
-/* `recipe` comes with its request and wanted flags. */
+/* `recipe` comes with its request, environment and wanted flags. */
 static cl_int write_recipe(const struct store *store, struct entry draft, struct recipe recipe,
                            struct error *error)
 {
-    struct buffer environment = {0}, draft_file = {0}, file = {0}, earlier_file = {0};
-    for (char **variable = environ; variable && *variable; variable++)
-        if (driver_depends_on(*variable))
-            buffer_append(&environment, *variable, strlen(*variable) + 1);
+    struct buffer draft_file = {0}, file = {0}, earlier_file = {0};
     char working[PATH_MAX];
     draft.binary = draft.machine_code = bytes_of("");
     bool encoded = entry_encode(&draft, &draft_file);
     recipe.draft = buffer_bytes(&draft_file);
     recipe.working_folder = bytes_of(getcwd(working, sizeof working));
-    recipe.environment = buffer_bytes(&environment);
     recipe.cache_size = store->limit;
 
     /* The first build's draft is the true one: after it, the driver's own cache answers quickly
@@ -82,15 +78,21 @@ static cl_int write_recipe(const struct store *store, struct entry draft, struct
                        !recipe_decode(buffer_bytes(&earlier_file), &earlier);
     if (has_earlier)
         recipe.draft = earlier.draft;
-    if (!encoded || environment.failed || !recipe_encode(&recipe, &file))
+    if (!encoded || !recipe_encode(&recipe, &file))
         error_out_of_memory(error);
     else if (!has_earlier || !same_surroundings(&recipe, &earlier))
         space_put(store, AREA_RECIPES, &key, buffer_bytes(&file), error);
-    buffer_free(&environment);
     buffer_free(&draft_file);
     buffer_free(&file);
     buffer_free(&earlier_file);
     return error->code;
+}
+
+static struct recipe recipe_of(const struct handoff *handoff, uint64_t wanted)
+{
+    return (struct recipe){.request = buffer_bytes(&handoff->request),
+                           .environment = buffer_bytes(&handoff->environment),
+                           .wanted = wanted};
 }
 
 static void leave_recipe_for_more_code(const struct handoff *handoff, const struct store *store,
@@ -101,10 +103,7 @@ static void leave_recipe_for_more_code(const struct handoff *handoff, const stru
     if (!handoff_has_failed(store, &handoff->key, &why) &&
         !store_read(store, AREA_ENTRIES, &handoff->key, &file) &&
         !entry_decode(buffer_bytes(&file), &handoff->key, &entry))
-        write_recipe(
-            store, entry,
-            (struct recipe){.request = buffer_bytes(&handoff->request), .wanted = entry.flags},
-            error);
+        write_recipe(store, entry, recipe_of(handoff, entry.flags), error);
     buffer_free(&file);
     buffer_free(&why);
 }
@@ -218,6 +217,8 @@ static struct handoff *create(const struct plan *plan, const struct digest *key)
         handoff->process = getpid();
         handoff->settings = *plan->site->settings;
         handoff->key = *key;
+        request_encode(plan->request, &handoff->request);
+        driver_record_environment(plan->site->targets[0]->device, &handoff->environment);
     }
     return handoff;
 }
@@ -242,19 +243,17 @@ void handoff_leave(struct handoff **list, const struct plan *plan, const struct 
     const struct settings *settings = plan->site->settings;
     struct digest key = digest_of(draft->manifest);
     struct handoff *handoff = create(plan, &key);
-    if (handoff)
-        enlist(list, handoff, site_driver(plan->site)->exports_late ? store : NULL);
+    if (!handoff)
+        return;
+    enlist(list, handoff, site_driver(plan->site)->exports_late ? store : NULL);
 
-    struct buffer request = {0};
-    struct error error = {0};
-    request_encode(plan->request, &request);
-    struct recipe recipe = {.request = buffer_bytes(&request), .wanted = plan_wanted_flags(plan)};
     /* The recipe comes first: a finisher that is leaving looks once more after it has unlocked. */
-    if (!request.failed && !write_recipe(store, *draft, recipe, &error) &&
+    struct error error = {0};
+    if (!write_recipe(store, *draft, recipe_of(handoff, plan_wanted_flags(plan)), &error) &&
         settings->finish == KILN_FINISH_BACKGROUND)
         launcher_start(store, settings, &error);
     warn(settings, &error);
-    buffer_free(&request);
+    buffer_free(&handoff->request);
 }
 
 void handoff_watch(struct handoff **list, const struct plan *plan, const struct digest *key,
@@ -270,7 +269,6 @@ void handoff_watch(struct handoff **list, const struct plan *plan, const struct 
     handoff->driver = driver;
     handoff->loaded = clock_calendar();
     driver->note_load(binary, &handoff->note);
-    request_encode(plan->request, &handoff->request);
     enlist(list, handoff, NULL);
 }
 
@@ -285,6 +283,7 @@ void handoff_settle(struct handoff **list, enum handoff_urgency urgency)
         if (was_unsettled)
             hand_over(handoff, urgency);
         buffer_free(&handoff->request);
+        buffer_free(&handoff->environment);
         buffer_free(&handoff->note);
         free(handoff);
     }

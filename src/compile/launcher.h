@@ -5,6 +5,9 @@
 
 #include "cache/store.h"
 
+/* The exit status of a finisher that cannot see the recipe's device. */
+#define FINISHER_NO_DEVICE 12
+
 /* Starts the folder's background finisher, unless it is running. */
 cl_int launcher_start(const struct store *store, const struct settings *settings,
                       struct error *error);

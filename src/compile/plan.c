@@ -181,8 +181,7 @@ bool plan_still_holds(const struct plan *plan)
 uint64_t plan_wanted_flags(const struct plan *plan)
 {
     const struct driver *driver = site_driver(plan->site);
-    bool machine_code = plan->site->settings->machine_code && driver->allows_machine_code &&
-                        request_is_executable(plan->request) &&
-                        driver->allows_machine_code(plan->request->options);
+    bool machine_code = plan->site->settings->machine_code && driver->find_machine_code &&
+                        request_is_executable(plan->request);
     return ENTRY_PROVEN | (machine_code ? ENTRY_MACHINE_CODE_TRIED : 0);
 }

@@ -3,14 +3,14 @@
 #ifndef FINISHER_FINISHER_H
 #define FINISHER_FINISHER_H
 
-#include "cache/store.h"
+#include "compile/launcher.h"
 
 /* Becomes the folder's background finisher, unless there is one. Returns an exit status, at once
  * in the calling process and later in a detached child. */
 int drain_in_background(const struct store *store);
 
-/* Carries out one recipe, if it is still there, and removes it. */
-void task_run(const struct store *store, const struct digest *key);
+/* Carries out one recipe, if it is still there, and removes it. Returns an exit status. */
+int task_run(const struct store *store, const struct digest *key);
 
 /* A task and its steps talk through these files in a scratch folder. */
 #define SCRATCH_RECIPE "recipe"
@@ -22,7 +22,8 @@ void task_run(const struct store *store, const struct digest *key);
 enum step_result {
     STEP_DONE = 0,
     STEP_FAILED = 10,
-    STEP_POINTLESS = 11 /* the files or the device are gone, or the entry is as good already */
+    STEP_POINTLESS = 11, /* the headers have changed, or the entry is as good already */
+    STEP_NO_DEVICE = FINISHER_NO_DEVICE /* no failure of the recipe: it may be another machine's */
 };
 
 /* `name` is "export", "export-plainly" (no machine code, and none of the driver's earlier work) or

@@ -33,7 +33,7 @@ int main(int count, char **words)
         fprintf(stderr, "kiln-finisher: %s\n", error_text(&error));
         status = 1;
     } else if (count == 4) {
-        task_run(&store, &key);
+        status = task_run(&store, &key);
     } else {
         status = drain_in_background(&store);
     }

@@ -21,6 +21,8 @@
 struct step {
     int scratch;
     bool plainly;
+    bool wants_machine_code;
+    char driver_cache[PATH_MAX]; /* if it was emptied */
     struct buffer recipe_file, entry_file;
     struct recipe recipe;
     struct request request;
@@ -59,14 +61,15 @@ static void enter_working_folder(const struct step *step)
     free(folder);
 }
 
-static void empty_driver_cache(const struct step *step, const char *scratch)
+static void empty_driver_cache(struct step *step, const char *scratch)
 {
     char *version = bytes_copy(fields_find(step->draft.manifest, MANIFEST_PLATFORM_VERSION));
-    const char *variable = driver_for(version ? version : "")->cache_variable;
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/driver-XXXXXX", scratch);
-    if (variable && mkdtemp(folder))
-        setenv(variable, folder, 1);
+    const struct driver *driver = driver_for(version ? version : "");
+    snprintf(step->driver_cache, sizeof step->driver_cache, "%s/driver-XXXXXX", scratch);
+    if (driver->cache_variable && mkdtemp(step->driver_cache))
+        setenv(driver->cache_variable, step->driver_cache, 1);
+    for (const char *const *name = driver->cache_limiters; name && *name; name++)
+        unsetenv(*name);
     free(version);
 }
 
@@ -92,6 +95,8 @@ static bool find_device(struct step *step)
 static cl_int open_site(struct step *step)
 {
     cl_int status = CL_SUCCESS;
+    if (step->site.context)
+        return status;
     step->targets[0] = &step->target;
     step->site = (struct site){&loader_dispatch,
                                clCreateContext(NULL, 1, &step->target.device, NULL, NULL, &status),
@@ -161,20 +166,42 @@ static void write_candidate(struct step *step, struct bytes binary, struct bytes
     buffer_free(&file);
 }
 
+static void make_machine_code(struct step *step, struct bytes binary, struct buffer *code)
+{
+    const struct driver *driver = step->target.driver;
+    if (open_site(step) || !compiler_load(&step->site, &step->request, &binary, &step->error))
+        return;
+    if (!driver->find_machine_code || chdir(step->driver_cache) ||
+        !driver->find_machine_code(binary, code))
+        error_set(&step->error, KILN_CACHE_ERROR, "the driver left no machine code");
+}
+
 static enum step_result export(struct step *step) {
-    const struct driver *driver = step->target.driver; struct buffer binary = {0},
+    struct buffer binary = {0},
     machine_code = {0}; enum step_result result = get_binary(step, &binary);
-        if (result == STEP_DONE && step->recipe.wanted & ENTRY_MACHINE_CODE_TRIED &&
-            !step->plainly && driver->make_machine_code)
-            driver->make_machine_code(&loader_dispatch, step->target.device, buffer_bytes(&binary),
-                                      &machine_code, &step->error);
+        if (result == STEP_DONE && step->wants_machine_code)
+            make_machine_code(step, buffer_bytes(&binary), &machine_code);
         if (result == STEP_DONE && !step->error.code)
             write_candidate(step, buffer_bytes(&binary), buffer_bytes(&machine_code));
         buffer_free(&binary); buffer_free(&machine_code);
         return step->error.code ? STEP_FAILED : result;
 }
 
-/* Loads what a hit would, and finds every kernel in it. */
+static void compare_kernels(struct step *step, cl_program program)
+{
+    size_t count = 0, listed = 0;
+    struct bytes rest = step->entry.signatures, kernel;
+    for (; fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel); count++) {
+        cl_int status = CL_SUCCESS;
+        clCreateKernel(program, signature_text(kernel, CL_KERNEL_FUNCTION_NAME), &status);
+        error_check(&step->error, status, "clCreateKernel");
+    }
+    clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof listed, &listed, NULL);
+    if (listed != count)
+        error_set(&step->error, CL_INVALID_BINARY, "it has %zu kernels, not %zu", listed, count);
+}
+
+/* Loads what a hit would, which must have just the kernels of the source. */
 static enum step_result trial(struct step *step)
 {
     struct buffer binary = {0};
@@ -185,12 +212,8 @@ static enum step_result trial(struct step *step)
     else if (!open_site(step))
         program = compiler_load(&step->site, &step->request,
                                 (struct bytes[]){buffer_bytes(&binary)}, &step->error);
-    struct bytes rest = entry->signatures, kernel;
-    while (program && fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel)) {
-        cl_int status = CL_SUCCESS;
-        clCreateKernel(program, signature_text(kernel, CL_KERNEL_FUNCTION_NAME), &status);
-        error_check(&step->error, status, "clCreateKernel");
-    }
+    if (program && request_is_executable(&step->request))
+        compare_kernels(step, program);
     buffer_free(&binary);
     return step->error.code ? STEP_FAILED : STEP_DONE;
 }
@@ -215,10 +238,11 @@ enum step_result step_run(const char *name, const char *scratch)
     if (!read_scratch(&step, is_trial ? SCRATCH_CANDIDATE : SCRATCH_ENTRY))
         return STEP_POINTLESS;
     enter_working_folder(&step);
-    if (is_trial || step.plainly)
+    step.wants_machine_code = step.recipe.wanted & ENTRY_MACHINE_CODE_TRIED && !step.plainly;
+    if (is_trial || step.plainly || step.wants_machine_code)
         empty_driver_cache(&step, scratch);
     if (!find_device(&step))
-        return STEP_POINTLESS;
+        return STEP_NO_DEVICE;
     enum step_result result = is_trial ? trial(&step) : export(&step);
     if (result == STEP_FAILED)
         complain(&step);

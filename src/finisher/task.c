@@ -65,8 +65,9 @@ static enum step_result run_step(struct task *task, const char *name)
         buffer_format(&task->complaint, "cannot start a process: %s", strerror(errno));
         return STEP_FAILED;
     }
-    if (WIFEXITED(status) && (status == 0 || WEXITSTATUS(status) == STEP_POINTLESS))
-        return (enum step_result)WEXITSTATUS(status);
+    int code = WIFEXITED(status) ? WEXITSTATUS(status) : STEP_FAILED;
+    if (code == STEP_DONE || code == STEP_POINTLESS || code == STEP_NO_DEVICE)
+        return (enum step_result)code;
     buffer_format(&task->complaint, "the finisher's %s failed: ", name);
     if (file_read_regular(task->scratch, SCRATCH_COMPLAINT, 4096, &task->complaint))
         buffer_add_text(&task->complaint,
@@ -120,7 +121,7 @@ static void give_up(struct task *task)
     error_clear(&ignored);
 }
 
-static void carry_out(struct task *task)
+static enum step_result carry_out(struct task *task)
 {
     struct buffer file = {0};
     struct entry entry = {0};
@@ -150,10 +151,11 @@ static void carry_out(struct task *task)
         file_remove_tree(AT_FDCWD, task->scratch_path);
     }
     buffer_free(&file);
+    return result;
 }
 
 /* Returns whether the recipe was replaced meanwhile, by one that has yet to be tried. */
-static bool run_once(const struct store *store, const struct digest *key)
+static bool run_once(const struct store *store, const struct digest *key, enum step_result *result)
 {
     struct task task = {.store = *store, .key = key, .scratch = -1};
     struct buffer now = {0};
@@ -161,7 +163,7 @@ static bool run_once(const struct store *store, const struct digest *key)
     if (!store_read(store, AREA_RECIPES, key, &task.file) &&
         !recipe_decode(buffer_bytes(&task.file), &task.recipe)) {
         task.store.limit = task.recipe.cache_size;
-        carry_out(&task);
+        *result = carry_out(&task);
         replaced = !store_read(store, AREA_RECIPES, key, &now) &&
                    !bytes_equal(buffer_bytes(&now), buffer_bytes(&task.file)) &&
                    store_age(store, AREA_ENTRIES, key) < 0 &&
@@ -173,13 +175,15 @@ static bool run_once(const struct store *store, const struct digest *key)
     return replaced;
 }
 
-void task_run(const struct store *store, const struct digest *key)
+int task_run(const struct store *store, const struct digest *key)
 {
+    enum step_result result = STEP_DONE;
     struct lock turn;
     if (lock_take(&turn, store, LOCK_FINISH, key, 4 * LONGEST_STEP) != LOCK_BUSY) {
-        while (run_once(store, key))
+        while (run_once(store, key, &result))
             continue;
         space_remove(store, AREA_RECIPES, key);
     }
     lock_release(&turn);
+    return result == STEP_NO_DEVICE ? FINISHER_NO_DEVICE : 0;
 }

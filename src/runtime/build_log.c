@@ -39,18 +39,26 @@ static void add_mended(const struct driver *driver, const struct source *source,
     buffer_add(text, bytes_between(copied, end));
 }
 
+static void add_without_noise(const struct driver *driver, struct bytes log, struct buffer *kept)
+{
+    for (struct bytes line; bytes_split(&log, '\n', &line);)
+        if (!driver->log_noise || !bytes_contain(line, driver->log_noise))
+            buffer_format(kept, "%.*s\n", BYTES_FORMAT(line));
+    while (kept->size && isspace((unsigned char)kept->data[kept->size - 1]))
+        buffer_truncate(kept, kept->size - 1);
+}
+
 void build_log_present(const struct site *site, const struct source *source, struct bytes logs,
                        enum log_headings headings, struct buffer *text)
 {
     for (struct field log; fields_next(&logs, &log) && log.tag < site->target_count;) {
-        while (log.value.size && isspace((unsigned char)log.value.data[log.value.size - 1]))
-            log.value.size--;
-        if (log.value.size == 0)
-            continue;
-        if (text->size)
+        struct buffer kept = {0};
+        add_without_noise(site_driver(site), log.value, &kept);
+        if (kept.size && text->size)
             buffer_add_text(text, "\n");
-        if (headings == HEADINGS_ALWAYS || site->target_count > 1)
+        if (kept.size && (headings == HEADINGS_ALWAYS || site->target_count > 1))
             buffer_format(text, "On %s:\n", buffer_text(&site->targets[log.tag]->name));
-        add_mended(site_driver(site), source, log.value, text);
+        add_mended(site_driver(site), source, buffer_bytes(&kept), text);
+        buffer_free(&kept);
     }
 }

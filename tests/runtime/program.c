@@ -79,8 +79,9 @@ static void wrong_options_are_named(void **state)
     assert_int_not_equal(kiln_clear_error(k), CL_SUCCESS);
     kiln_program(k, answer_source, "-DVALUE=1 -I");
     assert_failed(k, CL_INVALID_BUILD_OPTIONS, "-I has no value");
-    assert_int_equal(answer_of_program(k, kiln_program(k, answer_source, "-w\n\t-D VALUE=1\r\n")),
-                     1);
+    assert_int_equal(
+        answer_of_program(k, kiln_program(k, answer_source, "-cl-mad-enable\n\t-D VALUE=1\r\n")),
+        1);
 }
 
 static void files_that_are_no_source_are_refused(void **state)

@@ -6,7 +6,7 @@ target_link_libraries(test_answer PRIVATE kiln)
 
 add_library(test_scenario STATIC scenario.c)
 target_link_libraries(test_scenario PUBLIC test_support kiln kiln_cache)
-add_dependencies(test_scenario test_answer test_faults)
+add_dependencies(test_scenario test_answer test_faults kiln_cli)
 
 foreach(name finisher modes)
     kiln_add_test(scenario/${name} test_scenario)

@@ -134,8 +134,6 @@ static void machine_code_is_the_default_on_nvidia_and_can_be_turned_off(void **s
     assert_contains(assert_answer("7 hit", ANSWER, "k.cl").err, "loaded machine code");
     assert_contains(assert_answer("7 hit", "KILN_MACHINE_CODE=off", ANSWER, "k.cl").err,
                     "loaded the binary");
-    assert_answer("7 miss", ANSWER, "k.cl", "-cl-opt-disable");
-    assert_contains(assert_answer("7 hit", ANSWER, "k.cl", "-cl-opt-disable").err, "the binary");
 }
 
 int main(void)

@@ -47,13 +47,13 @@ void empty_driver_caches(void)
     setenv("CUDA_CACHE_PATH", path, 1);
 }
 
+/* Not asked in this process: the CUDA toolkit's loader would damage its environment. */
 const char *platform_name(void)
 {
-    char name[256] = "";
-    cl_platform_id platform = NULL;
-    clGetDeviceInfo(kiln_device_select(NULL), CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
-    assert_int_equal(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL), 0);
-    return text_of("%s", name);
+    const char *line = strstr(RUN(KILN_PROGRAM, "devices").out, "default)\n");
+    assert_non_null(line);
+    line = strchr(line, '\n') + 1;
+    return text_of("%.*s", (int)strcspn(line, "\n"), line);
 }
 
 void await_files(const char *pattern, size_t count)

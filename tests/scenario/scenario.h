@@ -28,7 +28,7 @@ const char *only_entry(void);
 /* Points later processes at driver caches that are empty. */
 void empty_driver_caches(void);
 
-/* The text of the default device's platform name. */
+/* The default device's platform and driver, in words. */
 const char *platform_name(void);
 #define require_pocl()                                                                             \
     do {                                                                                           \

@@ -86,9 +86,9 @@ kernel void print_scalars(global const inputs *in, global uint *out)
     out[ITEM] = WORD(0);
 }
 
-kernel void print_vector(global const inputs *in, global uint *out)
+kernel void print_double(global const inputs *in, global uint *out)
 {
     if (ITEM == 200)
-        printf("print_vector.printed %v2hlx %e\n", as_uint2(BITS(0)), DOUBLE(0));
+        printf("print_double.printed %x %e\n", WORD(0), DOUBLE(0));
     out[ITEM] = WORD(1);
 }

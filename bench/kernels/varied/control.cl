@@ -108,11 +108,14 @@ kernel void call_with_pointers(global const inputs *in, global float4 *out)
     out[ITEM] = vload4(0, totals);
 }
 
+/* NVIDIA's driver cannot build this from source without optimising. */
+#ifndef UNOPTIMISED
 kernel void call_a_kernel(global const inputs *in, global uint *out)
 {
     divergent_collatz(in, out);
     out[ITEM] ^= WORD(1);
 }
+#endif
 
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < count; i++)
 

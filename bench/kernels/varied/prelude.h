@@ -39,10 +39,11 @@ typedef struct inputs {
 #define BITS(n) (in->bits[ITEM + 256 * (n)])
 #define WORD(n) ((uint)BITS(n))
 
-/* A kernel that stores a vector of `result` from three operands x, y and z of `type`. */
-#define MAP(name, result, type, operand, ...)                                                      \
+/* A kernel that stores a vector of `result` from three operands x, y and z of `type`. `values`
+ * is a bracketed list, because OpenCL C before 3.0 has no variadic macros. */
+#define MAP(name, result, type, operand, values)                                                   \
     kernel void name(global const inputs *in, global result *out)                                  \
     {                                                                                              \
         type x = operand(0), y = operand(1), z = operand(2);                                       \
-        out[ITEM] = (result)(__VA_ARGS__);                                                         \
+        out[ITEM] = (result)values;                                                                \
     }
