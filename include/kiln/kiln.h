@@ -16,5 +16,6 @@
 #include <kiln/program.h>
 #include <kiln/shared.h>
 #include <kiln/type.h>
+#include <kiln/when.h>
 
 #endif

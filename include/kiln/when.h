@@ -1,0 +1,26 @@
+/* When a command runs, and whether the caller waits for it. */
+#ifndef KILN_WHEN_H
+#define KILN_WHEN_H
+
+#include <kiln/base.h>
+
+/* The last parameter of every transfer, copy and launch. NULL means: on the active queue, and
+ * return when it is done. A blocking call fails if the command does, or if an event that it waits
+ * for has failed. An asynchronous one uses its host memory until the command is done. */
+typedef struct kiln_when {
+    size_t size;
+    bool async;
+    const cl_event *after; /* the command starts when these are complete */
+    size_t after_count;
+    cl_event *event;        /* receives the command's event, which the kiln owns; NULL on failure */
+    cl_command_queue queue; /* of the same context, in place of the active one */
+} kiln_when;
+
+/* kiln_copy(..., KILN_ASYNC(KILN_AFTER(written), .event = &copied)) */
+#define KILN_ASYNC(...) (&(kiln_when){.size = sizeof(kiln_when), .async = true, __VA_ARGS__})
+#define KILN_BLOCKING(...) (&(kiln_when){.size = sizeof(kiln_when), __VA_ARGS__})
+#define KILN_AFTER(...)                                                                            \
+    .after = (const cl_event[]){__VA_ARGS__},                                                      \
+    .after_count = sizeof((const cl_event[]){__VA_ARGS__}) / sizeof(cl_event)
+
+#endif

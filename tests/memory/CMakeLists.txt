@@ -1,0 +1,3 @@
+foreach(name buffer)
+    kiln_add_test(memory/${name} test_fixture)
+endforeach()
