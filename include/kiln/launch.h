@@ -3,6 +3,7 @@
 #define KILN_LAUNCH_H
 
 #include <kiln/argument.h>
+#include <kiln/when.h>
 
 /* The work-items of a launch. A local size of all zeros lets the driver choose, or takes the
  * kernel's reqd_work_group_size. */
@@ -51,10 +52,19 @@ static inline kiln_range kiln_grouped(kiln_range range, kiln_range group)
                 (const kiln_argument[]){KILN_TAGS_(KILN_COUNT_(__VA_ARGS__), __VA_ARGS__)},        \
                 KILN_COUNT_(__VA_ARGS__))
 
-/* What kiln_run() calls; it takes any number of arguments. A kernel that was made with raw calls
+/* The same with a wait list, an event or another queue. It blocks unless `when` says otherwise. */
+#define kiln_run_when(k, when, kernel, ...)                                                        \
+    kiln_launch_when((k), (kernel), (const kiln_range[]){KILN_FIRST_(__VA_ARGS__, ~)},             \
+                     (const kiln_argument[]){KILN_TAGS_(KILN_COUNT_(__VA_ARGS__), __VA_ARGS__)},   \
+                     KILN_COUNT_(__VA_ARGS__), (when))
+
+/* What those two call; they take any number of arguments. A kernel that was made with raw calls
  * is asked for its signature at each launch, which is slower. */
 KILN_API cl_int kiln_launch(kiln *k, cl_kernel kernel, const kiln_range *range,
                             const kiln_argument *arguments, size_t count);
+KILN_API cl_int kiln_launch_when(kiln *k, cl_kernel kernel, const kiln_range *range,
+                                 const kiln_argument *arguments, size_t count,
+                                 const kiln_when *when);
 
 /* The rest implements kiln_run(). The range leads each list, so that none is ever empty. */
 /* clang-format off */

@@ -1,18 +1,18 @@
 /* Checked launches. */
 #include "runtime/argument.h"
+#include "runtime/queue/command.h"
 
 #define OPERATION "kiln_run"
 
-static cl_int explain_group(kiln *k, const struct kernel_facts *kernel, const kiln_range *range,
-                            const size_t *local, cl_int status)
+static cl_int explain_group(kiln *k, cl_device_id device, const struct kernel_facts *kernel,
+                            const kiln_range *range, const size_t *local, cl_int status)
 {
     const char *name = kernel->parameters.signature.name;
     const size_t *required = kernel->required_group;
     size_t most = 0, most_by_axis[16] = {0};
-    clGetKernelWorkGroupInfo(kernel->handle, k->device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof most,
-                             &most, NULL);
-    clGetDeviceInfo(k->device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof most_by_axis, most_by_axis,
-                    NULL);
+    clGetKernelWorkGroupInfo(kernel->handle, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most,
+                             NULL);
+    clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof most_by_axis, most_by_axis, NULL);
     double items = 1;
     for (cl_uint i = 0; i < 3; i++) {
         size_t size = i < range->dimensions ? local[i] : 1;
@@ -39,17 +39,22 @@ static cl_int explain_group(kiln *k, const struct kernel_facts *kernel, const ki
     return CL_SUCCESS;
 }
 
-static cl_int explain_refusal(kiln *k, const struct kernel_facts *kernel, const kiln_range *range,
+static cl_int explain_refusal(kiln *k, const struct command *command,
+                              const struct kernel_facts *kernel, const kiln_range *range,
                               const size_t *local, cl_int status)
 {
-    if (local && explain_group(k, kernel, range, local, status))
+    const kiln_device_info *device = command ? command->device : k->device;
+    if (local && explain_group(k, device->id, kernel, range, local, status))
         return status;
     return state_fail(k, OPERATION, status, "%s: the driver refuses the launch",
                       kernel->parameters.signature.name);
 }
 
-static cl_int launch(kiln *k, const struct kernel_facts *kernel, const kiln_range *range,
-                     const kiln_argument *arguments, size_t count)
+/* A NULL `command` is the plain kiln_run(), which has nanoseconds to spare: inlining gives it a
+ * copy without the tests of `command`. */
+__attribute__((always_inline)) static inline cl_int
+launch(kiln *k, struct command *command, const struct kernel_facts *kernel, const kiln_range *range,
+       const kiln_argument *arguments, size_t count)
 {
     const char *name = kernel->parameters.signature.name;
     if (!range || range->dimensions < 1 || range->dimensions > 3)
@@ -64,7 +69,7 @@ static cl_int launch(kiln *k, const struct kernel_facts *kernel, const kiln_rang
     bool has_offset = false;
     for (cl_uint i = 0; i < range->dimensions; i++) {
         if (range->global[i] == 0)
-            return CL_SUCCESS;
+            return command ? command_end_empty(k, command) : CL_SUCCESS;
         /* A negative count, turned into size_t, would run for ever or write anywhere. */
         if (range->global[i] > PTRDIFF_MAX || range->offset[i] > PTRDIFF_MAX)
             return state_fail(k, OPERATION, CL_INVALID_GLOBAL_WORK_SIZE,
@@ -73,33 +78,57 @@ static cl_int launch(kiln *k, const struct kernel_facts *kernel, const kiln_rang
         has_offset |= range->offset[i] != 0;
     }
     if (local_count && local_count < range->dimensions)
-        return explain_refusal(k, kernel, range, range->local, CL_INVALID_WORK_GROUP_SIZE);
+        return explain_refusal(k, command, kernel, range, range->local, CL_INVALID_WORK_GROUP_SIZE);
     const size_t *local = kernel->required_group[0] ? kernel->required_group : NULL;
     if (local_count)
         local = range->local;
-    status = clEnqueueNDRangeKernel(k->queue, kernel->handle, range->dimensions,
-                                    has_offset ? range->offset : NULL, range->global, local, 0,
-                                    NULL, NULL);
-    return status ? explain_refusal(k, kernel, range, local, status) : CL_SUCCESS;
+    const size_t *offset = has_offset ? range->offset : NULL;
+    if (command)
+        status = clEnqueueNDRangeKernel(command->queue, kernel->handle, range->dimensions, offset,
+                                        range->global, local, COMMAND_EVENTS(command));
+    else
+        status = clEnqueueNDRangeKernel(k->queue, kernel->handle, range->dimensions, offset,
+                                        range->global, local, 0, NULL, NULL);
+    if (status)
+        return explain_refusal(k, command, kernel, range, local, status);
+    return command ? command_end(k, command, status, "clEnqueueNDRangeKernel") : CL_SUCCESS;
+}
+
+cl_int kiln_launch_when(kiln *k, cl_kernel kernel, const kiln_range *range,
+                        const kiln_argument *arguments, size_t count, const kiln_when *when)
+{
+    struct command command = {.operation = OPERATION};
+    cl_int status = command_begin(k, &command, when);
+    if (status)
+        return status;
+    if (!kernel)
+        return state_fail(k, OPERATION, CL_INVALID_KERNEL, "the kernel is NULL");
+
+    struct kernel_facts asked;
+    const struct kernel_facts *facts = kernel_find(k, kernel);
+    if (!facts) {
+        facts = &asked;
+        status =
+            state_check_call(k, OPERATION, kernel_ask_driver(k, kernel, &asked), "clGetKernelInfo");
+    }
+    if (!status) {
+        command.kernel = facts->parameters.signature.name;
+        status = launch(k, &command, facts, range, arguments, count);
+    }
+    if (facts == &asked)
+        parameters_free(&asked.parameters);
+    return status;
 }
 
 cl_int kiln_launch(kiln *k, cl_kernel kernel, const kiln_range *range,
                    const kiln_argument *arguments, size_t count)
 {
+    static const kiln_when async = {.size = sizeof async, .async = true};
     cl_int status = state_check(k);
     if (status)
         return status;
     const struct kernel_facts *known = kernel_find(k, kernel);
-    if (known)
-        return launch(k, known, range, arguments, count);
-    if (!kernel)
-        return state_fail(k, OPERATION, CL_INVALID_KERNEL, "the kernel is NULL");
-
-    struct kernel_facts asked;
-    status =
-        state_check_call(k, OPERATION, kernel_ask_driver(k, kernel, &asked), "clGetKernelInfo");
-    if (!status)
-        status = launch(k, &asked, range, arguments, count);
-    parameters_free(&asked.parameters);
-    return status;
+    if (!known || k->watches_all)
+        return kiln_launch_when(k, kernel, range, arguments, count, &async);
+    return launch(k, NULL, known, range, arguments, count);
 }

@@ -13,6 +13,7 @@ struct kiln {
     const kiln_device_info *device;   /* the queue's */
     const kiln_device_info **devices; /* followed by NULL; the context owns them */
     size_t device_count;
+    bool watches_all; /* every command needs an event */
 
     struct owned *owned; /* by handle, oldest first */
     struct recent_handle {
