@@ -13,6 +13,13 @@
  * program's kernels in the message. The kernel keeps its program alive. */
 KILN_API cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name);
 
+/* Stores up to `capacity` of a program's kernels, as kiln_kernel() returns them. Returns how many
+ * the program has, or zero on failure. */
+KILN_API size_t kiln_kernels(kiln *k, cl_program program, cl_kernel *kernels, size_t capacity);
+
+/* The program of any kernel. The kiln owns it, so it stays valid after the kernel has gone. */
+KILN_API cl_program kiln_kernel_program(kiln *k, cl_kernel kernel);
+
 /* Registers OpenCL C text under a name, for every kiln on this context. The text is copied and
  * not yet compiled. Registering the same text again does nothing; other text under a name that is
  * taken is CL_INVALID_VALUE. */
@@ -41,6 +48,7 @@ typedef struct kiln_parameter {
     const char *type_name; /* as declared, such as "float*" or "real"; "" if unknown */
     size_t size;           /* of a value in bytes; 0 if only the driver knows it */
     bool is_const;
+    bool any_sign; /* int and uint are one type here, as in SPIR-V */
 } kiln_parameter;
 
 typedef struct kiln_signature {

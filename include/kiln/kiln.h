@@ -5,6 +5,7 @@
 
 #include <kiln/argument.h>
 #include <kiln/base.h>
+#include <kiln/binary.h>
 #include <kiln/buffer.h>
 #include <kiln/cache.h>
 #include <kiln/device.h>
@@ -17,5 +18,6 @@
 #include <kiln/shared.h>
 #include <kiln/type.h>
 #include <kiln/when.h>
+#include <kiln/work_group.h>
 
 #endif

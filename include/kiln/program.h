@@ -12,9 +12,23 @@
 
 #include <kiln/base.h>
 
-/* From OpenCL C text, or from a file of it. `options` are the driver's, and may be NULL. */
+/* From OpenCL C text, or from a file: OpenCL C, SPIR-V or a saved program (kiln/binary.h), told
+ * apart by content. `options` are the driver's, and may be NULL. */
 KILN_API cl_program kiln_program(kiln *k, const char *source, const char *options);
 KILN_API cl_program kiln_program_file(kiln *k, const char *path, const char *options);
+
+/* A header that exists only in memory. `name` is what #include says. */
+typedef struct kiln_header {
+    const char *name;
+    const char *text;
+} kiln_header;
+
+/* The value of one of a SPIR-V module's specialization constants. */
+typedef struct kiln_constant {
+    cl_uint id;
+    size_t size;
+    const void *value;
+} kiln_constant;
 
 typedef struct kiln_program_options {
     size_t size;
@@ -34,14 +48,51 @@ typedef struct kiln_program_options {
     size_t device_count;
 
     bool private_program; /* a cl_program that no other request gets; the folder is still used */
+
+    const void *spirv; /* a module, in place of source and files */
+    size_t spirv_size;
+    const kiln_constant *constants; /* for SPIR-V, in memory or in a file */
+    size_t constant_count;
+
+    const kiln_header *headers; /* for kiln_compile() only */
+    size_t header_count;
 } kiln_program_options;
 
 #define KILN_PROGRAM_OPTIONS(...)                                                                  \
     (&(kiln_program_options){.size = sizeof(kiln_program_options), __VA_ARGS__})
 
 /* The general form. An unreadable file is KILN_FILE_ERROR, and more than 64 MiB of source is
- * CL_INVALID_VALUE. */
+ * CL_INVALID_VALUE. SPIR-V on a device that has none is CL_INVALID_OPERATION. */
 KILN_API cl_program kiln_program_create(kiln *k, const kiln_program_options *options);
+
+/* Compiles into an object, which has no kernels until it is linked. Fails as a build does. */
+KILN_API cl_program kiln_compile(kiln *k, const kiln_program_options *options);
+
+/* Link objects and libraries, from any origin, into a program or into a library, for the kiln's
+ * devices. `options` are the driver's linker options, or NULL. An input that is neither is
+ * CL_INVALID_PROGRAM. Few drivers give a log for a link that fails. */
+KILN_API cl_program kiln_link(kiln *k, const cl_program *inputs, size_t count, const char *options);
+KILN_API cl_program kiln_link_library(kiln *k, const cl_program *inputs, size_t count,
+                                      const char *options);
+
+/* From kernels that are built into the kiln's devices; `names` has semicolons between them. One
+ * that a device lacks is CL_INVALID_VALUE, with those that it has in the message. */
+KILN_API cl_program kiln_program_builtin(kiln *k, const char *names);
+
+/* A build that runs on a thread of its own. The kiln owns it: releasing it, or closing, waits for
+ * the build and drops its result. */
+typedef struct kiln_job kiln_job;
+
+/* Reads the files and returns; the options need not be kept. Headers are read later, so do not
+ * change the working folder meanwhile. Any number may run at once, and messages for the log come
+ * from their threads. */
+KILN_API kiln_job *kiln_job_start(kiln *k, const kiln_program_options *options);
+
+/* Whether kiln_job_finish() would return at once. Never fails. */
+KILN_API bool kiln_job_is_done(const kiln *k, const kiln_job *job);
+
+/* Waits, releases the job, and returns or fails as kiln_program_create() would have. */
+KILN_API cl_program kiln_job_finish(kiln *k, kiln_job *job);
 
 typedef enum kiln_outcome {
     KILN_MISS,    /* compiled */

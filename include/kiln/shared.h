@@ -10,7 +10,9 @@
 
 /* Replaces clCreateProgramWithSource plus clBuildProgram, for all the context's devices. The
  * caller owns one reference, for clReleaseProgram, to a program that equal requests share. Returns
- * NULL on failure, with the build log in the message. `options` and `status` may be NULL. */
+ * NULL on failure, with the build log in the message. `options` and `status` may be NULL.
+ * After a hit the program is made from a binary, so CL_PROGRAM_SOURCE, its log and
+ * CL_KERNEL_ATTRIBUTES may be empty. */
 KILN_API cl_program kiln_build(cl_context context, const char *source, const char *options,
                                cl_int *status);
 

@@ -100,10 +100,11 @@ static double choose_seconds(const char *variable, uint32_t option, double fallb
         return option ? option / 1000.0 : fallback;
     double seconds = 0;
     const char *rest = read_number(value, &seconds);
-    if (!rest || *rest)
-        error_set(error, CL_INVALID_VALUE, "%s is '%s', but must be seconds, such as 2.5", variable,
-                  value);
-    return seconds;
+    if (rest && !*rest)
+        return seconds;
+    error_set(error, CL_INVALID_VALUE, "%s is '%s', but must be seconds, such as 2.5", variable,
+              value);
+    return fallback;
 }
 
 static const char *choose_text(const char *variable, const char *option)

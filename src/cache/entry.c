@@ -16,7 +16,8 @@ enum {
     TAG_MACHINE_CODE = 6,
     TAG_FLAGS = 7,
     TAG_COMPILE_MICROSECONDS = 8,
-    TAG_CREATED = 9
+    TAG_CREATED = 9,
+    TAG_SPELLING = 10
 };
 
 bool entry_encode(const struct entry *entry, struct buffer *file)
@@ -27,6 +28,7 @@ bool entry_encode(const struct entry *entry, struct buffer *file)
     fields_add_number(file, TAG_FLAGS, entry->flags);
     fields_add_number(file, TAG_COMPILE_MICROSECONDS, entry->compile_microseconds);
     fields_add_number(file, TAG_CREATED, entry->created);
+    fields_add(file, TAG_SPELLING, entry->spelling);
     fields_add(file, TAG_LOG, entry->log);
     fields_add(file, TAG_SIGNATURES, entry->signatures);
     fields_add(file, TAG_BINARY, entry->binary);
@@ -47,6 +49,7 @@ const char *entry_decode(struct bytes file, const struct digest *key, struct ent
         .signatures = fields_find(fields, TAG_SIGNATURES),
         .binary = fields_find(fields, TAG_BINARY),
         .machine_code = fields_find(fields, TAG_MACHINE_CODE),
+        .spelling = fields_find(fields, TAG_SPELLING),
         .flags = fields_find_number(fields, TAG_FLAGS),
         .compile_microseconds = fields_find_number(fields, TAG_COMPILE_MICROSECONDS),
         .created = fields_find_number(fields, TAG_CREATED),

@@ -14,6 +14,8 @@
 #include "cache/option_list.h"
 
 #include <endian.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -44,6 +46,7 @@ struct task {
 
 struct walk {
     struct scan *scan;
+    struct bytes source_folder;
     struct buffer folders;  /* each followed by a NUL */
     struct buffer texts;    /* of struct task; it grows while it is worked through */
     struct buffer computed; /* of struct task, which owns its text and borrows its path */
@@ -177,6 +180,16 @@ static bool look_in(struct walk *walk, struct bytes folder, struct bytes name)
     return file != NULL;
 }
 
+/* That folder is the driver's and moves with its cache, so it has no place in a key. */
+static void rule_out_source_folder(struct walk *walk, struct bytes name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/%.*s", BYTES_FORMAT(walk->source_folder), BYTES_FORMAT(name));
+    struct stat status;
+    if (walk->source_folder.size && !stat(path, &status) && !S_ISDIR(status.st_mode))
+        doubt(walk, "the driver may find %s, beside its own copy of the source", path);
+}
+
 /* Returns whether the name exists in any place. */
 static bool follow_include(struct walk *walk, struct bytes name)
 {
@@ -193,6 +206,8 @@ static bool follow_include(struct walk *walk, struct bytes name)
     if (!bytes_start_with(name, "/")) {
         if (walk->current.path)
             include->exists |= look_in(walk, file_folder_of(bytes_of(walk->current.path)), name);
+        else
+            rule_out_source_folder(walk, name);
         struct bytes rest = buffer_bytes(&walk->folders);
         for (struct bytes folder; bytes_split(&rest, '\0', &folder);)
             include->exists |= look_in(walk, folder, name);
@@ -364,7 +379,7 @@ static void free_walk(struct walk *walk)
 
 void scan_run(struct scan *scan, const struct scan_input *input)
 {
-    struct walk walk = {.scan = scan};
+    struct walk walk = {.scan = scan, .source_folder = input->source_folder};
     struct buffer define_lines = {0};
     buffer_add(&walk.folders, input->folders);
     read_options(&walk, input->options, &define_lines);

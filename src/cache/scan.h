@@ -16,6 +16,7 @@ struct scan_input {
     struct bytes options;
     struct bytes driver_options; /* that the driver adds, from its variables */
     struct bytes folders;        /* more -I folders, each followed by a NUL */
+    struct bytes source_folder;  /* where the driver writes the source to compile it, if known */
     const struct bytes *headers; /* texts that the compiler is given beside the source */
     size_t header_count;
 };

@@ -3,7 +3,7 @@
  *
  *   entries/KEY.entry      finished builds (entry.h)
  *   recipes/KEY.recipe     builds that wait for the finisher (recipe.h)
- *   failures/KEY.failure   one line on why the finisher gave up
+ *   failures/KEY.failure   one line on why the finisher gave up, or put it off
  *   tmp/KEY.RANDOM         files being written
  *   locks, counters        lock.h, counters.h
  *   CACHEDIR.TAG           tells backup tools to pass over the folder */

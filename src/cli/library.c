@@ -87,14 +87,14 @@ enum status library_open(const struct command_line *line, kiln **k)
     return *k ? STATUS_DONE : library_fail();
 }
 
-enum status library_build(kiln *k, const struct command_line *line, const char *path,
-                          cl_program *program)
+kiln_program_options library_program_options(const struct command_line *line,
+                                             const char *const *path)
 {
     struct words defines = option_values(line, &define_option);
     struct words include_dirs = option_values(line, &include_option);
-    kiln_program_options options = {
-        .size = sizeof options,
-        .files = &path,
+    return (kiln_program_options){
+        .size = sizeof(kiln_program_options),
+        .files = path,
         .file_count = 1,
         .options = option_value(line, &compiler_option),
         .defines = defines.items,
@@ -102,6 +102,12 @@ enum status library_build(kiln *k, const struct command_line *line, const char *
         .include_dirs = include_dirs.items,
         .include_dir_count = include_dirs.count,
     };
+}
+
+enum status library_build(kiln *k, const struct command_line *line, const char *path,
+                          cl_program *program)
+{
+    kiln_program_options options = library_program_options(line, &path);
     progress_start("building %s", path);
     *program = kiln_program_create(k, &options);
     progress_stop();

@@ -17,6 +17,10 @@ kiln_options library_options(const struct command_line *line);
 
 enum status library_open(const struct command_line *line, kiln **k);
 
+/* For one file, with the line's BUILD_OPTIONS. */
+kiln_program_options library_program_options(const struct command_line *line,
+                                             const char *const *path);
+
 /* Builds one file with the line's BUILD_OPTIONS. */
 enum status library_build(kiln *k, const struct command_line *line, const char *path,
                           cl_program *program);

@@ -20,6 +20,7 @@ static struct {
     pthread_t thread;
     sem_t stop;
     bool running;
+    bool muted;
     bool drawn; /* guarded by the lock of stderr */
 } progress;
 
@@ -52,7 +53,7 @@ static void *draw_each_second(void *unused)
 void progress_start(const char *format, ...)
 {
     const char *terminal = getenv("TERM");
-    if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
+    if (progress.muted || !isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -71,6 +72,11 @@ void progress_stop(void)
     sem_destroy(&progress.stop);
     progress.running = false;
     progress_erase();
+}
+
+void progress_mute(void)
+{
+    progress.muted = true;
 }
 
 void progress_erase(void)

@@ -7,6 +7,9 @@
 __attribute__((format(printf, 1, 2))) void progress_start(const char *format, ...);
 void progress_stop(void);
 
+/* For a process whose parent shows the progress. */
+void progress_mute(void);
+
 /* Clears the line for a message. Hold the lock of stderr from here to the message's end. */
 void progress_erase(void);
 

@@ -23,17 +23,41 @@ struct job {
     bool may_write;
 };
 
+/* A definition that changes with the headers keeps the driver's own cache honest. */
+static cl_int run_compiler(const struct job *job)
+{
+    const struct plan *plan = job->plan;
+    struct request request = *plan->request;
+    struct buffer options = {0};
+    if (site_driver(plan->site)->may_overlook_headers && plan->scan.includes.size &&
+        (!job->given || !job->given->program)) {
+        struct digest headers = digest_of(buffer_bytes(&plan->scan.includes));
+        buffer_format(&options, "%.*s -DKILN_HEADERS_%.16s", BYTES_FORMAT(request.options),
+                      digest_name(&headers).text);
+        request.options = buffer_bytes(&options);
+    }
+    if (options.failed)
+        error_out_of_memory(job->error);
+    else
+        compiler_run(plan->site, &request, job->given, &job->built->program, &job->built->logs,
+                     job->error);
+    buffer_free(&options);
+    return job->error->code;
+}
+
 static cl_int compile(const struct job *job)
 {
     const struct site *site = job->plan->site;
     const struct request *request = job->plan->request;
     struct built *built = job->built;
     double start = clock_now();
-    if (compiler_run(site, request, job->given, &built->program, &built->logs, job->error))
+    if (run_compiler(job))
         return job->error->code;
     bool described = true;
     if (request_is_executable(request))
         described = !signature_of_program(site->cl, built->program, &built->signatures);
+    if (request->is_il)
+        fields_add_number(&built->signatures, SIGNATURE_ANY_SIGN, true);
     if (!job->given || !job->given->program)
         signature_measure_types(site, request, &built->signatures);
     built->compile_seconds = clock_now() - start;
@@ -47,8 +71,7 @@ static void store_at_once(const struct job *job, size_t place, struct entry entr
 {
     const struct site *site = job->plan->site;
     struct buffer binary = {0}, frame = {0}, file = {0};
-    if (!compiler_export(site->cl, job->built->program, site->targets[place]->device, &binary,
-                         error)) {
+    if (!compiler_export(site, job->built->program, site->targets[place]->device, &binary, error)) {
         bool compressed = record_compress(&frame, buffer_bytes(&binary), COMPRESS_QUICKLY);
         entry.binary = buffer_bytes(&frame);
         if (compressed && entry_encode(&entry, &file))
@@ -220,11 +243,12 @@ cl_int build_run(const struct plan *plan, const struct given_handles *given, str
 
 void build_free(const cl_icd_dispatch *cl, struct built *built)
 {
-    handoff_settle(&built->handoffs, HANDOFF_AS_SET);
+    handoff_settle(&built->handoffs, HANDOFF_AS_SET, NULL);
     if (built->program)
         cl->clReleaseProgram(built->program);
     buffer_free(&built->reason);
     buffer_free(&built->logs);
+    buffer_free(&built->binaries);
     buffer_free(&built->signatures);
     *built = (struct built){0};
 }

@@ -13,6 +13,9 @@ struct built {
     struct buffer reason;     /* for a miss or a bypass */
     struct buffer logs;       /* fields, whose tags are the targets' places */
     struct buffer signatures; /* signature.h */
+    /* Of an object or library that was loaded, as a link's inputs (request.h). PoCL 3.1 does not
+     * give these back. */
+    struct buffer binaries;
     struct handoff *handoffs; /* handoff.h */
     double compile_seconds;   /* now, or when the entry was made */
     bool is_machine_code;

@@ -153,9 +153,8 @@ static bool mend(const struct site *site, const struct request *request, cl_prog
     bool possible = site_driver(site)->mend_binary != NULL;
     for (size_t i = 0; i < site->target_count && possible; i++) {
         buffer_truncate(&binary, 0);
-        possible =
-            !compiler_export(site->cl, *program, site->targets[i]->device, &binary, &ignored) &&
-            site_driver(site)->mend_binary(buffer_bytes(&binary), &mended[i], &logs[i]);
+        possible = !compiler_export(site, *program, site->targets[i]->device, &binary, &ignored) &&
+                   site_driver(site)->mend_binary(buffer_bytes(&binary), &mended[i], &logs[i]);
         binaries[i] = buffer_bytes(&mended[i]);
     }
     cl_program loaded = possible ? compiler_load(site, request, binaries, &ignored) : NULL;
@@ -237,14 +236,22 @@ cl_program compiler_load(const struct site *site, const struct request *request,
     return NULL;
 }
 
-cl_int compiler_export(const cl_icd_dispatch *cl, cl_program program, cl_device_id device,
+cl_int compiler_export(const struct site *site, cl_program program, cl_device_id device,
                        struct buffer *binary, struct error *error)
 {
+    const cl_icd_dispatch *cl = site->cl;
     struct buffer devices = {0}, sizes = {0}, others = {0};
     cl_int status = query_program_array(cl, program, CL_PROGRAM_DEVICES, &devices);
     if (!status)
         status = query_program_array(cl, program, CL_PROGRAM_BINARY_SIZES, &sizes);
     size_t count = BUFFER_COUNT(&sizes, size_t), largest = 0, start = binary->size;
+    /* PoCL 3.1 lists all of a program's devices, but gives sizes only for those that it built for.
+     */
+    if (count < BUFFER_COUNT(&devices, cl_device_id)) {
+        buffer_truncate(&devices, 0);
+        for (size_t i = 0; i < count && count == site->target_count; i++)
+            buffer_append(&devices, &site->targets[i]->device, sizeof(cl_device_id));
+    }
     for (size_t i = 0; i < count; i++)
         if (BUFFER_ITEMS(&sizes, size_t)[i] > largest)
             largest = BUFFER_ITEMS(&sizes, size_t)[i];

@@ -22,8 +22,16 @@ cl_int compiler_run(const struct site *site, const struct request *request,
 cl_program compiler_load(const struct site *site, const struct request *request,
                          const struct bytes *binaries, struct error *error);
 
-/* Appends a program's binary for one device. An empty one is a failure. */
-cl_int compiler_export(const cl_icd_dispatch *cl, cl_program program, cl_device_id device,
+/* Whether a driver's code tells of a passing shortage, and nothing about the program. */
+static inline bool compiler_ran_short(cl_int code)
+{
+    return code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES ||
+           code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+/* Appends, for one device, the binary of a program that was built at `site`. An empty one is a
+ * failure. */
+cl_int compiler_export(const struct site *site, cl_program program, cl_device_id device,
                        struct buffer *binary, struct error *error);
 
 #endif

@@ -6,7 +6,8 @@
 
 #include <CL/cl_icd.h>
 
-/* Lists end with NULL. Any list or function may be NULL. A NUL follows each binary given here. */
+/* Lists end with NULL. Any list or function may be NULL. A NUL follows each binary and source given
+ * here. */
 struct driver {
     const char *platform_version_has; /* how it is recognised */
 
@@ -24,8 +25,12 @@ struct driver {
 
     const char *log_noise; /* part of lines that every log has, and that mean nothing */
 
-    bool exports_late;        /* an executable's binary is slow to get, and better after a launch */
-    bool ignores_value_sizes; /* clSetKernelArg takes any size for a typedef or a struct */
+    bool exports_late; /* an executable's binary is slow to get, and better after a launch */
+    bool may_overlook_headers; /* its own cache may answer although a header has changed */
+    bool ignores_value_sizes;  /* clSetKernelArg takes any size for a typedef or a struct */
+
+    /* Appends the folder in which it writes a source to compile it. */
+    void (*source_folder)(struct buffer *folder);
 
     /* Why nothing can be cached at the moment, or NULL. */
     const char *(*obstacle)(void);
@@ -33,6 +38,9 @@ struct driver {
     /* For a build that failed on the driver's own output: repairs that, and shortens the log to
      * what is about the source. Returns false if this is no such case. */
     bool (*mend_binary)(struct bytes binary, struct buffer *mended, struct buffer *log);
+
+    /* Whether an object that is compiled from this source with -cl-kernel-arg-info will link. */
+    bool (*links_with_argument_info)(struct bytes source);
 
     /* Appends the form of `binary` that loads without compiling. The driver has just built the
      * binary on an empty cache, and that cache is the working folder. */

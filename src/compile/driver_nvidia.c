@@ -14,6 +14,7 @@
 
 #include <elf.h>
 #include <glob.h>
+#include <regex.h>
 #include <string.h>
 
 /* A cache file is 4 bytes of version, the key's size, the value's size and a hash (8 bytes each),
@@ -73,6 +74,20 @@ static bool mend_binary(struct bytes ptx, struct buffer *mended, struct buffer *
     return !mended->failed;
 }
 
+/* The same fault in a link leaves no PTX to mend, so such a kernel is looked for in the source. */
+static bool links_with_argument_info(struct bytes source)
+{
+    regex_t pattern;
+    if (regcomp(&pattern,
+                "kernel[^;{]*[[:alnum:]_][[:space:]]*\\([[:space:]]*(void)?[[:space:]]*\\)[[:space:"
+                "]]*[{]",
+                REG_EXTENDED | REG_NOSUB))
+        return true;
+    bool has_one = regexec(&pattern, source.data, 0, NULL, 0) == 0;
+    regfree(&pattern);
+    return !has_one;
+}
+
 const struct driver driver_nvidia = {
     .platform_version_has = "CUDA",
     .own_variables =
@@ -82,6 +97,8 @@ const struct driver driver_nvidia = {
     .cache_limiters = (const char *const[]){"CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE", NULL},
     .source_names = (const char *const[]){"<kernel>:", NULL},
     .log_noise = "is a kernel, so overriding noinline attribute",
+    .may_overlook_headers = true, /* 580 does not, but those before 565 are reported to */
     .mend_binary = mend_binary,
+    .links_with_argument_info = links_with_argument_info,
     .find_machine_code = find_machine_code,
 };

@@ -20,6 +20,18 @@ static const char *obstacle(void)
     return keeps_files && keeps_files[0] != '1' ? "POCL_KERNEL_CACHE is off" : NULL;
 }
 
+static void cache_folder(struct buffer *folder)
+{
+    const char *own = getenv("POCL_CACHE_DIR"), *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (own)
+        buffer_add_text(folder, own);
+    else if (caches && *caches)
+        buffer_format(folder, "%s/pocl/kcache", caches);
+    else if (home)
+        buffer_format(folder, "%s/.cache/pocl/kcache", home);
+}
+
 /* The note is the folder that the binary was unpacked into. Its head is a magic word, 28 bytes of
  * numbers, and HASH. A wrong guess costs nothing but the chance to improve the entry. */
 static void note_load(struct bytes binary, struct buffer *note)
@@ -27,16 +39,8 @@ static void note_load(struct bytes binary, struct buffer *note)
     const size_t hash_start = 36, hash_length = 40;
     if (!bytes_start_with(binary, "poclbin") || binary.size < hash_start + hash_length)
         return;
-    const char *own = getenv("POCL_CACHE_DIR"), *caches = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (own)
-        buffer_format(note, "%s/", own);
-    else if (caches && *caches)
-        buffer_format(note, "%s/pocl/kcache/", caches);
-    else if (home)
-        buffer_format(note, "%s/.cache/pocl/kcache/", home);
-    else
-        return;
+    cache_folder(note);
+    buffer_add_text(note, "/");
     buffer_append(note, binary.data + hash_start, hash_length);
 }
 
@@ -68,6 +72,7 @@ const struct driver driver_pocl = {
     .source_names = (const char *const[]){"tempfile_", NULL},
     .exports_late = true,
     .ignores_value_sizes = true, /* 3.1 for both; 7.1 for structs */
+    .source_folder = cache_folder,
     .obstacle = obstacle,
     .note_load = note_load,
     .compiled_since = compiled_since,

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define RETRY_FAILURES_AFTER (24 * 3600)
+#define RETRY_PASSING_FAILURES_AFTER 600
 
 /* One descriptor for all the holds on a folder, however many programs there are. */
 struct hold_file {
@@ -42,13 +43,24 @@ static struct handoff *unsettled;
 bool handoff_has_failed(const struct store *store, const struct digest *key, struct buffer *why)
 {
     double age = store_age(store, AREA_FAILURES, key);
-    return age >= 0 && age < RETRY_FAILURES_AFTER && !store_read(store, AREA_FAILURES, key, why);
+    return age >= 0 && age < RETRY_FAILURES_AFTER && !store_read(store, AREA_FAILURES, key, why) &&
+           !bytes_start_with(buffer_bytes(why), FAILURE_IS_PASSING);
 }
 
-static void warn(const struct settings *settings, struct error *error)
+/* After a passing failure the recipe is left, but only those who wait for it start a finisher. */
+static void start_in_background(const struct handoff *handoff, const struct store *store,
+                                struct error *error)
 {
-    if (error->code)
-        log_warning(&settings->log, "a build is not cached: %s", error_text(error));
+    double age = store_age(store, AREA_FAILURES, &handoff->key);
+    if (handoff->settings.finish == KILN_FINISH_BACKGROUND &&
+        (age < 0 || age >= RETRY_PASSING_FAILURES_AFTER))
+        launcher_start(store, &handoff->settings, error);
+}
+
+static void warn(const struct log *log, struct error *error)
+{
+    if (error->code && log)
+        log_warning(log, "a build is not cached: %s", error_text(error));
     error_clear(error);
 }
 
@@ -115,13 +127,14 @@ static void finish_now(const struct handoff *handoff, const struct store *store,
     if (handoff->settings.finish == KILN_FINISH_OFF)
         error_set(error, KILN_CACHE_ERROR, "KILN_FINISH is off, so it stays pending");
     else if (!launcher_finish(&handoff->settings, &handoff->key, error) &&
-             handoff_has_failed(store, &handoff->key, &why))
+             !store_read(store, AREA_FAILURES, &handoff->key, &why))
         error_set(error, KILN_CACHE_ERROR, "%s", buffer_text(&why));
     buffer_free(&why);
 }
 
 /* Called with no lock held, because it may wait. */
-static void hand_over(const struct handoff *handoff, enum handoff_urgency urgency)
+static void hand_over(const struct handoff *handoff, enum handoff_urgency urgency,
+                      const struct log *log)
 {
     const struct settings *settings = &handoff->settings;
     bool now = urgency == HANDOFF_NOW || settings->finish == KILN_FINISH_WAIT;
@@ -137,11 +150,11 @@ static void hand_over(const struct handoff *handoff, enum handoff_urgency urgenc
         bool is_pending = store_age(&store, AREA_RECIPES, &handoff->key) >= 0;
         if (is_pending && now)
             finish_now(handoff, &store, &error);
-        else if (is_pending && settings->finish == KILN_FINISH_BACKGROUND)
-            launcher_start(&store, settings, &error);
+        else if (is_pending)
+            start_in_background(handoff, &store, &error);
     }
     store_close(&store);
-    warn(settings, &error);
+    warn(log, &error);
 }
 
 /* With the mutex held. Returns whether the handoff was still unsettled. */
@@ -178,7 +191,9 @@ static void settle_at_exit(void)
     while (unsettled) {
         struct handoff *handoff = unsettled;
         unlist(handoff);
-        hand_over(handoff, HANDOFF_AS_SET);
+        /* A log function's data may be gone by now. */
+        const struct log *log = &handoff->settings.log;
+        hand_over(handoff, HANDOFF_AS_SET, log->function ? NULL : log);
     }
     leave();
 }
@@ -249,10 +264,9 @@ void handoff_leave(struct handoff **list, const struct plan *plan, const struct 
 
     /* The recipe comes first: a finisher that is leaving looks once more after it has unlocked. */
     struct error error = {0};
-    if (!write_recipe(store, *draft, recipe_of(handoff, plan_wanted_flags(plan)), &error) &&
-        settings->finish == KILN_FINISH_BACKGROUND)
-        launcher_start(store, settings, &error);
-    warn(settings, &error);
+    if (!write_recipe(store, *draft, recipe_of(handoff, plan_wanted_flags(plan)), &error))
+        start_in_background(handoff, store, &error);
+    warn(&settings->log, &error);
     buffer_free(&handoff->request);
 }
 
@@ -272,7 +286,7 @@ void handoff_watch(struct handoff **list, const struct plan *plan, const struct 
     enlist(list, handoff, NULL);
 }
 
-void handoff_settle(struct handoff **list, enum handoff_urgency urgency)
+void handoff_settle(struct handoff **list, enum handoff_urgency urgency, const struct log *log)
 {
     while (*list) {
         struct handoff *handoff = *list;
@@ -281,10 +295,17 @@ void handoff_settle(struct handoff **list, enum handoff_urgency urgency)
         bool was_unsettled = unlist(handoff);
         leave();
         if (was_unsettled)
-            hand_over(handoff, urgency);
+            hand_over(handoff, urgency, log);
         buffer_free(&handoff->request);
         buffer_free(&handoff->environment);
         buffer_free(&handoff->note);
         free(handoff);
     }
+}
+
+void handoff_finish_pending(const struct settings *settings, const struct digest *key)
+{
+    struct handoff handoff = {.process = getpid(), .settings = *settings, .key = *key};
+    if (settings->cache == KILN_CACHE_ON || settings->cache == KILN_CACHE_REFRESH)
+        hand_over(&handoff, HANDOFF_NOW, &settings->log);
 }

@@ -26,10 +26,13 @@ enum handoff_urgency {
     HANDOFF_NOW
 };
 
-/* The first launches have happened. Empties the list. */
-void handoff_settle(struct handoff **list, enum handoff_urgency urgency);
+/* The first launches have happened. Empties the list. `log` may be NULL. */
+void handoff_settle(struct handoff **list, enum handoff_urgency urgency, const struct log *log);
 
-/* Whether the finisher has lately given up on a key; if so, appends why. */
+/* Has a key finished now if it has a recipe, whoever left that. */
+void handoff_finish_pending(const struct settings *settings, const struct digest *key);
+
+/* Whether the finisher has lately found that a key cannot be stored; if so, appends why. */
 bool handoff_has_failed(const struct store *store, const struct digest *key, struct buffer *why);
 
 #endif

@@ -39,16 +39,19 @@ static bool read_entry(const struct attempt *attempt, size_t place)
     struct found *found = &attempt->found[place];
     const struct digest *key = &attempt->plan->items[place].key;
     int failure = store_read(attempt->store, AREA_ENTRIES, key, &found->file);
-    if (failure == ENOENT)
+    if (failure && failure != EISDIR && failure != EINVAL && failure != EFBIG) {
+        if (failure != ENOENT && !attempt->built->reason.size)
+            buffer_format(&attempt->built->reason, "cannot read the entry: %s", strerror(failure));
         return false;
-    const char *fault = failure ? "not a readable file"
+    }
+    const char *fault = failure ? "no file of Kiln's"
                                 : entry_decode(buffer_bytes(&found->file), key, &found->entry);
     if (fault)
         drop(attempt, place, fault);
     return !fault;
 }
 
-static bool load(const struct attempt *attempt, bool machine_code)
+static cl_int load(const struct attempt *attempt, bool machine_code)
 {
     struct bytes binaries[MOST_TARGETS];
     for (size_t i = 0; i < attempt->count; i++) {
@@ -56,15 +59,16 @@ static bool load(const struct attempt *attempt, bool machine_code)
         buffer_truncate(&found->binary, 0);
         if (!record_expand(&found->binary,
                            machine_code ? found->entry.machine_code : found->entry.binary))
-            return false;
+            return found->binary.failed ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_BINARY;
         binaries[i] = buffer_bytes(&found->binary);
     }
     struct error ignored = {0};
     attempt->built->program =
         compiler_load(attempt->plan->site, attempt->plan->request, binaries, &ignored);
     attempt->built->is_machine_code = machine_code && attempt->built->program;
+    cl_int status = ignored.code;
     error_clear(&ignored);
-    return attempt->built->program != NULL;
+    return status;
 }
 
 static void forget_machine_code(const struct attempt *attempt)
@@ -89,13 +93,12 @@ static bool load_best_form(const struct attempt *attempt)
     bool machine_code = attempt->plan->site->settings->machine_code;
     for (size_t i = 0; i < attempt->count; i++)
         machine_code &= attempt->found[i].entry.machine_code.size > 0;
-    if (machine_code && load(attempt, true))
-        return true;
-    if (load(attempt, false)) {
-        if (machine_code)
-            forget_machine_code(attempt);
-        return true;
-    }
+    cl_int first = load(attempt, machine_code);
+    cl_int last = first && machine_code ? load(attempt, false) : first;
+    if (first && !last && !compiler_ran_short(first))
+        forget_machine_code(attempt);
+    if (!last || compiler_ran_short(last))
+        return !last;
     for (size_t i = 0; i < attempt->count; i++)
         drop(attempt, i, "refused by the driver");
     return false;
@@ -108,10 +111,14 @@ static void maintain(const struct attempt *attempt, size_t place)
     struct handoff **handoffs = &attempt->built->handoffs;
     struct buffer why = {0};
     store_touch(attempt->store, AREA_ENTRIES, key);
-    if (!(plan_wanted_flags(attempt->plan) & ~found->entry.flags))
+    /* Under another spelling, the finisher's build would not find what the launches have added. */
+    struct digest spelling = request_spelling(attempt->plan->request);
+    if (plan_wanted_flags(attempt->plan) & ~found->entry.flags) {
+        if (!handoff_has_failed(attempt->store, key, &why))
+            handoff_leave(handoffs, attempt->plan, attempt->store, &found->entry);
+    } else if (bytes_equal(found->entry.spelling, digest_bytes(&spelling))) {
         handoff_watch(handoffs, attempt->plan, key, buffer_bytes(&found->binary));
-    else if (!handoff_has_failed(attempt->store, key, &why))
-        handoff_leave(handoffs, attempt->plan, attempt->store, &found->entry);
+    }
     buffer_free(&why);
 }
 
@@ -125,6 +132,9 @@ static void replay(const struct attempt *attempt)
     buffer_add(&built->signatures, attempt->found[0].entry.signatures);
     for (size_t i = 0; i < attempt->count; i++) {
         fields_add(&built->logs, (uint32_t)i, attempt->found[i].entry.log);
+        if (!request_is_executable(attempt->plan->request))
+            request_add_input(&built->binaries, &attempt->plan->site->targets[i]->identity_digest,
+                              buffer_bytes(&attempt->found[i].binary));
         if (attempt->access == HIT_MAINTAIN && !attempt->plan->items[i].repeats)
             maintain(attempt, i);
     }

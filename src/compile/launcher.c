@@ -70,8 +70,9 @@ static cl_int run(const struct settings *settings, const char *key, struct error
     /* This fails harmlessly if the application reaps children itself, or ignores them. */
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    if (WIFEXITED(status) && WEXITSTATUS(status) == FINISHER_NO_DEVICE)
-        return error_set(error, KILN_CACHE_ERROR, "the finisher does not see the device");
+    if (WIFEXITED(status) && WEXITSTATUS(status) == FINISHER_OUTDATED)
+        return error_set(error, KILN_CACHE_ERROR,
+                         "its headers changed or went before it was finished");
     if (status != 0)
         return error_set(error, KILN_CACHE_ERROR, "the finisher %s %s %d", path,
                          WIFEXITED(status) ? "ended with status" : "was ended by signal",

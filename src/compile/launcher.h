@@ -5,8 +5,11 @@
 
 #include "cache/store.h"
 
-/* The exit status of a finisher that cannot see the recipe's device. */
-#define FINISHER_NO_DEVICE 12
+/* The exit status of a finisher whose recipe's headers have changed or gone. */
+#define FINISHER_OUTDATED 12
+
+/* Begins a failure's file if the surroundings were at fault, and not the build. */
+#define FAILURE_IS_PASSING "for now, "
 
 /* Starts the folder's background finisher, unless it is running. */
 cl_int launcher_start(const struct store *store, const struct settings *settings,

@@ -13,7 +13,9 @@
 
 static void run_scan(struct scan *scan, const struct site *site, const struct request *request)
 {
-    struct buffer driver_options = {0}, headers = {0};
+    struct buffer driver_options = {0}, headers = {0}, source_folder = {0};
+    if (site_driver(site)->source_folder)
+        site_driver(site)->source_folder(&source_folder);
     /* getenv, also under setuid: what counts is what the driver will see. */
     for (const char *const *name = site_driver(site)->option_variables; name && *name; name++) {
         buffer_add_text(&driver_options, getenv(*name));
@@ -28,12 +30,14 @@ static void run_scan(struct scan *scan, const struct site *site, const struct re
                        .options = request->options,
                        .driver_options = buffer_bytes(&driver_options),
                        .folders = request->folders,
+                       .source_folder = buffer_bytes(&source_folder),
                        .headers = BUFFER_ITEMS(&headers, struct bytes),
                        .header_count = BUFFER_COUNT(&headers, struct bytes),
                    });
     scan->doubt.failed |= driver_options.failed || headers.failed;
     buffer_free(&driver_options);
     buffer_free(&headers);
+    buffer_free(&source_folder);
 }
 
 static void add_digest(struct buffer *manifest, enum manifest_tag tag, struct bytes contents,

@@ -63,6 +63,22 @@ cl_int query_parameter_text(const cl_icd_dispatch *cl, cl_kernel kernel, cl_uint
     RETURN_ANSWER(text, strnlen, cl->clGetKernelArgInfo, kernel, index, name);
 }
 
+cl_program_binary_type query_binary_type(const cl_icd_dispatch *cl, cl_program program,
+                                         cl_device_id device)
+{
+    cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
+    if (program)
+        cl->clGetProgramBuildInfo(program, device, CL_PROGRAM_BINARY_TYPE, sizeof type, &type,
+                                  NULL);
+    return type;
+}
+
+bool query_awaits_a_link(const cl_icd_dispatch *cl, cl_program program, cl_device_id device)
+{
+    cl_program_binary_type type = query_binary_type(cl, program, device);
+    return type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || type == CL_PROGRAM_BINARY_TYPE_LIBRARY;
+}
+
 bool query_lists(const char *list, struct bytes word)
 {
     struct bytes rest = bytes_of(list);

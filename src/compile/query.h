@@ -22,6 +22,13 @@ cl_int query_kernel_text(const cl_icd_dispatch *cl, cl_kernel kernel, cl_uint na
 cl_int query_parameter_text(const cl_icd_dispatch *cl, cl_kernel kernel, cl_uint index,
                             cl_uint name, struct buffer *text);
 
+/* CL_PROGRAM_BINARY_TYPE_NONE if the driver does not say. */
+cl_program_binary_type query_binary_type(const cl_icd_dispatch *cl, cl_program program,
+                                         cl_device_id device);
+
+/* Whether that type is an object or a library. */
+bool query_awaits_a_link(const cl_icd_dispatch *cl, cl_program program, cl_device_id device);
+
 /* Whether `word` is in a list with spaces between its words, such as a device's extensions. */
 bool query_lists(const char *list, struct bytes word);
 

@@ -94,6 +94,12 @@ bool request_is_executable(const struct request *request)
     return request->step != STEP_COMPILE;
 }
 
+struct digest request_spelling(const struct request *request)
+{
+    struct digest both[] = {digest_of(request->folders), digest_of(request->options)};
+    return digest_of((struct bytes){(const char *)both, sizeof both});
+}
+
 const char *request_kind(const struct request *request)
 {
     if (request->step == STEP_BUILD)

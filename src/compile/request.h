@@ -41,6 +41,9 @@ bool request_next_input(struct bytes *rest, const struct digest *identity, struc
 /* Whether the result has kernels, unlike an object or a library. */
 bool request_is_executable(const struct request *request);
 
+/* Of the folders and options just as they are written, which a driver's own cache goes by. */
+struct digest request_spelling(const struct request *request);
+
 /* Such as "build source". */
 const char *request_kind(const struct request *request);
 

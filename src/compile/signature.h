@@ -15,7 +15,8 @@ enum signature_tag {
     SIGNATURE_KERNEL = 1,
     SIGNATURE_PARAMETER = 2, /* in a kernel, in order */
     SIGNATURE_TYPE = 3,      /* beside the kernels: CL_KERNEL_ARG_TYPE_NAME and SIGNATURE_SIZE */
-    SIGNATURE_SIZE = 4
+    SIGNATURE_SIZE = 4,
+    SIGNATURE_ANY_SIGN = 5 /* beside the kernels: a number, set if integer types have no sign */
 };
 
 /* Appends one SIGNATURE_KERNEL field. */

@@ -10,6 +10,9 @@
 /* How long a running program may keep its recipe waiting for the first launches. */
 #define LONGEST_HOLD 5
 
+/* With a finisher that someone is waiting for, and that is at the same recipe. */
+#define PATIENCE 600
+
 static bool is_ready(const struct store *store, const struct store_item *recipe)
 {
     return !lock_is_held(store, LOCK_HOLD, &recipe->key) ||
@@ -43,7 +46,7 @@ static bool visit_recipes(const struct store *store, struct buffer *stuck, enum 
             continue;
         any = true;
         if (pass == PASS_WORK && is_ready(store, recipe)) {
-            task_run(store, &recipe->key);
+            task_run(store, &recipe->key, PATIENCE);
             if (faccessat(store->folder, recipe->path.text, F_OK, 0) == 0)
                 buffer_append(stuck, recipe, sizeof *recipe);
         }

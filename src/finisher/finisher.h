@@ -9,8 +9,9 @@
  * in the calling process and later in a detached child. */
 int drain_in_background(const struct store *store);
 
-/* Carries out one recipe, if it is still there, and removes it. Returns an exit status. */
-int task_run(const struct store *store, const struct digest *key);
+/* Carries out one recipe, if it is still there, and removes it. Waits `patience` seconds
+ * for another finisher that is at it. Returns an exit status. */
+int task_run(const struct store *store, const struct digest *key, double patience);
 
 /* A task and its steps talk through these files in a scratch folder. */
 #define SCRATCH_RECIPE "recipe"
@@ -22,8 +23,9 @@ int task_run(const struct store *store, const struct digest *key);
 enum step_result {
     STEP_DONE = 0,
     STEP_FAILED = 10,
-    STEP_POINTLESS = 11, /* the headers have changed, or the entry is as good already */
-    STEP_NO_DEVICE = FINISHER_NO_DEVICE /* no failure of the recipe: it may be another machine's */
+    STEP_POINTLESS = 11, /* the entry is as good already */
+    STEP_OUTDATED = FINISHER_OUTDATED,
+    STEP_PUT_OFF = 13 /* the surroundings are at fault, such as a device that is busy or absent */
 };
 
 /* `name` is "export", "export-plainly" (no machine code, and none of the driver's earlier work) or

@@ -21,19 +21,23 @@ int main(int count, char **words)
     struct digest key;
     if (count < 3 || count > 4 || (count == 4 && !digest_parse(bytes_of(words[3]), &key)))
         return usage();
-    struct settings settings = {.group = strcmp(words[1], "--group") == 0};
+    /* A variable that is wrong was overruled by the program's options, and keeps its default. */
+    struct error error = {0};
+    struct settings settings;
+    settings_resolve(&settings, NULL, &error);
+    error_clear(&error);
+    settings.group = strcmp(words[1], "--group") == 0;
     if (!settings.group && strcmp(words[1], "--private") != 0)
         return usage();
     snprintf(settings.cache_dir, sizeof settings.cache_dir, "%s", words[2]);
 
-    struct error error = {0};
     struct store store;
     int status = 0;
     if (store_open(&store, &settings, STORE_AS_FOUND, &error)) {
         fprintf(stderr, "kiln-finisher: %s\n", error_text(&error));
         status = 1;
     } else if (count == 4) {
-        status = task_run(&store, &key);
+        status = task_run(&store, &key, settings.lock_wait);
     } else {
         status = drain_in_background(&store);
     }

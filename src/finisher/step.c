@@ -21,6 +21,7 @@
 struct step {
     int scratch;
     bool plainly;
+    bool is_put_off; /* the error is the surroundings' */
     bool wants_machine_code;
     char driver_cache[PATH_MAX]; /* if it was emptied */
     struct buffer recipe_file, entry_file;
@@ -101,6 +102,7 @@ static cl_int open_site(struct step *step)
     step->site = (struct site){&loader_dispatch,
                                clCreateContext(NULL, 1, &step->target.device, NULL, NULL, &status),
                                step->targets, 1, &step->settings};
+    step->is_put_off = status != CL_SUCCESS;
     return error_check(&step->error, status, "clCreateContext");
 }
 
@@ -114,7 +116,7 @@ static enum step_result build_again(struct step *step, struct buffer *binary)
                       !plan_doubt(&plan) && digest_equal(&plan.items[0].key, &step->key);
     if (is_current) {
         if (!compiler_run(&step->site, &step->request, NULL, &program, &logs, &step->error))
-            compiler_export(&loader_dispatch, program, step->target.device, binary, &step->error);
+            compiler_export(&step->site, program, step->target.device, binary, &step->error);
         is_current = plan_still_holds(&plan);
         if (!is_current)
             error_clear(&step->error);
@@ -123,7 +125,7 @@ static enum step_result build_again(struct step *step, struct buffer *binary)
     plan_free(&plan);
     if (step->error.code)
         return STEP_FAILED;
-    return is_current ? STEP_DONE : STEP_POINTLESS;
+    return is_current ? STEP_DONE : STEP_OUTDATED;
 }
 
 static enum step_result get_binary(struct step *step, struct buffer *binary)
@@ -153,12 +155,15 @@ static void write_candidate(struct step *step, struct bytes binary, struct bytes
     struct entry entry = step->draft;
     entry.binary = buffer_bytes(&binary_frame);
     entry.machine_code = buffer_bytes(&code_frame);
+    struct digest spelling = request_spelling(&step->request);
+    entry.spelling = digest_bytes(&spelling);
     entry.flags = step->recipe.wanted;
     int failure = compressed && entry_encode(&entry, &file) ? 0 : EFBIG;
     if (!failure)
         failure = file_replace(
             (struct replacement){step->scratch, SCRATCH_CANDIDATE, SCRATCH_CANDIDATE, 0},
             buffer_bytes(&file));
+    step->is_put_off = failure != 0;
     if (failure)
         error_set(&step->error, KILN_CACHE_ERROR, "cannot write the entry: %s", strerror(failure));
     buffer_free(&binary_frame);
@@ -241,10 +246,12 @@ enum step_result step_run(const char *name, const char *scratch)
     step.wants_machine_code = step.recipe.wanted & ENTRY_MACHINE_CODE_TRIED && !step.plainly;
     if (is_trial || step.plainly || step.wants_machine_code)
         empty_driver_cache(&step, scratch);
-    if (!find_device(&step))
-        return STEP_NO_DEVICE;
-    enum step_result result = is_trial ? trial(&step) : export(&step);
-    if (result == STEP_FAILED)
+    enum step_result result = STEP_PUT_OFF;
+    if (find_device(&step))
+        result = is_trial ? trial(&step) : export(&step);
+    else
+        error_set(&step.error, CL_DEVICE_NOT_FOUND, "it does not see the device");
+    if (step.error.code)
         complain(&step);
-    return result;
+    return step.is_put_off || compiler_ran_short(step.error.code) ? STEP_PUT_OFF : result;
 }

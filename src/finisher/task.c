@@ -31,6 +31,23 @@ struct task {
     struct buffer complaint;
 };
 
+static volatile sig_atomic_t running_step, ending_signal;
+
+/* The scratch folder holds source text, so a signal ends the step and lets the task clean up. */
+static void on_signal(int number)
+{
+    ending_signal = number;
+    if (running_step > 0)
+        kill(running_step, SIGKILL);
+}
+
+static void handle_signals(void (*handler)(int))
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaction(numbers[i], &(struct sigaction){.sa_handler = handler}, NULL);
+}
+
 /* The step must meet the drivers that the program met, not those of whoever started us. */
 static void adopt_environment(struct bytes recorded)
 {
@@ -52,7 +69,9 @@ static enum step_result run_step(struct task *task, const char *name)
 {
     unlinkat(task->scratch, SCRATCH_COMPLAINT, 0);
     buffer_truncate(&task->complaint, 0);
-    pid_t child = fork();
+    if (ending_signal)
+        return STEP_PUT_OFF;
+    pid_t child = running_step = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         alarm(LONGEST_STEP);
@@ -61,18 +80,22 @@ static enum step_result run_step(struct task *task, const char *name)
         _exit(STEP_FAILED);
     }
     int status = 0;
-    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child) {
+    bool ran = child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
+    running_step = 0;
+    if (!ran) {
         buffer_format(&task->complaint, "cannot start a process: %s", strerror(errno));
-        return STEP_FAILED;
+        return STEP_PUT_OFF;
     }
     int code = WIFEXITED(status) ? WEXITSTATUS(status) : STEP_FAILED;
-    if (code == STEP_DONE || code == STEP_POINTLESS || code == STEP_NO_DEVICE)
+    if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM))
+        code = STEP_PUT_OFF;
+    if (code == STEP_DONE || code == STEP_POINTLESS || code == STEP_OUTDATED)
         return (enum step_result)code;
     buffer_format(&task->complaint, "the finisher's %s failed: ", name);
     if (file_read_regular(task->scratch, SCRATCH_COMPLAINT, 4096, &task->complaint))
         buffer_add_text(&task->complaint,
                         WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the driver gave up");
-    return STEP_FAILED;
+    return code == STEP_PUT_OFF ? STEP_PUT_OFF : STEP_FAILED;
 }
 
 static enum step_result export_and_prove(struct task *task, const char *export)
@@ -91,7 +114,7 @@ static enum step_result publish(struct task *task)
     else if (store_age(&task->store, AREA_RECIPES, task->key) >= 0)
         space_put(&task->store, AREA_ENTRIES, task->key, buffer_bytes(&candidate), &error);
     buffer_add_text(&task->complaint, error_text(&error));
-    enum step_result result = error.code ? STEP_FAILED : STEP_DONE;
+    enum step_result result = error.code ? STEP_PUT_OFF : STEP_DONE;
     error_clear(&error);
     buffer_free(&candidate);
     return result;
@@ -114,10 +137,17 @@ static int prepare_scratch(struct task *task, const struct buffer *entry)
     return failure || !entry->size ? failure : put_in_scratch(task, SCRATCH_ENTRY, entry);
 }
 
-static void give_up(struct task *task)
+static void record_failure(struct task *task, enum step_result result)
 {
     struct error ignored = {0};
-    space_put(&task->store, AREA_FAILURES, task->key, buffer_bytes(&task->complaint), &ignored);
+    struct buffer text = {0};
+    buffer_format(&text, "%s%s", result == STEP_PUT_OFF ? FAILURE_IS_PASSING : "",
+                  buffer_text(&task->complaint));
+    if (result == STEP_FAILED || result == STEP_PUT_OFF)
+        space_put(&task->store, AREA_FAILURES, task->key, buffer_bytes(&text), &ignored);
+    else
+        space_remove(&task->store, AREA_FAILURES, task->key);
+    buffer_free(&text);
     error_clear(&ignored);
 }
 
@@ -128,7 +158,8 @@ static enum step_result carry_out(struct task *task)
     store_read(&task->store, AREA_ENTRIES, task->key, &file);
     entry_decode(buffer_bytes(&file), task->key, &entry);
 
-    enum step_result result = STEP_FAILED;
+    enum step_result result = STEP_PUT_OFF;
+    handle_signals(on_signal);
     int failure = prepare_scratch(task, &file);
     if (failure) {
         buffer_format(&task->complaint, "cannot write to %s: %s", task->scratch_path,
@@ -144,12 +175,14 @@ static enum step_result carry_out(struct task *task)
     }
     if (result == STEP_DONE)
         result = publish(task);
-    if (result == STEP_FAILED)
-        give_up(task);
     if (task->scratch >= 0) {
         close(task->scratch);
         file_remove_tree(AT_FDCWD, task->scratch_path);
     }
+    handle_signals(SIG_DFL);
+    if (ending_signal)
+        raise(ending_signal);
+    record_failure(task, result);
     buffer_free(&file);
     return result;
 }
@@ -175,15 +208,15 @@ static bool run_once(const struct store *store, const struct digest *key, enum s
     return replaced;
 }
 
-int task_run(const struct store *store, const struct digest *key)
+/* Publishing is atomic, so two finishers at one recipe only waste time. */
+int task_run(const struct store *store, const struct digest *key, double patience)
 {
     enum step_result result = STEP_DONE;
     struct lock turn;
-    if (lock_take(&turn, store, LOCK_FINISH, key, 4 * LONGEST_STEP) != LOCK_BUSY) {
-        while (run_once(store, key, &result))
-            continue;
-        space_remove(store, AREA_RECIPES, key);
-    }
+    lock_take(&turn, store, LOCK_FINISH, key, patience);
+    while (run_once(store, key, &result))
+        continue;
+    space_remove(store, AREA_RECIPES, key);
     lock_release(&turn);
-    return result == STEP_NO_DEVICE ? FINISHER_NO_DEVICE : 0;
+    return result == STEP_OUTDATED ? FINISHER_OUTDATED : 0;
 }

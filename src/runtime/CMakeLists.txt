@@ -12,4 +12,5 @@ add_dependencies(kiln kiln-finisher)
 
 add_subdirectory(image)
 add_subdirectory(memory)
+add_subdirectory(program)
 add_subdirectory(queue)

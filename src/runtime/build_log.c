@@ -13,7 +13,8 @@ static void add_place(const struct source *source, size_t line, struct buffer *t
         piece + BUFFER_COUNT(&source->pieces, struct source_piece) - 1;
     while (piece < last && piece[1].first_line <= line)
         piece++;
-    buffer_format(text, "%s:%zu", piece->name, line + 1 - piece->first_line);
+    buffer_format(text, "%s:%zu", buffer_text(&source->piece_names) + piece->name,
+                  line + 1 - piece->first_line);
 }
 
 static void add_mended(const struct driver *driver, const struct source *source, struct bytes log,

@@ -72,6 +72,6 @@ cl_int kiln_finish_entries(kiln *k)
     cl_int status = kiln_wait(k);
     for (struct owned *owned = status ? NULL : k->owned; owned; owned = owned->hh.next)
         if (owned->live)
-            live_finish(&k->context->programs, owned->live);
+            live_finish(&k->context->programs, owned->live, &k->settings);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "compile/query.h"
 #include "runtime/context.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* A key is a program's handle, or NULL for a registered source, and then names. */
@@ -145,7 +146,12 @@ cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
                              &kernel->facts.own_local_memory, NULL);
     status = gather_facts(k, &kernel->facts, name,
                           live ? buffer_bytes(&live->built.signatures) : bytes_of(""));
-    if (!state_check_call(k, operation, status, "clGetKernelInfo"))
+    /* PoCL 3.1 builds such a kernel, and ends the process at its launch. */
+    if (kernel->facts.own_local_memory > k->device->local_memory)
+        state_fail(k, operation, CL_OUT_OF_RESOURCES,
+                   "%s declares %" PRIu64 " bytes of local memory, but %s has %" PRIu64, name,
+                   kernel->facts.own_local_memory, k->device->name, k->device->local_memory);
+    else if (!state_check_call(k, operation, status, "clGetKernelInfo"))
         return handle;
     owned_destroy(k, &kernel->owned);
     return NULL;

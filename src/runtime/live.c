@@ -12,6 +12,8 @@ static void destroy_all(struct live_program *list)
     struct live_program *program, *next;
     LL_FOREACH_SAFE (list, program, next) {
         build_free(&loader_dispatch, &program->built);
+        buffer_free(&program->targets);
+        buffer_free(&program->keys);
         free(program);
     }
 }
@@ -101,10 +103,13 @@ void live_cache_free(struct live_cache *cache)
     pthread_cond_destroy(&cache->build_ended);
 }
 
-/* Equal devices have equal keys, so their handles count too. */
+/* Equal devices have equal keys, so their handles count too. So do the cache's settings: a kiln
+ * that is to fill a folder must not be answered by one that did not. */
 static bool key_of(const struct plan *plan, struct digest *key)
 {
+    const struct settings *settings = plan->site->settings;
     struct buffer all = {0};
+    buffer_format(&all, "%d %s", (int)settings->cache, settings->cache_dir);
     for (size_t i = 0; i < plan->site->target_count; i++) {
         buffer_add(&all, digest_bytes(&plan->items[i].key));
         buffer_append(&all, &plan->site->targets[i]->device, sizeof(cl_device_id));
@@ -120,6 +125,10 @@ static void build(struct live_cache *cache, const struct live_request *request,
 {
     struct live_program *program = answer->program, *unwanted = NULL;
     build_run(request->plan, request->given, &program->built, error);
+    const struct site *site = request->plan->site;
+    buffer_append(&program->targets, site->targets, site->target_count * sizeof *site->targets);
+    for (size_t i = 0; i < site->target_count; i++)
+        buffer_add(&program->keys, digest_bytes(&request->plan->items[i].key));
 
     pthread_mutex_lock(&cache->mutex);
     program->is_building = false;
@@ -173,7 +182,22 @@ struct live_program *live_find(struct live_cache *cache, cl_program handle)
     return program;
 }
 
-void live_leave(struct live_cache *cache, struct live_program *program, enum live_parting parting)
+struct live_program *live_adopt(struct live_cache *cache, struct built *built)
+{
+    struct live_program *program = calloc(1, sizeof *program);
+    if (!program) {
+        build_free(&loader_dispatch, built);
+        return NULL;
+    }
+    *program = (struct live_program){.built = *built, .users = 1};
+    pthread_mutex_lock(&cache->mutex);
+    HASH_ADD(by_handle, cache->by_handle, built.program, sizeof(cl_program), program);
+    pthread_mutex_unlock(&cache->mutex);
+    return program;
+}
+
+static void leave(struct live_cache *cache, struct live_program *program, enum live_parting parting,
+                  const struct log *log)
 {
     struct live_program *unwanted = NULL;
     struct handoff *handoffs = NULL;
@@ -190,14 +214,27 @@ void live_leave(struct live_cache *cache, struct live_program *program, enum liv
         }
     }
     pthread_mutex_unlock(&cache->mutex);
-    handoff_settle(&handoffs, HANDOFF_AS_SET);
+    handoff_settle(&handoffs, HANDOFF_AS_SET, log);
     destroy_all(unwanted);
 }
 
-void live_finish(struct live_cache *cache, struct live_program *program)
+void live_leave(struct live_cache *cache, struct live_program *program, enum live_parting parting)
+{
+    leave(cache, program, parting, NULL);
+}
+
+void live_let_go(struct live_cache *cache, struct live_program *program, const struct log *log)
+{
+    leave(cache, program, LIVE_DONE, log);
+}
+
+void live_finish(struct live_cache *cache, struct live_program *program,
+                 const struct settings *settings)
 {
     pthread_mutex_lock(&cache->mutex);
     struct handoff *handoffs = take_handoffs(program);
     pthread_mutex_unlock(&cache->mutex);
-    handoff_settle(&handoffs, HANDOFF_NOW);
+    for (size_t i = 0; !handoffs && i < BUFFER_COUNT(&program->keys, struct digest); i++)
+        handoff_finish_pending(settings, &BUFFER_ITEMS(&program->keys, struct digest)[i]);
+    handoff_settle(&handoffs, HANDOFF_NOW, &settings->log);
 }

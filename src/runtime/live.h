@@ -10,7 +10,9 @@
 #include <pthread.h>
 
 struct live_program {
-    struct built built; /* its users may read it; only the handoffs still change */
+    struct built built;    /* its users may read it; only the handoffs still change */
+    struct buffer keys;    /* of its entries */
+    struct buffer targets; /* the addresses of those that it was built for; empty if adopted */
 
     UT_hash_handle hh, by_handle;
     struct live_program *prev, *next; /* while idle */
@@ -51,13 +53,21 @@ struct live_answer live_get(struct live_cache *cache, const struct live_request 
 /* The program with this handle, for one more user; or NULL. */
 struct live_program *live_find(struct live_cache *cache, cl_program handle);
 
+/* Enters a program that was made some other way, for one user. It takes over `built`, and frees
+ * that if memory runs out. */
+struct live_program *live_adopt(struct live_cache *cache, struct built *built);
+
 enum live_parting {
     LIVE_DONE,      /* this user has made its launches */
     LIVE_HANDED_OUT /* someone has the raw handle now, and has yet to */
 };
 void live_leave(struct live_cache *cache, struct live_program *program, enum live_parting parting);
 
+/* As LIVE_DONE, with a log for what goes wrong in finishing. */
+void live_let_go(struct live_cache *cache, struct live_program *program, const struct log *log);
+
 /* Has the program's entries finished, and waits for that. */
-void live_finish(struct live_cache *cache, struct live_program *program);
+void live_finish(struct live_cache *cache, struct live_program *program,
+                 const struct settings *settings);
 
 #endif

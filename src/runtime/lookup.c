@@ -1,4 +1,6 @@
 /* Finding a kernel by its program, or by the name of a registered source. */
+#include "compile/loader.h"
+#include "compile/query.h"
 #include "runtime/kernel.h"
 #include "runtime/program.h"
 
@@ -30,6 +32,27 @@ cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name)
     if (kernel)
         return kernel;
     return kernel_create(k, __func__, program, live_find(&k->context->programs, program), name);
+}
+
+size_t kiln_kernels(kiln *k, cl_program program, cl_kernel *kernels, size_t capacity)
+{
+    size_t count = 0;
+    if (state_check(k) ||
+        state_check_call(
+            k, __func__,
+            clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL),
+            "clGetProgramInfo") ||
+        count == 0)
+        return 0;
+    struct buffer names = {0};
+    state_check_call(k, __func__,
+                     query_program_text(&loader_dispatch, program, CL_PROGRAM_KERNEL_NAMES, &names),
+                     "clGetProgramInfo");
+    char *rest = names.data;
+    for (size_t i = 0; kernels && rest && i < capacity; i++)
+        kernels[i] = kiln_kernel(k, program, strsep(&rest, ";"));
+    buffer_free(&names);
+    return kiln_status(k) ? 0 : count;
 }
 
 cl_int kiln_register(kiln *k, const char *program_name, const char *source)

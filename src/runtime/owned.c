@@ -8,7 +8,7 @@ static void dispose(kiln *k, struct owned *owned)
     struct live_program *live = owned->live;
     owned->kind->destroy(k, owned);
     if (live)
-        live_leave(&k->context->programs, live, LIVE_DONE);
+        live_let_go(&k->context->programs, live, &k->settings.log);
 }
 
 cl_int owned_add(kiln *k, const char *operation, struct owned *owned)

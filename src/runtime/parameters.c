@@ -44,6 +44,7 @@ static kiln_parameter read_one(struct bytes fields, struct bytes signatures)
         .is_const =
             fields_find_number(fields, CL_KERNEL_ARG_TYPE_QUALIFIER) & CL_KERNEL_ARG_TYPE_CONST,
     };
+    parameter.any_sign = fields_find_number(signatures, SIGNATURE_ANY_SIGN);
     if (parameter.kind == KILN_PARAMETER_VALUE)
         parameter.size =
             parameter.type ? type_size(parameter.type) : signature_type_size(signatures, type);

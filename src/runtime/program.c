@@ -1,13 +1,9 @@
-/* Programs from source. */
+/* The programs that a kiln owns. */
 #include "runtime/program.h"
 
-#include "base/clock.h"
-#include "base/sized.h"
 #include "cache/fields.h"
 #include "compile/loader.h"
 #include "compile/signature.h"
-#include "runtime/build_log.h"
-#include "runtime/device.h"
 #include "runtime/kernel.h"
 
 #include <stdlib.h>
@@ -18,63 +14,6 @@ struct program {
     struct buffer log;
     struct buffer kernel_names; /* pointers into the live program's signatures */
 };
-
-struct workshop program_workshop(const kiln *k)
-{
-    return (struct workshop){k->context, &k->settings, k->devices};
-}
-
-/* Returns their count. They come in the context's order, whatever the caller's. */
-static size_t choose_targets(struct workshop workshop, const kiln_program_options *options,
-                             const struct target *targets[MOST_TARGETS], struct error *error)
-{
-    const struct context *context = workshop.context;
-    bool chosen[MOST_TARGETS] = {false};
-    for (size_t i = 0; i < options->device_count; i++) {
-        const kiln_device_info *device =
-            options->devices ? device_find(context->devices, options->devices[i]) : NULL;
-        if (device)
-            chosen[device->index] = true;
-        else
-            error_set(error, CL_INVALID_DEVICE, "devices[%zu] is not one of the context's", i);
-    }
-    for (size_t i = 0; !options->device_count && workshop.devices[i]; i++)
-        chosen[workshop.devices[i]->index] = true;
-    size_t count = 0;
-    for (size_t i = 0; context->devices[i]; i++)
-        if (chosen[i])
-            targets[count++] = &context->targets[i];
-    return count;
-}
-
-struct program_result program_build(struct workshop workshop, const kiln_program_options *options,
-                                    struct error *error)
-{
-    const struct target *targets[MOST_TARGETS];
-    struct site site = {&loader_dispatch, workshop.context->handle, targets,
-                        choose_targets(workshop, options, targets, error), workshop.settings};
-    struct source source = {0};
-    struct plan plan = {0};
-    struct live_answer answer = {0};
-    if (!error->code && !source_assemble(&source, options, error) &&
-        !plan_make(&plan, &site, &source.request, error))
-        answer = live_get(&workshop.context->programs,
-                          &(struct live_request){&plan, NULL, options->private_program}, error);
-
-    struct program_result result = {.live = answer.program, .was_live = answer.was_live};
-    if (result.live)
-        build_log_present(&site, &source, buffer_bytes(&result.live->built.logs),
-                          HEADINGS_IF_SEVERAL, &result.log);
-    else
-        build_log_present(&site, &source, buffer_bytes(&answer.failed_logs), HEADINGS_ALWAYS,
-                          &error->message);
-    if (result.was_live)
-        log_info(&site.settings->log, "hit: %s: live in this process", buffer_text(&source.name));
-    buffer_free(&answer.failed_logs);
-    plan_free(&plan);
-    source_free(&source);
-    return result;
-}
 
 static void destroy_program(kiln *k, struct owned *owned)
 {
@@ -120,26 +59,36 @@ static struct program *own(kiln *k, const char *operation, struct program_result
     return program;
 }
 
-static cl_program create(kiln *k, const char *operation, const kiln_program_options *given)
+cl_program program_own(kiln *k, const char *operation, struct program_result result,
+                       struct error *error)
 {
-    if (state_check(k))
-        return NULL;
-    double start = clock_now();
-    struct error error = {0};
-    kiln_program_options options;
-    struct program_result result = {0};
-    if (!sized_read(&options, sizeof options, given,
-                    SIZE_THROUGH(kiln_program_options, private_program), &error))
-        result = program_build(program_workshop(k), &options, &error);
-    state_report(k, operation, &error);
+    state_report(k, operation, error);
     struct program *program = result.live ? own(k, operation, result) : NULL;
     if (!program)
         return NULL;
     const struct built *built = &program->owned.live->built;
     program->info.outcome = result.was_live ? KILN_LIVE_HIT : built->outcome;
     program->info.reason = result.was_live ? "" : buffer_text(&built->reason);
-    program->info.seconds = clock_now() - start;
+    program->info.seconds = result.seconds;
     return built->program;
+}
+
+void program_learn_kernels(kiln *k, cl_program handle)
+{
+    struct program *program = (struct program *)owned_find(k, handle, &program_kind);
+    struct built *built = program ? &program->owned.live->built : NULL;
+    if (built && !built->signatures.size) {
+        signature_of_program(&loader_dispatch, handle, &built->signatures);
+        describe(program, built);
+    }
+}
+
+static cl_program create(kiln *k, const char *operation, const kiln_program_options *options)
+{
+    struct error error = {0};
+    if (state_check(k))
+        return NULL;
+    return program_own(k, operation, program_build(program_workshop(k), options, &error), &error);
 }
 
 cl_program kiln_program_create(kiln *k, const kiln_program_options *options)
@@ -166,4 +115,24 @@ const kiln_program_info *kiln_program_describe(kiln *k, cl_program program)
     if (!found)
         state_fail(k, __func__, CL_INVALID_PROGRAM, "this kiln does not own that program");
     return found ? &found->info : NULL;
+}
+
+cl_program kiln_kernel_program(kiln *k, cl_kernel kernel)
+{
+    struct built built = {0};
+    if (state_check(k) ||
+        state_check_call(
+            k, __func__,
+            clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof built.program, &built.program, NULL),
+            "clGetKernelInfo"))
+        return NULL;
+    struct error error = {0};
+    struct program_result result = {.live = live_find(&k->context->programs, built.program),
+                                    .was_live = true};
+    if (!result.live) {
+        clRetainProgram(built.program);
+        signature_of_program(&loader_dispatch, built.program, &built.signatures);
+        result = program_adopt(k->context, &built, "it was built elsewhere", &error);
+    }
+    return program_own(k, __func__, result, &error);
 }

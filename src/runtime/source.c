@@ -5,6 +5,8 @@
 #include "cache/lexer.h"
 #include "cache/option_list.h"
 #include "cache/scan.h"
+#include "runtime/program/saved.h"
+#include "runtime/program/spirv.h"
 
 #include <string.h>
 
@@ -23,7 +25,8 @@ static size_t count_line_ends(struct bytes text)
 static void add_piece(struct source *source, size_t *previous, const char *name, struct bytes text,
                       struct error *error)
 {
-    struct source_piece piece = {name, 1};
+    struct source_piece piece = {source->piece_names.size, 1};
+    buffer_append(&source->piece_names, name, strlen(name) + 1);
     size_t count = BUFFER_COUNT(&source->pieces, struct source_piece);
     if (count) {
         /* Two, in case the last line ends with a backslash. */
@@ -46,18 +49,44 @@ static void add_piece(struct source *source, size_t *previous, const char *name,
     buffer_append(&source->pieces, &piece, sizeof piece);
 }
 
-static void add_file(struct source *source, size_t *previous, const char *path, struct error *error)
+static cl_int read_file(const char *path, struct buffer *contents, struct error *error)
 {
-    struct buffer contents = {0};
-    int failure = file_read(path, SOURCE_SIZE_LIMIT, &contents);
+    int failure = file_read(path, SOURCE_SIZE_LIMIT, contents);
     if (failure == EFBIG)
         error_set(error, CL_INVALID_VALUE, "%s passes the limit of %zu MiB", path,
                   SOURCE_SIZE_LIMIT >> 20);
     else if (failure)
         error_set(error, KILN_FILE_ERROR, "cannot read %s: %s", path, strerror(failure));
-    else
-        add_piece(source, previous, path, buffer_bytes(&contents), error);
-    buffer_free(&contents);
+    return error->code;
+}
+
+static void take_whole(struct source *source, const kiln_program_options *options, const char *name,
+                       struct bytes contents, struct error *error)
+{
+    source->is_saved_program = saved_is_recognised(contents);
+    source->request.is_il = !source->is_saved_program;
+    if (options->define_count ||
+        (options->source != NULL) + options->file_count + (options->spirv != NULL) > 1)
+        error_set(error, CL_INVALID_VALUE,
+                  "%s is compiled already, so it goes with no other source and no definition",
+                  name);
+    else if (source->request.is_il)
+        spirv_check(contents, name, error);
+    buffer_add(&source->text, contents);
+}
+
+static void add_file(struct source *source, const kiln_program_options *options, size_t *previous,
+                     const char *path, struct error *error)
+{
+    struct buffer file = {0};
+    if (!read_file(path, &file, error)) {
+        struct bytes contents = buffer_bytes(&file);
+        if (spirv_is_recognised(contents) || saved_is_recognised(contents))
+            take_whole(source, options, path, contents, error);
+        else
+            add_piece(source, previous, path, contents, error);
+    }
+    buffer_free(&file);
 }
 
 static bool is_macro_head(struct bytes head)
@@ -95,19 +124,24 @@ static void add_define(struct source *source, const char *define, struct buffer 
 }
 
 /* PoCL 3.1 crashes on a -D or -I that ends the options. */
-static void add_own_options(struct source *source, const char *options, struct error *error)
+void source_add_options(struct buffer *all, const char *options, struct error *error)
 {
     struct bytes rest = bytes_of(options);
     for (struct build_option option; option_next(&rest, &option);) {
         if ((option.kind == OPTION_DEFINE || option.kind == OPTION_INCLUDE) && !option.value.size)
             error_set(error, CL_INVALID_BUILD_OPTIONS, "the option %.2s has no value",
                       option.text.data);
+        size_t quotes = 0;
+        for (size_t i = 0; i < option.text.size; i++)
+            quotes += option.text.data[i] == '"';
+        if (quotes % 2)
+            error_set(error, CL_INVALID_BUILD_OPTIONS, "the option %.*s leaves a quote open",
+                      BYTES_FORMAT(option.text));
         /* Nor does it part options at tabs and line ends. */
         if (option.value.size)
-            buffer_format(&source->options, " %.2s%.*s", option.text.data,
-                          BYTES_FORMAT(option.value));
+            buffer_format(all, " %.2s%.*s", option.text.data, BYTES_FORMAT(option.value));
         else
-            buffer_format(&source->options, " %.*s", BYTES_FORMAT(option.text));
+            buffer_format(all, " %.*s", BYTES_FORMAT(option.text));
     }
 }
 
@@ -142,11 +176,14 @@ static void add_texts(struct source *source, const kiln_program_options *options
     source->text.failed |= lines.failed;
     buffer_free(&lines);
 
-    const char *name = options->name ? options->name : "<source>";
+    const char *name = options->name ? options->name : options->spirv ? "<SPIR-V>" : "<source>";
+    if (options->spirv)
+        take_whole(source, options, name, (struct bytes){options->spirv, options->spirv_size},
+                   error);
     if (options->source)
         add_piece(source, &previous, name, bytes_of(options->source), error);
     for (size_t i = 0; i < options->file_count && !error->code; i++)
-        add_file(source, &previous, options->files[i], error);
+        add_file(source, options, &previous, options->files[i], error);
 
     buffer_add_text(&source->name,
                     options->name || !options->file_count ? name : options->files[0]);
@@ -154,39 +191,86 @@ static void add_texts(struct source *source, const kiln_program_options *options
         buffer_format(&source->name, " (and %zu more)", options->file_count - 1);
 }
 
+/* PoCL writes each header to a file of its name. */
+static void add_headers(struct source *source, const kiln_program_options *options,
+                        struct error *error)
+{
+    if (options->header_count && source->request.step != STEP_COMPILE)
+        error_set(error, CL_INVALID_VALUE, "headers in memory need kiln_compile and kiln_link");
+    for (size_t i = 0; i < options->header_count && !error->code; i++) {
+        const kiln_header *header = options->headers ? &options->headers[i] : NULL;
+        if (!header || !header->name || !header->text)
+            error_set(error, CL_INVALID_VALUE, "headers[%zu] lacks its name or its text", i);
+        else if (strchr("/", header->name[0]) || strstr(header->name, "../"))
+            error_set(error, CL_INVALID_VALUE,
+                      "the header name '%s' is empty, absolute or goes up a folder", header->name);
+        else
+            request_add_header(&source->parts, bytes_of(header->name), bytes_of(header->text));
+    }
+}
+
+static void add_constants(struct source *source, const kiln_program_options *options,
+                          struct error *error)
+{
+    if (options->constant_count && !source->request.is_il)
+        error_set(error, CL_INVALID_VALUE, "specialization constants need SPIR-V");
+    for (size_t i = 0; i < options->constant_count && !error->code; i++) {
+        const kiln_constant *constant = options->constants ? &options->constants[i] : NULL;
+        if (!constant || !constant->value || !constant->size)
+            error_set(error, CL_INVALID_VALUE, "constants[%zu] has no value", i);
+        else
+            request_add_constant(&source->parts, constant->id,
+                                 (struct bytes){constant->value, constant->size});
+    }
+}
+
+static bool is_text(const struct source *source)
+{
+    return !source->request.is_il && !source->is_saved_program;
+}
+
 cl_int source_assemble(struct source *source, const kiln_program_options *options,
-                       struct error *error)
+                       enum request_step step, const struct driver *driver, struct error *error)
 {
     if (check_list(options->files, options->file_count, "files", error) ||
         check_list(options->defines, options->define_count, "defines", error) ||
         check_list(options->include_dirs, options->include_dir_count, "include_dirs", error))
         return error->code;
-    if (!options->source && !options->file_count)
+    if (!options->source && !options->file_count && !options->spirv)
         return error_set(error, CL_INVALID_VALUE, "there is no source and no file");
 
-    buffer_add_text(&source->options, "-cl-kernel-arg-info");
+    source->request.step = step;
     add_texts(source, options, error);
-    add_own_options(source, options->options, error);
+    add_headers(source, options, error);
+    add_constants(source, options, error);
+    source_add_options(&source->options, options->options, error);
+    if (step == STEP_BUILD || !is_text(source) || !driver->links_with_argument_info ||
+        driver->links_with_argument_info(buffer_bytes(&source->text)))
+        buffer_add_text(&source->options, " -cl-kernel-arg-info");
 
     /* Left out where they cannot matter, so that the driver's own cache sees the same options from
      * every checkout. */
-    if (scan_source_looks_for_files(buffer_bytes(&source->text))) {
+    if (is_text(source) && scan_source_looks_for_files(buffer_bytes(&source->text))) {
         for (size_t i = 0; i < options->file_count; i++)
             add_folder(source, file_folder_of(bytes_of(options->files[i])));
         for (size_t i = 0; i < options->include_dir_count; i++)
             add_folder(source, bytes_of(options->include_dirs[i]));
     }
-    source->request = (struct request){.name = buffer_bytes(&source->name),
-                                       .source = buffer_bytes(&source->text),
-                                       .options = buffer_bytes(&source->options),
-                                       .folders = buffer_bytes(&source->folders)};
-    bool failed = source->text.failed || source->options.failed || source->folders.failed;
+    source->request.name = buffer_bytes(&source->name);
+    source->request.source = buffer_bytes(&source->text);
+    source->request.options = bytes_after(buffer_bytes(&source->options), source->options.size > 0);
+    source->request.folders = buffer_bytes(&source->folders);
+    source->request.parts = buffer_bytes(&source->parts);
+    bool failed = source->text.failed || source->options.failed || source->folders.failed ||
+                  source->parts.failed || source->piece_names.failed;
     return failed ? error_out_of_memory(error) : error->code;
 }
 
 void source_free(struct source *source)
 {
     buffer_free(&source->pieces);
+    buffer_free(&source->piece_names);
+    buffer_free(&source->parts);
     buffer_free(&source->name);
     buffer_free(&source->text);
     buffer_free(&source->options);

@@ -2,27 +2,32 @@
 #ifndef RUNTIME_SOURCE_H
 #define RUNTIME_SOURCE_H
 
-#include "base/error.h"
+#include "compile/driver.h"
 #include "compile/request.h"
 
 #include <kiln/program.h>
 
 /* A stretch of the text that came from one place. */
 struct source_piece {
-    const char *name; /* borrowed from the options */
+    size_t name; /* its place in the source's `piece_names` */
     size_t first_line;
 };
 
-/* Starts as all zeros. */
+/* Starts as all zeros, and borrows nothing. */
 struct source {
     struct request request; /* points into the rest */
     struct buffer pieces;   /* of struct source_piece */
-    struct buffer name, text, options, folders;
+    struct buffer piece_names, name, text, options, folders, parts;
+    bool is_saved_program; /* the request's source is that, and not for the compiler */
 };
 
-/* Free the source whatever the result. */
+/* `step` is a build or a compile. Free the source whatever the result. */
 cl_int source_assemble(struct source *source, const kiln_program_options *options,
-                       struct error *error);
+                       enum request_step step, const struct driver *driver, struct error *error);
+
+/* Appends a caller's option string, with a space before each option. */
+void source_add_options(struct buffer *all, const char *options, struct error *error);
+
 void source_free(struct source *source);
 
 #endif

@@ -2,6 +2,7 @@
  *
  *   driver=TEXT, device=TEXT   report another driver version or device name
  *   stranger                   pass for a driver that Kiln has never heard of
+ *   built-in                   offer built-in kernels, of which `answer` writes 42
  *   reject-create              refuse every binary in clCreateProgramWithBinary
  *   reject-build               refuse every binary in clBuildProgram
  *   broken-export              give out binaries of which only the start is right
@@ -61,6 +62,9 @@ static cl_int describe_platform(cl_platform_id platform, cl_platform_info name, 
 static cl_int describe_device(cl_device_id device, cl_device_info name, size_t room, void *value,
                               size_t *size)
 {
+    static const char built_in[] = "question;answer";
+    if (name == CL_DEVICE_BUILT_IN_KERNELS && find_fault("built-in").is_set)
+        return answer(built_in, sizeof built_in, room, value, size);
     struct fault fault = {0};
     if (name == CL_DRIVER_VERSION || name == CL_DEVICE_NAME)
         fault = find_fault(name == CL_DRIVER_VERSION ? "driver" : "device");
@@ -81,6 +85,17 @@ static cl_program create_from_binary(cl_context context, cl_uint count, const cl
     if (status)
         *status = CL_INVALID_BINARY;
     return NULL;
+}
+
+static cl_program create_built_in(cl_context context, cl_uint count, const cl_device_id *devices,
+                                  const char *names, cl_int *status)
+{
+    if (!find_fault("built-in").is_set || strcmp(names, "answer") != 0)
+        return real->clCreateProgramWithBuiltInKernels(context, count, devices, names, status);
+    const char *source = "__kernel void answer(__global int *out) { *out = 42; }";
+    cl_program program = real->clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    *status = real->clBuildProgram(program, count, devices, NULL, NULL, NULL);
+    return program;
 }
 
 static void run_command(const char *name)
@@ -135,6 +150,7 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
     own.clGetPlatformInfo = describe_platform;
     own.clGetDeviceInfo = describe_device;
     own.clCreateProgramWithBinary = create_from_binary;
+    own.clCreateProgramWithBuiltInKernels = create_built_in;
     own.clBuildProgram = build;
     own.clGetProgramInfo = describe_program;
     *num_entries_ret = sizeof own / sizeof own.clGetPlatformIDs;

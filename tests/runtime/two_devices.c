@@ -64,12 +64,40 @@ static void failed_build_has_a_log_under_the_device_s_name(void **state)
     kiln_close(both);
 }
 
+static void each_device_has_its_own_binary_and_status(void **state)
+{
+    (void)state;
+    kiln *both = open_both();
+    const kiln_device_info *const *devices = kiln_devices(kiln_context(both));
+    kiln_binary binaries[2];
+    for (size_t i = 0; i < 2; i++) {
+        cl_program one = kiln_program_create(
+            both, KILN_PROGRAM_OPTIONS(.source = answer_source, .options = "-DVALUE=2",
+                                       .devices = &devices[i]->id, .device_count = 1));
+        binaries[i] = (kiln_binary){.device = devices[i]->id};
+        binaries[i].data = kiln_program_export(both, one, &binaries[i].size);
+    }
+    cl_int statuses[2];
+    const kiln_binary_options *options =
+        KILN_BINARY_OPTIONS(.binaries = binaries, .count = 2, .statuses = statuses);
+    assert_int_equal(answer_on(both, 1, kiln_program_binaries(both, options)), 2);
+
+    binaries[1].data = binaries[0].data;
+    binaries[1].size = binaries[0].size;
+    assert_null(kiln_program_binaries(both, options));
+    assert_true(statuses[0] == CL_SUCCESS && statuses[1] == CL_INVALID_BINARY);
+    assert_failed(both, CL_INVALID_BINARY, text_of("not for this %s", devices[1]->name));
+    kiln_devices_free(devices);
+    kiln_close(both);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(program_for_both_is_cached_for_each),
         SCRATCH_TEST(program_for_the_second_alone_runs_there),
         SCRATCH_TEST(failed_build_has_a_log_under_the_device_s_name),
+        SCRATCH_TEST(each_device_has_its_own_binary_and_status),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

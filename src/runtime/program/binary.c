@@ -1,0 +1,220 @@
+/* Programs from binaries. */
+#include "runtime/program/binary.h"
+
+#include "base/file.h"
+#include "base/sized.h"
+#include "cache/record.h"
+#include "compile/loader.h"
+#include "compile/query.h"
+#include "compile/signature.h"
+#include "runtime/device.h"
+#include "runtime/program/saved.h"
+
+#include <stdlib.h>
+
+/* Drivers read a header without looking at the length, and PTX as a string. */
+#define PADDING 256
+
+struct item {
+    struct buffer file;
+    struct saved saved; /* of a raw binary, only that */
+    size_t size;        /* of the binary, without its padding */
+};
+
+struct loading {
+    struct context *context;
+    kiln_binary_options options;
+    const char *name; /* of binaries in memory */
+    struct item *items;
+    cl_device_id devices[MOST_TARGETS];
+    cl_int statuses[MOST_TARGETS];
+};
+
+static cl_int read_item(const struct loading *loading, size_t place, struct error *error)
+{
+    const kiln_binary *given = &loading->options.binaries[place];
+    struct item *item = &loading->items[place];
+    const char *name = given->data || !given->path ? loading->name : given->path;
+    const kiln_device_info *device =
+        device_find(loading->context->devices, loading->devices[place]);
+    if (!device)
+        return error_set(error, CL_INVALID_DEVICE,
+                         "binaries[%zu] is for none of the context's devices", place);
+
+    struct bytes contents = {given->data, given->size};
+    if (!given->data) {
+        int failure = given->path ? file_read(given->path, RECORD_SIZE_LIMIT, &item->file) : 0;
+        if (failure)
+            return error_set(error, KILN_FILE_ERROR, "cannot read %s: %s", name, strerror(failure));
+        contents = buffer_bytes(&item->file);
+    }
+    if (contents.size == 0)
+        return error_set(error, CL_INVALID_BINARY, "%s is empty", name);
+    if (saved_is_recognised(contents))
+        saved_open(&item->saved, contents, name, &loading->context->targets[device->index], error);
+    else
+        buffer_add(&item->saved.binary, contents);
+    item->size = item->saved.binary.size;
+    buffer_append(&item->saved.binary, (char[PADDING]){0}, PADDING);
+    return item->saved.binary.failed ? error_out_of_memory(error) : error->code;
+}
+
+/* Goes through them all, so that each has its status. The first fault is the error. */
+static cl_int read_items(struct loading *loading, struct error *error)
+{
+    for (size_t i = 0; i < loading->options.count; i++) {
+        struct error own = {0};
+        if ((loading->statuses[i] = read_item(loading, i, &own)))
+            error_set(error, own.code, "%s", error_text(&own));
+        error_clear(&own);
+    }
+    return error->code;
+}
+
+static cl_program create(struct loading *loading, struct error *error)
+{
+    size_t count = loading->options.count, sizes[MOST_TARGETS] = {0};
+    const unsigned char *starts[MOST_TARGETS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        sizes[i] = loading->items[i].size;
+        starts[i] = (const unsigned char *)loading->items[i].saved.binary.data;
+    }
+    cl_int status = CL_SUCCESS;
+    cl_program program =
+        clCreateProgramWithBinary(loading->context->handle, (cl_uint)count, loading->devices, sizes,
+                                  starts, loading->statuses, &status);
+    for (size_t i = 0; status && i < count; i++)
+        if (loading->statuses[i])
+            error_set(error, status, "%s refuses its binary",
+                      device_find(loading->context->devices, loading->devices[i])->name);
+    error_check(error, status, "clCreateProgramWithBinary");
+    return program;
+}
+
+cl_int binary_build(const struct context *context, cl_program program, const char *options,
+                    struct error *error)
+{
+    struct buffer checked = {0}, log = {0};
+    source_add_options(&checked, options, error);
+    cl_int status =
+        error->code ? CL_SUCCESS : clBuildProgram(program, 0, NULL, checked.data, NULL, NULL);
+    if (status)
+        error_set(error, status, "the program does not build");
+    for (size_t i = 0; status && context->devices[i]; i++) {
+        buffer_truncate(&log, 0);
+        if (!query_build_log(&loader_dispatch, program, context->devices[i]->id, &log) && log.size)
+            buffer_format(&error->message, "\nOn %s:\n%s", context->devices[i]->name, log.data);
+    }
+    buffer_free(&checked);
+    buffer_free(&log);
+    return error->code;
+}
+
+static void build(const struct loading *loading, struct built *built, struct error *error)
+{
+    const struct saved *saved = &loading->items[0].saved;
+    buffer_add(&built->signatures, saved->signatures);
+    bool awaits_a_link = query_awaits_a_link(&loader_dispatch, built->program, loading->devices[0]);
+    for (size_t i = 0; awaits_a_link && i < loading->options.count; i++) {
+        size_t index = device_find(loading->context->devices, loading->devices[i])->index;
+        request_add_input(
+            &built->binaries, &loading->context->targets[index].identity_digest,
+            (struct bytes){loading->items[i].saved.binary.data, loading->items[i].size});
+    }
+    if (loading->options.create_only || awaits_a_link)
+        return;
+    char *own_options = bytes_copy(saved->options);
+    const char *options = loading->options.options ? loading->options.options : own_options;
+    if (!binary_build(loading->context, built->program, options, error) && !built->signatures.size)
+        signature_of_program(&loader_dispatch, built->program, &built->signatures);
+    free(own_options);
+}
+
+/* `loading` comes with its context, options, name and devices. */
+static struct program_result load(struct loading *loading, struct error *error)
+{
+    size_t count = loading->options.count;
+    struct built built = {0};
+    if (!(loading->items = calloc(count, sizeof *loading->items)))
+        error_out_of_memory(error);
+    else if (!read_items(loading, error) && (built.program = create(loading, error)))
+        build(loading, &built, error);
+    for (size_t i = 0; loading->items && i < count; i++) {
+        if (loading->options.statuses)
+            loading->options.statuses[i] = loading->statuses[i];
+        buffer_free(&loading->items[i].file);
+        buffer_free(&loading->items[i].saved.binary);
+    }
+    free(loading->items);
+    return program_adopt(loading->context, &built, "it is a binary", error);
+}
+
+static struct program_result load_for_all(const struct order *order, struct bytes contents,
+                                          const char *name, const char *options,
+                                          struct error *error)
+{
+    kiln_binary binaries[MOST_TARGETS];
+    struct loading loading = {.context = order->context, .name = name};
+    loading.options = (kiln_binary_options){.binaries = binaries,
+                                            .count = site_devices(&order->site, loading.devices),
+                                            .options = options};
+    for (size_t i = 0; i < loading.options.count; i++)
+        binaries[i] = (kiln_binary){.data = contents.data, .size = contents.size};
+    return load(&loading, error);
+}
+
+struct program_result binary_load_order(const struct order *order, struct error *error)
+{
+    const struct request *request = &order->source.request;
+    bool has_own_options = !bytes_are(request->options, "-cl-kernel-arg-info");
+    return load_for_all(order, request->source, request->name.data,
+                        has_own_options ? request->options.data : NULL, error);
+}
+
+cl_program kiln_program_binary(kiln *k, const void *data, size_t size, const char *options)
+{
+    if (state_check(k))
+        return NULL;
+    struct error error = {0};
+    struct order order = {0};
+    order_place(&order, program_workshop(k), &(kiln_program_options){0}, &error);
+    return program_own(
+        k, __func__,
+        load_for_all(&order, (struct bytes){data, size}, "the binary", options, &error), &error);
+}
+
+cl_program kiln_program_binaries(kiln *k, const kiln_binary_options *options)
+{
+    if (state_check(k))
+        return NULL;
+    struct error error = {0};
+    struct loading loading = {.context = k->context, .name = "the binary"};
+    const kiln_binary_options *own = &loading.options;
+    struct program_result result = {0};
+    sized_read(&loading.options, sizeof *own, options,
+               SIZE_THROUGH(kiln_binary_options, create_only), &error);
+    if (!own->binaries || own->count == 0 || own->count > device_count(k->context->devices)) {
+        error_set(&error, CL_INVALID_VALUE, "there are %zu binaries for a context of %zu devices",
+                  own->binaries ? own->count : 0, device_count(k->context->devices));
+    } else {
+        for (size_t i = 0; i < own->count; i++)
+            loading.devices[i] = own->binaries[i].device ? own->binaries[i].device : k->device->id;
+        result = load(&loading, &error);
+    }
+    return program_own(k, __func__, result, &error);
+}
+
+cl_int kiln_program_build(kiln *k, cl_program program, const char *options)
+{
+    if (state_check(k))
+        return kiln_status(k);
+    struct error error = {0};
+    struct live_program *live = live_find(&k->context->programs, program);
+    if (live && live->is_shared)
+        error_set(&error, CL_INVALID_OPERATION, "the program is built already, and shared");
+    else if (!binary_build(k->context, program, options, &error))
+        program_learn_kernels(k, program);
+    if (live)
+        live_leave(&k->context->programs, live, LIVE_HANDED_OUT);
+    return state_report(k, __func__, &error);
+}

@@ -1,0 +1,14 @@
+/* Programs from binaries. */
+#ifndef RUNTIME_PROGRAM_BINARY_H
+#define RUNTIME_PROGRAM_BINARY_H
+
+#include "runtime/program.h"
+
+/* For an order whose file turned out to be a saved program. */
+struct program_result binary_load_order(const struct order *order, struct error *error);
+
+/* clBuildProgram for all the program's devices, with their logs in the message if it fails. */
+cl_int binary_build(const struct context *context, cl_program program, const char *options,
+                    struct error *error);
+
+#endif
