@@ -2,7 +2,9 @@
 #include "runtime/argument.h"
 
 #include "base/type.h"
+#include "runtime/image/format.h"
 #include "runtime/memory.h"
+#include "runtime/svm/allocation.h"
 
 #include <inttypes.h>
 
@@ -33,7 +35,8 @@ static bool memory_fits(const kiln *k, const kiln_parameter *parameter,
         return false;
     struct memory_facts facts = memory_recall(k, argument->value.memory);
     if (parameter->kind == KILN_PARAMETER_IMAGE)
-        return facts.is_image || !facts.is_known;
+        return !facts.is_known ||
+               (facts.is_image && format_fits(argument->value.memory, parameter->type_name));
     return is_pointer(parameter) && !facts.is_image &&
            (argument->kind == KILN_ARGUMENT_UNTYPED_MEMORY ||
             elements_fit(parameter->type, facts.type));
@@ -112,10 +115,11 @@ static void add_parameter_type(struct buffer *text, const kiln_parameter *parame
 static void add_memory(const kiln *k, struct buffer *text, cl_mem memory)
 {
     struct memory_facts facts = memory_recall(k, memory);
+    const struct image_type *image = facts.is_image ? format_type_of(memory) : NULL;
     if (!memory)
         buffer_add_text(text, "a NULL cl_mem");
-    else if (facts.is_image)
-        buffer_add_text(text, "an image");
+    else if (image)
+        buffer_format(text, "a %s", image->name);
     else
         buffer_format(text, "a buffer%s%s", facts.type ? " of " : "",
                       facts.type ? type_name(facts.type) : "");
@@ -233,6 +237,10 @@ __attribute__((noinline)) static cl_int check_and_set(kiln *k, const char *opera
     cl_int status = check(k, &kernel->parameters.list[index], argument);
     if (!status && argument->kind == KILN_ARGUMENT_LOCAL &&
         check_local_memory(k, operation, kernel, arguments, index))
+        return kiln_status(k);
+    struct allocation_place place;
+    if (!status && argument->kind == KILN_ARGUMENT_SVM &&
+        allocation_use(k, operation, argument->value.pointer, k->queue, &place))
         return kiln_status(k);
     if (!status)
         status = set(k, kernel->handle, (cl_uint)index, argument);

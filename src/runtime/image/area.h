@@ -1,0 +1,39 @@
+/* The pixels that an image command works on, checked against the image and the other side. */
+#ifndef RUNTIME_IMAGE_AREA_H
+#define RUNTIME_IMAGE_AREA_H
+
+#include "runtime/queue/command.h"
+
+enum area_use {
+    AREA_ALONE,
+    AREA_WITH_HOST,
+    AREA_WITH_BUFFER,
+    AREA_WITH_IMAGE
+};
+
+struct area {
+    /* Set by the caller. */
+    struct command command;
+    enum area_use use;
+
+    /* Set by area_begin(). */
+    kiln_image_info image;
+    kiln_image_area part; /* with its region filled in */
+};
+
+/* Describes an image, which messages call `side`. */
+cl_int area_describe_image(kiln *k, const char *operation, const char *side, cl_mem image,
+                           kiln_image_info *info);
+
+/* Begins the command, and checks that the area is inside the image. */
+cl_int area_begin(kiln *k, struct area *area, cl_mem image, const kiln_image_area *given,
+                  const kiln_when *when);
+
+/* Checks the area's region at another origin, in another image. */
+cl_int area_check_inside(kiln *k, const struct area *area, const char *side,
+                         const kiln_image_info *image, const size_t origin[3]);
+
+/* Fills in the pitches, and checks that the pixels fit in `size` bytes of plain memory. */
+cl_int area_check_memory(kiln *k, struct area *area, const char *side, size_t size);
+
+#endif

@@ -1,0 +1,251 @@
+/* Allocations of shared virtual memory, found from any pointer into them by any kiln. */
+#include "runtime/svm/allocation.h"
+
+#include "base/sized.h"
+#include "runtime/image/flags.h"
+#include "runtime/owned.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+#define OPERATION "kiln_svm_alloc"
+
+/* What every driver gives, and the most that PoCL can be asked for. */
+#define DRIVER_ALIGNMENT sizeof(cl_long16)
+
+struct span {
+    uintptr_t start, end;
+};
+
+struct allocation {
+    struct owned owned; /* its handle is the aligned pointer */
+    struct span span;   /* from there to the end of the driver's block */
+    void *block;
+    size_t size;
+    cl_context context;
+    struct buffer queues;   /* retained */
+    struct buffer mappings; /* their pointers */
+};
+
+/* One tree serves the process, as addresses do. The mutex also guards the allocations' lists. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static void *spans;
+
+static int compare_spans(const void *first, const void *second)
+{
+    const struct span *a = first, *b = second;
+    return a->end <= b->start ? -1 : b->end <= a->start;
+}
+
+/* Needs the lock. */
+static struct allocation *find(const void *pointer)
+{
+    struct span span = {(uintptr_t)pointer, (uintptr_t)pointer + 1};
+    char *const *node = tfind(&span, &spans, compare_spans);
+    return node ? (struct allocation *)(void *)(*node - offsetof(struct allocation, span)) : NULL;
+}
+
+static void **find_item(const struct buffer *list, const void *item)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(list, void *); i++)
+        if (BUFFER_ITEMS(list, void *)[i] == item)
+            return &BUFFER_ITEMS(list, void *)[i];
+    return NULL;
+}
+
+cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_command_queue queue,
+                      struct allocation_place *place)
+{
+    *place = (struct allocation_place){0};
+    pthread_mutex_lock(&mutex);
+    struct allocation *allocation = find(pointer);
+    bool is_foreign = allocation && allocation->context != kiln_context(k), failed = false;
+    if (allocation && !is_foreign) {
+        *place = (struct allocation_place){true, (uintptr_t)pointer - allocation->span.start,
+                                           allocation->size};
+        if (!find_item(&allocation->queues, queue)) {
+            buffer_append(&allocation->queues, &queue, sizeof queue);
+            if (!(failed = allocation->queues.failed))
+                clRetainCommandQueue(queue);
+        }
+    }
+    pthread_mutex_unlock(&mutex);
+    if (is_foreign)
+        return state_fail(k, operation, CL_INVALID_CONTEXT,
+                          "the shared virtual memory belongs to another context");
+    return failed ? state_out_of_memory(k, operation) : CL_SUCCESS;
+}
+
+bool allocation_add_mapping(void *pointer)
+{
+    pthread_mutex_lock(&mutex);
+    struct allocation *allocation = find(pointer);
+    if (allocation)
+        buffer_append(&allocation->mappings, &pointer, sizeof pointer);
+    bool added = allocation && !allocation->mappings.failed;
+    pthread_mutex_unlock(&mutex);
+    return added;
+}
+
+bool allocation_remove_mapping(const kiln *k, const void *pointer)
+{
+    pthread_mutex_lock(&mutex);
+    struct allocation *allocation = find(pointer);
+    void **item = allocation && allocation->context == kiln_context(k)
+                      ? find_item(&allocation->mappings, pointer)
+                      : NULL;
+    if (item) {
+        struct buffer *list = &allocation->mappings;
+        *item = BUFFER_ITEMS(list, void *)[BUFFER_COUNT(list, void *) - 1];
+        buffer_truncate(list, list->size - sizeof *item);
+    }
+    pthread_mutex_unlock(&mutex);
+    return item != NULL;
+}
+
+/* The list may grow meanwhile, and no lock is held during a wait. */
+static void finish_queues(const void *pointer)
+{
+    for (size_t i = 0;; i++) {
+        pthread_mutex_lock(&mutex);
+        const struct allocation *allocation = find(pointer);
+        cl_command_queue queue = allocation && i < BUFFER_COUNT(&allocation->queues, void *)
+                                     ? BUFFER_ITEMS(&allocation->queues, void *)[i]
+                                     : NULL;
+        pthread_mutex_unlock(&mutex);
+        if (!queue)
+            return;
+        clFinish(queue);
+    }
+}
+
+/* The active queue may be on a device without SVM by now, unlike one that has used the memory. */
+void allocation_unmap_now(void *pointer)
+{
+    finish_queues(pointer);
+    pthread_mutex_lock(&mutex);
+    const struct allocation *allocation = find(pointer);
+    cl_command_queue queue = allocation ? *BUFFER_ITEMS(&allocation->queues, void *) : NULL;
+    pthread_mutex_unlock(&mutex);
+    if (queue && !clEnqueueSVMUnmap(queue, pointer, 0, NULL, NULL))
+        clFinish(queue);
+}
+
+static void destroy_allocation(kiln *k, struct owned *owned)
+{
+    struct allocation *allocation = (struct allocation *)owned;
+    clFinish(k->queue);
+    finish_queues(owned->handle);
+    for (size_t i = 0; i < BUFFER_COUNT(&allocation->mappings, void *); i++)
+        allocation_unmap_now(BUFFER_ITEMS(&allocation->mappings, void *)[i]);
+    pthread_mutex_lock(&mutex);
+    tdelete(&allocation->span, &spans, compare_spans);
+    pthread_mutex_unlock(&mutex);
+    clSVMFree(allocation->context, allocation->block);
+    for (size_t i = 0; i < BUFFER_COUNT(&allocation->queues, void *); i++)
+        clReleaseCommandQueue(BUFFER_ITEMS(&allocation->queues, void *)[i]);
+    buffer_free(&allocation->queues);
+    buffer_free(&allocation->mappings);
+    free(allocation);
+}
+
+static const struct owned_kind allocation_kind = {.destroy = destroy_allocation};
+
+cl_int allocation_require(kiln *k, const char *operation, const kiln_device_info *device,
+                          cl_device_svm_capabilities wanted)
+{
+    cl_device_svm_capabilities missing = wanted & ~device->svm;
+    if (!missing)
+        return CL_SUCCESS;
+    const char *feature = "atomics in ";
+    if (!device->svm)
+        feature = "";
+    else if (missing & CL_DEVICE_SVM_FINE_GRAIN_BUFFER)
+        feature = "fine-grained ";
+    return state_fail(k, operation, CL_INVALID_OPERATION, "%s has no %sshared virtual memory",
+                      device->name, feature);
+}
+
+static cl_int read_options(kiln *k, kiln_svm_options *own, const kiln_svm_options *given,
+                           size_t element_alignment)
+{
+    struct error error = {0};
+    if (sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_svm_options, access), &error))
+        return state_report(k, OPERATION, &error);
+    const size_t alignments[] = {own->alignment, element_alignment, DRIVER_ALIGNMENT};
+    for (size_t i = 0; i < COUNT_OF(alignments); i++) {
+        if (alignments[i] & (alignments[i] - 1))
+            return state_fail(k, OPERATION, CL_INVALID_VALUE,
+                              "the alignment %zu is not a power of two", alignments[i]);
+        own->alignment = alignments[i] > own->alignment ? alignments[i] : own->alignment;
+    }
+    own->fine_grain |= own->atomics;
+    if (flags_check_kernel_access(k, OPERATION, &own->access))
+        return kiln_status(k);
+    return allocation_require(k, OPERATION, k->device,
+                              CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
+                                  (own->fine_grain ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : 0U) |
+                                  (own->atomics ? CL_DEVICE_SVM_ATOMICS : 0U));
+}
+
+/* The block has room to align the pointer, and one byte more, so that the address just past the
+ * end is never somebody else's memory and can be refused. */
+static cl_int measure(kiln *k, size_t element_size, size_t count, size_t alignment,
+                      size_t *block_size)
+{
+    if (!element_size || !count)
+        return state_fail(k, OPERATION, CL_INVALID_BUFFER_SIZE, "an allocation cannot be empty");
+    if (__builtin_mul_overflow(element_size, count, block_size) ||
+        __builtin_add_overflow(*block_size, alignment - DRIVER_ALIGNMENT + 1, block_size) ||
+        *block_size > k->device->max_allocation)
+        return state_fail(k, OPERATION, CL_INVALID_BUFFER_SIZE,
+                          "%zu elements of %zu bytes, aligned to %zu, do not fit in the %" PRIu64
+                          " bytes that %s allows in one allocation",
+                          count, element_size, alignment, k->device->max_allocation,
+                          k->device->name);
+    return CL_SUCCESS;
+}
+
+static void *own_block(kiln *k, char *block, size_t block_size, size_t size, size_t alignment)
+{
+    char *pointer = block + (-(uintptr_t)block & (alignment - 1));
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (allocation) {
+        *allocation = (struct allocation){
+            .owned = {.handle = pointer, .kind = &allocation_kind},
+            .span = {(uintptr_t)pointer, (uintptr_t)block + block_size},
+            .block = block,
+            .size = size,
+            .context = kiln_context(k),
+        };
+        pthread_mutex_lock(&mutex);
+        bool added = tsearch(&allocation->span, &spans, compare_spans) != NULL;
+        pthread_mutex_unlock(&mutex);
+        if (added)
+            return owned_add(k, OPERATION, &allocation->owned) ? NULL : pointer;
+    }
+    free(allocation);
+    clSVMFree(kiln_context(k), block);
+    state_out_of_memory(k, OPERATION);
+    return NULL;
+}
+
+void *kiln_svm_alloc_sized(kiln *k, size_t element_size, size_t element_alignment, size_t count,
+                           const kiln_svm_options *options)
+{
+    kiln_svm_options own;
+    size_t block_size = 0;
+    if (state_check(k) || read_options(k, &own, options, element_alignment) ||
+        measure(k, element_size, count, own.alignment, &block_size))
+        return NULL;
+    cl_svm_mem_flags flags = own.access | (own.fine_grain ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0U) |
+                             (own.atomics ? CL_MEM_SVM_ATOMICS : 0U);
+    char *block = clSVMAlloc(kiln_context(k), flags, block_size, DRIVER_ALIGNMENT);
+    if (block)
+        return own_block(k, block, block_size, element_size * count, own.alignment);
+    state_fail(k, OPERATION, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+               "%s cannot give %zu bytes of shared virtual memory", k->device->name, block_size);
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* Allocations of shared virtual memory, found from any pointer into them by any kiln. */
+#ifndef RUNTIME_SVM_ALLOCATION_H
+#define RUNTIME_SVM_ALLOCATION_H
+
+#include "runtime/state.h"
+
+/* Fails unless the device has all of these CL_DEVICE_SVM_ capabilities. */
+cl_int allocation_require(kiln *k, const char *operation, const kiln_device_info *device,
+                          cl_device_svm_capabilities wanted);
+
+struct allocation_place {
+    bool is_known; /* in one of Kiln's allocations, or just past its end */
+    size_t offset;
+    size_t size; /* of the allocation */
+};
+
+/* Finds a pointer's place, and makes the free wait for `queue`. Fails for another context's. */
+cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_command_queue queue,
+                      struct allocation_place *place);
+
+/* The free ends the mappings that are recorded. Returns false if memory ran out. */
+bool allocation_add_mapping(void *pointer);
+
+/* Returns false unless a kiln on this context has mapped that very pointer. */
+bool allocation_remove_mapping(const kiln *k, const void *pointer);
+
+/* Waits for the queues that have used the allocation, then unmaps and waits. Never fails. */
+void allocation_unmap_now(void *pointer);
+
+#endif
