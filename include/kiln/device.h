@@ -21,7 +21,7 @@
 typedef struct kiln_device_info {
     cl_device_id id;
     cl_platform_id platform;
-    size_t index; /* in the list of all devices, or of its context */
+    size_t index; /* in the list of all devices, or of its context; a part has its whole's */
     cl_device_type type;
     const char *type_name; /* "gpu", "cpu", "accelerator" or "custom" */
     const char *name;

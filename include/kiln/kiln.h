@@ -10,12 +10,15 @@
 #include <kiln/cache.h>
 #include <kiln/device.h>
 #include <kiln/error.h>
+#include <kiln/event.h>
 #include <kiln/image.h>
 #include <kiln/kernel.h>
 #include <kiln/launch.h>
 #include <kiln/open.h>
 #include <kiln/options.h>
+#include <kiln/profile.h>
 #include <kiln/program.h>
+#include <kiln/queue.h>
 #include <kiln/sampler.h>
 #include <kiln/shared.h>
 #include <kiln/svm.h>

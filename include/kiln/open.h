@@ -10,12 +10,13 @@
 KILN_API kiln *kiln_open(const kiln_options *options);
 
 /* A kiln for another thread. It shares the context, the built programs, the registered sources
- * and the settings, and has its own queue, kernels and error. Buffers and programs of either may
- * be used in the other while their owner keeps them. The two can be closed in any order. */
+ * and the settings, and has its own queue, kernels, error and profile. Buffers and programs of
+ * either may be used in the other while their owner keeps them. The two can be closed in any order.
+ */
 KILN_API kiln *kiln_sibling(kiln *k);
 
-/* Waits for queued work, then releases everything that the kiln owns. It works after a failure,
- * and on NULL. */
+/* Fails the kiln's user events that are still open, waits for the work on all its queues, then
+ * releases everything that it owns. It works after a failure, and on NULL. */
 KILN_API void kiln_close(kiln *k);
 
 /* Gives back, before the kiln closes, a handle that it returned. A handle that was returned
@@ -23,14 +24,15 @@ KILN_API void kiln_close(kiln *k);
  * ignored. A handle that this kiln does not own is CL_INVALID_VALUE, and is left alone. */
 KILN_API cl_int kiln_release(kiln *k, const void *handle);
 
-/* Waits until all queued work is done. */
+/* Waits until the work on all the kiln's queues is done. It fails if a command did that had to
+ * wait for an event, unless an error handler (kiln/event.h) took that failure. */
 KILN_API cl_int kiln_wait(kiln *k);
 
 /* Borrowed handles, valid until the kiln closes. They answer after a failure too, and give NULL
  * for a NULL kiln. */
 KILN_API cl_context kiln_context(const kiln *k);
-KILN_API cl_command_queue kiln_queue(const kiln *k);
-KILN_API cl_device_id kiln_device(const kiln *k); /* the queue's */
+KILN_API cl_command_queue kiln_queue(const kiln *k); /* the active one, valid until released */
+KILN_API cl_device_id kiln_device(const kiln *k);    /* the queue's */
 
 /* The kiln's devices, best first, followed by NULL; valid until it closes. */
 KILN_API const kiln_device_info *const *kiln_device_list(const kiln *k);

@@ -73,6 +73,17 @@ typedef struct kiln_options {
     kiln_log_level log_level; /* KILN_LOG */
     kiln_log_function *log;   /* standard error if NULL; kept while the kiln's programs live */
     void *log_data;
+
+    bool profile;      /* keep a summary of kernels and transfers (kiln/profile.h) */
+    const char *trace; /* a file that a timeline is added to; KILN_TRACE */
+
+    /* Split the selected device in one of three ways, and open its parts as the kiln's devices. A
+     * way that the device lacks is CL_DEVICE_PARTITION_FAILED. An adopted context cannot be split.
+     */
+    cl_uint split_equally;      /* compute units in each part */
+    const cl_uint *split_units; /* compute units in each of `split_count` parts */
+    size_t split_count;
+    cl_device_affinity_domain split_affinity; /* such as CL_DEVICE_AFFINITY_DOMAIN_NUMA */
 } kiln_options;
 
 /* kiln_open(KILN_OPTIONS(.device = "gpu")) */

@@ -6,7 +6,9 @@
 
 /* The last parameter of every transfer, copy and launch. NULL means: on the active queue, and
  * return when it is done. A blocking call fails if the command does, or if an event that it waits
- * for has failed. An asynchronous one uses its host memory until the command is done. */
+ * for has failed. An asynchronous one fails if such an event has failed already, and uses its host
+ * memory until the command is done. Release events in a long loop, or they add up until the kiln
+ * closes. `event` may point into `after`. */
 typedef struct kiln_when {
     size_t size;
     bool async;

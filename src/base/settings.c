@@ -157,6 +157,7 @@ cl_int settings_resolve(struct settings *settings, const kiln_options *options, 
         .lock_wait = choose_seconds("KILN_LOCK_WAIT", own.lock_wait_ms, DEFAULT_LOCK_WAIT, error),
         .group = choose_switch("KILN_CACHE_GROUP", own.cache_group, KILN_OFF, error),
         .machine_code = choose_switch("KILN_MACHINE_CODE", own.machine_code, KILN_ON, error),
+        .profile = own.profile,
         .log = {choose((struct choice){"KILN_LOG", "off|warn|info"}, own.log_level,
                        own.log ? KILN_LOG_WARN : KILN_LOG_OFF, error),
                 own.log, own.log_data},
@@ -169,6 +170,10 @@ cl_int settings_resolve(struct settings *settings, const kiln_options *options, 
     /* The finisher would load drivers as the environment of an untrusted caller tells it to. */
     if (getauxval(AT_SECURE))
         settings->finish = KILN_FINISH_OFF;
+
+    const char *trace = choose_text("KILN_TRACE", own.trace);
+    if (trace)
+        set_path(settings->trace, trace, "", error);
 
     const char *salt = choose_text("KILN_CACHE_SALT", own.cache_salt);
     if (salt &&

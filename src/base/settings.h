@@ -11,6 +11,7 @@
 struct settings {
     char cache_dir[PATH_MAX]; /* absolute; empty if the user has no home */
     char finisher[PATH_MAX];  /* absolute; empty for the one beside the library */
+    char trace[PATH_MAX];     /* absolute; empty for no trace */
     char salt[1024];
     kiln_cache_mode cache;
     kiln_finish_mode finish;
@@ -18,6 +19,7 @@ struct settings {
     double lock_wait; /* seconds that a build waits for another's compile */
     bool group;
     bool machine_code;
+    bool profile;
     struct log log;
 };
 

@@ -2,6 +2,7 @@
 #include "compile/build.h"
 
 #include "base/clock.h"
+#include "base/trace.h"
 #include "cache/counters.h"
 #include "cache/fields.h"
 #include "cache/lock.h"
@@ -12,6 +13,7 @@
 #include "compile/signature.h"
 
 #include <string.h>
+#include <unistd.h>
 
 struct job {
     const struct plan *plan;
@@ -187,7 +189,23 @@ static const char *reason_to_bypass(const struct plan *plan)
     return obstacle ? obstacle : plan_doubt(plan);
 }
 
-static void account(const struct job *job, double seconds)
+static void trace(const struct job *job, const char *outcome, double start, double seconds)
+{
+    struct buffer events = {0};
+    struct trace_span span = {.category = "build",
+                              .name = job->plan->request->name,
+                              .track = (uint32_t)gettid(),
+                              .start = start,
+                              .seconds = seconds,
+                              .outcome = job->error->code ? "failed" : outcome};
+    if (job->built->outcome != KILN_HIT)
+        span.reason = buffer_text(&job->built->reason);
+    trace_name_track(&events, span.track, "builds");
+    trace_add_span(&events, &span);
+    trace_append_or_warn(job->settings->trace, &events, &job->settings->log);
+}
+
+static void account(const struct job *job, double start)
 {
     static const struct {
         const char *word;
@@ -196,6 +214,9 @@ static void account(const struct job *job, double seconds)
                     [KILN_HIT] = {"hit", COUNTER_HITS},
                     [KILN_BYPASS] = {"bypass", COUNTER_BYPASSED}};
     const struct built *built = job->built;
+    double seconds = clock_now() - start;
+    if (job->settings->trace[0])
+        trace(job, outcomes[built->outcome].word, start, seconds);
     if (job->may_write && job->store.folder >= 0) {
         struct counters amounts = {0};
         amounts.values[outcomes[built->outcome].counter] = 1;
@@ -236,7 +257,7 @@ cl_int build_run(const struct plan *plan, const struct given_handles *given, str
     } else {
         build_through_store(&job);
     }
-    account(&job, clock_now() - start);
+    account(&job, start);
     store_close(&job.store);
     return error->code;
 }

@@ -3,6 +3,7 @@
 
 #include "compile/loader.h"
 #include "runtime/device.h"
+#include "runtime/queue/partition.h"
 
 #include <stdlib.h>
 
@@ -36,10 +37,24 @@ static void destroy(struct context *context)
     free(context);
 }
 
-static void describe_devices(struct context *context, struct error *error)
+/* A program that is built for a device runs on all its parts, so they share its target. */
+static void refer_parts_to_wholes(const kiln_device_info *const *devices)
 {
-    if (!(context->devices = device_list(context->handle, error)))
+    for (size_t i = 0; devices[i]; i++) {
+        const kiln_device_info *whole = device_find(devices, partition_root(devices[i]->id));
+        if (whole)
+            ((kiln_device_info *)devices[i])->index = whole->index;
+    }
+}
+
+static void describe_devices(struct context *context, const struct buffer *listed,
+                             struct error *error)
+{
+    context->devices =
+        listed ? device_describe(listed, error) : device_list(context->handle, error);
+    if (!context->devices)
         return;
+    refer_parts_to_wholes(context->devices);
     size_t count = device_count(context->devices);
     if (count == 0 || count > MOST_TARGETS)
         error_set(error, CL_INVALID_CONTEXT, "the context has %zu usable devices, not 1 to %d",
@@ -50,7 +65,7 @@ static void describe_devices(struct context *context, struct error *error)
         target_describe(&context->targets[i], &loader_dispatch, context->devices[i]->id, error);
 }
 
-static struct context *create(cl_context handle, struct error *error)
+static struct context *create(cl_context handle, const struct buffer *listed, struct error *error)
 {
     struct context *context = calloc(1, sizeof *context);
     if (!context || error_check(error, clRetainContext(handle), "clRetainContext")) {
@@ -61,7 +76,7 @@ static struct context *create(cl_context handle, struct error *error)
     context->handle = handle;
     pthread_mutex_init(&context->mutex, NULL);
     live_cache_init(&context->programs);
-    describe_devices(context, error);
+    describe_devices(context, listed, error);
     if (!error->code)
         return context;
     destroy(context);
@@ -70,10 +85,16 @@ static struct context *create(cl_context handle, struct error *error)
 
 struct context *context_use(cl_context handle, struct error *error)
 {
+    return context_use_listed(handle, NULL, error);
+}
+
+struct context *context_use_listed(cl_context handle, const struct buffer *listed,
+                                   struct error *error)
+{
     struct context *context;
     pthread_mutex_lock(&register_mutex);
     DL_SEARCH_SCALAR(contexts, context, handle, handle);
-    if (!context && (context = create(handle, error)))
+    if (!context && (context = create(handle, listed, error)))
         DL_APPEND(contexts, context);
     if (context)
         context->users++;

@@ -11,7 +11,7 @@ struct context {
     /* These never change. The handle is retained, so its address cannot be reused meanwhile. */
     cl_context handle;
     const kiln_device_info *const *devices;
-    struct target *targets; /* in the same order */
+    struct target *targets; /* by each device's index, which a sub-device shares with its whole */
 
     struct live_cache programs; /* has its own lock */
 
@@ -27,6 +27,11 @@ struct context {
 
 /* Finds or makes the state for a handle, for one more user. NULL on failure. */
 struct context *context_use(cl_context handle, struct error *error);
+
+/* The same, with the cl_device_id values that the context was made from, unless `listed` is NULL.
+ * PoCL's contexts do not list their sub-devices. */
+struct context *context_use_listed(cl_context handle, const struct buffer *listed,
+                                   struct error *error);
 void context_leave(struct context *context);
 
 void context_keep(struct context *context);

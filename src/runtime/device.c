@@ -137,13 +137,19 @@ const kiln_device_info *const *device_list(cl_context context, struct error *err
         error_check(error, list_context(context, &ids), "clGetContextInfo");
     else
         loader_list_devices(&ids);
-    size_t total = BUFFER_COUNT(&ids, cl_device_id), count = 0;
-    const kiln_device_info **devices =
-        error->code || ids.failed ? NULL : calloc(total + 1, sizeof *devices);
-    for (size_t i = 0; devices && i < total; i++)
-        if ((devices[count] = describe(BUFFER_ITEMS(&ids, cl_device_id)[i], count)))
-            count++;
+    const kiln_device_info *const *devices = device_describe(&ids, error);
     buffer_free(&ids);
+    return devices;
+}
+
+const kiln_device_info *const *device_describe(const struct buffer *ids, struct error *error)
+{
+    size_t total = BUFFER_COUNT(ids, cl_device_id), count = 0;
+    const kiln_device_info **devices =
+        error->code || ids->failed ? NULL : calloc(total + 1, sizeof *devices);
+    for (size_t i = 0; devices && i < total; i++)
+        if ((devices[count] = describe(BUFFER_ITEMS(ids, cl_device_id)[i], count)))
+            count++;
     if (!devices)
         error_out_of_memory(error);
     return devices;

@@ -9,6 +9,9 @@
 /* As kiln_devices(). */
 const kiln_device_info *const *device_list(cl_context context, struct error *error);
 
+/* The same for a list of cl_device_id. */
+const kiln_device_info *const *device_describe(const struct buffer *ids, struct error *error);
+
 size_t device_count(const kiln_device_info *const *devices);
 
 /* NULL if it is not in the list. */

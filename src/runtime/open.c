@@ -4,6 +4,8 @@
 #include "runtime/context.h"
 #include "runtime/device.h"
 #include "runtime/owned.h"
+#include "runtime/queue/partition.h"
+#include "runtime/queue/queue.h"
 #include "runtime/selector.h"
 
 #include <stdlib.h>
@@ -14,8 +16,12 @@
 static cl_int read_options(kiln_options *own, const kiln_options *given, cl_device_id *device,
                            struct error *error)
 {
-    if (settings_read_options(own, given, error) || !own->queue)
+    if (settings_read_options(own, given, error))
         return error->code;
+    if (partition_is_asked(own) && (own->context || own->queue))
+        return error_set(error, CL_INVALID_VALUE, "an adopted context or queue cannot be split");
+    if (!own->queue)
+        return CL_SUCCESS;
     cl_context context = NULL;
     cl_int status =
         clGetCommandQueueInfo(own->queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
@@ -44,6 +50,8 @@ static cl_int select_devices(const kiln_options *options, struct buffer *ids, st
         free(chosen);
         kiln_devices_free(all);
     }
+    if (ids->size && !error->code && partition_is_asked(options))
+        return partition_split(options, ids, error);
     return ids->size ? error->code : error_out_of_memory(error);
 }
 
@@ -61,39 +69,55 @@ static cl_context create_context(const struct buffer *ids, struct error *error)
     return context;
 }
 
-static cl_int open_queue(kiln *k, cl_command_queue adopted, struct error *error)
+/* `listed` is as for context_use_listed(). */
+static void join_context(kiln *k, kiln_options options, const struct buffer *listed,
+                         struct error *error)
 {
-    cl_int status = CL_SUCCESS;
-    k->device = k->devices[0];
+    if (!(k->context = context_use_listed(options.context, listed, error)))
+        return;
+    const kiln_device_info *of_queue =
+        options.queue ? queue_device(k->context, options.queue) : NULL;
+    if (of_queue)
+        options.devices = &of_queue->id;
+    if (!(k->devices = selector_choose(k->context->devices, &options, error)))
+        return;
     k->device_count = device_count(k->devices);
-    if (adopted)
-        status = clRetainCommandQueue(k->queue = adopted);
-    else
-        k->queue = clCreateCommandQueue(k->context->handle, k->device->id, 0, &status);
-    return error_check(error, status, "clCreateCommandQueue");
+    k->kernel_limit = options.kernel_limit ? options.kernel_limit : DEFAULT_KERNEL_LIMIT;
+    if (options.program_limit)
+        live_cache_set_limit(&k->context->programs, options.program_limit);
+    queue_open_first(k, options.queue, error);
 }
 
-static void join_context(kiln *k, const kiln_options *options, struct error *error)
+static void add_once(struct buffer *ids, cl_device_id id)
 {
-    if (!(k->context = context_use(options->context, error)) ||
-        !(k->devices = selector_choose(k->context->devices, options, error)))
-        return;
-    k->kernel_limit = options->kernel_limit ? options->kernel_limit : DEFAULT_KERNEL_LIMIT;
-    if (options->program_limit)
-        live_cache_set_limit(&k->context->programs, options->program_limit);
-    open_queue(k, options->queue, error);
+    for (size_t i = 0; i < BUFFER_COUNT(ids, cl_device_id); i++)
+        if (BUFFER_ITEMS(ids, cl_device_id)[i] == id)
+            return;
+    buffer_append(ids, &id, sizeof id);
+}
+
+/* A context has the whole device beside its parts, because programs are built for the whole. */
+static cl_int list_with_roots(const struct buffer *ids, struct buffer *all, struct error *error)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(ids, cl_device_id); i++) {
+        add_once(all, partition_root(BUFFER_ITEMS(ids, cl_device_id)[i]));
+        add_once(all, BUFFER_ITEMS(ids, cl_device_id)[i]);
+    }
+    return all->size && !all->failed ? CL_SUCCESS : error_out_of_memory(error);
 }
 
 static void open_new_context(kiln *k, kiln_options options, struct error *error)
 {
-    struct buffer ids = {0};
-    if (!select_devices(&options, &ids, error) && (options.context = create_context(&ids, error))) {
+    struct buffer ids = {0}, all = {0};
+    if (!select_devices(&options, &ids, error) && !list_with_roots(&ids, &all, error) &&
+        (options.context = create_context(&all, error))) {
         options.devices = BUFFER_ITEMS(&ids, cl_device_id);
         options.device_count = BUFFER_COUNT(&ids, cl_device_id);
-        join_context(k, &options, error);
+        join_context(k, options, &all, error);
         clReleaseContext(options.context);
     }
     buffer_free(&ids);
+    buffer_free(&all);
 }
 
 static kiln *unless_failed(kiln *k, struct error *error)
@@ -114,7 +138,7 @@ kiln *open_kiln(const kiln_options *options, struct error *error)
     if (k && !read_options(&own, options, &device, error) &&
         !settings_resolve(&k->settings, options, error)) {
         if (own.context)
-            join_context(k, &own, error);
+            join_context(k, own, NULL, error);
         else
             open_new_context(k, own, error);
     }
@@ -141,9 +165,10 @@ kiln *kiln_sibling(kiln *k)
             ids[i] = k->devices[i]->id;
         sibling->settings = k->settings;
         join_context(sibling,
-                     KILN_OPTIONS(.context = k->context->handle, .devices = ids,
-                                  .device_count = k->device_count, .kernel_limit = k->kernel_limit),
-                     &error);
+                     *KILN_OPTIONS(.context = k->context->handle, .devices = ids,
+                                   .device_count = k->device_count,
+                                   .kernel_limit = k->kernel_limit),
+                     NULL, &error);
     }
     sibling = unless_failed(sibling, &error);
     state_report(k, __func__, &error);
@@ -154,23 +179,15 @@ void kiln_close(kiln *k)
 {
     if (!k)
         return;
-    if (k->queue)
-        clFinish(k->queue);
+    queue_drain(k);
     owned_destroy_all(k);
-    if (k->queue)
-        clReleaseCommandQueue(k->queue);
+    queue_close(k);
     if (k->context)
         context_leave(k->context);
     free(k->devices);
     buffer_free(&k->lookup_key);
     error_clear(&k->error);
     free(k);
-}
-
-cl_int kiln_wait(kiln *k)
-{
-    cl_int status = state_check(k);
-    return status ? status : state_check_call(k, __func__, clFinish(k->queue), "clFinish");
 }
 
 cl_device_id kiln_device_select(const kiln_options *options)

@@ -3,13 +3,14 @@
 #define RUNTIME_STATE_H
 
 #include "base/settings.h"
+#include "runtime/queue/watch.h"
 
 #include <kiln/kiln.h>
 
 struct kiln {
     struct error error;
     struct context *context;
-    cl_command_queue queue;
+    cl_command_queue queue;           /* the active one */
     const kiln_device_info *device;   /* the queue's */
     const kiln_device_info **devices; /* followed by NULL; the context owns them */
     size_t device_count;
@@ -26,6 +27,18 @@ struct kiln {
     size_t idle_kernel_count;
     size_t kernel_limit;
     struct buffer lookup_key; /* reused, so that a lookup allocates nothing */
+
+    cl_command_queue first_queue; /* on devices[0] */
+    struct queue *queues;         /* the others */
+    struct watch watch;
+    struct {
+        struct tally *tallies;
+        struct buffer rows, text; /* the latest answers */
+    } profile;
+    struct {
+        struct track *tracks;
+        struct buffer events; /* not yet written */
+    } timeline;
 
     struct settings settings;
 };

@@ -1,84 +1,156 @@
-/* What surrounds every clEnqueue call. */
+/* What surrounds every clEnqueue call, and the commands that only order others. */
 #include "runtime/queue/command.h"
 
+#include "base/clock.h"
 #include "base/sized.h"
-#include "runtime/context.h"
-#include "runtime/device.h"
-#include "runtime/owned.h"
+#include "runtime/queue/event.h"
+#include "runtime/queue/profile.h"
+#include "runtime/queue/queue.h"
+#include "runtime/queue/wait_list.h"
 
-#include <stdlib.h>
-
-static void destroy_event(kiln *k, struct owned *owned)
+/* A blocking call waits for its list on the host, where it can tell which event failed. */
+static cl_int read_wait_list(kiln *k, struct command *command, const kiln_when *when)
 {
-    (void)k;
-    clReleaseEvent((cl_event)owned->handle);
-    free(owned);
+    struct wait_list list = {command->operation, when->after, when->after_count, command->queue,
+                             false};
+    cl_int status = when->async ? wait_list_check(k, &list) : wait_list_wait(k, &list);
+    if (status)
+        return watch_settle(k, WATCH_GLANCE, status);
+    command->after_count = (cl_uint)list.count;
+    command->after = list.events;
+    command->is_gated = list.is_pending;
+    return CL_SUCCESS;
 }
 
-static const struct owned_kind event_kind = {.destroy = destroy_event};
+static cl_int read_when(kiln *k, struct command *command, const kiln_when *when)
+{
+    command->is_async = when->async;
+    command->callers_event = when->event;
+    if (when->queue && when->queue != k->queue) {
+        command->queue = when->queue;
+        if (!(command->device = queue_check(k, command->operation, when->queue)))
+            return CL_INVALID_COMMAND_QUEUE;
+    }
+    return when->after_count ? read_wait_list(k, command, when) : CL_SUCCESS;
+}
 
-static cl_int read_when(kiln *k, struct command *command, const kiln_when *given)
+static cl_int begin_with(kiln *k, struct command *command, const kiln_when *given)
 {
     kiln_when when;
     struct error error = {0};
-    if (sized_read(&when, sizeof when, given, SIZE_THROUGH(kiln_when, queue), &error))
-        return state_report(k, command->operation, &error);
-    command->is_async = when.async;
-    command->after_count = (cl_uint)when.after_count;
-    command->after = when.after_count ? when.after : NULL;
-    if ((command->callers_event = when.event))
-        *when.event = NULL;
-    if (when.queue && when.queue != k->queue) {
-        cl_device_id device = NULL;
-        clGetCommandQueueInfo(when.queue, CL_QUEUE_DEVICE, sizeof device, &device, NULL);
-        command->queue = when.queue;
-        if (!(command->device = device_find(k->context->devices, device)))
-            return state_fail(k, command->operation, CL_INVALID_COMMAND_QUEUE,
-                              "the queue is not on one of the context's devices");
+    sized_read(&when, sizeof when, given, SIZE_THROUGH(kiln_when, queue), &error);
+    cl_int status = state_check(k);
+    if (!status)
+        status =
+            error.code ? state_report(k, command->operation, &error) : read_when(k, command, &when);
+    error_clear(&error);
+    /* A chain may receive its next event where it keeps the one that it waits for. */
+    if (command->after_count == 1) {
+        command->only_after = *command->after;
+        command->after = &command->only_after;
     }
-    return CL_SUCCESS;
+    uintptr_t distance = (uintptr_t)when.event - (uintptr_t)command->after;
+    if (when.event && distance >= command->after_count * sizeof(cl_event))
+        *when.event = NULL;
+    return status;
 }
 
 cl_int command_begin(kiln *k, struct command *command, const kiln_when *when)
 {
-    cl_int status = state_check(k);
+    command->queue = k ? k->queue : NULL;
+    command->device = k ? k->device : NULL;
+    cl_int status = when ? begin_with(k, command, when) : state_check(k);
     if (status)
         return status;
-    command->queue = k->queue;
-    command->device = k->device;
-    if (when && (status = read_when(k, command, when)))
-        return status;
-    command->block = command->can_block && !command->is_async && !command->after_count;
-    bool needs_event = command->callers_event || (!command->is_async && !command->block);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a NULL kiln has failed above. */
+    command->is_watched = k->watches_all || command->is_gated;
+    if (command->is_watched) {
+        if ((status = watch_reserve(k, command->operation)))
+            return status;
+        command->queued = k->settings.trace[0] ? clock_now() : 0;
+    }
+    /* With the blocking flag, PoCL 3.1 waits for the whole queue and reports no failure. */
+    command->block = command->can_block && !command->is_async && !command->is_watched;
+    bool needs_event =
+        command->callers_event || command->is_watched || (!command->is_async && !command->block);
     command->event_slot = needs_event ? &command->event : NULL;
     return CL_SUCCESS;
 }
 
+static cl_int wait_for(kiln *k, const struct command *command)
+{
+    cl_int waited = clWaitForEvents(1, &command->event);
+    cl_int status = waited ? event_status(command->event) : CL_COMPLETE;
+    if (status >= 0)
+        return state_check_call(k, command->operation, waited, "clWaitForEvents");
+    return state_fail(k, command->operation, waited, "%s%sthe command %s",
+                      command->kernel ? command->kernel : "", command->kernel ? ": " : "",
+                      event_failure_words(status).text);
+}
+
+static void watch(kiln *k, const struct command *command)
+{
+    struct tally *tally =
+        command->only_orders ? NULL : profile_tally(k, command->operation, command->kernel);
+    watch_add(k, &(struct watched){.event = command->event,
+                                   .operation = command->operation,
+                                   .tally = tally,
+                                   .bytes = command->bytes,
+                                   .queued = command->queued,
+                                   .is_async = command->is_async,
+                                   .is_gated = command->is_gated});
+}
+
 cl_int command_end(kiln *k, struct command *command, cl_int status, const char *function)
 {
-    if (state_check_call(k, command->operation, status, function) || !command->event)
+    if (state_check_call(k, command->operation, status, function))
         return status;
+    if (command->event && !command->is_async)
+        status = wait_for(k, command);
+    if (command->event && command->is_watched)
+        watch(k, command);
     if (!command->is_async)
-        status = state_check_call(k, command->operation, clWaitForEvents(1, &command->event),
-                                  "clWaitForEvents");
-    struct owned *owned = !status && command->callers_event ? calloc(1, sizeof *owned) : NULL;
-    if (!owned) {
+        status = watch_settle(k, WATCH_GLANCE, status);
+    if (!command->event)
+        return status;
+    if (status || !command->callers_event)
         clReleaseEvent(command->event);
-        return status || !command->callers_event ? status
-                                                 : state_out_of_memory(k, command->operation);
-    }
-    *owned = (struct owned){.handle = command->event, .kind = &event_kind};
-    if (!(status = owned_add(k, command->operation, owned)))
-        *command->callers_event = command->event;
+    else
+        status = event_own(k, command->operation, command->event);
+    if (command->callers_event)
+        *command->callers_event = status ? NULL : command->event;
     return status;
 }
 
-cl_int command_end_empty(kiln *k, struct command *command)
+static cl_int end_with_marker(kiln *k, struct command *command)
 {
-    if (!command->after_count && !command->callers_event)
-        return CL_SUCCESS;
+    command->only_orders = true;
     command->event_slot = &command->event;
     return command_end(k, command,
                        clEnqueueMarkerWithWaitList(command->queue, COMMAND_EVENTS(command)),
                        "clEnqueueMarkerWithWaitList");
+}
+
+cl_int command_end_empty(kiln *k, struct command *command)
+{
+    return command->after_count || command->callers_event ? end_with_marker(k, command)
+                                                          : CL_SUCCESS;
+}
+
+cl_int kiln_marker(kiln *k, const kiln_when *when)
+{
+    struct command command = {.operation = __func__};
+    cl_int status = command_begin(k, &command, when);
+    return status ? status : end_with_marker(k, &command);
+}
+
+cl_int kiln_barrier(kiln *k, const kiln_when *when)
+{
+    struct command command = {.operation = __func__, .only_orders = true};
+    cl_int status = command_begin(k, &command, when);
+    if (status)
+        return status;
+    return command_end(k, &command,
+                       clEnqueueBarrierWithWaitList(command.queue, COMMAND_EVENTS(&command)),
+                       "clEnqueueBarrierWithWaitList");
 }

@@ -30,12 +30,17 @@ struct command {
     cl_event *event_slot; /* &event, or NULL if nothing needs one */
     cl_event event;
     cl_event *callers_event;
+
+    /* Private to command.c. */
+    cl_event only_after;
+    bool is_gated, is_watched, only_orders;
+    double queued;
 };
 
 /* The last three arguments of a clEnqueue function. */
 #define COMMAND_EVENTS(command) (command)->after_count, (command)->after, (command)->event_slot
 
-/* Includes state_check(). */
+/* Includes state_check(). For a blocking command, it waits until the wait list has ended. */
 cl_int command_begin(kiln *k, struct command *command, const kiln_when *when);
 
 /* `status` is what the driver's `function` returned. Waits if the command is blocking. */

@@ -1,0 +1,159 @@
+/* Timelines in Chrome's trace-event JSON. */
+#include "base/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define HEAD "{\"traceEvents\":["
+#define TAIL "\n]}\n"
+#define LENGTH_OF(text) ((off_t)sizeof(text) - 1)
+#define NOT_A_TRACE (-1)
+
+/* Zero unless `text` starts with a character in UTF-8. */
+static size_t character_size(struct bytes text)
+{
+    for (size_t size = 1; size <= 4 && size <= text.size; size++) {
+        json_t *character = json_stringn(text.data, size);
+        bool is_valid = character != NULL;
+        json_decref(character);
+        if (is_valid)
+            return size;
+    }
+    return 0;
+}
+
+/* JSON must be UTF-8, so other bytes become the replacement character. */
+static json_t *string_of(struct bytes text)
+{
+    json_t *string = json_stringn(text.size ? text.data : "", text.size);
+    if (string)
+        return string;
+    struct buffer mended = {0};
+    while (text.size) {
+        size_t size = character_size(text);
+        buffer_add(&mended, size ? (struct bytes){text.data, size} : bytes_of("\xef\xbf\xbd"));
+        text = bytes_after(text, size ? size : 1);
+    }
+    string = json_stringn(buffer_text(&mended), mended.size);
+    buffer_free(&mended);
+    return string;
+}
+
+static int collect(const char *data, size_t size, void *events)
+{
+    buffer_append(events, data, size);
+    return 0;
+}
+
+static void add_event(struct buffer *events, json_t *event)
+{
+    buffer_add_text(events, ",\n");
+    if (!event ||
+        json_dump_callback(event, collect, events, JSON_COMPACT | JSON_REAL_PRECISION(15)))
+        events->failed = true;
+    json_decref(event);
+}
+
+void trace_add_span(struct buffer *events, const struct trace_span *span)
+{
+    json_t *details = json_object();
+    if (span->bytes)
+        json_object_set_new(details, "bytes", json_integer((json_int_t)span->bytes));
+    if (span->outcome)
+        json_object_set_new(details, "outcome", string_of(bytes_of(span->outcome)));
+    if (span->reason && *span->reason)
+        json_object_set_new(details, "reason", string_of(bytes_of(span->reason)));
+    add_event(events,
+              json_pack("{ss ss so si sI sf sf so}", "ph", "X", "cat", span->category, "name",
+                        string_of(span->name), "pid", getpid(), "tid", (json_int_t)span->track,
+                        "ts", span->start * 1e6, "dur", span->seconds * 1e6, "args", details));
+}
+
+static void add_name(struct buffer *events, const char *kind, uint32_t track, const char *name)
+{
+    add_event(events,
+              json_pack("{ss ss si sI s{so}}", "ph", "M", "name", kind, "pid", getpid(), "tid",
+                        (json_int_t)track, "args", "name", string_of(bytes_of(name))));
+}
+
+void trace_name_track(struct buffer *events, uint32_t track, const char *name)
+{
+    add_name(events, "process_name", track, program_invocation_short_name);
+    add_name(events, "thread_name", track, name);
+}
+
+static bool has_at(int file, off_t place, const char *text)
+{
+    char found[sizeof HEAD] = "";
+    return pread(file, found, strlen(text), place) >= 0 && strcmp(found, text) == 0;
+}
+
+static int write_at(int file, off_t place, struct bytes text)
+{
+    while (text.size) {
+        ssize_t written = TEMP_FAILURE_RETRY(pwrite(file, text.data, text.size, place));
+        if (written < 0)
+            return errno;
+        place += written;
+        text = bytes_after(text, (size_t)written);
+    }
+    return 0;
+}
+
+/* `events` end with a tail of their own, and go in place of the file's. */
+static int append_locked(int file, struct bytes events)
+{
+    struct stat facts;
+    if (fstat(file, &facts))
+        return errno;
+    if (!S_ISREG(facts.st_mode))
+        return NOT_A_TRACE;
+    int failure = facts.st_size ? 0 : write_at(file, 0, bytes_of(HEAD TAIL));
+    off_t end = facts.st_size ? facts.st_size - LENGTH_OF(TAIL) : LENGTH_OF(HEAD);
+    if (failure || !has_at(file, 0, HEAD) || !has_at(file, end, TAIL))
+        return failure ? failure : NOT_A_TRACE;
+    if (end == LENGTH_OF(HEAD) && bytes_start_with(events, ","))
+        events = bytes_after(events, 1);
+    failure = write_at(file, end, events);
+    /* A full disk must not spoil what is there. */
+    if (failure && ftruncate(file, end + LENGTH_OF(TAIL)) == 0)
+        write_at(file, end, bytes_of(TAIL));
+    return failure;
+}
+
+static int append(const char *path, struct bytes events)
+{
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
+    if (file < 0)
+        return errno;
+    int failure = TEMP_FAILURE_RETRY(flock(file, LOCK_EX)) ? errno : append_locked(file, events);
+    /* Closing is not enough if another thread has forked meanwhile. */
+    flock(file, LOCK_UN);
+    close(file);
+    return failure;
+}
+
+cl_int trace_append(const char *path, struct buffer *events, struct error *error)
+{
+    buffer_add_text(events, TAIL);
+    int failure = events->failed ? ENOMEM : append(path, buffer_bytes(events));
+    buffer_free(events);
+    if (failure)
+        error_set(error, KILN_FILE_ERROR, "cannot write the trace to '%s': %s", path,
+                  failure == NOT_A_TRACE ? "it exists, and is no trace of Kiln's"
+                                         : strerror(failure));
+    return error->code;
+}
+
+void trace_append_or_warn(const char *path, struct buffer *events, const struct log *log)
+{
+    struct error error = {0};
+    if (trace_append(path, events, &error))
+        log_warning(log, "%s", error_text(&error));
+    error_clear(&error);
+}

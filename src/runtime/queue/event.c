@@ -1,0 +1,134 @@
+/* The events that a kiln owns, user events, and waiting for events. */
+#include "runtime/queue/event.h"
+
+#include "runtime/owned.h"
+#include "runtime/queue/profile.h"
+#include "runtime/queue/wait_list.h"
+
+#include <stdlib.h>
+
+static void abandon(cl_event user_event)
+{
+    if (event_status(user_event) > CL_COMPLETE)
+        clSetUserEventStatus(user_event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+}
+
+static void destroy_event(kiln *k, struct owned *owned)
+{
+    (void)k;
+    clReleaseEvent((cl_event)owned->handle);
+    free(owned);
+}
+
+static void destroy_user_event(kiln *k, struct owned *owned)
+{
+    abandon((cl_event)owned->handle);
+    destroy_event(k, owned);
+}
+
+static const struct owned_kind event_kind = {.destroy = destroy_event};
+static const struct owned_kind user_event_kind = {.destroy = destroy_user_event};
+
+static cl_int own(kiln *k, const char *operation, cl_event event, const struct owned_kind *kind)
+{
+    struct owned *owned = malloc(sizeof *owned);
+    if (!owned) {
+        clReleaseEvent(event);
+        return state_out_of_memory(k, operation);
+    }
+    *owned = (struct owned){.handle = event, .kind = kind};
+    return owned_add(k, operation, owned);
+}
+
+cl_int event_own(kiln *k, const char *operation, cl_event event)
+{
+    return own(k, operation, event, &event_kind);
+}
+
+void event_abandon_all(kiln *k)
+{
+    for (const struct owned *owned = k->owned; owned; owned = owned->hh.next)
+        if (owned->kind == &user_event_kind)
+            abandon((cl_event)owned->handle);
+}
+
+cl_event kiln_user_event(kiln *k)
+{
+    if (state_check(k))
+        return NULL;
+    cl_int status = CL_SUCCESS;
+    cl_event event = clCreateUserEvent(kiln_context(k), &status);
+    if (state_check_call(k, __func__, status, "clCreateUserEvent"))
+        return NULL;
+    return own(k, __func__, event, &user_event_kind) ? NULL : event;
+}
+
+static cl_int end_user_event(kiln *k, const char *operation, cl_event event, cl_int status)
+{
+    if (!k)
+        return state_skipped(k);
+    cl_command_type type = 0;
+    if (event)
+        clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    if (type != CL_COMMAND_USER)
+        return state_fail(k, operation, CL_INVALID_EVENT, "the event is %s",
+                          event ? "not a user event" : "NULL");
+    if (event_status(event) <= CL_COMPLETE)
+        return state_fail(k, operation, CL_INVALID_OPERATION, "the event has ended already");
+    cl_int result = clSetUserEventStatus(event, status);
+    if (status < 0)
+        watch_sweep(k, WATCH_GLANCE);
+    return state_check_call(k, operation, result, "clSetUserEventStatus");
+}
+
+cl_int kiln_event_complete(kiln *k, cl_event event)
+{
+    return end_user_event(k, __func__, event, CL_COMPLETE);
+}
+
+cl_int kiln_event_fail(kiln *k, cl_event event, cl_int status)
+{
+    if (k && status >= 0)
+        return state_fail(k, __func__, CL_INVALID_VALUE, "the status is %d, but must be negative",
+                          status);
+    return end_user_event(k, __func__, event, status);
+}
+
+static cl_int wait_for(kiln *k, struct wait_list list)
+{
+    cl_int status = state_check(k);
+    return status ? status : watch_settle(k, WATCH_GLANCE, wait_list_wait(k, &list));
+}
+
+cl_int kiln_events_wait(kiln *k, const cl_event *events, size_t count)
+{
+    return wait_for(k, (struct wait_list){.operation = __func__, .events = events, .count = count});
+}
+
+cl_int kiln_event_wait(kiln *k, cl_event event)
+{
+    return wait_for(k, (struct wait_list){.operation = __func__, .events = &event, .count = 1});
+}
+
+bool kiln_event_is_done(kiln *k, cl_event event)
+{
+    struct wait_list list = {.operation = __func__, .events = &event, .count = 1};
+    if (state_check(k))
+        return true;
+    cl_int status = wait_list_check(k, &list);
+    if (status)
+        watch_settle(k, WATCH_GLANCE, status);
+    return status || !list.is_pending;
+}
+
+double kiln_event_seconds(kiln *k, cl_event event)
+{
+    if (wait_for(k, (struct wait_list){.operation = __func__, .events = &event, .count = 1}))
+        return -1;
+    struct timing timing = profile_read_timing(event);
+    if (timing.is_known)
+        return timing_seconds(timing);
+    state_fail(k, __func__, CL_PROFILING_INFO_NOT_AVAILABLE,
+               "the event is not that of a command on a queue with profiling");
+    return -1;
+}

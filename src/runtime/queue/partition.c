@@ -1,0 +1,158 @@
+/* Splitting a device into sub-devices.
+ *
+ * Each split is made once and never released: PoCL 3.1's queues do not retain their device, and
+ * its threads still use that after clFinish has returned. */
+#include "runtime/queue/partition.h"
+
+#include "base/table.h"
+#include "compile/loader.h"
+#include "compile/query.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+struct split {
+    struct split *next;
+    cl_device_id whole;
+    struct buffer properties;
+    cl_uint part_count;
+    cl_device_id parts[];
+};
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct split *splits;
+
+static int ways_asked(const kiln_options *options)
+{
+    return (options->split_equally != 0) + (options->split_count != 0) +
+           (options->split_affinity != 0);
+}
+
+bool partition_is_asked(const kiln_options *options)
+{
+    return ways_asked(options) > 0;
+}
+
+cl_device_id partition_root(cl_device_id device)
+{
+    cl_device_id parent = NULL;
+    while (!clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent, NULL) &&
+           parent)
+        device = parent;
+    return device;
+}
+
+static void add(struct buffer *properties, cl_device_partition_property value)
+{
+    buffer_append(properties, &value, sizeof value);
+}
+
+static bool offers(cl_device_id device, cl_device_partition_property way)
+{
+    cl_device_partition_property ways[16] = {0};
+    clGetDeviceInfo(device, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL);
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        if (ways[i] == way)
+            return true;
+    return false;
+}
+
+struct wish {
+    cl_device_partition_property way;
+    const char *words;
+    uint64_t units; /* the fewest that the device must have */
+};
+
+static struct wish read_wish(const kiln_options *options, struct buffer *properties,
+                             struct error *error)
+{
+    struct wish wish = {CL_DEVICE_PARTITION_BY_COUNTS, "by counts", 0};
+    if (options->split_equally)
+        wish = (struct wish){CL_DEVICE_PARTITION_EQUALLY, "equally", options->split_equally};
+    if (options->split_affinity)
+        wish = (struct wish){CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, "by affinity", 0};
+    add(properties, wish.way);
+    if (options->split_count && !options->split_units)
+        error_set(error, CL_INVALID_VALUE, "split_count is set, but split_units is NULL");
+    for (size_t i = 0; options->split_units && i < options->split_count; i++) {
+        if (options->split_units[i] == 0)
+            error_set(error, CL_INVALID_DEVICE_PARTITION_COUNT, "split_units[%zu] is zero", i);
+        wish.units += options->split_units[i];
+        add(properties, options->split_units[i]);
+    }
+    /* After counts, this zero ends their list. */
+    add(properties,
+        (cl_device_partition_property)(options->split_equally | options->split_affinity));
+    add(properties, 0);
+    if (properties->failed)
+        error_out_of_memory(error);
+    return wish;
+}
+
+static cl_int check_wish(cl_device_id device, struct wish wish, struct error *error)
+{
+    struct buffer name = {0};
+    cl_uint units = 0;
+    query_device_text(&loader_dispatch, device, CL_DEVICE_NAME, &name);
+    clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+    if (!offers(device, wish.way))
+        error_set(error, CL_DEVICE_PARTITION_FAILED, "%s cannot be split %s", buffer_text(&name),
+                  wish.words);
+    else if (wish.units > units)
+        error_set(error, CL_INVALID_DEVICE_PARTITION_COUNT,
+                  "the split takes %llu compute units, but %s has %u",
+                  (unsigned long long)wish.units, buffer_text(&name), units);
+    buffer_free(&name);
+    return error->code;
+}
+
+/* Takes `properties` over if it makes a new split. */
+static const struct split *find_or_make(cl_device_id whole, struct buffer *properties,
+                                        struct error *error)
+{
+    for (const struct split *known = splits; known; known = known->next)
+        if (known->whole == whole &&
+            bytes_equal(buffer_bytes(&known->properties), buffer_bytes(properties)))
+            return known;
+    const cl_device_partition_property *list =
+        BUFFER_ITEMS(properties, cl_device_partition_property);
+    cl_uint count = 0;
+    if (error_check(error, clCreateSubDevices(whole, list, 0, NULL, &count), "clCreateSubDevices"))
+        return NULL;
+    struct split *split = malloc(sizeof *split + count * sizeof(cl_device_id));
+    if (!split || error_check(error, clCreateSubDevices(whole, list, count, split->parts, NULL),
+                              "clCreateSubDevices")) {
+        error_out_of_memory(error);
+        free(split);
+        return NULL;
+    }
+    split->whole = whole;
+    split->properties = *properties;
+    split->part_count = count;
+    *properties = (struct buffer){0};
+    LL_PREPEND(splits, split);
+    return split;
+}
+
+cl_int partition_split(const kiln_options *options, struct buffer *ids, struct error *error)
+{
+    if (ways_asked(options) > 1)
+        return error_set(error, CL_INVALID_VALUE, "the options ask for more than one way to split");
+    if (BUFFER_COUNT(ids, cl_device_id) != 1)
+        return error_set(error, CL_INVALID_VALUE, "one device can be split, but %zu are selected",
+                         BUFFER_COUNT(ids, cl_device_id));
+    cl_device_id whole = *BUFFER_ITEMS(ids, cl_device_id);
+    struct buffer properties = {0};
+    const struct split *split = NULL;
+    if (!check_wish(whole, read_wish(options, &properties, error), error)) {
+        pthread_mutex_lock(&mutex);
+        split = find_or_make(whole, &properties, error);
+        pthread_mutex_unlock(&mutex);
+    }
+    buffer_free(&properties);
+    if (!split)
+        return error->code;
+    buffer_truncate(ids, 0);
+    buffer_append(ids, split->parts, split->part_count * sizeof(cl_device_id));
+    return ids->failed ? error_out_of_memory(error) : CL_SUCCESS;
+}

@@ -1,0 +1,68 @@
+/* Checking a list of events, and waiting for it. */
+#include "runtime/queue/wait_list.h"
+
+#include <stdio.h>
+
+cl_int event_status(cl_event event)
+{
+    cl_int status = CL_INVALID_EVENT;
+    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return status;
+}
+
+struct failure_words event_failure_words(cl_int status)
+{
+    struct failure_words words;
+    /* PoCL 3.1 gives -1 for every failure, and the name of that code would mislead. */
+    bool has_name = status != -1;
+    snprintf(words.text, sizeof words.text, "failed with status %d%s%s", status,
+             has_name ? ", " : "", has_name ? error_code_name(status) : "");
+    return words;
+}
+
+static cl_int check_event(kiln *k, struct wait_list *list, size_t place)
+{
+    cl_event event = list->events[place];
+    cl_context context = NULL;
+    if (!event || clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof context, &context, NULL))
+        return state_fail(k, list->operation, CL_INVALID_EVENT_WAIT_LIST,
+                          "event %zu of the wait list is %s", place, event ? "invalid" : "NULL");
+    if (context != kiln_context(k))
+        return state_fail(k, list->operation, CL_INVALID_CONTEXT,
+                          "event %zu of the wait list belongs to another context", place);
+    /* On PoCL 3.1, a command that is queued behind a failed event never ends. */
+    cl_int status = event_status(event);
+    if (status < 0)
+        return state_fail(k, list->operation, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                          "event %zu of the wait list %s", place, event_failure_words(status).text);
+    list->is_pending |= status != CL_COMPLETE;
+    cl_command_queue queue = NULL;
+    if (status == CL_QUEUED)
+        clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
+    if (!queue || queue == list->queue)
+        return CL_SUCCESS;
+    return state_check_call(k, list->operation, clFlush(queue), "clFlush");
+}
+
+cl_int wait_list_check(kiln *k, struct wait_list *list)
+{
+    if (list->count > CL_UINT_MAX || (list->count && !list->events))
+        return state_fail(k, list->operation, CL_INVALID_EVENT_WAIT_LIST,
+                          "the wait list has %zu events%s", list->count,
+                          list->events ? ", which is too many" : ", but is NULL");
+    cl_int status = CL_SUCCESS;
+    list->is_pending = false;
+    for (size_t i = 0; i < list->count && !status; i++)
+        status = check_event(k, list, i);
+    return status;
+}
+
+cl_int wait_list_wait(kiln *k, struct wait_list *list)
+{
+    cl_int status = wait_list_check(k, list);
+    if (status || !list->is_pending)
+        return status;
+    cl_int waited = clWaitForEvents((cl_uint)list->count, list->events);
+    status = wait_list_check(k, list);
+    return status ? status : state_check_call(k, list->operation, waited, "clWaitForEvents");
+}

@@ -1,0 +1,31 @@
+/* Checking a list of events, and waiting for it. A failure sticks under the name `operation`. */
+#ifndef RUNTIME_QUEUE_WAIT_LIST_H
+#define RUNTIME_QUEUE_WAIT_LIST_H
+
+#include "runtime/state.h"
+
+struct wait_list {
+    const char *operation;
+    const cl_event *events;
+    size_t count;
+    cl_command_queue queue; /* that is to wait, if any */
+    bool is_pending;        /* set below: some event has not ended */
+};
+
+/* Fails if an event is invalid or has failed. Flushes the other queues that have to make progress
+ * for the list to end. */
+cl_int wait_list_check(kiln *k, struct wait_list *list);
+
+/* The same, and waits on the host. */
+cl_int wait_list_wait(kiln *k, struct wait_list *list);
+
+/* CL_COMPLETE, positive while the event has yet to end, or negative. */
+cl_int event_status(cl_event event);
+
+/* "failed with status ...", for messages. */
+struct failure_words {
+    char text[128];
+};
+struct failure_words event_failure_words(cl_int status);
+
+#endif

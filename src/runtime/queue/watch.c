@@ -1,0 +1,138 @@
+/* The commands and callbacks whose end a kiln needs to see. */
+#include "runtime/queue/watch.h"
+
+#include "runtime/queue/callback.h"
+#include "runtime/queue/profile.h"
+#include "runtime/queue/timeline.h"
+#include "runtime/queue/wait_list.h"
+
+#define SWEEP_INTERVAL 64
+
+/* Whatever follows a gated command may fail with it, so that is watched too. */
+void watch_decide(kiln *k)
+{
+    k->watches_all =
+        k->watch.handler || k->watch.gated_count || k->settings.profile || k->settings.trace[0];
+}
+
+cl_int watch_reserve(kiln *k, const char *operation)
+{
+    struct buffer *pending = &k->watch.pending;
+    size_t size = pending->size;
+    if (!buffer_extend(pending, sizeof(struct watched))) {
+        pending->failed = false;
+        return state_out_of_memory(k, operation);
+    }
+    buffer_truncate(pending, size);
+    return CL_SUCCESS;
+}
+
+void watch_add(kiln *k, const struct watched *watched)
+{
+    struct watch *watch = &k->watch;
+    clRetainEvent(watched->event);
+    buffer_append(&watch->pending, watched, sizeof *watched);
+    watch->gated_count += watched->is_gated;
+    watch_decide(k);
+    if (BUFFER_COUNT(&watch->pending, struct watched) >= watch->next_sweep)
+        watch_sweep(k, WATCH_GLANCE);
+}
+
+static void report_failure(struct watch *watch, const struct watched *command, cl_int status)
+{
+    const kiln_profile_row *row = command->tally ? &command->tally->row : NULL;
+    const char *kernel = row && row->is_kernel ? row->name : "";
+    struct error cause = {0}, error = {0};
+    error_set(&cause, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "%s%sthe queued command %s",
+              kernel, *kernel ? ": " : "", event_failure_words(status).text);
+    error_report(watch->handler ? &error : &watch->unreported, command->operation, &cause);
+    if (watch->handler)
+        watch->handler(
+            &(kiln_failure){command->operation, kernel, command->event, status, error_text(&error)},
+            watch->handler_data);
+    error_clear(&error);
+}
+
+static void record(kiln *k, const struct watched *command)
+{
+    if (!command->tally || !(k->settings.profile || k->settings.trace[0]))
+        return;
+    struct timing timing = profile_read_timing(command->event);
+    profile_count(command->tally, command->bytes, timing);
+    if (k->settings.trace[0] && timing.is_known)
+        timeline_add(k, command, timing);
+}
+
+/* Returns whether it is done with. */
+static bool retire(kiln *k, const struct watched *watched, enum watch_patience patience)
+{
+    cl_int status = event_status(watched->event);
+    if (status > CL_COMPLETE && patience != WATCH_CLOSE)
+        return false;
+    if (watched->callback && !callback_end(watched->callback, patience))
+        return false;
+    if (status == CL_COMPLETE)
+        record(k, watched);
+    else if (status < 0 && watched->is_async)
+        report_failure(&k->watch, watched, status);
+    k->watch.gated_count -= watched->is_gated;
+    /* PoCL 3.1 touches a failed event again whenever another that it waited for ends. */
+    if (status < 0)
+        buffer_append(&k->watch.failed, &watched->event, sizeof watched->event);
+    else
+        clReleaseEvent(watched->event);
+    return true;
+}
+
+void watch_sweep(kiln *k, enum watch_patience patience)
+{
+    struct watch *watch = &k->watch;
+    struct watched *pending = BUFFER_ITEMS(&watch->pending, struct watched);
+    size_t count = BUFFER_COUNT(&watch->pending, struct watched), kept = 0;
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (!retire(k, &pending[i], patience))
+            pending[kept++] = pending[i];
+    buffer_truncate(&watch->pending, kept * sizeof *pending);
+    /* Doubling keeps the cost for each command constant, however long the backlog. */
+    watch->next_sweep = 2 * kept + SWEEP_INTERVAL;
+    watch_decide(k);
+    timeline_flush(k);
+}
+
+cl_int watch_settle(kiln *k, enum watch_patience patience, cl_int status)
+{
+    watch_sweep(k, patience);
+    struct error *unreported = &k->watch.unreported;
+    if (!unreported->code)
+        return status;
+    if (!k->error.code) {
+        k->error = *unreported;
+        *unreported = (struct error){0};
+    }
+    error_clear(unreported);
+    return status ? status : k->error.code;
+}
+
+void watch_free(kiln *k)
+{
+    struct watch *watch = &k->watch;
+    for (size_t i = 0; i < BUFFER_COUNT(&watch->failed, cl_event); i++)
+        clReleaseEvent(BUFFER_ITEMS(&watch->failed, cl_event)[i]);
+    buffer_free(&watch->failed);
+    buffer_free(&watch->pending);
+    error_clear(&watch->unreported);
+}
+
+cl_int kiln_set_error_handler(kiln *k, kiln_error_function *handler, void *user_data)
+{
+    cl_int status = state_check(k);
+    if (status)
+        return status;
+    watch_sweep(k, WATCH_GLANCE);
+    k->watch.handler = handler;
+    k->watch.handler_data = user_data;
+    watch_decide(k);
+    return CL_SUCCESS;
+}

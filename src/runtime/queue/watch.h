@@ -1,0 +1,56 @@
+/* The commands and callbacks whose end a kiln needs to see: for failures, the summary and the
+ * trace. It polls them on its own thread, because PoCL 3.1 calls no callback for a failed event. */
+#ifndef RUNTIME_QUEUE_WATCH_H
+#define RUNTIME_QUEUE_WATCH_H
+
+#include "base/error.h"
+
+#include <kiln/event.h>
+
+struct watched {
+    cl_event event;
+    struct callback *callback; /* either this, or the rest for a command */
+
+    const char *operation;
+    struct tally *tally; /* NULL for a command that does no work */
+    size_t bytes;
+    double queued; /* by clock_now(), just before the driver was called; only when tracing */
+    bool is_async; /* else the call itself reports a failure */
+    bool is_gated; /* its wait list had not ended */
+};
+
+struct watch {
+    struct buffer pending; /* of struct watched, oldest first */
+    size_t next_sweep;     /* when that many are pending */
+    size_t gated_count;
+    struct buffer failed;    /* of cl_event */
+    struct error unreported; /* a failure for the next blocking call, in its final words */
+    kiln_error_function *handler;
+    void *handler_data;
+};
+
+/* Brings k->watches_all up to date. */
+void watch_decide(kiln *k);
+
+/* Makes sure that the next watch_add() succeeds. */
+cl_int watch_reserve(kiln *k, const char *operation);
+
+/* Takes a reference of its own to the event. */
+void watch_add(kiln *k, const struct watched *watched);
+
+enum watch_patience {
+    WATCH_GLANCE, /* leave callbacks that are running */
+    WATCH_WAIT,   /* wait for those */
+    WATCH_CLOSE   /* and give up whatever has not ended */
+};
+
+/* Deals with everything that has ended. */
+void watch_sweep(kiln *k, enum watch_patience patience);
+
+/* Ends a blocking call whose own result is `status`: sweeps, and makes a failure that no handler
+ * took stick. Returns the call's result. */
+cl_int watch_settle(kiln *k, enum watch_patience patience, cl_int status);
+
+void watch_free(kiln *k);
+
+#endif
