@@ -87,6 +87,13 @@ void trace_name_track(struct buffer *events, uint32_t track, const char *name)
     add_name(events, "thread_name", track, name);
 }
 
+uint32_t trace_thread_track(struct buffer *events)
+{
+    uint32_t track = (uint32_t)gettid();
+    trace_name_track(events, track, "host");
+    return track;
+}
+
 static bool has_at(int file, off_t place, const char *text)
 {
     char found[sizeof HEAD] = "";

@@ -21,9 +21,12 @@ struct trace_span {
     const char *reason;
 };
 
-/* These collect events in a buffer. A thread's track has the thread's id. */
+/* These collect events in a buffer. */
 void trace_add_span(struct buffer *events, const struct trace_span *span);
 void trace_name_track(struct buffer *events, uint32_t track, const char *name);
+
+/* Names the calling thread's track and returns it. Other tracks must be above all thread ids. */
+uint32_t trace_thread_track(struct buffer *events);
 
 /* Moves the events, if any, into the file at `path`, which is created if need be. A file that
  * cannot be written, or holds anything but a trace, is KILN_FILE_ERROR. */

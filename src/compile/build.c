@@ -13,7 +13,6 @@
 #include "compile/signature.h"
 
 #include <string.h>
-#include <unistd.h>
 
 struct job {
     const struct plan *plan;
@@ -194,13 +193,12 @@ static void trace(const struct job *job, const char *outcome, double start, doub
     struct buffer events = {0};
     struct trace_span span = {.category = "build",
                               .name = job->plan->request->name,
-                              .track = (uint32_t)gettid(),
+                              .track = trace_thread_track(&events),
                               .start = start,
                               .seconds = seconds,
                               .outcome = job->error->code ? "failed" : outcome};
     if (job->built->outcome != KILN_HIT)
         span.reason = buffer_text(&job->built->reason);
-    trace_name_track(&events, span.track, "builds");
     trace_add_span(&events, &span);
     trace_append_or_warn(job->settings->trace, &events, &job->settings->log);
 }

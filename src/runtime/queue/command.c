@@ -67,7 +67,7 @@ cl_int command_begin(kiln *k, struct command *command, const kiln_when *when)
     if (command->is_watched) {
         if ((status = watch_reserve(k, command->operation)))
             return status;
-        command->queued = k->settings.trace[0] ? clock_now() : 0;
+        command->queued = watch_takes_times(k) ? clock_now() : 0;
     }
     /* With the blocking flag, PoCL 3.1 waits for the whole queue and reports no failure. */
     command->block = command->can_block && !command->is_async && !command->is_watched;
@@ -92,13 +92,17 @@ static void watch(kiln *k, const struct command *command)
 {
     struct tally *tally =
         command->only_orders ? NULL : profile_tally(k, command->operation, command->kernel);
-    watch_add(k, &(struct watched){.event = command->event,
-                                   .operation = command->operation,
-                                   .tally = tally,
-                                   .bytes = command->bytes,
-                                   .queued = command->queued,
-                                   .is_async = command->is_async,
-                                   .is_gated = command->is_gated});
+    struct watched watched = {.event = command->event,
+                              .operation = command->operation,
+                              .tally = tally,
+                              .bytes = command->bytes,
+                              .queued = command->queued,
+                              .is_async = command->is_async,
+                              .is_gated = command->is_gated};
+    if (command->event)
+        watch_add(k, &watched);
+    else
+        watch_record(k, &watched);
 }
 
 cl_int command_end(kiln *k, struct command *command, cl_int status, const char *function)
@@ -107,7 +111,7 @@ cl_int command_end(kiln *k, struct command *command, cl_int status, const char *
         return status;
     if (command->event && !command->is_async)
         status = wait_for(k, command);
-    if (command->event && command->is_watched)
+    if (command->is_watched)
         watch(k, command);
     if (!command->is_async)
         status = watch_settle(k, WATCH_GLANCE, status);

@@ -43,7 +43,8 @@ struct command {
 /* Includes state_check(). For a blocking command, it waits until the wait list has ended. */
 cl_int command_begin(kiln *k, struct command *command, const kiln_when *when);
 
-/* `status` is what the driver's `function` returned. Waits if the command is blocking. */
+/* `status` is what the driver's `function` returned. Waits if the command is blocking. A blocking
+ * one that was done in several pieces may end with no event, and is then timed by the host. */
 cl_int command_end(kiln *k, struct command *command, cl_int status, const char *function);
 
 /* Ends a command that has nothing to do, but whose wait list and event must still work. */

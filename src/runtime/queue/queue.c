@@ -77,7 +77,7 @@ static cl_command_queue create(const kiln *k, const kiln_queue_options *options,
         return NULL;
     }
     cl_command_queue_properties properties = 0, offered = 0;
-    if (options->profiling || k->settings.profile || k->settings.trace[0])
+    if (options->profiling || watch_takes_times(k))
         properties |= CL_QUEUE_PROFILING_ENABLE;
     if (options->out_of_order) {
         properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;

@@ -65,26 +65,32 @@ static uint32_t choose_lane(kiln *k, struct track *track, struct timing timing)
     return lane;
 }
 
-void timeline_add(kiln *k, const struct watched *command, struct timing timing)
+static void place_on_queue(kiln *k, struct track *track, struct timing timing,
+                           struct trace_span *span)
 {
-    struct track *track = find_track(k, command->event);
-    if (!track)
-        return;
     /* The host read its clock before the driver stamped the command as queued, so each command
      * gives a lower bound of the offset, and the largest is the best. */
-    int64_t offset = (int64_t)((uint64_t)(command->queued * 1e9) - timing.queued);
+    int64_t offset = (int64_t)((uint64_t)(span->start * 1e9) - timing.queued);
     if (offset > track->offset)
         track->offset = offset;
+    span->start = (double)(timing.start + (uint64_t)track->offset) * 1e-9;
+    span->track = lane_id(track, choose_lane(k, track, timing));
+}
+
+void timeline_add(kiln *k, const struct watched *command, struct timing timing)
+{
     const kiln_profile_row *row = &command->tally->row;
-    trace_add_span(&k->timeline.events,
-                   &(struct trace_span){
-                       .category = row->is_kernel ? "kernel" : "transfer",
-                       .name = bytes_of(row->name),
-                       .track = lane_id(track, choose_lane(k, track, timing)),
-                       .start = (double)(timing.start + (uint64_t)track->offset) * 1e-9,
-                       .seconds = timing_seconds(timing),
-                       .bytes = command->bytes,
-                   });
+    struct trace_span span = {.category = row->is_kernel ? "kernel" : "transfer",
+                              .name = bytes_of(row->name),
+                              .start = command->queued,
+                              .seconds = timing_seconds(timing),
+                              .bytes = command->bytes};
+    struct track *track = command->event ? find_track(k, command->event) : NULL;
+    if (track)
+        place_on_queue(k, track, timing, &span);
+    else
+        span.track = trace_thread_track(&k->timeline.events);
+    trace_add_span(&k->timeline.events, &span);
 }
 
 void timeline_flush(kiln *k)

@@ -1,6 +1,7 @@
 /* The commands and callbacks whose end a kiln needs to see. */
 #include "runtime/queue/watch.h"
 
+#include "base/clock.h"
 #include "runtime/queue/callback.h"
 #include "runtime/queue/profile.h"
 #include "runtime/queue/timeline.h"
@@ -8,11 +9,15 @@
 
 #define SWEEP_INTERVAL 64
 
+bool watch_takes_times(const kiln *k)
+{
+    return k->settings.profile || k->settings.trace[0];
+}
+
 /* Whatever follows a gated command may fail with it, so that is watched too. */
 void watch_decide(kiln *k)
 {
-    k->watches_all =
-        k->watch.handler || k->watch.gated_count || k->settings.profile || k->settings.trace[0];
+    k->watches_all = k->watch.handler || k->watch.gated_count || watch_takes_times(k);
 }
 
 cl_int watch_reserve(kiln *k, const char *operation)
@@ -53,11 +58,18 @@ static void report_failure(struct watch *watch, const struct watched *command, c
     error_clear(&error);
 }
 
-static void record(kiln *k, const struct watched *command)
+static struct timing timing_on_host(double start)
 {
-    if (!command->tally || !(k->settings.profile || k->settings.trace[0]))
+    cl_ulong began = (cl_ulong)(start * 1e9);
+    return (struct timing){true, began, began, (cl_ulong)(clock_now() * 1e9)};
+}
+
+void watch_record(kiln *k, const struct watched *command)
+{
+    if (!command->tally || !watch_takes_times(k))
         return;
-    struct timing timing = profile_read_timing(command->event);
+    struct timing timing =
+        command->event ? profile_read_timing(command->event) : timing_on_host(command->queued);
     profile_count(command->tally, command->bytes, timing);
     if (k->settings.trace[0] && timing.is_known)
         timeline_add(k, command, timing);
@@ -72,7 +84,7 @@ static bool retire(kiln *k, const struct watched *watched, enum watch_patience p
     if (watched->callback && !callback_end(watched->callback, patience))
         return false;
     if (status == CL_COMPLETE)
-        record(k, watched);
+        watch_record(k, watched);
     else if (status < 0 && watched->is_async)
         report_failure(&k->watch, watched, status);
     k->watch.gated_count -= watched->is_gated;
@@ -89,7 +101,7 @@ void watch_sweep(kiln *k, enum watch_patience patience)
     struct watch *watch = &k->watch;
     struct watched *pending = BUFFER_ITEMS(&watch->pending, struct watched);
     size_t count = BUFFER_COUNT(&watch->pending, struct watched), kept = 0;
-    if (count == 0)
+    if (count == 0 && !k->timeline.events.size)
         return;
     for (size_t i = 0; i < count; i++)
         if (!retire(k, &pending[i], patience))

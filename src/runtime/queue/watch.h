@@ -14,7 +14,7 @@ struct watched {
     const char *operation;
     struct tally *tally; /* NULL for a command that does no work */
     size_t bytes;
-    double queued; /* by clock_now(), just before the driver was called; only when tracing */
+    double queued; /* by clock_now(), just before the driver was called */
     bool is_async; /* else the call itself reports a failure */
     bool is_gated; /* its wait list had not ended */
 };
@@ -29,6 +29,9 @@ struct watch {
     void *handler_data;
 };
 
+/* For the summary or the trace. */
+bool watch_takes_times(const kiln *k);
+
 /* Brings k->watches_all up to date. */
 void watch_decide(kiln *k);
 
@@ -37,6 +40,9 @@ cl_int watch_reserve(kiln *k, const char *operation);
 
 /* Takes a reference of its own to the event. */
 void watch_add(kiln *k, const struct watched *watched);
+
+/* Enters a complete command in the summary and the trace. Without an event, it has ended now. */
+void watch_record(kiln *k, const struct watched *command);
 
 enum watch_patience {
     WATCH_GLANCE, /* leave callbacks that are running */
