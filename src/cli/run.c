@@ -158,7 +158,7 @@ static enum status check_parameters(const kiln_signature *signature)
 {
     for (size_t i = 0; i < signature->parameter_count; i++) {
         const kiln_parameter *parameter = signature->parameters[i];
-        if (parameter->kind == KILN_PARAMETER_UNKNOWN || !*parameter->name)
+        if (parameter->kind == KILN_PARAMETER_UNKNOWN)
             return FAIL("the driver does not tell the parameters of kernel '%s'", signature->name);
         if (parameter->kind == KILN_PARAMETER_IMAGE || parameter->kind == KILN_PARAMETER_SAMPLER)
             return FAIL_USAGE("argument '%s' is %s; run cannot pass images or samplers, so launch "
@@ -166,6 +166,36 @@ static enum status check_parameters(const kiln_signature *signature)
                               parameter->name, parameter->type_name, signature->name);
     }
     return STATUS_DONE;
+}
+
+/* SPIR-V need not keep names. Such a kernel's parameters take those of the arguments, in order. */
+static void borrow_names(struct launch *launch, struct words assignments)
+{
+    const kiln_signature *real = launch->signature;
+    if (real->parameter_count == 0 || *real->parameters[0]->name)
+        return;
+    struct named_signature *named = &launch->named;
+    named->signature = *real;
+    named->signature.parameters = named->pointers = allocate(real->parameter_count, sizeof *named->pointers);
+    named->parameters = allocate(real->parameter_count, sizeof *named->parameters);
+    for (size_t i = 0; i < real->parameter_count; i++) {
+        const char *word = i < assignments.count ? assignments.items[i] : NULL;
+        named->parameters[i] = *real->parameters[i];
+        named->parameters[i].name =
+            word ? format_text("%.*s", name_length(word), word) : format_text("argument%zu", i + 1);
+        named->pointers[i] = &named->parameters[i];
+    }
+    launch->signature = &named->signature;
+    report("kernel '%s' has no names for its parameters, so the arguments are taken in order",
+           real->name);
+}
+
+static void free_names(struct named_signature *named)
+{
+    for (size_t i = 0; i < named->signature.parameter_count; i++)
+        free((char *)named->parameters[i].name);
+    free(named->parameters);
+    free(named->pointers);
 }
 
 static enum status find_kernel(const struct command_line *line, const struct request *request,
@@ -177,8 +207,10 @@ static enum status find_kernel(const struct command_line *line, const struct req
         return status;
     launch->kernel = kiln_kernel(launch->k, program, request->kernel_name);
     launch->signature = kiln_kernel_signature(launch->k, launch->kernel);
-    if (launch->signature)
+    if (launch->signature) {
+        borrow_names(launch, request->assignments);
         return check_parameters(launch->signature);
+    }
     status = kiln_status(launch->k) == CL_INVALID_KERNEL_NAME ? STATUS_USAGE : STATUS_FAILED;
     library_check(launch->k);
     return status;
@@ -308,6 +340,7 @@ static enum status run_kernel(const struct command_line *line)
     if (!status)
         status = run_found_kernel(&request, &launch);
     progress_start("finishing the cache entry");
+    free_names(&launch.named);
     kiln_close(launch.k);
     progress_stop();
     return status;

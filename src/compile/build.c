@@ -11,6 +11,7 @@
 #include "compile/handoff.h"
 #include "compile/hit.h"
 #include "compile/signature.h"
+#include "compile/spirv.h"
 
 #include <string.h>
 
@@ -57,8 +58,10 @@ static cl_int compile(const struct job *job)
     bool described = true;
     if (request_is_executable(request))
         described = !signature_of_program(site->cl, built->program, &built->signatures);
-    if (request->is_il)
+    if (request->is_il) {
         fields_add_number(&built->signatures, SIGNATURE_ANY_SIGN, true);
+        spirv_add_names(request->source, &built->signatures);
+    }
     if (!job->given || !job->given->program)
         signature_measure_types(site, request, &built->signatures);
     built->compile_seconds = clock_now() - start;

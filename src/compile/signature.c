@@ -102,6 +102,11 @@ struct bytes signature_find_kernel(struct bytes signatures, const char *name)
     return find_named(signatures, SIGNATURE_KERNEL, CL_KERNEL_FUNCTION_NAME, name);
 }
 
+struct bytes signature_find_names(struct bytes signatures, const char *name)
+{
+    return find_named(signatures, SIGNATURE_NAMES, CL_KERNEL_FUNCTION_NAME, name);
+}
+
 size_t signature_type_size(struct bytes signatures, const char *type)
 {
     return fields_find_number(find_named(signatures, SIGNATURE_TYPE, CL_KERNEL_ARG_TYPE_NAME, type),

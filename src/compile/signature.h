@@ -16,7 +16,8 @@ enum signature_tag {
     SIGNATURE_PARAMETER = 2, /* in a kernel, in order */
     SIGNATURE_TYPE = 3,      /* beside the kernels: CL_KERNEL_ARG_TYPE_NAME and SIGNATURE_SIZE */
     SIGNATURE_SIZE = 4,
-    SIGNATURE_ANY_SIGN = 5 /* beside the kernels: a number, set if integer types have no sign */
+    SIGNATURE_ANY_SIGN = 5, /* beside the kernels: a number, set if integer types have no sign */
+    SIGNATURE_NAMES = 6 /* beside the kernels: a function's name, and CL_KERNEL_ARG_NAME for each parameter */
 };
 
 /* Appends one SIGNATURE_KERNEL field. */
@@ -33,6 +34,9 @@ void signature_measure_types(const struct site *site, const struct request *requ
 
 /* The value of a kernel's field; empty if there is no such kernel. */
 struct bytes signature_find_kernel(struct bytes signatures, const char *name);
+
+/* The same, for SIGNATURE_NAMES. */
+struct bytes signature_find_names(struct bytes signatures, const char *name);
 
 /* "" if the field is missing or malformed. */
 const char *signature_text(struct bytes fields, uint32_t tag);

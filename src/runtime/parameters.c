@@ -69,9 +69,12 @@ cl_int parameters_read(struct parameters *parameters, cl_kernel kernel, const ch
     if (!parameters->list || !parameters->pointers)
         return CL_OUT_OF_HOST_MEMORY;
 
-    struct bytes rest = fields, one;
+    struct bytes rest = fields, one, names = signature_find_names(stored, name), known;
     for (size_t i = 0; fields_next_tagged(&rest, SIGNATURE_PARAMETER, &one); i++) {
         parameters->list[i] = read_one(one, stored);
+        if (fields_next_tagged(&names, CL_KERNEL_ARG_NAME, &known) && known.size &&
+            !known.data[known.size - 1] && !*parameters->list[i].name)
+            parameters->list[i].name = known.data;
         parameters->pointers[i] = &parameters->list[i];
     }
     parameters->signature =

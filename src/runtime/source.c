@@ -6,7 +6,7 @@
 #include "cache/option_list.h"
 #include "cache/scan.h"
 #include "runtime/program/saved.h"
-#include "runtime/program/spirv.h"
+#include "compile/spirv.h"
 
 #include <string.h>
 

@@ -167,6 +167,15 @@ static void signature_describes_each_parameter(void **state)
     assert_false(signature->parameters[2]->is_const);
 }
 
+static void kernel_with_too_much_local_memory_is_refused(void **state)
+{
+    (void)state;
+    kiln_kernel(k, kiln_program(k, "kernel void big(global int *p) { local int room[50000000];\n"
+                                   "room[*p] = 1; barrier(CLK_LOCAL_MEM_FENCE); *p = room[p[1]]; }", NULL), "big");
+    assert_contains(kiln_error(k), kiln_status(k) == CL_OUT_OF_RESOURCES ? "200000000 bytes of local memory" : "does not build");
+    kiln_clear_error(k);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +187,7 @@ int main(void)
         KILN_TEST(ranges_have_groups_and_offsets),
         KILN_TEST(raw_kernels_and_buffers_mix_in),
         KILN_TEST(signature_describes_each_parameter),
+        KILN_TEST(kernel_with_too_much_local_memory_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

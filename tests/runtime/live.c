@@ -145,6 +145,20 @@ static void siblings_compile_once_and_have_their_own_kernels(void **state)
         kiln_close(workers[i].sibling);
 }
 
+static void kiln_that_fills_a_folder_is_not_answered_by_one_that_did_not(void **state)
+{
+    (void)state;
+    build(k, 1);
+    kiln *filler = kiln_open(KILN_OPTIONS(.context = kiln_context(k), .cache = KILN_CACHE_ON,
+                                          .finish = KILN_FINISH_BACKGROUND));
+    assert_false(is_live(filler, 1));
+    assert_int_equal(kiln_program_describe(filler, build(filler, 1))->outcome, KILN_LIVE_HIT);
+    assert_int_equal(kiln_finish_entries(filler), CL_SUCCESS);
+    assert_true(count_files("cache/entries/*") == 1 && count_files("cache/recipes/*") == 0);
+    kiln_close(filler);
+    assert_int_equal(kiln_cache_wait(KILN_OPTIONS(.cache = KILN_CACHE_ON)), CL_SUCCESS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +169,7 @@ int main(void)
         KILN_TEST(eviction_never_takes_a_kernel_that_is_held),
         KILN_TEST(kernel_outlives_its_released_program),
         KILN_TEST(siblings_compile_once_and_have_their_own_kernels),
+        KILN_TEST(kiln_that_fills_a_folder_is_not_answered_by_one_that_did_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include "scenario/scenario.h"
 
 #include "cache/entry.h"
+#include "cache/lock.h"
 #include "cache/record.h"
 
 #include <elf.h>
@@ -136,6 +137,42 @@ static void machine_code_is_the_default_on_nvidia_and_can_be_turned_off(void **s
                     "loaded the binary");
 }
 
+static void passing_failure_of_the_finisher_costs_no_entry_and_blocks_nothing(void **state)
+{
+    (void)state;
+    write_kernel();
+    struct process first = assert_answer("7 miss", "TMPDIR=/missing", "KILN_LOG=warn", ANSWER, "k.cl");
+    assert_contains(first.err, "for now, cannot write to /missing");
+    assert_exit(RUN(ANSWER, "k.cl"), 0);
+    assert_int_equal(count_files("cache/failures/*"), 0);
+    assert_answer("7 hit", ANSWER, "k.cl");
+
+    setenv("OCL_TEST_FAULTS", "stranger", 1);
+    assert_answer("7 miss", FAULTS, "TMPDIR=/missing", ANSWER, "k.cl");
+    assert_answer("7 hit", FAULTS, ANSWER, "k.cl");
+}
+
+static void finisher_that_is_stuck_delays_a_waiting_program_only_so_long(void **state)
+{
+    (void)state;
+    write_kernel();
+    assert_answer("7 miss", "KILN_FINISH=off", ANSWER, "k.cl");
+    struct settings settings;
+    struct error error = {0};
+    struct store store;
+    struct digest key;
+    struct lock lock;
+    assert_int_equal(settings_resolve(&settings, NULL, &error), 0);
+    assert_int_equal(store_open(&store, &settings, STORE_AS_FOUND, &error), 0);
+    const char *name = strrchr(find_files("cache/recipes/*")[0], '/') + 1;
+    assert_true(digest_parse((struct bytes){name, DIGEST_NAME_LENGTH}, &key));
+    assert_int_equal(lock_take(&lock, &store, LOCK_FINISH, &key, 0), LOCK_TAKEN);
+    assert_exit(RUN("KILN_LOCK_WAIT=0.1", KILN_PROGRAM, "build", "k.cl"), 0);
+    assert_true(cache_stats().entries == 1 && cache_stats().pending == 0);
+    lock_release(&lock);
+    store_close(&store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +183,8 @@ int main(void)
         SCRATCH_TEST(off_starts_no_process_and_leaves_the_work_for_later),
         SCRATCH_TEST(refused_machine_code_falls_back_to_the_binary),
         SCRATCH_TEST(machine_code_is_the_default_on_nvidia_and_can_be_turned_off),
+        SCRATCH_TEST(passing_failure_of_the_finisher_costs_no_entry_and_blocks_nothing),
+        SCRATCH_TEST(finisher_that_is_stuck_delays_a_waiting_program_only_so_long),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -91,6 +91,16 @@ static void example_prints_its_result(void **state)
     assert_contains(failed.err, "cannot read saxpy.cl");
 }
 
+static void header_beside_the_driver_s_copy_of_the_source_is_never_stale(void **state)
+{
+    (void)state;
+    require_pocl();
+    setenv("POCL_CACHE_DIR", "build/pocl", 1);
+    write_text("k.cl", "#include \"../value.h\"\n" KERNEL);
+    write_text("build/value.h", "#define VALUE 2\n");
+    assert_answer("2 bypass", ANSWER, "k.cl");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +111,7 @@ int main(void)
         SCRATCH_TEST(time_macro_bypasses_with_its_reason),
         SCRATCH_TEST(damaged_entry_falls_back_to_source),
         SCRATCH_TEST(example_prints_its_result),
+        SCRATCH_TEST(header_beside_the_driver_s_copy_of_the_source_is_never_stale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

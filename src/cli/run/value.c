@@ -16,6 +16,15 @@ bool parameter_is_buffer(const kiln_parameter *parameter)
     return parameter->kind == KILN_PARAMETER_GLOBAL || parameter->kind == KILN_PARAMETER_CONSTANT;
 }
 
+/* Where the kernel does not say whether an integer has a sign, the user's prefix or file does. */
+static void follow_sign(struct value *value, kiln_type given)
+{
+    kiln_type own = kiln_type_scalar(value->type);
+    if (value->parameter->any_sign && given && own && given <= KILN_ULONG && own <= KILN_ULONG &&
+        kiln_type_size(given) == kiln_type_size(own))
+        value->type = value->type - own + given;
+}
+
 size_t value_size(const struct value *value)
 {
     return value->count * kiln_type_size(value->type);
@@ -103,8 +112,10 @@ static enum status load_file(struct value *value, const char *path, kiln_type pr
     value->data = array.data;
     value->shape = array.shape;
 
-    kiln_type wanted = kiln_type_scalar(value->type);
     kiln_type found = number_type_of_npy(array.type);
+    if (prefix == KILN_UNTYPED)
+        follow_sign(value, found);
+    kiln_type wanted = kiln_type_scalar(value->type);
     if (found == wanted || (array.type == NPY_BOOL && wanted == KILN_CHAR))
         return STATUS_DONE;
     if (prefix != KILN_UNTYPED)
@@ -242,6 +253,7 @@ static enum status choose_type(struct value *value, const char **text, kiln_type
     bool has_prefix = (*text)[length] == ':' && !after(*text, "zeros:") && !after(*text, "local:");
     *prefix = has_prefix ? number_type_of_prefix(*text, length) : KILN_UNTYPED;
     value->type = parameter->type == KILN_UNTYPED ? *prefix : parameter->type;
+    follow_sign(value, *prefix);
 
     if (has_prefix && *prefix == KILN_UNTYPED)
         return REFUSE(value,

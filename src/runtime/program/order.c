@@ -8,7 +8,6 @@
 #include "runtime/build_log.h"
 #include "runtime/device.h"
 #include "runtime/program/binary.h"
-#include "runtime/program/spirv.h"
 
 struct workshop program_workshop(const kiln *k)
 {
@@ -50,6 +49,24 @@ cl_int order_place(struct order *order, struct workshop workshop,
     return error->code;
 }
 
+static cl_int check_spirv_support(const kiln_device_info *device, const struct request *request,
+                          struct error *error)
+{
+    struct buffer languages = {0};
+    if (device->opencl_version >= 210)
+        query_device_text(&loader_dispatch, device->id, CL_DEVICE_IL_VERSION, &languages);
+    struct bytes rest = request->parts, value;
+    uint32_t id;
+    if (!strstr(buffer_text(&languages), "SPIR-V"))
+        error_set(error, CL_INVALID_OPERATION, "%.*s is SPIR-V, which %s does not take",
+                  BYTES_FORMAT(request->name), device->name);
+    else if (device->opencl_version < 220 && request_next_constant(&rest, &id, &value))
+        error_set(error, CL_INVALID_OPERATION,
+                  "specialization constants need OpenCL 2.2, which %s does not have", device->name);
+    buffer_free(&languages);
+    return error->code;
+}
+
 cl_int order_prepare(struct order *order, struct workshop workshop,
                      const kiln_program_options *options, enum request_step step,
                      struct error *error)
@@ -61,7 +78,7 @@ cl_int order_prepare(struct order *order, struct workshop workshop,
         source_assemble(&order->source, &own, step, site_driver(&order->site), error))
         return error->code;
     for (size_t i = 0; order->source.request.is_il && i < order->site.target_count; i++)
-        spirv_check_device(device_find(workshop.context->devices, order->targets[i]->device),
+        check_spirv_support(device_find(workshop.context->devices, order->targets[i]->device),
                            &order->source.request, error);
     return error->code;
 }
