@@ -174,18 +174,38 @@ static void free_waits_for_a_copy_on_a_foreign_queue(void **state)
     assert_int_equal(back, 42);
 }
 
-static void free_waits_for_a_sibling_s_launch(void **state)
+static void assert_free_waits_for_a_launch(kiln *launcher, cl_command_queue queue)
+{
+    int *values = allocate_ints(1);
+    cl_event gate = clCreateUserEvent(kiln_context(k), NULL), done = NULL;
+    kiln_run_when(launcher, KILN_ASYNC(KILN_AFTER(gate), .event = &done, .queue = queue),
+                  answer_kernel(launcher), kiln_1d(1), kiln_svm(values));
+    assert_fine(launcher);
+    assert_free_waits(values, gate, done);
+}
+
+static void free_waits_for_launches_on_other_queues(void **state)
 {
     (void)state;
-    int *values = allocate_ints(1);
+    assert_free_waits_for_a_launch(k, kiln_queue_create(k, NULL));
     kiln *sibling = kiln_sibling(k);
-    cl_event gate = clCreateUserEvent(kiln_context(k), NULL), done = NULL;
-    kiln_launch_when(sibling, answer_kernel(sibling), (kiln_range[]){kiln_1d(1)},
-                     (kiln_argument[]){kiln_svm(values)}, 1,
-                     KILN_ASYNC(KILN_AFTER(gate), .event = &done));
-    assert_fine(sibling);
-    assert_free_waits(values, gate, done);
+    assert_free_waits_for_a_launch(sibling, NULL);
     kiln_close(sibling);
+}
+
+static void close_ends_mappings_that_never_started(void **state)
+{
+    (void)state;
+    need(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+    kiln *sibling = kiln_sibling(k);
+    int *values = kiln_svm_alloc(sibling, int, 1, NULL);
+    cl_mem image = kiln_image(sibling, KILN_IMAGE_OPTIONS(.width = 1, .height = 1));
+    kiln_svm_map(sibling, values, 1, 0, KILN_ASYNC(KILN_AFTER(kiln_user_event(sibling))));
+    kiln_image_map(sibling, image, 0, NULL, KILN_ASYNC(KILN_AFTER(kiln_user_event(sibling))));
+    assert_fine(sibling);
+    kiln_close(sibling);
+    kiln_svm_unmap(k, values, NULL);
+    assert_failed(k, CL_INVALID_VALUE, "no mapping starts at that pointer");
 }
 
 static void example_follows_declared_pointers(void **state)
@@ -208,7 +228,8 @@ int main(void)
         KILN_TEST(struct_fills_if_its_bytes_repeat),
         KILN_TEST(unmap_runs_after_a_failure),
         KILN_TEST(free_waits_for_a_copy_on_a_foreign_queue),
-        KILN_TEST(free_waits_for_a_sibling_s_launch),
+        KILN_TEST(free_waits_for_launches_on_other_queues),
+        KILN_TEST(close_ends_mappings_that_never_started),
         KILN_TEST(example_follows_declared_pointers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 #include "base/sized.h"
 #include "runtime/image/flags.h"
 #include "runtime/owned.h"
+#include "runtime/queue/queue.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -136,7 +137,7 @@ void allocation_unmap_now(void *pointer)
 static void destroy_allocation(kiln *k, struct owned *owned)
 {
     struct allocation *allocation = (struct allocation *)owned;
-    clFinish(k->queue);
+    queue_wait_all(k, "kiln_release");
     finish_queues(owned->handle);
     for (size_t i = 0; i < BUFFER_COUNT(&allocation->mappings, void *); i++)
         allocation_unmap_now(BUFFER_ITEMS(&allocation->mappings, void *)[i]);
