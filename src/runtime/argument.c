@@ -66,9 +66,21 @@ static bool type_fits(const kiln *k, const kiln_parameter *parameter, const kiln
     }
 }
 
+/* Each unsigned type follows its signed twin. */
+static bool fits_with_other_sign(const kiln *k, kiln_parameter parameter,
+                                 const kiln_argument *argument)
+{
+    kiln_type scalar = type_scalar(parameter.type);
+    if (!parameter.any_sign || scalar == KILN_UNTYPED || scalar > KILN_ULONG)
+        return false;
+    parameter.type = scalar % 2 ? parameter.type + 1 : parameter.type - 1;
+    return type_fits(k, &parameter, argument);
+}
+
 static cl_int check(const kiln *k, const kiln_parameter *parameter, const kiln_argument *argument)
 {
-    if (parameter->kind != KILN_PARAMETER_UNKNOWN && !type_fits(k, parameter, argument))
+    if (parameter->kind != KILN_PARAMETER_UNKNOWN && !type_fits(k, parameter, argument) &&
+        !fits_with_other_sign(k, *parameter, argument))
         return CL_INVALID_ARG_VALUE;
     if (parameter->size && argument->kind != KILN_ARGUMENT_SAMPLER &&
         parameter->size != argument->size)
