@@ -25,6 +25,7 @@ kiln_add_benchmark(wait_for_finisher.c kiln)
 
 kiln_add_benchmark(start_plain.c)
 kiln_add_benchmark(start_kiln.c kiln)
+kiln_add_benchmark(start_linked.c kiln)
 kiln_add_benchmark(start_boost.cpp Boost::filesystem)
 target_compile_definitions(bench_start_boost PRIVATE BOOST_COMPUTE_USE_OFFLINE_CACHE)
 kiln_add_benchmark(make_cubin.c ${CMAKE_DL_LIBS})

@@ -12,11 +12,18 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from harness import calls, machine_code, memory, startup
+from harness import calls, linking, machine_code, memory, parallel, startup
 from harness.report import Report
 from harness.runner import Bench, Failure, Options
 
-SUITES = {"startup": startup, "calls": calls, "memory": memory, "machine-code": machine_code}
+SUITES = {
+    "startup": startup,
+    "linking": linking,
+    "parallel": parallel,
+    "calls": calls,
+    "memory": memory,
+    "machine-code": machine_code,
+}
 
 
 def positive(text: str) -> int:
