@@ -14,6 +14,7 @@ endif()
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 
 # The build tree is laid out like an installed one, because the library finds the finisher from
 # its own place.
