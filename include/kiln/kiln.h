@@ -19,10 +19,12 @@
 #include <kiln/profile.h>
 #include <kiln/program.h>
 #include <kiln/queue.h>
+#include <kiln/rectangle.h>
 #include <kiln/sampler.h>
 #include <kiln/shared.h>
 #include <kiln/svm.h>
 #include <kiln/type.h>
+#include <kiln/vector.h>
 #include <kiln/when.h>
 #include <kiln/work_group.h>
 

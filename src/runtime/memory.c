@@ -35,6 +35,15 @@ cl_mem memory_own(kiln *k, const char *operation, cl_mem handle, struct memory_f
     return owned_add(k, operation, &memory->owned) ? NULL : handle;
 }
 
+void memory_set_size(kiln *k, cl_mem handle, size_t size)
+{
+    struct memory *memory = (struct memory *)owned_find(k, handle, &memory_kind);
+    pthread_mutex_lock(&k->context->mutex);
+    if (memory)
+        memory->facts.size = size;
+    pthread_mutex_unlock(&k->context->mutex);
+}
+
 struct memory_facts memory_recall_from_siblings(const kiln *k, cl_mem handle)
 {
     const struct memory *memory;
@@ -56,8 +65,35 @@ cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memo
     cl_int status = clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof facts->size, &facts->size, NULL);
     if (!status)
         status = clGetMemObjectInfo(handle, CL_MEM_TYPE, sizeof type, &type, NULL);
+    if (!status)
+        status = clGetMemObjectInfo(handle, CL_MEM_FLAGS, sizeof facts->flags, &facts->flags, NULL);
+    if (!status && type == CL_MEM_OBJECT_BUFFER)
+        status = clGetMemObjectInfo(handle, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof facts->parent,
+                                    &facts->parent, NULL);
+    if (!status && facts->parent)
+        status =
+            clGetMemObjectInfo(handle, CL_MEM_OFFSET, sizeof facts->origin, &facts->origin, NULL);
     facts->is_image = type != CL_MEM_OBJECT_BUFFER;
     return state_check_call(k, operation, status, "clGetMemObjectInfo");
+}
+
+void *memory_helper(kiln *k, const char *operation, const struct owned_kind *kind, size_t size)
+{
+    struct owned *helper = memory_find_helper(k, kind);
+    if (helper)
+        return helper;
+    if (!(helper = calloc(1, size))) {
+        state_out_of_memory(k, operation);
+        return NULL;
+    }
+    *helper = (struct owned){.handle = kind, .kind = kind};
+    return owned_add(k, operation, helper) ? NULL : helper;
+}
+
+void memory_free_helper(kiln *k, struct owned *owned)
+{
+    (void)k;
+    free(owned);
 }
 
 kiln_type kiln_buffer_type(const kiln *k, cl_mem buffer)

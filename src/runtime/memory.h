@@ -9,6 +9,9 @@ struct memory_facts {
     bool is_image;
     kiln_type type;
     size_t size; /* in bytes */
+    cl_mem_flags flags;
+    cl_mem parent; /* of a sub-buffer, which starts `origin` bytes into it */
+    size_t origin;
 };
 
 struct memory {
@@ -22,6 +25,9 @@ extern const struct owned_kind memory_kind;
 /* Makes the kiln the owner. If memory runs out, the handle is released and the result is NULL. */
 cl_mem memory_own(kiln *k, const char *operation, cl_mem handle, struct memory_facts facts);
 
+/* Makes one of the kiln's own buffers count as `size` bytes long in every check. */
+void memory_set_size(kiln *k, cl_mem handle, size_t size);
+
 struct memory_facts memory_recall_from_siblings(const kiln *k, cl_mem handle);
 
 /* All zeros for a handle that no kiln on the context owns. The kiln's own need no lock. */
@@ -33,5 +39,18 @@ static inline struct memory_facts memory_recall(const kiln *k, cl_mem handle)
 
 /* The same, but asks the driver about other handles, and fails for NULL. */
 cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts);
+
+/* A helper is a record that a kiln has at most one of, owned under the address of its kind. It
+ * starts with a struct owned, and is otherwise zero when first asked for. NULL on failure. */
+void *memory_helper(kiln *k, const char *operation, const struct owned_kind *kind, size_t size);
+
+/* NULL if it was never asked for. */
+static inline void *memory_find_helper(const kiln *k, const struct owned_kind *kind)
+{
+    return owned_find(k, kind, kind);
+}
+
+/* Destroys a helper that holds nothing else. */
+void memory_free_helper(kiln *k, struct owned *owned);
 
 #endif

@@ -1,6 +1,11 @@
-/* Typed buffers, and copying them to and from the host. */
+/* Making buffers and sub-buffers. */
+#include "runtime/memory/buffer.h"
+
+#include "base/sized.h"
 #include "base/type.h"
-#include "runtime/memory.h"
+#include "runtime/context.h"
+#include "runtime/memory/check.h"
+#include "runtime/queue/command.h"
 
 #include <inttypes.h>
 
@@ -22,91 +27,132 @@ static cl_int measure(kiln *k, const char *operation, kiln_type type, size_t ele
     return CL_SUCCESS;
 }
 
-static cl_mem create(kiln *k, const char *operation, kiln_type type, size_t size, const void *data)
+static cl_int choose_flags(kiln *k, const char *operation, const kiln_buffer_options *options,
+                           cl_mem_flags *flags)
 {
+    static const cl_mem_flags of_kernel[] = {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY,
+                                             CL_MEM_WRITE_ONLY};
+    static const cl_mem_flags of_host[] = {0, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+                                           CL_MEM_HOST_NO_ACCESS};
+    if ((unsigned)options->kernel_access > KILN_BUFFER_WRITE_ONLY)
+        return state_fail(k, operation, CL_INVALID_VALUE,
+                          "kernel_access must be read-write, read-only or write-only");
+    if ((unsigned)options->host_access > KILN_BUFFER_NO_ACCESS)
+        return state_fail(k, operation, CL_INVALID_VALUE, "host_access is no kiln_buffer_access");
+    if (options->backed_by && (options->copy_from || options->pinned))
+        return state_fail(k, operation, CL_INVALID_VALUE, "backed_by cannot be combined with %s",
+                          options->pinned ? "pinned" : "copy_from");
+    *flags = of_kernel[options->kernel_access] | of_host[options->host_access] |
+             (options->copy_from ? CL_MEM_COPY_HOST_PTR : 0) |
+             (options->pinned ? CL_MEM_ALLOC_HOST_PTR : 0) |
+             (options->backed_by ? CL_MEM_USE_HOST_PTR : 0);
+    return CL_SUCCESS;
+}
+
+cl_mem device_buffer_create(kiln *k, const char *operation, const kiln_buffer_options *options)
+{
+    struct memory_facts facts = {.type = options->type};
+    if (state_check(k) ||
+        measure(k, operation, options->type, options->element_size, options->count, &facts.size) ||
+        choose_flags(k, operation, options, &facts.flags))
+        return NULL;
     cl_int status = CL_SUCCESS;
-    cl_mem buffer = clCreateBuffer(kiln_context(k), data ? CL_MEM_COPY_HOST_PTR : 0, size,
-                                   (void *)data, &status);
+    void *host = options->backed_by ? options->backed_by : (void *)options->copy_from;
+    cl_mem buffer = clCreateBuffer(kiln_context(k), facts.flags, facts.size, host, &status);
     if (state_check_call(k, operation, status, "clCreateBuffer"))
         return NULL;
-    return memory_own(k, operation, buffer, (struct memory_facts){.type = type, .size = size});
+    return memory_own(k, operation, buffer, facts);
+}
+
+cl_int device_buffer_zero(kiln *k, const char *operation, cl_mem buffer, size_t offset, size_t size)
+{
+    static const char zeros[16];
+    struct command command = {.operation = operation, .bytes = size};
+    cl_int status = command_begin(k, &command, NULL);
+    if (status || size == 0)
+        return status;
+    size_t pattern = sizeof zeros;
+    while ((offset | size) % pattern)
+        pattern /= 2;
+    status = clEnqueueFillBuffer(command.queue, buffer, zeros, pattern, offset, size,
+                                 COMMAND_EVENTS(&command));
+    return command_end(k, &command, status, "clEnqueueFillBuffer");
+}
+
+cl_mem kiln_buffer_create(kiln *k, const kiln_buffer_options *options)
+{
+    if (state_check(k))
+        return NULL;
+    kiln_buffer_options own;
+    struct error error = {0};
+    sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_buffer_options, host_access), &error);
+    if (state_report(k, __func__, &error))
+        return NULL;
+    if (own.type == KILN_UNTYPED && !own.element_size)
+        own.element_size = 1;
+    return device_buffer_create(k, __func__, &own);
 }
 
 cl_mem kiln_buffer_from(kiln *k, kiln_type type, size_t element_size, size_t count,
                         const void *data)
 {
-    size_t size = 0;
-    if (state_check(k) || measure(k, "kiln_array", type, element_size, count, &size))
-        return NULL;
-    return create(k, "kiln_array", type, size, data);
+    return device_buffer_create(k, "kiln_array",
+                                KILN_BUFFER_OPTIONS(.type = type, .element_size = element_size,
+                                                    .count = count, .copy_from = data));
 }
 
 cl_mem kiln_zeros(kiln *k, kiln_type type, size_t count)
 {
-    static const char zeros[16];
-    size_t size = 0;
-    if (state_check(k) || measure(k, __func__, type, type == KILN_UNTYPED, count, &size))
-        return NULL;
-    cl_mem buffer = create(k, __func__, type, size, NULL);
-    if (!buffer)
-        return NULL;
-    size_t pattern = sizeof zeros;
-    while (size % pattern)
-        pattern /= 2;
-    /* Waited for, so that the buffer is as ready for any queue as a copied one is. */
-    cl_event filled = NULL;
-    cl_int status =
-        clEnqueueFillBuffer(k->queue, buffer, zeros, pattern, 0, size, 0, NULL, &filled);
-    if (!status) {
-        status = clWaitForEvents(1, &filled);
-        clReleaseEvent(filled);
-    }
-    if (!state_check_call(k, __func__, status, "clEnqueueFillBuffer"))
+    cl_mem buffer = device_buffer_create(
+        k, __func__,
+        KILN_BUFFER_OPTIONS(.type = type, .element_size = type == KILN_UNTYPED, .count = count));
+    if (!buffer || !device_buffer_zero(k, __func__, buffer, 0, memory_recall(k, buffer).size))
         return buffer;
     kiln_release(k, buffer);
     return NULL;
 }
 
-static bool host_type_fits(kiln_type host, kiln_type held)
+/* A sub-buffer may be used on any device of the context, so the strictest one decides. */
+static size_t sub_buffer_alignment(const kiln *k)
 {
-    host = type_scalar(host);
-    held = type_scalar(held);
-    return host == held || held == KILN_UNTYPED || host == KILN_UNTYPED || host == KILN_CHAR ||
-           host == KILN_UCHAR || (host == KILN_USHORT && held == KILN_HALF);
+    size_t alignment = 1;
+    for (size_t i = 0; k->context->devices[i]; i++) {
+        cl_uint bits = 0;
+        clGetDeviceInfo(k->context->devices[i]->id, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof bits,
+                        &bits, NULL);
+        if (bits / 8 > alignment)
+            alignment = bits / 8;
+    }
+    return alignment;
 }
 
-static cl_int check_transfer(kiln *k, const char *operation, cl_mem buffer, kiln_type host_type,
-                             const void *host, size_t size)
+cl_mem kiln_sub_buffer(kiln *k, cl_mem buffer, size_t offset, size_t size)
 {
-    struct memory_facts facts;
-    if (state_check(k) || memory_examine(k, operation, buffer, &facts))
-        return kiln_status(k);
-    if (!host && size)
-        return state_fail(k, operation, CL_INVALID_VALUE, "the host pointer is NULL");
-    if (size > facts.size)
-        return state_fail(k, operation, CL_INVALID_VALUE,
-                          "%zu bytes were asked for, but the buffer has %zu", size, facts.size);
-    if (!host_type_fits(host_type, facts.type))
-        return state_fail(k, operation, CL_INVALID_VALUE,
-                          "the buffer holds %s, but the host pointer is to %s",
-                          type_name(facts.type), type_name(host_type));
-    return CL_SUCCESS;
-}
+    struct operand whole = {.name = "the buffer", .handle = buffer};
+    if (state_check(k) || check_range(k, __func__, &whole, offset, size))
+        return NULL;
+    size_t alignment = sub_buffer_alignment(k);
+    if (size == 0)
+        state_fail(k, __func__, CL_INVALID_BUFFER_SIZE, "a sub-buffer cannot be empty");
+    else if (offset % alignment)
+        state_fail(k, __func__, CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                   "the offset %zu is not a multiple of the devices' alignment of %zu bytes",
+                   offset, alignment);
+    if (kiln_status(k))
+        return NULL;
 
-cl_int kiln_read_typed(kiln *k, cl_mem buffer, kiln_type host_type, void *host, size_t size)
-{
-    cl_int status = check_transfer(k, "kiln_read", buffer, host_type, host, size);
-    if (status || size == 0)
-        return status;
-    status = clEnqueueReadBuffer(k->queue, buffer, CL_TRUE, 0, size, host, 0, NULL, NULL);
-    return state_check_call(k, "kiln_read", status, "clEnqueueReadBuffer");
-}
-
-cl_int kiln_write_typed(kiln *k, cl_mem buffer, kiln_type host_type, const void *host, size_t size)
-{
-    cl_int status = check_transfer(k, "kiln_write", buffer, host_type, host, size);
-    if (status || size == 0)
-        return status;
-    status = clEnqueueWriteBuffer(k->queue, buffer, CL_TRUE, 0, size, host, 0, NULL, NULL);
-    return state_check_call(k, "kiln_write", status, "clEnqueueWriteBuffer");
+    /* OpenCL has no sub-buffers of sub-buffers. */
+    struct memory_facts facts = whole.facts;
+    facts.parent = operand_root(&whole);
+    facts.origin += offset;
+    facts.size = size;
+    cl_int status = CL_SUCCESS;
+    cl_mem_flags access =
+        facts.flags &
+        ~(cl_mem_flags)(CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    cl_mem part = clCreateSubBuffer(facts.parent, access, CL_BUFFER_CREATE_TYPE_REGION,
+                                    &(cl_buffer_region){facts.origin, size}, &status);
+    if (state_check_call(k, __func__, status, "clCreateSubBuffer"))
+        return NULL;
+    return memory_own(k, __func__, part, facts);
 }

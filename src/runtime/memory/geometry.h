@@ -1,0 +1,36 @@
+/* The arithmetic of rectangles: pitches, bounds and overlap. */
+#ifndef RUNTIME_MEMORY_GEOMETRY_H
+#define RUNTIME_MEMORY_GEOMETRY_H
+
+#include "runtime/memory/check.h"
+
+/* One side of a rectangle that has passed its checks. */
+struct side {
+    size_t origin[3];
+    size_t row_pitch, slice_pitch; /* the packed ones, where the caller gave none */
+    size_t start;                  /* the offset of its first byte */
+};
+
+struct geometry {
+    size_t extent[3];
+    size_t bytes;
+    struct side from, to;
+};
+
+/* The memory that a side must lie in. */
+struct room {
+    const char *name;
+    size_t size;
+};
+
+cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given, struct room to,
+                        struct room from, struct error *error);
+
+/* Whether the rectangle is one run of bytes on both sides. */
+bool geometry_is_linear(const struct geometry *geometry);
+
+/* Fails if the sides share storage in a way that OpenCL does not allow. */
+cl_int geometry_check_overlap(const struct geometry *geometry, const struct operand *to,
+                              const struct operand *from, struct error *error);
+
+#endif

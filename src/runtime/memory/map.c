@@ -1,0 +1,160 @@
+/* Mapping buffers, and ending every mapping whatever happens. */
+#include "runtime/memory/map.h"
+
+#include "runtime/memory/check.h"
+#include "runtime/queue/command.h"
+
+#include <stdlib.h>
+
+/* Retains both handles, since the caller may release them first. */
+struct mapping {
+    struct mapping *next;
+    cl_mem buffer;
+    cl_command_queue queue;
+    void *pointer;
+    size_t size;
+};
+
+/* A list, because drivers give the same pointer for several mappings. Newest first. */
+struct mappings {
+    struct owned owned;
+    struct mapping *list;
+};
+
+static void forget(struct mappings *mappings, struct mapping *mapping)
+{
+    LL_DELETE(mappings->list, mapping);
+    clReleaseMemObject(mapping->buffer);
+    clReleaseCommandQueue(mapping->queue);
+    free(mapping);
+}
+
+/* For when there is nobody to tell of a failure. The barrier keeps the unmap behind the map on an
+ * out-of-order queue. */
+static void unmap_regardless(const struct mapping *mapping)
+{
+    clEnqueueBarrierWithWaitList(mapping->queue, 0, NULL, NULL);
+    clEnqueueUnmapMemObject(mapping->queue, mapping->buffer, mapping->pointer, 0, NULL, NULL);
+}
+
+static void destroy_mappings(kiln *k, struct owned *owned)
+{
+    struct mappings *mappings = (struct mappings *)owned;
+    while (mappings->list) {
+        struct mapping *mapping = mappings->list;
+        unmap_regardless(mapping);
+        clFinish(mapping->queue);
+        forget(mappings, mapping);
+    }
+    memory_free_helper(k, owned);
+}
+
+static const struct owned_kind mappings_kind = {.destroy = destroy_mappings};
+
+/* If memory runs out, it unmaps and returns NULL. */
+static void *remember(kiln *k, const char *operation, struct mapping made)
+{
+    struct mappings *mappings = memory_helper(k, operation, &mappings_kind, sizeof *mappings);
+    struct mapping *mapping = mappings ? malloc(sizeof *mapping) : NULL;
+    if (!mapping) {
+        unmap_regardless(&made);
+        state_out_of_memory(k, operation);
+        return NULL;
+    }
+    *mapping = made;
+    clRetainMemObject(made.buffer);
+    clRetainCommandQueue(made.queue);
+    LL_PREPEND(mappings->list, mapping);
+    return made.pointer;
+}
+
+void *map_pinned(kiln *k, const char *operation, cl_command_queue queue, size_t size)
+{
+    struct mapping made = {.queue = queue, .size = size};
+    if (!(made.buffer = clCreateBuffer(kiln_context(k), CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL)))
+        return NULL;
+    made.pointer = clEnqueueMapBuffer(queue, made.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                      size, 0, NULL, NULL, NULL);
+    void *pointer = made.pointer ? remember(k, operation, made) : NULL;
+    clReleaseMemObject(made.buffer);
+    return pointer;
+}
+
+bool map_contains(const kiln *k, const void *host)
+{
+    const struct mappings *mappings = memory_find_helper(k, &mappings_kind);
+    const struct mapping *mapping;
+    LL_FOREACH (mappings ? mappings->list : NULL, mapping)
+        if ((uintptr_t)host - (uintptr_t)mapping->pointer < mapping->size)
+            return true;
+    return false;
+}
+
+static cl_int check_map(kiln *k, const char *operation, const struct operand *buffer, size_t size,
+                        cl_map_flags flags)
+{
+    if (size == 0)
+        return state_fail(k, operation, CL_INVALID_VALUE, "a mapping cannot be empty");
+    if (flags != CL_MAP_WRITE_INVALIDATE_REGION &&
+        (!flags || flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE)))
+        return state_fail(k, operation, CL_INVALID_VALUE,
+                          "the flags must be CL_MAP_READ, CL_MAP_WRITE, both, or "
+                          "CL_MAP_WRITE_INVALIDATE_REGION");
+    if (flags & CL_MAP_READ && check_host_access(k, operation, buffer, TO_HOST))
+        return kiln_status(k);
+    return flags == CL_MAP_READ ? CL_SUCCESS : check_host_access(k, operation, buffer, TO_DEVICE);
+}
+
+void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags flags,
+               const kiln_when *when)
+{
+    struct command command = {.operation = __func__, .bytes = size, .can_block = true};
+    struct operand mapped = {.name = "the buffer", .handle = buffer};
+    if (command_begin(k, &command, when) || check_range(k, __func__, &mapped, offset, size) ||
+        check_map(k, __func__, &mapped, size, flags))
+        return NULL;
+    cl_int status = CL_SUCCESS;
+    struct mapping made = {.buffer = buffer, .queue = command.queue, .size = size};
+    made.pointer = clEnqueueMapBuffer(command.queue, buffer, command.block, flags, offset, size,
+                                      COMMAND_EVENTS(&command), &status);
+    void *pointer = status ? NULL : remember(k, __func__, made);
+    return command_end(k, &command, status, "clEnqueueMapBuffer") ? NULL : pointer;
+}
+
+static struct mapping *find(const struct mappings *mappings, cl_mem buffer, const void *pointer)
+{
+    struct mapping *mapping;
+    LL_FOREACH (mappings ? mappings->list : NULL, mapping)
+        if (mapping->buffer == buffer && mapping->pointer == pointer)
+            break;
+    return mapping;
+}
+
+cl_int kiln_unmap(kiln *k, cl_mem buffer, void *pointer, const kiln_when *when)
+{
+    if (!k)
+        return state_skipped(k);
+    struct mappings *mappings = memory_find_helper(k, &mappings_kind);
+    struct mapping *mapping = find(mappings, buffer, pointer);
+    struct command command = {.operation = __func__, .bytes = mapping ? mapping->size : 0};
+    cl_int status = command_begin(k, &command, when);
+    if (!pointer)
+        return status ? status : command_end_empty(k, &command);
+    if (!mapping)
+        return status ? status
+                      : state_fail(k, __func__, CL_INVALID_VALUE,
+                                   "this kiln has no mapping of that buffer at that pointer");
+    bool is_queued = false;
+    if (!status) {
+        status = clEnqueueUnmapMemObject(command.queue, buffer, pointer, COMMAND_EVENTS(&command));
+        is_queued = status == CL_SUCCESS;
+        status = command_end(k, &command, status, "clEnqueueUnmapMemObject");
+    }
+    if (!is_queued) {
+        unmap_regardless(mapping);
+        if (!when || !when->async)
+            clFinish(mapping->queue);
+    }
+    forget(mappings, mapping);
+    return status;
+}

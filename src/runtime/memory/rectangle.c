@@ -1,0 +1,75 @@
+/* Copying, reading and writing rectangles. */
+#include "runtime/memory/copy_kernel.h"
+#include "runtime/memory/driver_rectangle.h"
+
+static struct room room_of(const struct operand *buffer)
+{
+    return (struct room){buffer->name, buffer->facts.size};
+}
+
+cl_int kiln_copy_rectangle(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle *rectangle,
+                           const kiln_when *when)
+{
+    struct command command = {.operation = __func__};
+    struct operand source = {.name = "the source", .handle = from};
+    struct operand destination = {.name = "the destination", .handle = to};
+    if (command_begin(k, &command, when) || check_buffer(k, __func__, &source) ||
+        check_buffer(k, __func__, &destination) ||
+        check_copy_types(k, __func__, &destination, &source))
+        return kiln_status(k);
+    struct geometry geometry;
+    struct error error = {0};
+    if (geometry_resolve(&geometry, rectangle, room_of(&destination), room_of(&source), &error) ||
+        geometry_check_overlap(&geometry, &destination, &source, &error))
+        return state_report(k, __func__, &error);
+
+    command.bytes = geometry.bytes;
+    if (geometry_is_linear(&geometry))
+        return transfer_end_copy(k, &command, to, geometry.to.start, from, geometry.from.start);
+    if (copy_kernel_try(k, &command, &geometry, &destination, &source))
+        return command_end(k, &command, CL_SUCCESS, "clEnqueueNDRangeKernel");
+    return driver_rectangle_copy(k, &command, &geometry, &destination, &source);
+}
+
+/* The transfer's size is that of the host memory. */
+static cl_int run_transfer(kiln *k, const char *operation, struct transfer *transfer,
+                           const kiln_rectangle *rectangle, const kiln_when *when)
+{
+    struct command command = {.operation = operation, .can_block = true};
+    struct operand *buffer = &transfer->buffer;
+    if (command_begin(k, &command, when) || check_buffer(k, operation, buffer) ||
+        check_host_pointer(k, operation, buffer, transfer->host_type, transfer->host,
+                           transfer->size) ||
+        check_host_access(k, operation, buffer, transfer->direction))
+        return kiln_status(k);
+    struct room host = {"the host memory", transfer->size}, device = room_of(buffer);
+    bool is_read = transfer->direction == TO_HOST;
+    struct geometry geometry;
+    struct error error = {0};
+    if (geometry_resolve(&geometry, rectangle, is_read ? host : device, is_read ? device : host,
+                         &error))
+        return state_report(k, operation, &error);
+    command.bytes = geometry.bytes;
+    if (!geometry_is_linear(&geometry))
+        return driver_rectangle_transfer(k, &command, &geometry, transfer);
+    transfer->offset = is_read ? geometry.from.start : geometry.to.start;
+    transfer->host += is_read ? geometry.to.start : geometry.from.start;
+    transfer->size = geometry.bytes;
+    return transfer_end(k, &command, transfer);
+}
+
+cl_int kiln_read_rectangle_typed(kiln *k, cl_mem buffer, kiln_type host_type, void *host,
+                                 size_t host_size, const kiln_rectangle *rectangle,
+                                 const kiln_when *when)
+{
+    struct transfer transfer = transfer_describe(TO_HOST, buffer, 0, host_type, host, host_size);
+    return run_transfer(k, "kiln_read_rectangle", &transfer, rectangle, when);
+}
+
+cl_int kiln_write_rectangle_typed(kiln *k, cl_mem buffer, kiln_type host_type, const void *host,
+                                  size_t host_size, const kiln_rectangle *rectangle,
+                                  const kiln_when *when)
+{
+    struct transfer transfer = transfer_describe(TO_DEVICE, buffer, 0, host_type, host, host_size);
+    return run_transfer(k, "kiln_write_rectangle", &transfer, rectangle, when);
+}

@@ -1,0 +1,29 @@
+/* Transfers of one run of bytes. */
+#ifndef RUNTIME_MEMORY_TRANSFER_H
+#define RUNTIME_MEMORY_TRANSFER_H
+
+#include "runtime/memory/check.h"
+#include "runtime/queue/command.h"
+
+struct transfer {
+    enum direction direction;
+    struct operand buffer;
+    size_t offset;
+    kiln_type host_type;
+    char *host; /* only read, on the way to the device */
+    size_t size;
+};
+
+struct transfer transfer_describe(enum direction direction, cl_mem buffer, size_t offset,
+                                  kiln_type host_type, const void *host, size_t size);
+
+/* A whole read or write, with its checks. */
+cl_int transfer_run(kiln *k, const char *operation, struct transfer *transfer,
+                    const kiln_when *when);
+
+/* These end a command that has begun and has passed its checks. Both move command->bytes. */
+cl_int transfer_end(kiln *k, struct command *command, const struct transfer *transfer);
+cl_int transfer_end_copy(kiln *k, struct command *command, cl_mem to, size_t to_offset, cl_mem from,
+                         size_t from_offset);
+
+#endif

@@ -1,0 +1,22 @@
+/* Which way a transfer goes: the driver's, or one of Kiln's own. */
+#ifndef RUNTIME_MEMORY_TUNING_H
+#define RUNTIME_MEMORY_TUNING_H
+
+#include "runtime/memory/geometry.h"
+#include "runtime/queue/command.h"
+
+#define MOST_STAGING_THREADS 8
+#define LARGEST_PIECE ((size_t)2 << 20)
+
+struct staging_plan {
+    size_t threads; /* zero leaves the transfer to the driver */
+    size_t piece_size;
+};
+
+struct staging_plan tuning_plan_staging(const kiln *k, const struct command *command);
+
+/* `unit` is the bytes that the kernel could move at a time. */
+bool tuning_wants_kernel(const kiln *k, const struct command *command,
+                         const struct geometry *geometry, size_t unit);
+
+#endif
