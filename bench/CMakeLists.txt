@@ -33,6 +33,7 @@ kiln_add_benchmark(make_cubin.c ${CMAKE_DL_LIBS})
 kiln_add_benchmark(time_lookup.c kiln)
 target_sources(bench_time_lookup PRIVATE programs/allocations.c)
 kiln_add_benchmark(time_launch.c kiln)
+kiln_add_benchmark(time_transfers.c kiln)
 kiln_add_benchmark(growth.c kiln)
 
 kiln_add_benchmark(fingerprint_plain.c bench_fingerprint)

@@ -12,7 +12,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from harness import calls, linking, machine_code, memory, parallel, startup
+from harness import calls, linking, machine_code, memory, parallel, startup, transfers
 from harness.report import Report
 from harness.runner import Bench, Failure, Options
 
@@ -23,6 +23,7 @@ SUITES = {
     "calls": calls,
     "memory": memory,
     "machine-code": machine_code,
+    "transfers": transfers,
 }
 
 
