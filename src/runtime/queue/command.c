@@ -26,7 +26,7 @@ static cl_int read_when(kiln *k, struct command *command, const kiln_when *when)
 {
     command->is_async = when->async;
     command->callers_event = when->event;
-    if (when->queue && when->queue != k->queue) {
+    if (when->queue && when->queue != command->queue) {
         command->queue = when->queue;
         if (!(command->device = queue_check(k, command->operation, when->queue)))
             return CL_INVALID_COMMAND_QUEUE;

@@ -1,0 +1,170 @@
+/* Wait lists, user events and callbacks. */
+#include "queue/digits.h"
+
+#include <semaphore.h>
+#include <stdatomic.h>
+
+struct calls {
+    atomic_int count, status;
+    sem_t made;
+};
+
+static void note_call(cl_event event, cl_int status, void *user_data)
+{
+    (void)event;
+    struct calls *calls = user_data;
+    calls->status = status;
+    calls->count++;
+    sem_post(&calls->made);
+}
+
+static void notify(cl_event event, struct calls *calls)
+{
+    *calls = (struct calls){0};
+    sem_init(&calls->made, 0, 0);
+    assert_int_equal(kiln_event_notify(k, event, note_call, calls), CL_SUCCESS);
+}
+
+static void wait_list_orders_two_queues(void **state)
+{
+    (void)state;
+    struct digits digits = digits_make(k);
+    cl_command_queue other = kiln_queue_create(k, NULL);
+    cl_event go = kiln_user_event(k), late, empty;
+    digits_append(digits, 2, KILN_ASYNC(KILN_AFTER(go), .event = &late, .queue = other));
+    kiln_run_when(k, KILN_ASYNC(KILN_AFTER(late), .event = &empty, .queue = other), digits.append,
+                  kiln_1d(0), digits.number, 9);
+    assert_false(kiln_event_is_done(k, late) || kiln_event_is_done(k, empty));
+    kiln_event_complete(k, go);
+    digits_append(digits, 3, KILN_BLOCKING(KILN_AFTER(go, empty)));
+    assert_int_equal(digits_read(digits), 23);
+}
+
+static void bad_wait_lists_are_explained(void **state)
+{
+    (void)state;
+    cl_event done, event;
+    kiln_marker(k, KILN_BLOCKING(.event = &done));
+    event = done;
+    kiln_marker(k, KILN_ASYNC(KILN_AFTER(done, NULL), .event = &event));
+    assert_null(event);
+    assert_failed(k, CL_INVALID_EVENT_WAIT_LIST, "kiln_marker: event 1 of the wait list is NULL");
+    kiln_events_wait(k, NULL, 2);
+    assert_failed(k, CL_INVALID_EVENT_WAIT_LIST, "has 2 events, but is NULL");
+    assert_int_equal(kiln_events_wait(k, NULL, 0), CL_SUCCESS);
+    kiln *other = kiln_open(NULL);
+    kiln_event_wait(k, kiln_user_event(other));
+    assert_failed(k, CL_INVALID_CONTEXT, "another context");
+    kiln_close(other);
+}
+
+static void skipped_command_gives_a_null_event(void **state)
+{
+    (void)state;
+    cl_event event = kiln_user_event(k);
+    kiln_check(k, CL_INVALID_VALUE, "earlier");
+    kiln_marker(k, KILN_ASYNC(.event = &event));
+    assert_null(event);
+    assert_failed(k, CL_INVALID_VALUE, "earlier");
+}
+
+static void user_event_ends_once_and_also_after_a_failure(void **state)
+{
+    (void)state;
+    cl_event go = kiln_user_event(k), marker;
+    kiln_marker(k, KILN_ASYNC(KILN_AFTER(go), .event = &marker));
+    kiln_event_fail(k, go, 0);
+    assert_int_equal(kiln_event_complete(k, go), CL_SUCCESS);
+    assert_failed(k, CL_INVALID_VALUE, "must be negative");
+    assert_int_equal(kiln_event_wait(k, marker), CL_SUCCESS);
+    kiln_event_fail(k, go, CL_OUT_OF_RESOURCES);
+    assert_failed(k, CL_INVALID_OPERATION, "has ended already");
+    kiln_event_complete(k, marker);
+    assert_failed(k, CL_INVALID_EVENT, "not a user event");
+}
+
+static void duration_needs_a_profiling_queue(void **state)
+{
+    (void)state;
+    struct digits digits = digits_make(k);
+    cl_command_queue timed = kiln_queue_create(k, KILN_QUEUE_OPTIONS(.profiling = true));
+    cl_event event;
+    digits_append(digits, 1, KILN_ASYNC(.event = &event));
+    assert_true(kiln_event_seconds(k, event) < 0);
+    assert_failed(k, CL_PROFILING_INFO_NOT_AVAILABLE, "queue with profiling");
+    digits_append(digits, 2, KILN_ASYNC(.event = &event, .queue = timed));
+    double seconds = kiln_event_seconds(k, event);
+    cl_ulong start = 0, end = 0;
+    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    assert_int_equal((cl_ulong)(seconds * 1e9 + 0.25), end - start);
+}
+
+static void callback_runs_once_without_a_further_call(void **state)
+{
+    (void)state;
+    struct calls calls;
+    cl_event go = kiln_user_event(k), marker;
+    kiln_marker(k, KILN_ASYNC(KILN_AFTER(go), .event = &marker));
+    notify(marker, &calls);
+    kiln_release(k, marker);
+    assert_int_equal(calls.count, 0);
+    clSetUserEventStatus(go, CL_COMPLETE);
+    sem_wait(&calls.made);
+    kiln_wait(k);
+    assert_true(calls.count == 1 && calls.status == CL_COMPLETE);
+}
+
+static void callback_learns_of_a_failure_before_or_after_it_is_set(void **state)
+{
+    (void)state;
+    struct calls before, after;
+    cl_event event = kiln_user_event(k);
+    notify(event, &before);
+    kiln_event_fail(k, event, CL_OUT_OF_RESOURCES);
+    notify(event, &after);
+    kiln_wait(k);
+    assert_true(before.count == 1 && before.status == CL_OUT_OF_RESOURCES);
+    assert_true(after.count == 1 && after.status == CL_OUT_OF_RESOURCES);
+}
+
+static void close_fails_open_user_events_and_ends_all_callbacks(void **state)
+{
+    (void)state;
+    struct digits digits = digits_make(k);
+    struct calls gated, foreign;
+    cl_event never = kiln_user_event(k), launch;
+    digits_append(digits, 1, KILN_ASYNC(KILN_AFTER(never), .event = &launch));
+    kiln_run(k, digits.append, kiln_1d(1), digits.number, 2);
+    notify(launch, &gated);
+    cl_event raw = clCreateUserEvent(kiln_context(k), NULL);
+    notify(raw, &foreign);
+    kiln_close(k);
+    k = NULL;
+    clSetUserEventStatus(raw, CL_COMPLETE);
+    clReleaseEvent(raw);
+    assert_true(gated.count == 1 && gated.status < 0);
+    assert_true(foreign.count == 1 && foreign.status > 0);
+}
+
+static void example_works(void **state)
+{
+    (void)state;
+    assert_contains(run_example("events"), "13 26 39 52");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        KILN_TEST(wait_list_orders_two_queues),
+        KILN_TEST(bad_wait_lists_are_explained),
+        KILN_TEST(skipped_command_gives_a_null_event),
+        KILN_TEST(user_event_ends_once_and_also_after_a_failure),
+        KILN_TEST(duration_needs_a_profiling_queue),
+        KILN_TEST(callback_runs_once_without_a_further_call),
+        KILN_TEST(callback_learns_of_a_failure_before_or_after_it_is_set),
+        KILN_TEST(close_fails_open_user_events_and_ends_all_callbacks),
+        KILN_TEST(example_works),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
