@@ -6,6 +6,7 @@
 #define KILN_CACHE_H
 
 #include <kiln/options.h>
+#include <kiln/program.h>
 
 typedef struct kiln_cache_stats {
     size_t size; /* set by the caller */
@@ -33,5 +34,84 @@ KILN_API cl_int kiln_cache_wait(const kiln_options *options);
  * on PoCL the entry then holds the code for those launches too. An entry that cannot be finished
  * is a warning in the log, not a failure. */
 KILN_API cl_int kiln_finish_entries(kiln *k);
+
+/* Made by Kiln only, and valid during the visitor's call; later releases add fields at the end. */
+typedef struct kiln_cache_entry {
+    const char *key;   /* 64 hexadecimal digits */
+    const char *fault; /* "" if it is sound; else what is wrong, and the other texts are "" */
+    const char *name;  /* of the program that first made it */
+    const char *device;
+    const char *driver;
+    const char *details; /* lines for people: options, headers, kernels and the log */
+    uint64_t bytes;
+    int64_t created; /* these two in seconds since 1970 */
+    int64_t used;
+    double compile_seconds;
+    bool is_finished;
+    bool has_machine_code;
+} kiln_cache_entry;
+
+typedef void kiln_entry_visitor(const kiln_cache_entry *entry, void *user_data);
+
+/* Reads and verifies each entry whose key starts with `prefix` (or NULL for all), most recently
+ * used first. It changes nothing. */
+KILN_API cl_int kiln_cache_list(const kiln_options *options, const char *prefix,
+                                kiln_entry_visitor *visit, void *user_data);
+
+/* The same for all, and removes the faulty ones unless the cache is set to off or readonly. */
+KILN_API cl_int kiln_cache_verify(const kiln_options *options, kiln_entry_visitor *visit,
+                                  void *user_data);
+
+/* The remaining functions that change the folder are KILN_CACHE_ERROR if it is set to off or
+ * readonly. They remove only Kiln's own files. A tally may be NULL. */
+typedef struct kiln_cache_tally {
+    size_t size;      /* set by the caller */
+    uint64_t entries; /* removed, exported or imported */
+    uint64_t bytes;
+    uint64_t skipped; /* damaged, for an export; present already, for an import */
+} kiln_cache_tally;
+
+/* Removes what has not been used for `seconds` (unless that is zero), then the least recently used
+ * until the folder is within the options' size limit. */
+KILN_API cl_int kiln_cache_prune(const kiln_options *options, double seconds,
+                                 kiln_cache_tally *tally);
+
+/* Removes every entry, recipe and record, and sets the counters to zero. */
+KILN_API cl_int kiln_cache_clear(const kiln_options *options, kiln_cache_tally *tally);
+
+/* Reads a size as KILN_CACHE_SIZE takes it, such as "500M". Zero if it is none. */
+KILN_API uint64_t kiln_cache_parse_size(const char *text);
+
+/* Waits for pending entries, then writes all of them to one file, whole or not at all. It holds no
+ * source, but names, options and warnings. */
+KILN_API cl_int kiln_cache_export(const kiln_options *options, const char *path,
+                                  kiln_cache_tally *tally);
+
+/* Adds a bundle's entries, which are code: import only what you trust. One that is damaged, or
+ * larger than 8 GiB or the size limit, is refused with nothing changed. */
+KILN_API cl_int kiln_cache_import(const kiln_options *options, const char *path,
+                                  kiln_cache_tally *tally);
+
+/* Made by Kiln only, and valid during the visitor's call; later releases add fields at the end. */
+typedef struct kiln_cache_build {
+    const char *key;
+    const char *name;
+    const char *device;
+    int64_t time; /* of the recorded build, in seconds since 1970 */
+    kiln_outcome outcome;
+    const char *reason; /* such as "common.h changed" */
+} kiln_cache_build;
+
+typedef void kiln_build_visitor(const kiln_cache_build *build, void *user_data);
+
+/* Tells why this user's last `count` builds that were no hit missed or bypassed, newest first. */
+KILN_API cl_int kiln_cache_explain(const kiln_options *options, size_t count,
+                                   kiln_build_visitor *visit, void *user_data);
+
+/* Builds this user's recorded programs for today's drivers, each in a process of its own, and waits
+ * for their entries. The outcome is a miss for one that was compiled now, a hit for one that needed
+ * nothing, and a bypass, with the reason, for one that could not be built. `visit` may be NULL. */
+KILN_API cl_int kiln_cache_warm(const kiln_options *options, kiln_build_visitor *visit,
+                                void *user_data);
 
 #endif

@@ -60,10 +60,11 @@ typedef struct kiln_options {
     size_t program_limit; /* released programs kept for the context; 64 */
     size_t kernel_limit;  /* released kernels kept for this kiln; 256 */
 
-    const char *cache_dir;    /* KILN_CACHE_DIR */
-    kiln_cache_mode cache;    /* KILN_CACHE */
-    uint64_t cache_size;      /* in bytes; KILN_CACHE_SIZE */
-    const char *cache_salt;   /* text that becomes part of every key; KILN_CACHE_SALT */
+    const char *cache_dir;           /* KILN_CACHE_DIR */
+    const char *cache_readonly_dirs; /* tried next, with colons between; KILN_CACHE_READONLY_DIRS */
+    kiln_cache_mode cache;           /* KILN_CACHE */
+    uint64_t cache_size;             /* in bytes; KILN_CACHE_SIZE */
+    const char *cache_salt;          /* text that becomes part of every key; KILN_CACHE_SALT */
     kiln_switch cache_group;  /* trust a folder that its group can write; KILN_CACHE_GROUP; off */
     uint32_t lock_wait_ms;    /* longest wait for another's compile; KILN_LOCK_WAIT; 20 s */
     kiln_finish_mode finish;  /* KILN_FINISH */

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/resource.h>
@@ -104,6 +105,23 @@ int file_replace(struct replacement replacement, struct bytes contents)
     if (failure)
         unlinkat(replacement.folder, temporary, 0);
     return failure;
+}
+
+int file_save(const char *path, struct bytes contents)
+{
+    struct stat status = {0};
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        int file = open(path, O_WRONLY | O_CLOEXEC);
+        if (file < 0)
+            return errno;
+        int failure = write_all(file, contents);
+        close(file);
+        return failure;
+    }
+    char real[PATH_MAX];
+    const char *target = realpath(path, real) ? real : path;
+    return file_replace((struct replacement){AT_FDCWD, target, target, status.st_mode & 0777},
+                        contents);
 }
 
 int file_make_folders(int folder, const char *path, mode_t mode)

@@ -68,24 +68,30 @@ static const char *read_number(const char *text, double *number)
     return text;
 }
 
+uint64_t settings_parse_size(const char *text)
+{
+    static const char prefixes[] = "KMGT";
+    double size = 0;
+    const char *unit = read_number(text, &size);
+    if (!unit)
+        return 0;
+    unit += strspn(unit, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        size *= (double)(UINT64_C(1024) << 10 * (prefix - prefixes));
+        unit += tolower((unsigned char)unit[1]) == 'i' ? 2 : 1;
+    }
+    return (!*unit || strcasecmp(unit, "B") == 0) && size < 0x1p62 ? (uint64_t)size : 0;
+}
+
 static uint64_t choose_size(uint64_t option, struct error *error)
 {
     const char *value = settings_variable("KILN_CACHE_SIZE");
     if (option || !value)
         return option ? option : DEFAULT_CACHE_SIZE;
-    double size = 0;
-    const char *unit = read_number(value, &size);
-    if (unit) {
-        static const char prefixes[] = "KMGT";
-        unit += strspn(unit, " ");
-        const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
-        if (prefix) {
-            size *= (double)(UINT64_C(1024) << 10 * (prefix - prefixes));
-            unit += tolower((unsigned char)unit[1]) == 'i' ? 2 : 1;
-        }
-        if ((!*unit || strcasecmp(unit, "B") == 0) && size >= 1 && size < 0x1p62)
-            return (uint64_t)size;
-    }
+    uint64_t size = settings_parse_size(value);
+    if (size)
+        return size;
     error_set(error, CL_INVALID_VALUE,
               "KILN_CACHE_SIZE is '%s', but must be a size above zero, such as 500M or 2G", value);
     return DEFAULT_CACHE_SIZE;
@@ -139,6 +145,22 @@ static void choose_cache_dir(char path[PATH_MAX], const char *option, struct err
         set_path(path, home, "/.cache/kiln", error);
 }
 
+static void choose_readonly_dirs(char list[PATH_MAX], const char *option, struct error *error)
+{
+    struct bytes rest = bytes_of(choose_text("KILN_CACHE_READONLY_DIRS", option));
+    size_t length = 0;
+    for (struct bytes given; length < PATH_MAX && bytes_split(&rest, ':', &given);) {
+        char one[PATH_MAX], absolute[PATH_MAX];
+        if (given.size == 0)
+            continue;
+        snprintf(one, sizeof one, "%.*s", BYTES_FORMAT(given));
+        set_path(absolute, one, ":", error);
+        length += (size_t)snprintf(list + length, PATH_MAX - length, "%s", absolute);
+    }
+    if (length >= PATH_MAX)
+        error_set(error, CL_INVALID_VALUE, "the read-only folders' paths pass %d bytes", PATH_MAX);
+}
+
 cl_int settings_read_options(kiln_options *own, const kiln_options *given, struct error *error)
 {
     return sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_options, log_data), error);
@@ -163,6 +185,7 @@ cl_int settings_resolve(struct settings *settings, const kiln_options *options, 
                 own.log, own.log_data},
     };
     choose_cache_dir(settings->cache_dir, own.cache_dir, error);
+    choose_readonly_dirs(settings->readonly_dirs, own.cache_readonly_dirs, error);
 
     const char *finisher = choose_text("KILN_FINISHER", own.finisher);
     if (finisher)

@@ -9,9 +9,10 @@
 
 /* Owns no memory, so it can be copied. No field is left at its ..._DEFAULT. */
 struct settings {
-    char cache_dir[PATH_MAX]; /* absolute; empty if the user has no home */
-    char finisher[PATH_MAX];  /* absolute; empty for the one beside the library */
-    char trace[PATH_MAX];     /* absolute; empty for no trace */
+    char cache_dir[PATH_MAX];     /* absolute; empty if the user has no home */
+    char readonly_dirs[PATH_MAX]; /* absolute, each followed by a colon */
+    char finisher[PATH_MAX];      /* absolute; empty for the one beside the library */
+    char trace[PATH_MAX];         /* absolute; empty for no trace */
     char salt[1024];
     kiln_cache_mode cache;
     kiln_finish_mode finish;
@@ -29,6 +30,9 @@ cl_int settings_read_options(kiln_options *own, const kiln_options *given, struc
 /* `options` may be NULL. A value that makes no sense is CL_INVALID_VALUE. */
 cl_int settings_resolve(struct settings *settings, const kiln_options *options,
                         struct error *error);
+
+/* Such as "500M". Zero if it is no size. */
+uint64_t settings_parse_size(const char *text);
 
 /* NULL if the variable is unset or empty, and always in a setuid or setgid program. */
 const char *settings_variable(const char *name);

@@ -13,7 +13,10 @@ enum {
     TAG_WORKING_FOLDER = 3,
     TAG_ENVIRONMENT = 4,
     TAG_CACHE_SIZE = 5,
-    TAG_WANTED = 6
+    TAG_WANTED = 6,
+    TAG_REASON = 7,
+    TAG_OUTCOME = 8,
+    TAG_TIME = 9
 };
 
 bool recipe_encode(const struct recipe *recipe, struct buffer *file)
@@ -25,6 +28,9 @@ bool recipe_encode(const struct recipe *recipe, struct buffer *file)
     fields_add(file, TAG_ENVIRONMENT, recipe->environment);
     fields_add_number(file, TAG_CACHE_SIZE, recipe->cache_size);
     fields_add_number(file, TAG_WANTED, recipe->wanted);
+    fields_add(file, TAG_REASON, recipe->reason);
+    fields_add_number(file, TAG_OUTCOME, recipe->outcome);
+    fields_add_number(file, TAG_TIME, recipe->time);
     return record_seal(file);
 }
 
@@ -40,6 +46,9 @@ const char *recipe_decode(struct bytes file, struct recipe *recipe)
             .environment = fields_find(fields, TAG_ENVIRONMENT),
             .cache_size = fields_find_number(fields, TAG_CACHE_SIZE),
             .wanted = fields_find_number(fields, TAG_WANTED),
+            .reason = fields_find(fields, TAG_REASON),
+            .outcome = fields_find_number(fields, TAG_OUTCOME),
+            .time = fields_find_number(fields, TAG_TIME),
         };
     return fault;
 }

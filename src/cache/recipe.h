@@ -16,6 +16,11 @@ struct recipe {
     struct bytes environment; /* the drivers' variables, each NAME=VALUE followed by a NUL */
     uint64_t cache_size;
     uint64_t wanted; /* the flags that the finished entry must have */
+
+    /* Only in the history. */
+    struct bytes reason; /* that the build gave for being no hit */
+    uint64_t outcome;    /* a kiln_outcome */
+    uint64_t time;       /* microseconds since 1970 */
 };
 
 /* Writes into an empty buffer. Returns false if memory ran out. */

@@ -13,11 +13,9 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #define BLOCK UINT64_C(4096)
-
-/* The tag and the counters. */
-#define FIXED_SPACE (2 * BLOCK)
 
 /* Enough for another writer to evict from a very large folder. */
 #define LONGEST_WAIT 5
@@ -25,7 +23,7 @@
 /* Without locks, only its age tells that a temporary file's writer is gone. */
 #define ABANDONED_AFTER 600
 
-static uint64_t space_for(uint64_t size)
+uint64_t space_for(uint64_t size)
 {
     return (size + BLOCK - 1) / BLOCK * BLOCK;
 }
@@ -38,9 +36,19 @@ static uint64_t space_of_file(const struct store *store, enum area area, const s
     return space_for((uint64_t)status.st_size);
 }
 
-/* Measures the folder and, if it takes more than `allowed`, evicts until it takes a tenth less, so
- * that the next writes need no listing. Returns the space in use. */
-static uint64_t measure_and_evict(const struct store *store, uint64_t allowed,
+static bool evict(const struct store *store, struct store_item *item, struct sweep *sweep)
+{
+    int failure = file_remove_tree(store->folder, item->path.text);
+    if (failure == 0) {
+        sweep->entries += item->area == AREA_ENTRIES;
+        sweep->bytes += item->size;
+    }
+    return failure == 0 || failure == ENOENT;
+}
+
+/* Measures the folder and, if it takes more than is allowed, evicts until it takes `slack` less.
+ * Returns the space in use. */
+static uint64_t measure_and_evict(const struct store *store, struct sweep *sweep, uint64_t slack,
                                   enum lock_result turn)
 {
     struct buffer list = {0};
@@ -50,21 +58,37 @@ static uint64_t measure_and_evict(const struct store *store, uint64_t allowed,
     struct store_item *items = BUFFER_ITEMS(&list, struct store_item);
     size_t count = BUFFER_COUNT(&list, struct store_item);
 
-    uint64_t used = FIXED_SPACE;
+    uint64_t used = SPACE_OF_EMPTY_FOLDER;
     for (size_t i = 0; i < count; i++) {
-        if (items[i].area == AREA_TEMPORARY &&
-            (turn == LOCK_TAKEN || clock_calendar() - items[i].used > ABANDONED_AFTER) &&
-            file_remove_tree(store->folder, items[i].path.text) == 0)
+        bool goes = items[i].area == AREA_TEMPORARY
+                        ? turn == LOCK_TAKEN || clock_calendar() - items[i].used > ABANDONED_AFTER
+                        : items[i].used < sweep->used_before;
+        if (goes && evict(store, &items[i], sweep))
             items[i].size = 0;
         used += space_for(items[i].size);
     }
-    uint64_t goal = used > allowed ? allowed - allowed / 10 : allowed;
+    uint64_t goal = used > sweep->allowed ? sweep->allowed - slack : sweep->allowed;
     for (size_t i = 0; i < count && used > goal; i++)
-        if (items[i].area != AREA_TEMPORARY &&
-            file_remove_tree(store->folder, items[i].path.text) == 0)
+        if (items[i].area != AREA_TEMPORARY && items[i].size && evict(store, &items[i], sweep))
             used -= space_for(items[i].size);
     buffer_free(&list);
     return used;
+}
+
+cl_int space_sweep(const struct store *store, struct sweep *sweep, struct error *error)
+{
+    if (store->folder < 0)
+        return CL_SUCCESS;
+    struct lock lock;
+    enum lock_result turn = lock_take(&lock, store, LOCK_SPACE, NULL, LONGEST_WAIT);
+    uint64_t used = measure_and_evict(store, sweep, 0, turn);
+    counters_set(store, COUNTER_SPACE, turn == LOCK_TAKEN ? used : 0);
+    lock_release(&lock);
+    if (used > sweep->allowed && used > SPACE_OF_EMPTY_FOLDER &&
+        faccessat(store->folder, ".", W_OK, AT_EACCESS))
+        return error_set(error, KILN_CACHE_ERROR, "cannot change %s: %s", store->path,
+                         strerror(errno));
+    return CL_SUCCESS;
 }
 
 static void give_back(const struct store *store, uint64_t space)
@@ -79,8 +103,10 @@ static int put_in_turn(const struct store *store, enum area area, const struct d
 {
     uint64_t needed = space_for(contents.size);
     uint64_t used = counters_read(store).values[COUNTER_SPACE];
-    if (used < FIXED_SPACE || used > store->limit - needed)
-        used = measure_and_evict(store, store->limit - needed, turn);
+    /* A tenth more than needed goes, so that the next writes need no listing. */
+    struct sweep sweep = {.allowed = store->limit - needed};
+    if (used < SPACE_OF_EMPTY_FOLDER || used > sweep.allowed)
+        used = measure_and_evict(store, &sweep, sweep.allowed / 10, turn);
     counters_set(store, COUNTER_SPACE, used + needed);
     uint64_t replaced = space_of_file(store, area, key);
     int failure = store_replace(store, area, key, contents);
@@ -92,7 +118,7 @@ cl_int space_put(const struct store *store, enum area area, const struct digest 
                  struct bytes contents, struct error *error)
 {
     uint64_t limit = store->limit < RECORD_SIZE_LIMIT ? store->limit : RECORD_SIZE_LIMIT;
-    if (space_for(contents.size) + FIXED_SPACE > limit)
+    if (space_for(contents.size) + SPACE_OF_EMPTY_FOLDER > limit)
         return error_set(error, KILN_CACHE_ERROR,
                          "%zu bytes do not fit within the cache's limit of %" PRIu64, contents.size,
                          limit);

@@ -18,6 +18,7 @@ static const struct {
     [AREA_ENTRIES] = {"entries", ".entry"},
     [AREA_RECIPES] = {"recipes", ".recipe"},
     [AREA_FAILURES] = {"failures", ".failure"},
+    [AREA_HISTORY] = {"history", ".history"},
     [AREA_TEMPORARY] = {"tmp", ""},
 };
 
@@ -30,7 +31,7 @@ static mode_t folder_mode(const struct store *store)
  * publish a cache by opening the folder alone. Recipes hold the user's source and stay private. */
 static mode_t file_mode(const struct store *store, enum area area)
 {
-    if (area == AREA_RECIPES)
+    if (area == AREA_RECIPES || area == AREA_HISTORY)
         return 0600;
     return store->group ? 0664 : 0644;
 }
@@ -63,10 +64,8 @@ static int open_folder(const char *path)
     return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
-cl_int store_open(struct store *store, const struct settings *settings, enum store_opening opening,
-                  struct error *error)
+static cl_int open_path(struct store *store, enum store_opening opening, struct error *error)
 {
-    *store = (struct store){-1, settings->cache_dir, settings->cache_size, settings->group};
     if (!store->path[0])
         return error_set(error, KILN_CACHE_ERROR,
                          "there is no cache folder: set KILN_CACHE_DIR, XDG_CACHE_HOME or HOME");
@@ -86,6 +85,20 @@ cl_int store_open(struct store *store, const struct settings *settings, enum sto
     if (status)
         store_close(store);
     return status;
+}
+
+cl_int store_open(struct store *store, const struct settings *settings, enum store_opening opening,
+                  struct error *error)
+{
+    *store = (struct store){-1, settings->cache_dir, settings->cache_size, settings->group};
+    return open_path(store, opening, error);
+}
+
+cl_int store_open_other(struct store *store, const char *path, const struct settings *settings,
+                        struct error *error)
+{
+    *store = (struct store){-1, path, settings->cache_size, settings->group};
+    return open_path(store, STORE_AS_FOUND, error);
 }
 
 void store_close(struct store *store)

@@ -4,6 +4,7 @@
  *   entries/KEY.entry      finished builds (entry.h)
  *   recipes/KEY.recipe     builds that wait for the finisher (recipe.h)
  *   failures/KEY.failure   one line on why the finisher gave up, or put it off
+ *   history/KEY.history    the recipe of each build that was no hit, kept to explain and repeat it
  *   tmp/KEY.RANDOM         files being written
  *   locks, counters        lock.h, counters.h
  *   CACHEDIR.TAG           tells backup tools to pass over the folder */
@@ -20,6 +21,7 @@ enum area {
     AREA_ENTRIES,
     AREA_RECIPES,
     AREA_FAILURES,
+    AREA_HISTORY,
     AREA_TEMPORARY,
     AREA_COUNT
 };
@@ -40,6 +42,10 @@ enum store_opening {
  * write code into is refused. Close the store whatever the result. */
 cl_int store_open(struct store *store, const struct settings *settings, enum store_opening opening,
                   struct error *error);
+
+/* The same for another folder, as it is found. `path` must outlive the store. */
+cl_int store_open_other(struct store *store, const char *path, const struct settings *settings,
+                        struct error *error);
 void store_close(struct store *store);
 
 struct store_path {

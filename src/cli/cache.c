@@ -1,4 +1,5 @@
 /* kiln cache: looks after the cache folder. */
+#include "cli/cache/commands.h"
 #include "cli/library.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -9,8 +10,8 @@ static enum status print_stats_as_json(const kiln_cache_stats *stats)
 {
     json_error_t error;
     /* clang-format off */
-    json_t *object = json_pack_ex(&error, 0, "{ss sI sI sI sI sI sI sI sI sf}",
-        "folder", stats->folder,
+    json_t *object = json_pack_ex(&error, 0, "{so sI sI sI sI sI sI sI sI sf}",
+        "folder", text_as_json(stats->folder),
         "entries", (json_int_t)stats->entries,
         "pending", (json_int_t)stats->pending,
         "bytes", (json_int_t)stats->bytes,
@@ -72,6 +73,9 @@ static const struct command wait_command = {
 const struct command cache_command = {
     .name = "cache",
     .summary = "Look after the compile cache",
-    .commands = (const struct command *const[]){&stats_command, &wait_command, NULL},
+    .commands = (const struct command *const[]){&stats_command, &list_command, &show_command,
+                                                &explain_command, &verify_command, &prune_command,
+                                                &clear_command, &wait_command, &warm_command,
+                                                &export_command, &import_command, NULL},
     .details = "The folder is KILN_CACHE_DIR, else $XDG_CACHE_HOME/kiln, else ~/.cache/kiln.\n",
 };

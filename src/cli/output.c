@@ -1,8 +1,12 @@
 /* Prints JSON, and words sizes and times. */
 #include "cli/output.h"
 
+#include "cli/memory.h"
+
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 const struct command_option json_option = {.name = "json", .help = "Print JSON"};
 
@@ -52,4 +56,27 @@ int trimmed_length(const char *text)
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         length--;
     return (int)length;
+}
+
+struct quantity format_time(int64_t seconds)
+{
+    struct quantity quantity = {"?"};
+    struct tm local;
+    if (localtime_r(&(time_t){(time_t)seconds}, &local))
+        strftime(quantity.text, sizeof quantity.text, "%Y-%m-%d %H:%M", &local);
+    return quantity;
+}
+
+json_t *text_as_json(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char *plain = format_text("%s", text);
+    for (char *at = plain; *at; at++)
+        if (*at & 0x80)
+            *at = '?';
+    string = json_string(plain);
+    free(plain);
+    return string;
 }

@@ -19,6 +19,11 @@ struct quantity {
 struct quantity format_bytes(uint64_t bytes);   /* "1.5 GiB" */
 struct quantity format_seconds(double seconds); /* "12.3 ms" */
 
+struct quantity format_time(int64_t seconds); /* since 1970, as a local "2026-01-31 09:30" */
+
+/* A JSON string. In a name that is not UTF-8, each byte outside ASCII becomes a question mark. */
+json_t *text_as_json(const char *text);
+
 /* The ending of a noun for `count` things. */
 const char *plural(size_t count);
 

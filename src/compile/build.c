@@ -9,10 +9,12 @@
 #include "cache/record.h"
 #include "cache/space.h"
 #include "compile/handoff.h"
+#include "compile/history.h"
 #include "compile/hit.h"
 #include "compile/signature.h"
 #include "compile/spirv.h"
 
+#include <stdio.h>
 #include <string.h>
 
 struct job {
@@ -148,6 +150,25 @@ static void store_all(struct job *job)
             store_one(job, i);
 }
 
+static bool look_in_readonly_folders(const struct job *job)
+{
+    bool found = false;
+    struct bytes rest = bytes_of(job->settings->readonly_dirs);
+    for (struct bytes folder; !found && bytes_split(&rest, ':', &folder);) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s", BYTES_FORMAT(folder));
+        struct store store;
+        struct error error = {0};
+        if (store_open_other(&store, path, job->settings, &error))
+            log_warning(&job->settings->log, "a read-only folder is not used: %s",
+                        error_text(&error));
+        found = hit_try(job->plan, &store, HIT_READ_ONLY, job->built);
+        store_close(&store);
+        error_clear(&error);
+    }
+    return found;
+}
+
 static bool look(const struct job *job)
 {
     return job->settings->cache != KILN_CACHE_REFRESH &&
@@ -166,15 +187,14 @@ static void miss(struct job *job, struct lock *turn)
     if (job->settings->cache == KILN_CACHE_REFRESH)
         buffer_add_text(&built->reason, "the cache is set to refresh");
     else if (!built->reason.size)
-        buffer_add_text(&built->reason, is_pending ? "its entry is not finished yet" : "no entry");
+        buffer_add_text(&built->reason,
+                        is_pending ? "its entry is not finished yet" : HISTORY_NO_ENTRY);
     if (compile(job) == CL_SUCCESS && job->may_write)
         store_all(job);
 }
 
-static void build_through_store(struct job *job)
+static void compile_in_turn(struct job *job)
 {
-    if (look(job))
-        return;
     struct lock turn = {.file = -1};
     if (job->may_write)
         lock_take(&turn, &job->store, LOCK_COMPILE, &job->plan->items[0].key,
@@ -182,6 +202,16 @@ static void build_through_store(struct job *job)
     if (!job->may_write || !look(job))
         miss(job, &turn);
     lock_release(&turn);
+}
+
+static void bypass(const struct job *job, const char *reason)
+{
+    if (reason) {
+        buffer_truncate(&job->built->reason, 0);
+        buffer_add_text(&job->built->reason, reason);
+    }
+    job->built->outcome = KILN_BYPASS;
+    compile(job);
 }
 
 static const char *reason_to_bypass(const struct plan *plan)
@@ -247,17 +277,18 @@ cl_int build_run(const struct plan *plan, const struct given_handles *given, str
                       error,
                       {.folder = -1},
                       settings->cache == KILN_CACHE_ON || settings->cache == KILN_CACHE_REFRESH};
-    if (settings->cache == KILN_CACHE_OFF)
-        buffer_add_text(&built->reason, "the cache is off");
-    else if (open_store(&job))
-        buffer_add_text(&built->reason, reason_to_bypass(plan));
+    const char *obstacle =
+        settings->cache == KILN_CACHE_OFF ? "the cache is off" : reason_to_bypass(plan);
+    bool is_open = settings->cache != KILN_CACHE_OFF && open_store(&job);
+    bool is_hit = !obstacle && settings->cache != KILN_CACHE_REFRESH &&
+                  (look(&job) || look_in_readonly_folders(&job));
+    if (!is_hit && (obstacle || !is_open))
+        bypass(&job, obstacle);
+    else if (!is_hit)
+        compile_in_turn(&job);
 
-    if (built->reason.size || built->reason.failed) {
-        built->outcome = KILN_BYPASS;
-        compile(&job);
-    } else {
-        build_through_store(&job);
-    }
+    if (built->outcome != KILN_HIT && !error->code && job.may_write && job.store.folder >= 0)
+        history_record(plan, &job.store, built);
     account(&job, start);
     store_close(&job.store);
     return error->code;

@@ -111,6 +111,7 @@ static void maintain(const struct attempt *attempt, size_t place)
     struct handoff **handoffs = &attempt->built->handoffs;
     struct buffer why = {0};
     store_touch(attempt->store, AREA_ENTRIES, key);
+    store_touch(attempt->store, AREA_HISTORY, key);
     /* Under another spelling, the finisher's build would not find what the launches have added. */
     struct digest spelling = request_spelling(attempt->plan->request);
     if (plan_wanted_flags(attempt->plan) & ~found->entry.flags) {

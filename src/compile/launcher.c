@@ -54,30 +54,50 @@ static int spawn_detached(pid_t *child, const char *const *arguments)
     return failure;
 }
 
-/* Without a key, the process that is started forks the real finisher and exits at once. */
-static cl_int run(const struct settings *settings, const char *key, struct error *error)
+static const char *finisher_path(const struct settings *settings)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, locate_finisher);
-    const char *path = settings->finisher[0] ? settings->finisher : finisher_beside_library;
-    const char *arguments[] = {path, settings->group ? "--group" : "--private", settings->cache_dir,
-                               key, NULL};
+    return settings->finisher[0] ? settings->finisher : finisher_beside_library;
+}
+
+/* Returns the status that waitpid() gives. `key` and `task` may be NULL. */
+static int run_and_wait(const struct settings *settings, const char *key, const char *task,
+                        struct error *error)
+{
+    const char *arguments[] = {finisher_path(settings),
+                               settings->group ? "--group" : "--private",
+                               settings->cache_dir,
+                               key,
+                               task,
+                               NULL};
     pid_t child;
-    int failure = spawn_detached(&child, arguments);
+    int status = 0, failure = spawn_detached(&child, arguments);
     if (failure)
-        return error_set(error, KILN_CACHE_ERROR, "cannot start the finisher %s: %s", path,
-                         strerror(failure));
-    /* This fails harmlessly if the application reaps children itself, or ignores them. */
-    int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+        error_set(error, KILN_CACHE_ERROR, "cannot start the finisher %s: %s", arguments[0],
+                  strerror(failure));
+    else /* This fails harmlessly if the application reaps children itself, or ignores them. */
+        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    return status;
+}
+
+/* Without a key, the process that is started forks the real finisher and exits at once. */
+static cl_int run(const struct settings *settings, const char *key, struct error *error)
+{
+    int status = run_and_wait(settings, key, NULL, error);
     if (WIFEXITED(status) && WEXITSTATUS(status) == FINISHER_OUTDATED)
-        return error_set(error, KILN_CACHE_ERROR,
-                         "its headers changed or went before it was finished");
-    if (status != 0)
-        return error_set(error, KILN_CACHE_ERROR, "the finisher %s %s %d", path,
-                         WIFEXITED(status) ? "ended with status" : "was ended by signal",
-                         WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
-    return CL_SUCCESS;
+        error_set(error, KILN_CACHE_ERROR, "its headers changed or went before it was finished");
+    else if (status != 0)
+        error_set(error, KILN_CACHE_ERROR, "the finisher %s %s %d", finisher_path(settings),
+                  WIFEXITED(status) ? "ended with status" : "was ended by signal",
+                  WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    return error->code;
+}
+
+int launcher_warm(const struct settings *settings, const struct digest *key, struct error *error)
+{
+    int status = run_and_wait(settings, digest_name(key).text, "warm", error);
+    return !error->code && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
 cl_int launcher_start(const struct store *store, const struct settings *settings,

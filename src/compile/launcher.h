@@ -19,6 +19,19 @@ cl_int launcher_start(const struct store *store, const struct settings *settings
 cl_int launcher_finish(const struct settings *settings, const struct digest *key,
                        struct error *error);
 
+/* The exit status of a finisher that is asked to warm. */
+enum warming {
+    WARMING_BUILT = 0,
+    WARMING_NOT_NEEDED = 20,
+    WARMING_NO_DEVICE = 21,
+    WARMING_DOES_NOT_BUILD = 22,
+    WARMING_NOT_STORED = 23
+};
+
+/* Has a build of the history repeated for today's driver, and waits for that. Returns its enum
+ * warming, or another number if the process crashed or could not be started. */
+int launcher_warm(const struct settings *settings, const struct digest *key, struct error *error);
+
 /* Waits until this user has no recipe left and the finisher has gone. */
 cl_int launcher_drain(const struct store *store, const struct settings *settings,
                       struct error *error);

@@ -13,6 +13,10 @@ int drain_in_background(const struct store *store);
  * for another finisher that is at it. Returns an exit status. */
 int task_run(const struct store *store, const struct digest *key, double patience);
 
+/* Repeats a build of the history for today's driver, in this process, and has it finished. */
+enum warming warm_run(const struct store *store, struct settings settings,
+                      const struct digest *key);
+
 /* A task and its steps talk through these files in a scratch folder. */
 #define SCRATCH_RECIPE "recipe"
 #define SCRATCH_ENTRY "entry"         /* what the cache holds now, if anything */

@@ -7,7 +7,7 @@
 
 static int usage(void)
 {
-    fputs("usage: kiln-finisher --private|--group FOLDER [KEY]\n"
+    fputs("usage: kiln-finisher --private|--group FOLDER [KEY [warm]]\n"
           "Kiln starts this program itself. To finish pending builds, run: kiln cache wait\n",
           stderr);
     return 2;
@@ -19,7 +19,8 @@ int main(int count, char **words)
         _exit((int)step_run(words[2], words[3])); /* drivers can crash or dawdle at exit */
 
     struct digest key;
-    if (count < 3 || count > 4 || (count == 4 && !digest_parse(bytes_of(words[3]), &key)))
+    if (count < 3 || count > 5 || (count > 3 && !digest_parse(bytes_of(words[3]), &key)) ||
+        (count == 5 && strcmp(words[4], "warm") != 0))
         return usage();
     /* A variable that is wrong was overruled by the program's options, and keeps its default. */
     struct error error = {0};
@@ -36,6 +37,8 @@ int main(int count, char **words)
     if (store_open(&store, &settings, STORE_AS_FOUND, &error)) {
         fprintf(stderr, "kiln-finisher: %s\n", error_text(&error));
         status = 1;
+    } else if (count == 5) {
+        _exit((int)warm_run(&store, settings, &key));
     } else if (count == 4) {
         status = task_run(&store, &key, settings.lock_wait);
     } else {

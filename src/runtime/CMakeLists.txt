@@ -1,5 +1,5 @@
 add_library(kiln SHARED
-    argument.c build_log.c cache.c context.c device.c error.c kernel.c launch.c live.c
+    argument.c build_log.c context.c device.c error.c kernel.c launch.c live.c
     lookup.c memory.c open.c owned.c parameters.c program.c selector.c shared.c source.c type.c)
 add_library(Kiln::kiln ALIAS kiln)
 target_include_directories(kiln PUBLIC "${PROJECT_SOURCE_DIR}/include")
@@ -10,6 +10,7 @@ target_link_options(kiln PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 target_compile_options(kiln PRIVATE -fno-plt) # one jump less for each call of a launch
 add_dependencies(kiln kiln-finisher)
 
+add_subdirectory(folder)
 add_subdirectory(image)
 add_subdirectory(memory)
 add_subdirectory(program)

@@ -15,7 +15,9 @@ static void second_process_hits_and_the_library_stays_silent(void **state)
     assert_true(stats.entries == 1 && stats.hits == 1 && stats.misses == 1 && stats.pending == 0);
     struct stat entry;
     assert_int_equal(stat(only_entry(), &entry), 0);
-    assert_int_equal(stats.bytes, entry.st_size);
+    size_t history_size = 0;
+    read_bytes(find_files("cache/history/*")[0], &history_size);
+    assert_int_equal(stats.bytes, (size_t)entry.st_size + history_size);
     assert_true(stats.seconds_saved > 0);
     assert_answer("7 miss", "KILN_CACHE_SALT=pepper", ANSWER, "k.cl");
 }

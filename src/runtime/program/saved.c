@@ -12,7 +12,6 @@
 #include "runtime/program.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define MAGIC "KILNPROG"
 
@@ -134,23 +133,6 @@ static cl_int encode(kiln *k, cl_program program, struct buffer *file, struct er
     return record_seal(file) ? error->code : error_out_of_memory(error);
 }
 
-/* A link is followed, and what is no regular file, such as /dev/null, is not replaced by one. */
-static void write_file(const char *path, struct bytes contents, struct error *error)
-{
-    struct stat status = {0};
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        error_set(error, KILN_FILE_ERROR, "cannot write %s: it is not a regular file", path);
-        return;
-    }
-    char *real = realpath(path, NULL);
-    const char *target = real ? real : path;
-    int failure = file_replace(
-        (struct replacement){AT_FDCWD, target, target, status.st_mode & 0777}, contents);
-    if (failure)
-        error_set(error, KILN_FILE_ERROR, "cannot write %s: %s", path, strerror(failure));
-    free(real);
-}
-
 cl_int kiln_program_save(kiln *k, cl_program program, const char *path)
 {
     if (state_check(k))
@@ -159,8 +141,8 @@ cl_int kiln_program_save(kiln *k, cl_program program, const char *path)
     struct buffer file = {0};
     if (!path)
         error_set(&error, CL_INVALID_VALUE, "the path is NULL");
-    else if (!encode(k, program, &file, &error))
-        write_file(path, buffer_bytes(&file), &error);
+    else if (!encode(k, program, &file, &error) && (errno = file_save(path, buffer_bytes(&file))))
+        error_set(&error, KILN_FILE_ERROR, "cannot write %s: %s", path, strerror(errno));
     buffer_free(&file);
     return state_report(k, __func__, &error);
 }

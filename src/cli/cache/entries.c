@@ -1,0 +1,146 @@
+/* kiln cache list, show and verify. */
+#include "cli/cache/commands.h"
+#include "cli/library.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+
+static const char *state_of(const kiln_cache_entry *entry)
+{
+    if (*entry->fault)
+        return entry->fault;
+    return !entry->is_finished ? "pending" : entry->has_machine_code ? "machine code" : "finished";
+}
+
+static void print_row(const kiln_cache_entry *entry, void *count)
+{
+    if ((*(size_t *)count)++ == 0)
+        printf("%-12s  %-16s  %9s  %-12s  %s\n", "KEY", "LAST USED", "SIZE", "STATE", "PROGRAM");
+    printf("%.12s  %s  %9s  %-12s", entry->key, format_time(entry->used).text,
+           format_bytes(entry->bytes).text, state_of(entry));
+    printf(*entry->fault ? "\n" : "  %s on %s\n", entry->name, entry->device);
+}
+
+static void add_object(const kiln_cache_entry *entry, void *array)
+{
+    /* clang-format off */
+    json_array_append_new(array, json_pack("{ss ss so so so sI sI sI sf}",
+        "key", entry->key,
+        "state", state_of(entry),
+        "name", text_as_json(entry->name),
+        "device", text_as_json(entry->device),
+        "driver", text_as_json(entry->driver),
+        "bytes", (json_int_t)entry->bytes,
+        "created", (json_int_t)entry->created,
+        "used", (json_int_t)entry->used,
+        "compile_seconds", entry->compile_seconds));
+    /* clang-format on */
+}
+
+static enum status list(const struct command_line *line)
+{
+    kiln_options options = library_options(line);
+    size_t count = 0;
+    if (option_value(line, &json_option)) {
+        json_t *array = json_array();
+        if (kiln_cache_list(&options, NULL, add_object, array) == CL_SUCCESS)
+            return print_json(array, &(json_error_t){.text = "out of memory"});
+        json_decref(array);
+        return library_fail();
+    }
+    if (kiln_cache_list(&options, NULL, print_row, &count))
+        return library_fail();
+    if (count == 0)
+        report("the cache has no entries");
+    return STATUS_DONE;
+}
+
+struct search {
+    const char *name; /* NULL when the key's start has chosen already */
+    size_t count;
+};
+
+static bool ends_with_name(const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+    return strcmp(path, name) == 0 || (slash && strcmp(slash + 1, name) == 0);
+}
+
+static void print_entry(const kiln_cache_entry *entry, void *data)
+{
+    struct search *search = data;
+    if (search->name && !ends_with_name(entry->name, search->name))
+        return;
+    printf("%sKey        %s\nState      %s\n", search->count++ ? "\n" : "", entry->key,
+           state_of(entry));
+    printf("Size       %s\nLast used  %s\n", format_bytes(entry->bytes).text,
+           format_time(entry->used).text);
+    if (*entry->fault)
+        return;
+    printf("Made       %s, in %s\n", format_time(entry->created).text,
+           format_seconds(entry->compile_seconds).text);
+    printf("Program    %s\nDevice     %s\nDriver     %s\n%s", entry->name, entry->device,
+           entry->driver, entry->details);
+}
+
+static enum status show(const struct command_line *line)
+{
+    if (line->operands.count != 1 || !*line->operands.items[0])
+        return FAIL_USAGE("show needs one KEY or NAME; see 'kiln cache list'");
+    kiln_options options = library_options(line);
+    const char *wanted = line->operands.items[0];
+    struct search search = {0};
+    if (kiln_cache_list(&options, wanted, print_entry, &search))
+        return library_fail();
+    search.name = wanted;
+    if (search.count == 0 && kiln_cache_list(&options, NULL, print_entry, &search))
+        return library_fail();
+    return search.count ? STATUS_DONE : FAIL("no entry has the key or name '%s'", wanted);
+}
+
+struct verdicts {
+    size_t sound, faulty;
+};
+
+static void judge(const kiln_cache_entry *entry, void *data)
+{
+    struct verdicts *verdicts = data;
+    ++*(*entry->fault ? &verdicts->faulty : &verdicts->sound);
+    if (*entry->fault)
+        printf("%s is %s\n", entry->key, entry->fault);
+}
+
+static enum status verify(const struct command_line *line)
+{
+    kiln_options options = library_options(line);
+    struct verdicts verdicts = {0};
+    progress_start("verifying the entries");
+    cl_int code = kiln_cache_verify(&options, judge, &verdicts);
+    progress_stop();
+    if (code)
+        return library_fail();
+    printf("%zu sound, %zu faulty\n", verdicts.sound, verdicts.faulty);
+    return verdicts.faulty ? STATUS_FAILED : STATUS_DONE;
+}
+
+const struct command list_command = {
+    .name = "list",
+    .summary = "List the entries, most recently used first",
+    .options = (const struct command_option *const[]){&json_option, NULL},
+    .run = list,
+};
+
+const struct command show_command = {
+    .name = "show",
+    .summary = "Show what went into an entry",
+    .operands = "KEY|NAME",
+    .details = "The start of a key is enough. A program's name shows all its entries.\n",
+    .run = show,
+};
+
+const struct command verify_command = {
+    .name = "verify",
+    .summary = "Check every entry, and remove the faulty ones",
+    .details =
+        "The exit status is 1 if one was faulty. With KILN_CACHE=readonly none is removed.\n",
+    .run = verify,
+};

@@ -1,0 +1,74 @@
+/* kiln cache explain and warm. */
+#include "cli/cache/commands.h"
+#include "cli/library.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/run/number.h"
+
+#define DEFAULT_COUNT 10
+
+static const struct command_option last_option = {
+    .name = "last",
+    .letter = 'n',
+    .value = "N",
+    .help = "Explain this many builds, not 10",
+};
+
+static void print_explanation(const kiln_cache_build *build, void *count)
+{
+    ++*(size_t *)count;
+    printf("%s  %.12s  %s: %s: %s\n", format_time(build->time).text, build->key, build->name,
+           build->outcome == KILN_BYPASS ? "bypass" : "miss", build->reason);
+}
+
+static enum status explain(const struct command_line *line)
+{
+    size_t wanted = DEFAULT_COUNT, count = 0;
+    const char *given = option_value(line, &last_option);
+    if (given && (number_parse_counts(given, ',', &wanted, 1) != 1 || wanted == 0))
+        return FAIL_USAGE("--last is '%s', but must be a number above zero", given);
+    kiln_options options = library_options(line);
+    if (kiln_cache_explain(&options, wanted, print_explanation, &count))
+        return library_fail();
+    if (count == 0)
+        report("no miss is recorded");
+    return STATUS_DONE;
+}
+
+static void print_warmed(const kiln_cache_build *build, void *counts)
+{
+    ((size_t *)counts)[build->outcome]++;
+    if (build->outcome == KILN_BYPASS)
+        report("%s on %s: %s", build->name, build->device, build->reason);
+    else if (build->outcome == KILN_MISS)
+        printf("%s: built\n", build->name);
+    fflush(stdout);
+}
+
+static enum status warm(const struct command_line *line)
+{
+    kiln_options options = library_options(line);
+    size_t counts[KILN_LIVE_HIT + 1] = {0};
+    progress_start("building the recorded programs");
+    cl_int code = kiln_cache_warm(&options, print_warmed, counts);
+    progress_stop();
+    if (code)
+        return library_fail();
+    printf("%zu built, %zu up to date, %zu failed\n", counts[KILN_MISS], counts[KILN_HIT],
+           counts[KILN_BYPASS]);
+    return counts[KILN_BYPASS] ? STATUS_FAILED : STATUS_DONE;
+}
+
+const struct command explain_command = {
+    .name = "explain",
+    .summary = "Say why the last builds missed, newest first",
+    .options = (const struct command_option *const[]){&last_option, NULL},
+    .run = explain,
+};
+
+const struct command warm_command = {
+    .name = "warm",
+    .summary = "Build the recorded programs for today's driver",
+    .details = "Run it after an upgrade. The exit status is 1 if a program could not be built.\n",
+    .run = warm,
+};

@@ -1,0 +1,123 @@
+/* Moving entries in and out as one file. */
+#include "base/file.h"
+#include "cache/bundle.h"
+#include "cache/entry.h"
+#include "cache/record.h"
+#include "cache/space.h"
+#include "compile/launcher.h"
+#include "runtime/folder/folder.h"
+
+#include <inttypes.h>
+
+/* Oldest first, so that an import keeps the order of use. */
+static void gather(struct folder *folder, struct buffer *bundle, kiln_cache_tally *tally)
+{
+    struct buffer list = {0}, file = {0};
+    store_list(&folder->store, AREA_ENTRIES, &list);
+    store_sort_oldest_first(&list);
+    bundle_begin(bundle);
+    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item) && !folder->error.code; i++) {
+        const struct digest *key = &BUFFER_ITEMS(&list, struct store_item)[i].key;
+        struct entry entry;
+        buffer_truncate(&file, 0);
+        if (store_read(&folder->store, AREA_ENTRIES, key, &file) ||
+            entry_decode(buffer_bytes(&file), key, &entry)) {
+            tally->skipped++;
+            continue;
+        }
+        bundle_add(bundle, buffer_bytes(&file));
+        tally->entries++;
+        if (bundle->size + DIGEST_SIZE > BUNDLE_SIZE_LIMIT)
+            error_set(&folder->error, KILN_CACHE_ERROR,
+                      "the entries pass a bundle's limit of 8 GiB");
+    }
+    if (!record_seal(bundle) || list.failed || file.failed)
+        error_out_of_memory(&folder->error);
+    tally->bytes = bundle->size;
+    buffer_free(&list);
+    buffer_free(&file);
+}
+
+cl_int kiln_cache_export(const kiln_options *options, const char *path, kiln_cache_tally *tally)
+{
+    if (!path)
+        return state_fail(NULL, __func__, CL_INVALID_VALUE, "the path is NULL");
+    struct folder folder;
+    struct buffer bundle = {0};
+    kiln_cache_tally own = {0};
+    if (!folder_open(&folder, options, FOLDER_READ)) {
+        struct error pending = {0};
+        if (launcher_drain(&folder.store, &folder.settings, &pending))
+            log_warning(&folder.settings.log, "the bundle may lack entries: %s",
+                        error_text(&pending));
+        error_clear(&pending);
+        gather(&folder, &bundle, &own);
+    }
+    int failure = folder.error.code ? 0 : file_save(path, buffer_bytes(&bundle));
+    if (failure)
+        error_set(&folder.error, KILN_FILE_ERROR, "cannot write %s: %s", path, strerror(failure));
+    folder_give_tally(tally, own);
+    buffer_free(&bundle);
+    return folder_close(&folder, __func__);
+}
+
+static cl_int read_bundle(struct folder *folder, const char *path, struct buffer *file,
+                          struct bytes *entries)
+{
+    int failure =
+        file_read(path, BUNDLE_SIZE_LIMIT < SIZE_MAX ? (size_t)BUNDLE_SIZE_LIMIT : SIZE_MAX, file);
+    if (failure)
+        return error_set(&folder->error, KILN_FILE_ERROR, "cannot read %s: %s", path,
+                         failure == EFBIG ? "it passes the limit of 8 GiB" : strerror(failure));
+    const char *fault = bundle_open(buffer_bytes(file), entries);
+    if (fault)
+        return error_set(&folder->error, KILN_CACHE_ERROR, "%s is no sound bundle: it is %s", path,
+                         fault);
+    uint64_t needed = SPACE_OF_EMPTY_FOLDER;
+    for (struct bytes rest = *entries, one; bundle_next(&rest, &one);)
+        needed += space_for(one.size);
+    if (needed > folder->store.limit)
+        return error_set(&folder->error, KILN_CACHE_ERROR,
+                         "%s needs %" PRIu64 " bytes, but KILN_CACHE_SIZE allows %" PRIu64, path,
+                         needed, folder->store.limit);
+    return CL_SUCCESS;
+}
+
+static void add_entry(struct folder *folder, struct bytes file, kiln_cache_tally *tally)
+{
+    struct entry offered, present;
+    struct buffer present_file = {0};
+    if (entry_decode(file, NULL, &offered))
+        return;
+    struct digest key = digest_of(offered.manifest);
+    if (!store_read(&folder->store, AREA_ENTRIES, &key, &present_file) &&
+        !entry_decode(buffer_bytes(&present_file), &key, &present) &&
+        !(offered.flags & ~present.flags) &&
+        present.binary.size + present.machine_code.size >=
+            offered.binary.size + offered.machine_code.size) {
+        store_touch(&folder->store, AREA_ENTRIES, &key);
+        tally->skipped++;
+    } else if (!space_put(&folder->store, AREA_ENTRIES, &key, file, &folder->error)) {
+        tally->entries++;
+        tally->bytes += file.size;
+    }
+    buffer_free(&present_file);
+}
+
+cl_int kiln_cache_import(const kiln_options *options, const char *path, kiln_cache_tally *tally)
+{
+    if (!path)
+        return state_fail(NULL, __func__, CL_INVALID_VALUE, "the path is NULL");
+    struct folder folder;
+    struct buffer file = {0};
+    struct bytes entries = {0}, one;
+    kiln_cache_tally own = {0};
+    if (!folder_open(&folder, options, FOLDER_CHANGE) &&
+        !read_bundle(&folder, path, &file, &entries) && folder.store.folder < 0)
+        store_open(&folder.store, &folder.settings, STORE_CREATE, &folder.error);
+    while (!folder.error.code && bundle_next(&entries, &one))
+        add_entry(&folder, one, &own);
+    folder_give_tally(tally, own);
+    buffer_free(&file);
+    return folder_close(&folder, __func__);
+}

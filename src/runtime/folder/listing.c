@@ -1,0 +1,149 @@
+/* Reading through the entries. */
+#include "base/file.h"
+#include "cache/entry.h"
+#include "cache/fields.h"
+#include "cache/manifest.h"
+#include "cache/record.h"
+#include "cache/space.h"
+#include "compile/signature.h"
+#include "runtime/folder/folder.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+static void add_lines(struct buffer *text, struct bytes fields, uint32_t tag, const char *label)
+{
+    for (struct bytes value; fields_next_tagged(&fields, tag, &value);)
+        if (value.size)
+            buffer_format(text, "%-10s %.*s\n", label, BYTES_FORMAT(value));
+}
+
+static void add_kernel(struct buffer *text, struct bytes kernel)
+{
+    buffer_format(text, "%-10s %s(", "Kernel", signature_text(kernel, CL_KERNEL_FUNCTION_NAME));
+    struct bytes parameter;
+    for (size_t i = 0; fields_next_tagged(&kernel, SIGNATURE_PARAMETER, &parameter); i++)
+        buffer_format(text, "%s%s %s", i ? ", " : "",
+                      signature_text(parameter, CL_KERNEL_ARG_TYPE_NAME),
+                      signature_text(parameter, CL_KERNEL_ARG_NAME));
+    buffer_add_text(text, ")\n");
+}
+
+static void add_details(struct buffer *text, const struct entry *entry)
+{
+    add_lines(text, entry->manifest, MANIFEST_PLATFORM, "Platform");
+    add_lines(text, entry->manifest, MANIFEST_KIND, "Kind");
+    add_lines(text, entry->manifest, MANIFEST_OPTION, "Option");
+    add_lines(text, entry->manifest, MANIFEST_VARIABLE, "Variable");
+    add_lines(text, entry->manifest, MANIFEST_SALT, "Salt");
+    struct bytes rest = entry->manifest, one;
+    while (fields_next_tagged(&rest, MANIFEST_INCLUDE, &one))
+        add_lines(text, one, INCLUDE_NAME, "Include");
+    for (rest = entry->signatures; fields_next_tagged(&rest, SIGNATURE_KERNEL, &one);)
+        add_kernel(text, one);
+    for (rest = entry->log; bytes_split(&rest, '\n', &one);)
+        if (one.size)
+            buffer_format(text, "%-10s %.*s\n", "Log", BYTES_FORMAT(one));
+}
+
+static bool expands(struct bytes frame)
+{
+    struct buffer plain = {0};
+    bool good = record_expand(&plain, frame) || plain.failed;
+    buffer_free(&plain);
+    return good;
+}
+
+static const char *examine(struct bytes file, const struct digest *key, struct entry *entry)
+{
+    const char *fault = entry_decode(file, key, entry);
+    if (!fault &&
+        (!expands(entry->binary) || (entry->machine_code.size && !expands(entry->machine_code))))
+        fault = "malformed";
+    if (fault)
+        *entry = (struct entry){0};
+    return fault;
+}
+
+static void present(const struct store_item *item, const struct entry *entry, const char *fault,
+                    kiln_entry_visitor *visit, void *user_data)
+{
+    struct digest_name key = digest_name(&item->key);
+    struct buffer name = {0}, device = {0}, driver = {0}, details = {0};
+    buffer_add(&name, entry->name);
+    buffer_add(&device, fields_find(entry->manifest, MANIFEST_DEVICE));
+    buffer_add(&driver, fields_find(entry->manifest, MANIFEST_DRIVER));
+    add_details(&details, entry);
+    visit(&(kiln_cache_entry){.key = key.text,
+                              .fault = fault ? fault : "",
+                              .name = buffer_text(&name),
+                              .device = buffer_text(&device),
+                              .driver = buffer_text(&driver),
+                              .details = buffer_text(&details),
+                              .bytes = item->size,
+                              .created = (int64_t)entry->created,
+                              .used = (int64_t)item->used,
+                              .compile_seconds = (double)entry->compile_microseconds * 1e-6,
+                              .is_finished = entry->flags & ENTRY_PROVEN,
+                              .has_machine_code = entry->machine_code.size > 0},
+          user_data);
+    buffer_free(&name);
+    buffer_free(&device);
+    buffer_free(&driver);
+    buffer_free(&details);
+}
+
+struct tour {
+    const char *prefix;
+    bool removes_faulty;
+    kiln_entry_visitor *visit;
+    void *user_data;
+};
+
+static void visit_one(struct folder *folder, const struct store_item *item, struct tour tour)
+{
+    struct buffer file = {0};
+    struct entry entry = {0};
+    int failure = store_read(&folder->store, AREA_ENTRIES, &item->key, &file);
+    bool is_foreign = failure == EISDIR || failure == EINVAL || failure == EFBIG;
+    if (!failure || is_foreign) {
+        const char *fault =
+            is_foreign ? "no file of Kiln's" : examine(buffer_bytes(&file), &item->key, &entry);
+        if (fault && tour.removes_faulty && folder_may_change(folder))
+            space_remove(&folder->store, AREA_ENTRIES, &item->key);
+        if (tour.visit)
+            present(item, &entry, fault, tour.visit, tour.user_data);
+    } else if (failure != ENOENT) {
+        error_set(&folder->error, KILN_CACHE_ERROR, "cannot read %s/%s: %s", folder->store.path,
+                  item->path.text, strerror(failure));
+    }
+    buffer_free(&file);
+}
+
+static cl_int go_through(const char *operation, const kiln_options *options, struct tour tour)
+{
+    struct folder folder;
+    struct buffer list = {0};
+    if (!folder_open(&folder, options, FOLDER_READ))
+        store_list(&folder.store, AREA_ENTRIES, &list);
+    store_sort_oldest_first(&list);
+    for (size_t i = BUFFER_COUNT(&list, struct store_item); i > 0; i--) {
+        const struct store_item *item = &BUFFER_ITEMS(&list, struct store_item)[i - 1];
+        if (!tour.prefix ||
+            !strncasecmp(digest_name(&item->key).text, tour.prefix, strlen(tour.prefix)))
+            visit_one(&folder, item, tour);
+    }
+    buffer_free(&list);
+    return folder_close(&folder, operation);
+}
+
+cl_int kiln_cache_list(const kiln_options *options, const char *prefix, kiln_entry_visitor *visit,
+                       void *user_data)
+{
+    return go_through(__func__, options, (struct tour){prefix, false, visit, user_data});
+}
+
+cl_int kiln_cache_verify(const kiln_options *options, kiln_entry_visitor *visit, void *user_data)
+{
+    return go_through(__func__, options, (struct tour){NULL, true, visit, user_data});
+}

@@ -1,0 +1,101 @@
+/* Counting, finishing and emptying the cache folder. */
+#include "base/clock.h"
+#include "base/sized.h"
+#include "cache/counters.h"
+#include "cache/space.h"
+#include "compile/launcher.h"
+#include "runtime/context.h"
+#include "runtime/folder/folder.h"
+#include "runtime/owned.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static kiln_cache_stats measure(const struct store *store)
+{
+    struct counters counters = counters_read(store);
+    kiln_cache_stats stats = {
+        .limit = store->limit,
+        .hits = counters.values[COUNTER_HITS],
+        .misses = counters.values[COUNTER_MISSES],
+        .remote_hits = counters.values[COUNTER_REMOTE_HITS],
+        .bypassed = counters.values[COUNTER_BYPASSED],
+        .seconds_saved = (double)counters.values[COUNTER_MICROSECONDS_SAVED] * 1e-6,
+    };
+    snprintf(stats.folder, sizeof stats.folder, "%s", store->path);
+    struct buffer list = {0};
+    for (enum area area = 0; area < AREA_COUNT; area++)
+        store_list(store, area, &list);
+    const struct store_item *items = BUFFER_ITEMS(&list, struct store_item);
+    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
+        stats.entries += items[i].area == AREA_ENTRIES;
+        stats.pending += items[i].area == AREA_RECIPES;
+        stats.bytes += items[i].size;
+    }
+    buffer_free(&list);
+    return stats;
+}
+
+cl_int kiln_cache_get_stats(const kiln_options *options, kiln_cache_stats *stats)
+{
+    if (!stats)
+        return state_fail(NULL, __func__, CL_INVALID_VALUE, "stats is NULL");
+    struct folder folder;
+    if (!folder_open(&folder, options, FOLDER_READ)) {
+        kiln_cache_stats own = measure(&folder.store);
+        sized_write(stats, &own, sizeof own, SIZE_THROUGH(kiln_cache_stats, seconds_saved));
+    }
+    return folder_close(&folder, __func__);
+}
+
+cl_int kiln_cache_wait(const kiln_options *options)
+{
+    struct folder folder;
+    if (!folder_open(&folder, options, FOLDER_READ))
+        launcher_drain(&folder.store, &folder.settings, &folder.error);
+    return folder_close(&folder, __func__);
+}
+
+static cl_int sweep_folder(struct folder *folder, struct sweep sweep, kiln_cache_tally *tally)
+{
+    space_sweep(&folder->store, &sweep, &folder->error);
+    folder_give_tally(tally, (kiln_cache_tally){.entries = sweep.entries, .bytes = sweep.bytes});
+    return folder->error.code;
+}
+
+cl_int kiln_cache_prune(const kiln_options *options, double seconds, kiln_cache_tally *tally)
+{
+    if (!(seconds >= 0))
+        return state_fail(NULL, __func__, CL_INVALID_VALUE, "the age is %g seconds", seconds);
+    struct folder folder;
+    if (!folder_open(&folder, options, FOLDER_CHANGE))
+        sweep_folder(&folder,
+                     (struct sweep){.allowed = folder.store.limit,
+                                    .used_before = seconds > 0 ? clock_calendar() - seconds : 0},
+                     tally);
+    return folder_close(&folder, __func__);
+}
+
+cl_int kiln_cache_clear(const kiln_options *options, kiln_cache_tally *tally)
+{
+    struct folder folder;
+    if (!folder_open(&folder, options, FOLDER_CHANGE) &&
+        !sweep_folder(&folder, (struct sweep){.used_before = INFINITY}, tally))
+        for (enum counter counter = COUNTER_HITS; counter < COUNTER_COUNT; counter++)
+            counters_set(&folder.store, counter, 0);
+    return folder_close(&folder, __func__);
+}
+
+uint64_t kiln_cache_parse_size(const char *text)
+{
+    return text ? settings_parse_size(text) : 0;
+}
+
+cl_int kiln_finish_entries(kiln *k)
+{
+    cl_int status = kiln_wait(k);
+    for (struct owned *owned = status ? NULL : k->owned; owned; owned = owned->hh.next)
+        if (owned->live)
+            live_finish(&k->context->programs, owned->live, &k->settings);
+    return status;
+}
