@@ -5,7 +5,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
+
+/* Seconds. A finisher has the lowest priority, so it may miss many heartbeats. */
+#define MARKER_LAPSES_AFTER 15
 
 static off_t place_of(enum lock_purpose purpose, const struct digest *key)
 {
@@ -35,6 +41,44 @@ static enum lock_result await_byte(int file, off_t place, double seconds)
     return LOCK_TAKEN;
 }
 
+/* Named as a temporary file is, so that it counts as Kiln's own and is swept up like one. */
+static struct store_path marker_path(void)
+{
+    struct store_path path = store_path(AREA_TEMPORARY, &(struct digest){0});
+    size_t length = strlen(path.text);
+    snprintf(path.text + length, sizeof path.text - length, ".%016x", geteuid());
+    return path;
+}
+
+static bool marker_is_fresh(const struct store *store)
+{
+    struct stat status;
+    return !fstatat(store->folder, marker_path().text, &status, AT_SYMLINK_NOFOLLOW) &&
+           fabs(clock_calendar() - clock_seconds(status.st_mtim)) < MARKER_LAPSES_AFTER;
+}
+
+static int create_marker(const struct store *store)
+{
+    return openat(store->folder, marker_path().text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+/* Of two that replace a lapsed marker at once, the first finds its lock lost. */
+static enum lock_result take_marker(struct lock *lock)
+{
+    lock_release(lock);
+    lock->is_marker = true;
+    lock->file = create_marker(lock->store);
+    if (lock->file < 0 && errno == EEXIST) {
+        if (marker_is_fresh(lock->store))
+            return LOCK_BUSY;
+        unlinkat(lock->store->folder, marker_path().text, 0);
+        lock->file = create_marker(lock->store);
+    }
+    if (lock->file >= 0)
+        return LOCK_TAKEN;
+    return errno == EEXIST ? LOCK_BUSY : LOCK_UNAVAILABLE;
+}
+
 int lock_open(const struct store *store)
 {
     return store_open_file(store, "locks");
@@ -43,8 +87,11 @@ int lock_open(const struct store *store)
 enum lock_result lock_take(struct lock *lock, const struct store *store, enum lock_purpose purpose,
                            const struct digest *key, double seconds)
 {
-    *lock = (struct lock){lock_open(store), place_of(purpose, key)};
-    return lock->file < 0 ? LOCK_UNAVAILABLE : await_byte(lock->file, lock->place, seconds);
+    *lock = (struct lock){lock_open(store), place_of(purpose, key), .store = store};
+    if (lock->file < 0)
+        return LOCK_UNAVAILABLE;
+    enum lock_result result = await_byte(lock->file, lock->place, seconds);
+    return result == LOCK_UNAVAILABLE && purpose == LOCK_FINISHER ? take_marker(lock) : result;
 }
 
 void lock_release(struct lock *lock)
@@ -52,9 +99,28 @@ void lock_release(struct lock *lock)
     if (lock->file < 0)
         return;
     /* Closing is not enough: a child forked meanwhile shares the open file. */
-    set_byte(lock->file, lock->place, F_UNLCK);
+    if (!lock->is_marker)
+        set_byte(lock->file, lock->place, F_UNLCK);
+    else if (!lock_is_lost(lock))
+        unlinkat(lock->store->folder, marker_path().text, 0);
     close(lock->file);
     lock->file = -1;
+}
+
+void lock_renew(const struct lock *lock)
+{
+    if (lock->is_marker)
+        futimens(lock->file, NULL);
+}
+
+bool lock_is_lost(const struct lock *lock)
+{
+    struct stat held, named;
+    if (fstat(lock->file, &held))
+        return lock->file >= 0;
+    return fstatat(lock->store->folder, lock->is_marker ? marker_path().text : "locks", &named,
+                   0) ||
+           named.st_ino != held.st_ino;
 }
 
 bool lock_is_held(const struct store *store, enum lock_purpose purpose, const struct digest *key)
@@ -64,9 +130,9 @@ bool lock_is_held(const struct store *store, enum lock_purpose purpose, const st
         return false;
     struct flock range = {
         .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = place_of(purpose, key), .l_len = 1};
-    bool held = fcntl(file, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+    bool has_locks = fcntl(file, F_OFD_GETLK, &range) == 0;
     close(file);
-    return held;
+    return has_locks ? range.l_type != F_UNLCK : purpose == LOCK_FINISHER && marker_is_fresh(store);
 }
 
 void lock_hold(int file, const struct digest *key)

@@ -2,7 +2,10 @@
  *
  * Each is one byte, far past the end of the folder's empty file "locks", so none leaves anything
  * behind. They belong to the open file and not to the process, so threads exclude each other too.
- * All of them only save work: whoever cannot have one goes on without it. */
+ * All of them only save work: whoever cannot have one goes on without it.
+ *
+ * On a file system without locks, LOCK_FINISHER alone has a stand-in, since each miss would start
+ * a finisher otherwise: an empty marker file in tmp/, which lapses unless its holder renews it. */
 #ifndef CACHE_LOCK_H
 #define CACHE_LOCK_H
 
@@ -19,7 +22,12 @@ enum lock_purpose {
 struct lock {
     int file; /* negative if nothing is held */
     off_t place;
+    const struct store *store;
+    bool is_marker;
 };
+
+/* Seconds between two renewals of a marker. */
+#define LOCK_HEARTBEAT 1
 
 enum lock_result {
     LOCK_TAKEN,
@@ -32,6 +40,12 @@ enum lock_result {
 enum lock_result lock_take(struct lock *lock, const struct store *store, enum lock_purpose purpose,
                            const struct digest *key, double seconds);
 void lock_release(struct lock *lock);
+
+/* Keeps a marker from lapsing. Safe in a signal handler. */
+void lock_renew(const struct lock *lock);
+
+/* Whether a lock that was taken excludes nobody any more, because its file has been removed. */
+bool lock_is_lost(const struct lock *lock);
 
 bool lock_is_held(const struct store *store, enum lock_purpose purpose, const struct digest *key);
 

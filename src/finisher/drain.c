@@ -4,7 +4,10 @@
 #include "base/clock.h"
 #include "cache/lock.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 /* How long a running program may keep its recipe waiting for the first launches. */
@@ -12,6 +15,25 @@
 
 /* With a finisher that someone is waiting for, and that is at the same recipe. */
 #define PATIENCE 600
+
+/* A task may take an hour, so a timer renews this. */
+static struct lock turn;
+
+static void on_heartbeat(int number)
+{
+    (void)number;
+    int interrupted = errno;
+    lock_renew(&turn);
+    errno = interrupted;
+}
+
+static void start_heartbeat(void)
+{
+    const struct timeval period = {.tv_sec = LOCK_HEARTBEAT};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_heartbeat, .sa_flags = SA_RESTART},
+              NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+}
 
 static bool is_ready(const struct store *store, const struct store_item *recipe)
 {
@@ -45,6 +67,8 @@ static bool visit_recipes(const struct store *store, struct buffer *stuck, enum 
         if (is_stuck(stuck, recipe))
             continue;
         any = true;
+        if (pass == PASS_WORK && lock_is_lost(&turn))
+            break;
         if (pass == PASS_WORK && is_ready(store, recipe)) {
             task_run(store, &recipe->key, PATIENCE);
             if (faccessat(store->folder, recipe->path.text, F_OK, 0) == 0)
@@ -55,24 +79,25 @@ static bool visit_recipes(const struct store *store, struct buffer *stuck, enum 
     return any && !stuck->failed;
 }
 
-static void drain(const struct store *store, struct lock *turn)
+static void drain(const struct store *store)
 {
     struct buffer stuck = {0};
     do {
-        for (double start = clock_now(); visit_recipes(store, &stuck, PASS_WORK);)
+        /* Clearing the folder takes the lock away, and another finisher may have it by now. */
+        for (double start = clock_now();
+             visit_recipes(store, &stuck, PASS_WORK) && !lock_is_lost(&turn);)
             clock_pause(start);
         /* Whoever wrote a recipe just now saw the lock held, and so started no other finisher. */
-        lock_release(turn);
+        lock_release(&turn);
     } while (visit_recipes(store, &stuck, PASS_LOOK) &&
-             lock_take(turn, store, LOCK_FINISHER, NULL, 0) != LOCK_BUSY);
-    lock_release(turn);
+             lock_take(&turn, store, LOCK_FINISHER, NULL, 0) != LOCK_BUSY);
+    lock_release(&turn);
     buffer_free(&stuck);
 }
 
 int drain_in_background(const struct store *store)
 {
     /* Taken before the fork, so that it is held by the time that the library's wait returns. */
-    struct lock turn;
     if (lock_take(&turn, store, LOCK_FINISHER, NULL, 0) == LOCK_BUSY)
         return 0;
     pid_t child = fork();
@@ -80,7 +105,9 @@ int drain_in_background(const struct store *store)
         return child < 0;
     setsid();
     setpriority(PRIO_PROCESS, 0, 19);
+    if (turn.is_marker)
+        start_heartbeat();
     if (chdir("/") == 0)
-        drain(store, &turn);
+        drain(store);
     return 0;
 }
