@@ -12,7 +12,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from harness import calls, linking, machine_code, memory, parallel, startup, transfers
+from harness import cache, calls, linking, machine_code, memory, parallel, startup, transfers
 from harness.report import Report
 from harness.runner import Bench, Failure, Options
 
@@ -20,6 +20,7 @@ SUITES = {
     "startup": startup,
     "linking": linking,
     "parallel": parallel,
+    "cache": cache,
     "calls": calls,
     "memory": memory,
     "machine-code": machine_code,

@@ -15,7 +15,7 @@ static cl_mem upload(kiln *k, const float *data)
 int main(int argc, char **argv)
 {
     if (argc != 3)
-        fail("usage: start-kiln hit|miss FILE");
+        fail("usage: start-kiln hit|miss|any FILE");
     static workload work;
     workload_prepare(&work);
     kiln *k = kiln_open(NULL);
@@ -29,7 +29,8 @@ int main(int argc, char **argv)
     check_kiln(k);
     workload_conclude(&work, start);
 
-    expect_outcome(k, program, strcmp(argv[1], "hit") == 0 ? KILN_HIT : KILN_MISS);
+    if (strcmp(argv[1], "any") != 0)
+        expect_outcome(k, program, strcmp(argv[1], "hit") == 0 ? KILN_HIT : KILN_MISS);
     kiln_close(k);
     report("peak_memory", peak_resident_bytes());
     return 0;
