@@ -44,7 +44,7 @@ static void distinct_programs_in_a_row_never_run_two_finishers(void **state)
     (void)state;
     const char *count = getenv("TEST_PROGRAMS");
     if (!count)
-        count = "20";
+        count = "50";
     struct process builder = START("KILN_FINISH=background", HABIT, "programs", count);
     size_t most = 0;
     for (; !has_ended(builder); usleep(20000)) {

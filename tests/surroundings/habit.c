@@ -1,7 +1,8 @@
 /* habit NAME COUNT: uses the cache as some real programs do, and checks every result. Prints how
  * many builds were compiled and how many were hits.
  *
- *   programs   builds COUNT distinct programs in a row
+ *   programs   builds COUNT programs in a row. They differ in a comment, so each is new to Kiln,
+ *              and quick for PoCL, whose cache looks at the preprocessed text
  *   hasty      the same, and ends with _exit()
  *   forks      builds one, and forks COUNT children that call exit()
  *   contexts   COUNT threads build one program, each in a context of its own
@@ -32,8 +33,8 @@ static void require(bool condition, const char *complaint)
 static cl_program build_and_check(kiln *k, int number)
 {
     char source[100];
-    snprintf(source, sizeof source, "__kernel void answer(__global int *out) { *out = %d; }\n",
-             number);
+    snprintf(source, sizeof source,
+             "__kernel void answer(__global int *out) { *out = 7; } /* %d */\n", number);
     cl_program program = kiln_program(k, source, NULL);
     const kiln_program_info *info = kiln_program_describe(k, program);
     int value = -1;
@@ -41,7 +42,7 @@ static cl_program build_and_check(kiln *k, int number)
     kiln_run(k, kiln_kernel(k, program, "answer"), kiln_1d(1), out);
     kiln_read(k, out, &value, sizeof value);
     require(!kiln_status(k), kiln_error(k));
-    require(value == number, "a wrong result");
+    require(value == 7, "a wrong result");
     compiled += info->outcome == KILN_MISS || info->outcome == KILN_BYPASS;
     hits += info->outcome == KILN_HIT;
     return program;

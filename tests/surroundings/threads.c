@@ -4,12 +4,12 @@
 #include <stdlib.h>
 
 /* Returns what the crowd printed. */
-static const char *start_cold(const char *habit)
+static const char *start_cold(const char *habit, const char *finish)
 {
     require_pocl();
     empty_driver_caches();
-    struct process crowd = RUN("KILN_FINISH=background", "KILN_LOCK_WAIT=500", "KILN_LOG=warn",
-                               "POCL_DEBUG=llvm", HABIT, habit, "16");
+    struct process crowd =
+        RUN(finish, "KILN_LOCK_WAIT=500", "KILN_LOG=warn", "POCL_DEBUG=llvm", HABIT, habit, "16");
     await_finisher();
     assert_exit(crowd, 0);
     assert_lacks(crowd.err, "kiln: warning");
@@ -21,14 +21,14 @@ static const char *start_cold(const char *habit)
 static void threads_with_a_context_each_compile_once(void **state)
 {
     (void)state;
-    start_cold("contexts");
+    start_cold("contexts", "KILN_FINISH=wait");
     assert_answer("0 compiled, 16 hit", HABIT, "contexts", "16");
 }
 
 static void threads_in_one_context_build_once(void **state)
 {
     (void)state;
-    assert_string_equal(start_cold("siblings"), "1 compiled, 0 hit");
+    assert_string_equal(start_cold("siblings", "KILN_FINISH=background"), "1 compiled, 0 hit");
     assert_answer("0 compiled, 1 hit", HABIT, "siblings", "16");
 }
 
