@@ -7,6 +7,7 @@ struct lexer {
     const char *start;
     const char *end;
     const char *define_end; /* of the latest #define */
+    const char *raw_end;    /* of the latest line that was read as raw text */
     const struct lexer_listener *listener;
 };
 
@@ -99,9 +100,14 @@ const char *lexer_line_end(const char *at, const char *end)
 
 /* The compiler takes some lines as raw text when it obeys them and as tokens when it skips them.
  * Which it does matters only if a comment would run on from there. */
-static const char *skip_raw_line(const struct lexer *lexer, const char *at)
+static const char *skip_raw_line(struct lexer *lexer, const char *at)
 {
-    const char *end = skip_to_line_end(at, lexer->end);
+    /* Reading on from each of many such places in one line would take quadratic time. */
+    if (at < lexer->raw_end) {
+        report(lexer, FOUND_DOUBT, bytes_of("several odd file names or messages in one line"));
+        return lexer->raw_end;
+    }
+    const char *end = lexer->raw_end = skip_to_line_end(at, lexer->end);
     bool open = false;
     for (; at < end; at++)
         if (starts_with(at, end, '/', '*') || starts_with(at, end, '*', '/'))
@@ -111,7 +117,7 @@ static const char *skip_raw_line(const struct lexer *lexer, const char *at)
     return end;
 }
 
-static const char *read_header_name(const struct lexer *lexer, const char *at)
+static const char *read_header_name(struct lexer *lexer, const char *at)
 {
     at = lexer_skip_blanks(at, lexer->end);
     if (at < lexer->end && (*at == '"' || *at == '<')) {
@@ -134,19 +140,18 @@ static const char *read_header_name(const struct lexer *lexer, const char *at)
 /* `at` follows the '#'. */
 static const char *read_directive(struct lexer *lexer, const char *at)
 {
+    /* Inside a definition, '#' quotes a parameter. */
+    if (at <= lexer->define_end)
+        return at;
     at = lexer_skip_blanks(at, lexer->end);
     const char *after = lexer_skip_word(at, lexer->end);
     struct bytes name = bytes_between(at, after);
     if (bytes_are(name, "define")) {
-        if (at >= lexer->define_end)
-            lexer->define_end = lexer_line_end(after, lexer->end);
+        lexer->define_end = lexer_line_end(after, lexer->end);
         if (lexer->listener->wants_defines)
             report(lexer, FOUND_DEFINE, bytes_between(after, lexer->define_end));
         return after;
     }
-    /* Inside a definition, '#' quotes a parameter. */
-    if (at < lexer->define_end)
-        return at;
     if (bytes_are(name, "include") || bytes_are(name, "include_next") ||
         bytes_are(name, "import") || bytes_are(name, "embed"))
         return read_header_name(lexer, after);
@@ -172,22 +177,22 @@ static bool follows_a_test_for_definition(const struct lexer *lexer, const char 
     return bytes_are(word, "defined") || bytes_are(word, "ifdef") || bytes_are(word, "ifndef");
 }
 
-static const char *read_existence_test(const struct lexer *lexer, const char *at, const char *after)
+static const char *read_existence_test(struct lexer *lexer, const char *at, const char *after)
 {
     if (follows_a_test_for_definition(lexer, at))
         return after;
     const char *bracket = lexer_skip_blanks(after, lexer->end);
-    const char *name = bracket < lexer->end ? lexer_skip_blanks(bracket + 1, lexer->end) : bracket;
+    bool has_bracket = bracket < lexer->end && *bracket == '(';
+    const char *name = has_bracket ? lexer_skip_blanks(bracket + 1, lexer->end) : lexer->end;
     /* In a macro, it would look beside whichever file uses the macro. */
-    if (at >= lexer->define_end && name < lexer->end && *bracket == '(' &&
-        (*name == '"' || *name == '<'))
+    if (at >= lexer->define_end && name < lexer->end && (*name == '"' || *name == '<'))
         return read_header_name(lexer, name);
     report(lexer, FOUND_DOUBT, bytes_of("__has_include used with a macro"));
     return after;
 }
 
 /* `at` is two underscores that begin a word. */
-static const char *read_reserved_word(const struct lexer *lexer, const char *at)
+static const char *read_reserved_word(struct lexer *lexer, const char *at)
 {
     const char *after = lexer_skip_word(at, lexer->end);
     struct bytes word = bytes_between(at, after);
@@ -231,7 +236,7 @@ static void read_spliced(struct bytes text, const struct lexer_listener *listene
 {
     static const bool starts_token[256] = {
         ['/'] = true, ['#'] = true, ['%'] = true, ['_'] = true, ['"'] = true, ['\''] = true};
-    struct lexer lexer = {text.data, text.data + text.size, text.data, listener};
+    struct lexer lexer = {text.data, text.data + text.size, text.data, text.data, listener};
     for (const char *at = lexer.start; at < lexer.end;)
         at = starts_token[(unsigned char)*at] ? read_token(&lexer, at) : at + 1;
 }

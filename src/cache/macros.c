@@ -12,7 +12,7 @@ enum {
     MOST_PARAMETERS = 16,
     MOST_CHOICES = 32, /* macros in one expansion */
     MOST_COMBINATIONS = 1024,
-    MOST_STEPS = 200000, /* tokens, over all the combinations of one line */
+    MOST_WORK = 16 << 20,
     DEEPEST = 64,
     LONGEST_TEXT = 16384
 };
@@ -35,7 +35,6 @@ struct expansion {
         size_t pick; /* a definition's place, or their count for none */
     } choices[MOST_CHOICES];
     size_t choice_count;
-    size_t steps;
     size_t depth;
     bool unsure;
 };
@@ -44,6 +43,14 @@ struct list {
     struct bytes items[MOST_PARAMETERS];
     size_t count;
 };
+
+/* One allowance serves all lines, because a few macros can make each line as costly as they like.
+ */
+static void charge(struct expansion *expansion, size_t bytes)
+{
+    expansion->macros->work += bytes + 1;
+    expansion->unsure |= expansion->macros->work > MOST_WORK;
+}
 
 static struct macro *find(const struct macros *macros, struct bytes name)
 {
@@ -163,6 +170,7 @@ static bool pick_definition(struct expansion *expansion, struct macro *macro, st
         expansion->choices[expansion->choice_count++].macro = macro;
         expansion->choices[i].pick = 0;
     }
+    charge(expansion, expansion->choices[i].pick);
     struct bytes rest = buffer_bytes(&macro->definitions);
     for (size_t place = 0; fields_next_tagged(&rest, 0, text); place++)
         if (place == expansion->choices[i].pick)
@@ -188,6 +196,7 @@ static void add_without_seams(struct buffer *out, struct bytes text)
 
 static void add_quoted(struct expansion *expansion, struct bytes argument, struct buffer *out)
 {
+    charge(expansion, argument.size);
     for (struct bytes rest = argument; rest.size;) {
         struct bytes token = next_token(&rest);
         if (token.data[0] != SEAM[0] && (is_space(token) || strchr("\"'\\", token.data[0])))
@@ -228,6 +237,7 @@ static void replace(struct expansion *expansion, struct macro *macro, struct byt
                     struct bytes *rest, struct buffer *out)
 {
     struct list names = {0}, arguments = {0};
+    charge(expansion, definition.size + rest->size);
     expansion->unsure |= macro->active || definition.size > LONGEST_TEXT ||
                          bytes_contain(definition, "##") || bytes_contain(definition, "%:") ||
                          bytes_contain(definition, "...");
@@ -257,6 +267,7 @@ static bool is_reserved(struct bytes word)
 
 static void expand(struct expansion *expansion, struct bytes text, struct buffer *out)
 {
+    charge(expansion, text.size);
     expansion->unsure |= ++expansion->depth > DEEPEST;
     buffer_add_text(out, SEAM);
     while (text.size && !expansion->unsure) {
@@ -266,8 +277,7 @@ static void expand(struct expansion *expansion, struct bytes text, struct buffer
             replace(expansion, macro, definition, &text, out);
         else
             buffer_add(out, token);
-        expansion->unsure |= (!macro && is_reserved(token)) || ++expansion->steps > MOST_STEPS ||
-                             out->size > LONGEST_TEXT;
+        expansion->unsure |= (!macro && is_reserved(token)) || out->size > LONGEST_TEXT;
     }
     buffer_add_text(out, SEAM);
     expansion->depth--;

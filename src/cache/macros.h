@@ -10,6 +10,7 @@
 /* Starts as all zeros. */
 struct macros {
     struct macro *table;
+    size_t work; /* bytes read by all expansions so far, which is limited */
     bool failed; /* memory ran out */
 };
 

@@ -42,6 +42,8 @@ static enum option_kind kind_of(struct bytes word)
 
 bool option_next(struct bytes *rest, struct build_option *option)
 {
+    if (rest->size == 0)
+        return false;
     struct bytes word = next_word(rest);
     if (word.size == 0)
         return false;
@@ -61,4 +63,33 @@ bool option_is_plain(struct bytes text)
             return false;
     }
     return text.size > 0;
+}
+
+static void add_define_line(struct buffer *lines, struct bytes value)
+{
+    struct bytes name = {"", 0};
+    bool has_value = bytes_contain(value, "=");
+    bytes_split(&value, '=', &name);
+    buffer_format(lines, "#define %.*s %.*s%s\n\n", BYTES_FORMAT(name), BYTES_FORMAT(value),
+                  has_value ? "" : "1");
+}
+
+void option_add_definition(struct buffer *lines, struct bytes value)
+{
+    add_define_line(lines, value);
+    if (option_is_plain(value))
+        return;
+    struct buffer bare = {0}, escaped = {0};
+    for (size_t i = 0; i < value.size; i++) {
+        bool is_quote = value.data[i] == '"' || value.data[i] == '\'';
+        if (!is_quote && value.data[i] != '\\')
+            buffer_append(&bare, &value.data[i], 1);
+        if (value.data[i] != '\\' && (!is_quote || (i && value.data[i - 1] == '\\')))
+            buffer_append(&escaped, &value.data[i], 1);
+    }
+    add_define_line(lines, buffer_bytes(&bare));
+    add_define_line(lines, buffer_bytes(&escaped));
+    lines->failed |= bare.failed || escaped.failed;
+    buffer_free(&bare);
+    buffer_free(&escaped);
 }

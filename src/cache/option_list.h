@@ -25,4 +25,8 @@ bool option_next(struct bytes *rest, struct build_option *option);
 /* Whether every driver takes `text` for one word that means just what it says. */
 bool option_is_plain(struct bytes text);
 
+/* Appends a #define line for each way to read the value of a -D. A driver may keep the quotes in
+ * it, drop them, or let a backslash keep one. */
+void option_add_definition(struct buffer *lines, struct bytes value);
+
 #endif

@@ -24,16 +24,21 @@ struct identity {
     uint64_t inode;
 };
 
-/* Something that the walk has met: a file, a file as seen from a folder, or an include. */
+/* What the walk has met: a file, a folder, a file as seen from a folder, or an include. */
 struct memo {
     UT_hash_handle hh;
     struct buffer text; /* of a file */
-    struct {
-        struct digest digest;
-        uint32_t number; /* tells one file under two names from two copies, as #pragma once does */
-    } content;
-    bool exists; /* for an include: in some place */
+    struct digest digest;
+    uint16_t number; /* of a file or a folder, little-endian */
+    bool exists;     /* for an include: in some place */
     char key[];
+};
+
+/* What a key holds of a place that has a file. */
+struct place {
+    struct digest digest;
+    uint16_t file;   /* tells one file under two names from two copies, as #pragma once does */
+    uint16_t folder; /* tells whose neighbours it shares, since those are recorded only once */
 };
 
 /* A text to be read, or a computed include to be expanded. */
@@ -54,7 +59,7 @@ struct walk {
     struct memo *memos;
     struct macros macros;
     struct buffer odd_folder; /* an -I option that drivers read differently */
-    size_t file_count, place_count, byte_count;
+    size_t file_count, folder_count, place_count, byte_count, queued_bytes;
     bool has_raw_strings; /* the language is C++ */
 };
 
@@ -115,30 +120,47 @@ static const struct memo *read_file(struct walk *walk, const char *path, const s
         walk->byte_count += file->text.size;
     if (++walk->file_count > SCAN_MOST_FILES)
         doubt(walk, "there are more than %d headers", SCAN_MOST_FILES);
-    file->content.digest = digest_of(buffer_bytes(&file->text));
-    file->content.number = htole32((uint32_t)walk->file_count);
+    file->digest = digest_of(buffer_bytes(&file->text));
+    file->number = htole16((uint16_t)walk->file_count);
     buffer_append(&walk->scan->stamps, &status->st_ino, sizeof status->st_ino);
     buffer_append(&walk->scan->stamps, &status->st_ctim, sizeof status->st_ctim);
     return file;
 }
 
-/* A file that links make appear in two folders has two sets of neighbours, so it is read twice. */
-static void queue_file(struct walk *walk, const char *path, const struct stat *status,
-                       const struct memo *file)
+static struct identity folder_of(struct walk *walk, const char *path)
 {
     struct stat folder = {0};
     char *folder_path = bytes_copy(file_folder_of(bytes_of(path)));
     if (!folder_path || stat(folder_path, &folder))
         doubt(walk, "cannot examine the folder of %s", path);
     free(folder_path);
+    return identity_of(&folder);
+}
 
-    struct task task = {buffer_bytes(&file->text), NULL, identity_of(&folder),
-                        walk->current.depth + 1};
+static uint16_t number_folder(struct walk *walk, struct identity identity)
+{
+    bool is_new;
+    struct memo *folder = remember(walk, 'd', identity, bytes_of(""), &is_new);
+    if (is_new)
+        folder->number = htole16((uint16_t)++walk->folder_count);
+    if (walk->folder_count > SCAN_MOST_FILES)
+        doubt(walk, "the headers are in more than %d folders", SCAN_MOST_FILES);
+    return folder ? folder->number : 0;
+}
+
+/* A file that links make appear in two folders has two sets of neighbours, so it is read twice. */
+static void queue_file(struct walk *walk, const char *path, const struct stat *status,
+                       const struct memo *file, struct identity folder)
+{
+    struct task task = {buffer_bytes(&file->text), NULL, folder, walk->current.depth + 1};
     bool is_new;
     remember(walk, 'v', identity_of(status),
              (struct bytes){(const char *)&task.folder, sizeof task.folder}, &is_new);
     if (!is_new)
         return;
+    walk->queued_bytes += task.text.size + strlen(path);
+    if (walk->queued_bytes > SCAN_MOST_BYTES)
+        doubt(walk, "the headers take more than %zu MiB", SCAN_MOST_BYTES >> 20);
     if (task.depth > SCAN_DEEPEST)
         doubt(walk, "includes are nested more than %d deep", SCAN_DEEPEST);
     struct task *room = buffer_extend(&walk->texts, sizeof task);
@@ -164,18 +186,21 @@ static bool look_in(struct walk *walk, struct bytes folder, struct bytes name)
 
     struct stat status;
     const struct memo *file = NULL;
+    struct place place = {0};
     if (stat(path, &status)) {
         if (errno != ENOENT && errno != ENOTDIR)
             doubt(walk, "cannot examine %s: %s", path, strerror(errno));
     } else if (S_ISREG(status.st_mode)) {
-        if ((file = read_file(walk, path, &status)))
-            queue_file(walk, path, &status, file);
+        if ((file = read_file(walk, path, &status))) {
+            struct identity beside = folder_of(walk, path);
+            place = (struct place){file->digest, file->number, number_folder(walk, beside)};
+            queue_file(walk, path, &status, file, beside);
+        }
     } else if (!S_ISDIR(status.st_mode)) {
         doubt(walk, "%s is not a regular file", path);
     }
     fields_add(&walk->scan->includes, INCLUDE_PLACE,
-               file ? (struct bytes){(const char *)&file->content, sizeof file->content}
-                    : bytes_of(""));
+               (struct bytes){(const char *)&place, file ? sizeof place : 0});
     buffer_free(&joined);
     return file != NULL;
 }
@@ -254,43 +279,13 @@ static void on_definition(void *context, enum finding_kind kind, struct bytes te
         macros_define(context, text);
 }
 
-static void add_define_line(struct buffer *lines, struct bytes value)
-{
-    struct bytes name = {"", 0};
-    bool has_value = bytes_contain(value, "=");
-    bytes_split(&value, '=', &name);
-    buffer_format(lines, "#define %.*s %.*s%s\n\n", BYTES_FORMAT(name), BYTES_FORMAT(value),
-                  has_value ? "" : "1");
-}
-
-/* A driver may keep the quotes in a value, drop them, or let a backslash keep one. */
-static void add_definition(struct buffer *lines, struct bytes value)
-{
-    add_define_line(lines, value);
-    if (option_is_plain(value))
-        return;
-    struct buffer bare = {0}, escaped = {0};
-    for (size_t i = 0; i < value.size; i++) {
-        bool is_quote = value.data[i] == '"' || value.data[i] == '\'';
-        if (!is_quote && value.data[i] != '\\')
-            buffer_append(&bare, &value.data[i], 1);
-        if (value.data[i] != '\\' && (!is_quote || (i && value.data[i - 1] == '\\')))
-            buffer_append(&escaped, &value.data[i], 1);
-    }
-    add_define_line(lines, buffer_bytes(&bare));
-    add_define_line(lines, buffer_bytes(&escaped));
-    lines->failed |= bare.failed || escaped.failed;
-    buffer_free(&bare);
-    buffer_free(&escaped);
-}
-
 static void read_options(struct walk *walk, struct bytes options, struct buffer *define_lines)
 {
     for (struct build_option option; option_next(&options, &option);) {
         if (option.kind == OPTION_UNKNOWN) {
             doubt(walk, "the option %.*s may read files", BYTES_FORMAT(option.text));
         } else if (option.kind == OPTION_DEFINE) {
-            add_definition(define_lines, option.value);
+            option_add_definition(define_lines, option.value);
         } else if (option.kind == OPTION_INCLUDE) {
             if (!option.value.size || strchr("-=", option.value.data[0]) ||
                 bytes_contain(option.value, "\"") || bytes_contain(option.value, "'") ||
@@ -323,7 +318,8 @@ static const struct task *expand_computed(struct walk *walk)
         bool sure = macros_expand(&walk->macros, task->text, &names), exists = false;
         walk->current = *task;
         struct bytes rest = buffer_bytes(&names);
-        for (struct bytes name; sure && bytes_split(&rest, '\0', &name);)
+        for (struct bytes name;
+             sure && scan_is_sure(walk->scan) && bytes_split(&rest, '\0', &name);)
             exists |= follow_include(walk, name);
         buffer_free(&names);
         if (!sure)
