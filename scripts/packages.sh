@@ -9,6 +9,7 @@
     test_packages=(libcmocka-dev spirv-tools "${device_packages[@]}")
     bench_packages=(g++ libboost-dev libboost-filesystem-dev python3)
     lint_packages=(git clang-format clang-tidy shellcheck python3-venv)
+    fuzz_packages=(clang libclang-rt-dev)
 }
 
 has_apt() {
