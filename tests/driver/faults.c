@@ -6,6 +6,7 @@
  *   reject-create              refuse every binary in clCreateProgramWithBinary
  *   reject-build               refuse every binary in clBuildProgram
  *   broken-export              give out binaries of which only the start is right
+ *   broken-export=FILE         do that once, and remove FILE
  *   before-build=COMMAND       run a shell command as a source build starts,
  *   after-build=COMMAND        or as it ends */
 #include <CL/cl_layer.h>
@@ -14,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -122,12 +124,18 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     return status;
 }
 
+static bool breaks_export(void)
+{
+    struct fault fault = find_fault("broken-export");
+    return fault.is_set && (!fault.value[0] || unlink(fault.value) == 0);
+}
+
 static cl_int describe_program(cl_program program, cl_program_info name, size_t room, void *value,
                                size_t *size)
 {
     cl_int status = real->clGetProgramInfo(program, name, room, value, size);
     size_t length = 0;
-    if (!status && value && name == CL_PROGRAM_BINARIES && find_fault("broken-export").is_set &&
+    if (!status && value && name == CL_PROGRAM_BINARIES && breaks_export() &&
         !real->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL))
         memset(*(char **)value + length / 8, 0x7f, length - length / 8);
     return status;
