@@ -87,7 +87,15 @@ const char *lexer_skip_literal(const char *at, const char *end)
 
 const char *lexer_line_end(const char *at, const char *end)
 {
-    while (at < end && !is_line_end(*at) && !starts_with(at, end, '/', '/')) {
+    static const bool matters[256] = {
+        ['\n'] = true, ['\r'] = true, ['/'] = true, ['"'] = true, ['\''] = true};
+    while (at < end) {
+        if (!matters[(unsigned char)*at]) {
+            at++;
+            continue;
+        }
+        if (is_line_end(*at) || starts_with(at, end, '/', '/'))
+            break;
         if (*at == '"' || *at == '\'')
             at = lexer_skip_literal(at, end);
         else if (end - at > 2 && starts_with(at, end, '/', '*'))
