@@ -100,7 +100,8 @@ KILN_API cl_int kiln_fill_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type
                                 const kiln_when *when);
 
 /* A host pointer to part of a buffer, usable from the command's end until kiln_unmap() or
- * kiln_close(), even if the buffer is released first. `flags` are CL_MAP_READ, CL_MAP_WRITE, both,
+ * kiln_close(), even if the buffer is released first. `flags` are CL_MAP_READ, CL_MAP_WRITE, both
+ * (also for zero)
  * or CL_MAP_WRITE_INVALIDATE_REGION; others, and an empty range, are CL_INVALID_VALUE. A mapped
  * pinned buffer is the fastest host memory for transfers with other buffers. */
 KILN_API void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags flags,

@@ -29,6 +29,7 @@ enum step_result {
     STEP_FAILED = 10,
     STEP_POINTLESS = 11, /* the entry is as good already */
     STEP_OUTDATED = FINISHER_OUTDATED,
+    STEP_PROVEN = 14, /* an export that has made its own trial */
     STEP_PUT_OFF = 13 /* the surroundings are at fault, such as a device that is busy or absent */
 };
 

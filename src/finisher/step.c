@@ -37,6 +37,13 @@ struct step {
     struct error error;
 };
 
+static void read_entry(struct step *step, const char *name)
+{
+    if (file_read_regular(step->scratch, name, RECORD_SIZE_LIMIT, &step->entry_file) ||
+        entry_decode(buffer_bytes(&step->entry_file), &step->key, &step->entry))
+        step->entry = (struct entry){0};
+}
+
 static bool read_scratch(struct step *step, const char *entry_name)
 {
     if (file_read_regular(step->scratch, SCRATCH_RECIPE, RECORD_SIZE_LIMIT, &step->recipe_file) ||
@@ -47,9 +54,7 @@ static bool read_scratch(struct step *step, const char *entry_name)
     step->key = digest_of(step->draft.manifest);
     snprintf(step->settings.salt, sizeof step->settings.salt, "%.*s",
              BYTES_FORMAT(fields_find(step->draft.manifest, MANIFEST_SALT)));
-    if (file_read_regular(step->scratch, entry_name, RECORD_SIZE_LIMIT, &step->entry_file) ||
-        entry_decode(buffer_bytes(&step->entry_file), &step->key, &step->entry))
-        step->entry = (struct entry){0};
+    read_entry(step, entry_name);
     return true;
 }
 
@@ -223,6 +228,18 @@ static enum step_result trial(struct step *step)
     return step->error.code ? STEP_FAILED : STEP_DONE;
 }
 
+/* Machine code is made on an empty driver cache and loads without that, so its trial needs no new
+ * process. NVIDIA's driver opens contexts one at a time, which limits parallel builds. */
+static enum step_result export_and_maybe_try(struct step *step)
+{
+    enum step_result result = export(step);
+    if (result != STEP_DONE || !step->wants_machine_code)
+        return result;
+    buffer_truncate(&step->entry_file, 0);
+    read_entry(step, SCRATCH_CANDIDATE);
+    return trial(step) == STEP_DONE ? STEP_PROVEN : STEP_FAILED;
+}
+
 static void complain(struct step *step)
 {
     struct buffer text = {0};
@@ -248,7 +265,7 @@ enum step_result step_run(const char *name, const char *scratch)
         empty_driver_cache(&step, scratch);
     enum step_result result = STEP_PUT_OFF;
     if (find_device(&step))
-        result = is_trial ? trial(&step) : export(&step);
+        result = is_trial ? trial(&step) : export_and_maybe_try(&step);
     else
         error_set(&step.error, CL_DEVICE_NOT_FOUND, "it does not see the device");
     if (step.error.code)

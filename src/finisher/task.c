@@ -89,7 +89,7 @@ static enum step_result run_step(struct task *task, const char *name)
     int code = WIFEXITED(status) ? WEXITSTATUS(status) : STEP_FAILED;
     if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM))
         code = STEP_PUT_OFF;
-    if (code == STEP_DONE || code == STEP_POINTLESS || code == STEP_OUTDATED)
+    if (code == STEP_DONE || code == STEP_PROVEN || code == STEP_POINTLESS || code == STEP_OUTDATED)
         return (enum step_result)code;
     buffer_format(&task->complaint, "the finisher's %s failed: ", name);
     if (file_read_regular(task->scratch, SCRATCH_COMPLAINT, 4096, &task->complaint))
@@ -101,6 +101,8 @@ static enum step_result run_step(struct task *task, const char *name)
 static enum step_result export_and_prove(struct task *task, const char *export)
 {
     enum step_result result = run_step(task, export);
+    if (result == STEP_PROVEN)
+        return STEP_DONE;
     return result == STEP_DONE ? run_step(task, "trial") : result;
 }
 

@@ -125,8 +125,23 @@ static void check_read_and_write(struct trial *trial)
         *image_pixel(trial, i) = *plain_pixel(trial, i);
 }
 
+static bool driver_can_copy(const struct trial *trial)
+{
+    cl_mem_object_type type = 0;
+    clGetMemObjectInfo(trial->model.image, CL_MEM_TYPE, sizeof type, &type, NULL);
+    if (type != CL_MEM_OBJECT_IMAGE1D_ARRAY || !strstr(kiln_device_list(k)[0]->vendor, "NVIDIA"))
+        return true;
+    static bool said;
+    if (!said)
+        print_message("skipped: copies of 1D image arrays, which NVIDIA's driver refuses\n");
+    said = true;
+    return false;
+}
+
 static void check_buffer_copies(struct trial *trial)
 {
+    if (!driver_can_copy(trial))
+        return;
     trial->area.offset = 4 * random_below(&trial->seed, 3);
     size_t count = trial->count + trial->area.offset / 4;
     uint32_t back[COUNT_OF(trial->plain)];
@@ -147,6 +162,8 @@ static void check_buffer_copies(struct trial *trial)
 
 static void check_copy_and_fill(struct trial *trial)
 {
+    if (!driver_can_copy(trial))
+        return;
     struct model other = {.extent = {SIDE, SIDE, SIDE}};
     other.image = IMAGE(.width = SIDE, .height = SIDE, .depth = SIDE, .data = other.pixels,
                         .data_size = sizeof other.pixels, .format = {0, CL_UNSIGNED_INT8});

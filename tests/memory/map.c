@@ -54,8 +54,8 @@ static void each_mapping_ends_once(void **state)
     assert_int_equal(kiln_unmap(k, buffer, NULL, NULL), CL_SUCCESS);
     kiln_unmap(k, buffer, first, NULL);
     assert_failed(k, CL_INVALID_VALUE, "no mapping of that buffer");
-    assert_null(kiln_map(k, buffer, 0, 16, 0, NULL));
-    assert_failed(k, CL_INVALID_VALUE, "the flags must be");
+    assert_null(kiln_map(k, buffer, 0, 16, 64, NULL));
+    assert_failed(k, CL_INVALID_VALUE, "is not CL_MAP_READ");
     assert_null(kiln_map(k, buffer, 0, 0, CL_MAP_READ, NULL));
     assert_failed(k, CL_INVALID_VALUE, "empty");
 }

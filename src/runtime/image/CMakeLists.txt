@@ -1,1 +1,1 @@
-target_sources(kiln PRIVATE area.c flags.c format.c image.c map.c sampler.c transfer.c)
+target_sources(kiln PRIVATE area.c format.c image.c map.c sampler.c transfer.c)

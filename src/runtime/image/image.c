@@ -1,7 +1,7 @@
 /* Creating and describing images. */
 #include "base/sized.h"
+#include "runtime/flags.h"
 #include "runtime/image/area.h"
-#include "runtime/image/flags.h"
 #include "runtime/image/format.h"
 #include "runtime/memory.h"
 

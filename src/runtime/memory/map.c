@@ -1,6 +1,7 @@
 /* Mapping buffers, and ending every mapping whatever happens. */
 #include "runtime/memory/map.h"
 
+#include "runtime/flags.h"
 #include "runtime/memory/check.h"
 #include "runtime/queue/command.h"
 
@@ -95,11 +96,6 @@ static cl_int check_map(kiln *k, const char *operation, const struct operand *bu
 {
     if (size == 0)
         return state_fail(k, operation, CL_INVALID_VALUE, "a mapping cannot be empty");
-    if (flags != CL_MAP_WRITE_INVALIDATE_REGION &&
-        (!flags || flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE)))
-        return state_fail(k, operation, CL_INVALID_VALUE,
-                          "the flags must be CL_MAP_READ, CL_MAP_WRITE, both, or "
-                          "CL_MAP_WRITE_INVALIDATE_REGION");
     if (flags & CL_MAP_READ && check_host_access(k, operation, buffer, TO_HOST))
         return kiln_status(k);
     return flags == CL_MAP_READ ? CL_SUCCESS : check_host_access(k, operation, buffer, TO_DEVICE);
@@ -111,7 +107,7 @@ void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags 
     struct command command = {.operation = __func__, .bytes = size, .can_block = true};
     struct operand mapped = {.name = "the buffer", .handle = buffer};
     if (command_begin(k, &command, when) || check_range(k, __func__, &mapped, offset, size) ||
-        check_map(k, __func__, &mapped, size, flags))
+        flags_check_map_access(k, __func__, &flags) || check_map(k, __func__, &mapped, size, flags))
         return NULL;
     cl_int status = CL_SUCCESS;
     struct mapping made = {.buffer = buffer, .queue = command.queue, .size = size};

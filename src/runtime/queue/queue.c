@@ -183,8 +183,11 @@ static cl_int finish_all(const kiln *k)
 cl_int queue_wait_all(kiln *k, const char *operation)
 {
     cl_int finished = finish_all(k);
-    /* A command's own failure says more than the result of clFinish. */
+    /* A command's own failure says more than the result of clFinish, in which NVIDIA repeats it. */
     cl_int status = watch_settle(k, WATCH_WAIT, CL_SUCCESS);
+    if (k->watch.has_seen_failure)
+        finished = CL_SUCCESS;
+    k->watch.has_seen_failure = false;
     struct queue *queue, *next;
     DL_FOREACH_SAFE (k->queues, queue, next)
         if (queue->owned.holds == 0)

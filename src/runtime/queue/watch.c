@@ -48,6 +48,7 @@ static void report_failure(struct watch *watch, const struct watched *command, c
     const kiln_profile_row *row = command->tally ? &command->tally->row : NULL;
     const char *kernel = row && row->is_kernel ? row->name : "";
     struct error cause = {0}, error = {0};
+    watch->has_seen_failure = true;
     error_set(&cause, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "%s%sthe queued command %s",
               kernel, *kernel ? ": " : "", event_failure_words(status).text);
     error_report(watch->handler ? &error : &watch->unreported, command->operation, &cause);

@@ -25,6 +25,7 @@ struct watch {
     size_t gated_count;
     struct buffer failed;    /* of cl_event */
     struct error unreported; /* a failure for the next blocking call, in its final words */
+    bool has_seen_failure;   /* since the last wait for all queues */
     kiln_error_function *handler;
     void *handler_data;
 };

@@ -1,6 +1,6 @@
-/* Checking the access flags that images and shared virtual memory take. */
-#ifndef RUNTIME_IMAGE_FLAGS_H
-#define RUNTIME_IMAGE_FLAGS_H
+/* Checking the access flags that buffers, images and shared virtual memory take. */
+#ifndef RUNTIME_FLAGS_H
+#define RUNTIME_FLAGS_H
 
 #include "runtime/state.h"
 
