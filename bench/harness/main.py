@@ -12,12 +12,13 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from harness import cache, calls, linking, machine_code, memory, parallel, startup, transfers
+from harness import cache, calls, cold, linking, machine_code, memory, parallel, startup, transfers
 from harness.report import Report
 from harness.runner import Bench, Failure, Options
 
 SUITES = {
     "startup": startup,
+    "cold": cold,
     "linking": linking,
     "parallel": parallel,
     "cache": cache,

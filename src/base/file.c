@@ -17,7 +17,7 @@ static int read_rest(int file, const struct stat *status, size_t limit, struct b
     if ((uint64_t)status->st_size > limit)
         return EFBIG;
     size_t start = contents->size;
-    /* One byte more than the file's size, so that the read which finds the end needs no growth. */
+    /* One byte more than the file's size, so that one read both takes it and finds its end. */
     size_t room = status->st_size ? (size_t)status->st_size + 1 : 4096;
     for (;;) {
         char *place = buffer_extend(contents, room);
@@ -30,6 +30,9 @@ static int read_rest(int file, const struct stat *status, size_t limit, struct b
             return failure;
         if (contents->size - start > limit)
             return EFBIG;
+        if (S_ISREG(status->st_mode) && status->st_size &&
+            contents->size - start == (size_t)status->st_size)
+            return 0;
         room = (size_t)got < room ? room - (size_t)got : 65536;
     }
 }

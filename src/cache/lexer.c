@@ -240,13 +240,32 @@ static const char *read_token(struct lexer *lexer, const char *at)
     }
 }
 
+/* A character begins something of interest if its bits and the next one's have one in common. Most
+ * slashes and underscores do not, and so cost no mispredicted branch. */
+enum {
+    ALONE = 1,
+    COMMENT = 2,
+    RESERVED = 4,
+    DIGRAPH = 8
+};
+
+static const char *next_of_interest(const char *at, const char *end)
+{
+    static const unsigned char first[256] = {['#'] = ALONE,   ['"'] = ALONE,    ['\''] = ALONE,
+                                             ['/'] = COMMENT, ['_'] = RESERVED, ['%'] = DIGRAPH};
+    static const unsigned char second[256] = {
+        ['/'] = COMMENT, ['*'] = COMMENT, ['_'] = RESERVED, [':'] = DIGRAPH};
+    for (; end - at > 1; at++)
+        if (first[(unsigned char)at[0]] & (second[(unsigned char)at[1]] | ALONE))
+            return at;
+    return end;
+}
+
 static void read_spliced(struct bytes text, const struct lexer_listener *listener)
 {
-    static const bool starts_token[256] = {
-        ['/'] = true, ['#'] = true, ['%'] = true, ['_'] = true, ['"'] = true, ['\''] = true};
     struct lexer lexer = {text.data, text.data + text.size, text.data, text.data, listener};
-    for (const char *at = lexer.start; at < lexer.end;)
-        at = starts_token[(unsigned char)*at] ? read_token(&lexer, at) : at + 1;
+    for (const char *at = lexer.start; (at = next_of_interest(at, lexer.end)) < lexer.end;)
+        at = read_token(&lexer, at);
 }
 
 /* What follows the splice that the backslash at `at` begins, or NULL if it begins none. Blanks may

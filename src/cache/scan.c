@@ -14,8 +14,6 @@
 #include "cache/option_list.h"
 
 #include <endian.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -56,6 +54,8 @@ struct walk {
     struct buffer texts;    /* of struct task; it grows while it is worked through */
     struct buffer computed; /* of struct task, which owns its text and borrows its path */
     struct task current;
+    struct buffer path, last_folder;
+    struct identity last_identity;
     struct memo *memos;
     struct macros macros;
     struct buffer odd_folder; /* an -I option that drivers read differently */
@@ -127,14 +127,19 @@ static const struct memo *read_file(struct walk *walk, const char *path, const s
     return file;
 }
 
+/* Headers come in runs from one folder, so the last answer is kept. */
 static struct identity folder_of(struct walk *walk, const char *path)
 {
-    struct stat folder = {0};
-    char *folder_path = bytes_copy(file_folder_of(bytes_of(path)));
-    if (!folder_path || stat(folder_path, &folder))
-        doubt(walk, "cannot examine the folder of %s", path);
-    free(folder_path);
-    return identity_of(&folder);
+    struct bytes folder = file_folder_of(bytes_of(path));
+    if (!bytes_equal(folder, buffer_bytes(&walk->last_folder))) {
+        struct stat status = {0};
+        buffer_truncate(&walk->last_folder, 0);
+        buffer_add(&walk->last_folder, folder);
+        if (stat(buffer_text(&walk->last_folder), &status))
+            doubt(walk, "cannot examine the folder of %s", path);
+        walk->last_identity = identity_of(&status);
+    }
+    return walk->last_identity;
 }
 
 static uint16_t number_folder(struct walk *walk, struct identity identity)
@@ -171,6 +176,17 @@ static void queue_file(struct walk *walk, const char *path, const struct stat *s
     walk->scan->includes.failed |= !room || !task.path;
 }
 
+/* Valid until the next call. */
+static const char *join(struct walk *walk, struct bytes folder, struct bytes name)
+{
+    buffer_truncate(&walk->path, 0);
+    buffer_add(&walk->path, folder);
+    buffer_append(&walk->path, "/", folder.size > 0);
+    buffer_add(&walk->path, name);
+    walk->scan->includes.failed |= walk->path.failed;
+    return buffer_text(&walk->path);
+}
+
 /* Records what is at `folder`/`name`, and returns whether that is a file. */
 static bool look_in(struct walk *walk, struct bytes folder, struct bytes name)
 {
@@ -178,11 +194,7 @@ static bool look_in(struct walk *walk, struct bytes folder, struct bytes name)
         doubt(walk, "there are more than %d places to look for headers", SCAN_MOST_PLACES);
     if (!scan_is_sure(walk->scan))
         return false;
-    struct buffer joined = {0};
-    buffer_format(&joined, "%.*s%s%.*s", BYTES_FORMAT(folder), folder.size ? "/" : "",
-                  BYTES_FORMAT(name));
-    walk->scan->includes.failed |= joined.failed;
-    const char *path = buffer_text(&joined);
+    const char *path = join(walk, folder, name);
 
     struct stat status;
     const struct memo *file = NULL;
@@ -201,15 +213,13 @@ static bool look_in(struct walk *walk, struct bytes folder, struct bytes name)
     }
     fields_add(&walk->scan->includes, INCLUDE_PLACE,
                (struct bytes){(const char *)&place, file ? sizeof place : 0});
-    buffer_free(&joined);
     return file != NULL;
 }
 
 /* That folder is the driver's and moves with its cache, so it has no place in a key. */
 static void rule_out_source_folder(struct walk *walk, struct bytes name)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s/%.*s", BYTES_FORMAT(walk->source_folder), BYTES_FORMAT(name));
+    const char *path = join(walk, walk->source_folder, name);
     struct stat status;
     if (walk->source_folder.size && !stat(path, &status) && !S_ISDIR(status.st_mode))
         doubt(walk, "the driver may find %s, beside its own copy of the source", path);
@@ -370,6 +380,8 @@ static void free_walk(struct walk *walk)
     buffer_free(&walk->texts);
     buffer_free(&walk->computed);
     buffer_free(&walk->folders);
+    buffer_free(&walk->path);
+    buffer_free(&walk->last_folder);
     buffer_free(&walk->odd_folder);
 }
 

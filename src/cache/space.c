@@ -133,11 +133,12 @@ cl_int space_put(const struct store *store, enum area area, const struct digest 
 
 void space_remove(const struct store *store, enum area area, const struct digest *key)
 {
-    uint64_t space = space_of_file(store, area, key);
-    if (file_remove_tree(store->folder, store_path(area, key).text))
-        return;
+    /* The turn comes first: a writer that measured the folder after the removal would have left
+     * the file out already. */
     struct lock lock;
-    if (lock_take(&lock, store, LOCK_SPACE, NULL, 0) != LOCK_BUSY)
+    enum lock_result turn = lock_take(&lock, store, LOCK_SPACE, NULL, 0);
+    uint64_t space = space_of_file(store, area, key);
+    if (!file_remove_tree(store->folder, store_path(area, key).text) && turn != LOCK_BUSY)
         give_back(store, space);
     lock_release(&lock);
 }

@@ -143,11 +143,16 @@ static bool holds_only_cache_files(const struct store *store)
     return known;
 }
 
-static void make_areas(const struct store *store, const char *temporary)
+static void make_areas(const struct store *store)
 {
     for (size_t i = 0; i < AREA_COUNT; i++)
         file_make_folders(store->folder, areas[i].folder, store->group ? 02775 : 0755);
-    if (holds_only_cache_files(store))
+}
+
+/* Tried at each write, because the disk may have been full at the first. */
+static void tag(const struct store *store, const char *temporary)
+{
+    if (faccessat(store->folder, "CACHEDIR.TAG", F_OK, 0) && holds_only_cache_files(store))
         file_replace((struct replacement){store->folder, "CACHEDIR.TAG", temporary, 0644},
                      bytes_of("Signature: 8a477f597d28d172789f06886806bc55\n"
                               "# Kiln's cache of compiled OpenCL programs. It can be deleted.\n"));
@@ -162,12 +167,14 @@ int store_replace(const struct store *store, enum area area, const struct digest
     /* No fsync: after a power cut, the checksum turns a partly written file into a miss. */
     int failure = file_replace(replacement, contents);
     if (failure == ENOENT)
-        make_areas(store, temporary.text);
+        make_areas(store);
     else if (failure == EISDIR)
         file_remove_tree(store->folder, path.text);
-    else
-        return failure;
-    return file_replace(replacement, contents);
+    if (failure == ENOENT || failure == EISDIR)
+        failure = file_replace(replacement, contents);
+    if (!failure)
+        tag(store, temporary.text);
+    return failure;
 }
 
 double store_age(const struct store *store, enum area area, const struct digest *key)

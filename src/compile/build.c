@@ -176,13 +176,28 @@ static bool look(const struct job *job)
                    job->built);
 }
 
+/* PoCL compiles a kernel at its first launch, in every process that gets there before one has
+ * finished. So those who come just after a compile let its process launch first. */
+static void await_first_launches(const struct job *job)
+{
+    const double head_start = 1;
+    const struct digest *key = &job->plan->items[0].key;
+    for (double start = clock_now();
+         job->may_write && clock_now() - start < job->settings->lock_wait &&
+         clock_now() - start < head_start && lock_is_held(&job->store, LOCK_HOLD, key) &&
+         store_age(&job->store, AREA_RECIPES, key) < head_start;)
+        clock_pause(start);
+}
+
 static void miss(struct job *job, struct lock *turn)
 {
     struct built *built = job->built;
     bool is_pending = store_age(&job->store, AREA_RECIPES, &job->plan->items[0].key) >= 0;
     /* Someone has compiled this already, so the driver's own cache has it: no need to queue. */
-    if (is_pending)
+    if (is_pending) {
         lock_release(turn);
+        await_first_launches(job);
+    }
     built->outcome = KILN_MISS;
     if (job->settings->cache == KILN_CACHE_REFRESH)
         buffer_add_text(&built->reason, "the cache is set to refresh");

@@ -34,6 +34,15 @@ static void drop(const struct attempt *attempt, size_t place, const char *fault)
         space_remove(attempt->store, AREA_ENTRIES, &attempt->plan->items[place].key);
 }
 
+/* A broken binary can crash its driver, and no checksum sees one that was exported broken. */
+static bool awaits_proof(const struct attempt *attempt, size_t place)
+{
+    return site_driver(attempt->plan->site) == &driver_other &&
+           request_is_executable(attempt->plan->request) &&
+           !(attempt->found[place].entry.flags & ENTRY_PROVEN) &&
+           store_age(attempt->store, AREA_RECIPES, &attempt->plan->items[place].key) >= 0;
+}
+
 static bool read_entry(const struct attempt *attempt, size_t place)
 {
     struct found *found = &attempt->found[place];
@@ -48,7 +57,7 @@ static bool read_entry(const struct attempt *attempt, size_t place)
                                 : entry_decode(buffer_bytes(&found->file), key, &found->entry);
     if (fault)
         drop(attempt, place, fault);
-    return !fault;
+    return !fault && !awaits_proof(attempt, place);
 }
 
 static cl_int load(const struct attempt *attempt, bool machine_code)

@@ -14,6 +14,7 @@ struct kernel {
     struct kernel_facts facts;
     UT_hash_handle hh;
     struct kernel *prev, *next; /* while idle; else prev is NULL */
+    size_t name_sizes[3];
     char key[];
 };
 
@@ -37,6 +38,7 @@ static void destroy_kernel(kiln *k, struct owned *owned)
 {
     struct kernel *kernel = (struct kernel *)owned;
     wake(k, kernel);
+    memset(k->recent_kernels, 0, sizeof k->recent_kernels);
     if (TABLE_ADDED(kernel))
         HASH_DELETE(hh, k->kernels, kernel);
     clReleaseKernel(kernel->facts.handle);
@@ -87,11 +89,37 @@ cl_int kernel_ask_driver(const kiln *k, cl_kernel handle, struct kernel_facts *f
     return gather_facts(k, facts, "", bytes_of(""));
 }
 
-cl_kernel kernel_recall(kiln *k)
+static bool has_key(const struct kernel *kernel, const struct kernel_key *key)
 {
+    const char *name = kernel->key + sizeof key->program;
+    for (size_t i = 0; i < COUNT_OF(key->names); name += kernel->name_sizes[i++])
+        if (strcmp(name, key->names[i]) != 0)
+            return false;
+    return program_in_key(kernel) == key->program;
+}
+
+static struct kernel *search(kiln *k, const struct kernel_key *key)
+{
+    buffer_truncate(&k->lookup_key, 0);
+    buffer_append(&k->lookup_key, &key->program, sizeof key->program);
+    for (size_t i = 0; i < COUNT_OF(key->names); i++)
+        buffer_append(&k->lookup_key, key->names[i], strlen(key->names[i]) + 1);
     struct kernel *kernel = NULL;
     if (!k->lookup_key.failed)
         HASH_FIND(hh, k->kernels, k->lookup_key.data, k->lookup_key.size, kernel);
+    return kernel;
+}
+
+/* Names are mostly literals, so their addresses guess the kernel, and comparing them confirms it.
+ */
+cl_kernel kernel_recall(kiln *k, const struct kernel_key *key)
+{
+    unsigned guess = owned_hash(key->program) + owned_hash(key->names[0]) +
+                     owned_hash(key->names[1]) + owned_hash(key->names[2]);
+    struct kernel **recent = &k->recent_kernels[(guess >> 27) % COUNT_OF(k->recent_kernels)];
+    if (!*recent || !has_key(*recent, key))
+        *recent = search(k, key);
+    struct kernel *kernel = *recent;
     if (!kernel)
         return NULL;
     if (kernel->owned.holds++ == 0)
@@ -138,6 +166,8 @@ cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
     kernel->owned = (struct owned){.handle = handle, .kind = &kernel_kind, .live = live};
     kernel->facts.handle = handle;
     memcpy(kernel->key, k->lookup_key.data, key_size);
+    for (size_t i = 0, place = sizeof program; i < COUNT_OF(kernel->name_sizes); i++)
+        place += kernel->name_sizes[i] = strlen(kernel->key + place) + 1;
     HASH_ADD_KEYPTR(hh, k->kernels, kernel->key, key_size, kernel);
     if (owned_add(k, operation, &kernel->owned))
         return NULL;

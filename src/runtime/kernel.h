@@ -22,11 +22,17 @@ cl_int kernel_ask_driver(const kiln *k, cl_kernel handle, struct kernel_facts *f
 /* Lets go of the released kernels that kiln_kernel() made from a program. */
 void kernel_drop_idle(kiln *k, const void *program);
 
-/* The kernel cached under the key in k->lookup_key, with one more hold; or NULL. */
-cl_kernel kernel_recall(kiln *k);
+/* What a kernel is looked up with. Names that do not apply are "". */
+struct kernel_key {
+    const void *program; /* NULL for a registered source */
+    const char *names[3];
+};
 
-/* Makes a kernel and caches it under that key. It takes over one use of `live`, which is the
- * program's record or NULL. */
+/* The kernel cached under a key, with one more hold; or NULL. */
+cl_kernel kernel_recall(kiln *k, const struct kernel_key *key);
+
+/* Makes a kernel and caches it under the key that was last not recalled. It takes over one use of
+ * `live`, which is the program's record or NULL. */
 cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
                         struct live_program *live, const char *name);
 

@@ -4,20 +4,6 @@
 #include "runtime/kernel.h"
 #include "runtime/program.h"
 
-static void set_key(kiln *k, const void *program, const char *const *names, size_t count)
-{
-    size_t sizes[3], total = sizeof program;
-    for (size_t i = 0; i < count; i++)
-        total += sizes[i] = strlen(names[i]) + 1;
-    k->lookup_key.size = 0;
-    char *key = buffer_extend(&k->lookup_key, total);
-    if (!key)
-        return;
-    key = mempcpy(key, &program, sizeof program);
-    for (size_t i = 0; i < count; i++)
-        key = mempcpy(key, names[i], sizes[i]);
-}
-
 cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name)
 {
     if (state_check(k))
@@ -27,8 +13,7 @@ cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name)
                    program ? "kernel's name" : "program");
         return NULL;
     }
-    set_key(k, program, &name, 1);
-    cl_kernel kernel = kernel_recall(k);
+    cl_kernel kernel = kernel_recall(k, &(struct kernel_key){program, {name, "", ""}});
     if (kernel)
         return kernel;
     return kernel_create(k, __func__, program, live_find(&k->context->programs, program), name);
@@ -92,8 +77,8 @@ cl_kernel kiln_lookup(kiln *k, const char *program_name, const char *kernel_name
         state_fail(k, __func__, CL_INVALID_VALUE, "a name is NULL");
         return NULL;
     }
-    set_key(k, NULL, (const char *const[]){program_name, kernel_name, options ? options : ""}, 3);
-    cl_kernel kernel = kernel_recall(k);
+    cl_kernel kernel = kernel_recall(
+        k, &(struct kernel_key){NULL, {program_name, kernel_name, options ? options : ""}});
     if (kernel)
         return kernel;
 

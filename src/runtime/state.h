@@ -22,8 +22,9 @@ struct kiln {
         struct owned *owned;
     } recent[64]; /* in front of that table, one place for each hash */
 
-    struct kernel *kernels;      /* by what they were looked up with */
-    struct kernel *idle_kernels; /* least recently used first */
+    struct kernel *kernels;            /* by what they were looked up with */
+    struct kernel *recent_kernels[32]; /* in front of that table, by the names' addresses */
+    struct kernel *idle_kernels;       /* least recently used first */
     size_t idle_kernel_count;
     size_t kernel_limit;
     struct buffer lookup_key; /* reused, so that a lookup allocates nothing */

@@ -65,6 +65,12 @@ static void lookup_finds_kernels_by_names_and_options(void **state)
     assert_int_equal(answer_of(k, kiln_lookup(k, "answers", "answer", "-DVALUE=2")), 2);
     assert_int_equal(answer_of(k, one), 1);
 
+    char reused[] = "-DVALUE=1";
+    for (int i = 0; i < 4; i++) {
+        reused[8] = (char)('1' + i % 2);
+        assert_int_equal(kiln_lookup(k, "answers", "answer", reused) == one, i % 2 == 0);
+    }
+
     kiln_register(k, "answers", "other text");
     assert_failed(k, CL_INVALID_VALUE, "another source is registered as 'answers'");
     kiln_lookup(k, "answer", "sanswer", "-DVALUE=1");

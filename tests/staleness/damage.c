@@ -202,7 +202,7 @@ int main(void)
         BOTH_DRIVERS_TEST(binary_that_is_refused_at_build_is_dropped),
         BOTH_DRIVERS_TEST(broken_export_is_not_kept),
         BOTH_DRIVERS_TEST(export_that_is_broken_once_is_made_again),
-        DRIVER_TEST(broken_export_is_not_loaded_before_the_finisher_has_tried_it, "as it is"),
+        BOTH_DRIVERS_TEST(broken_export_is_not_loaded_before_the_finisher_has_tried_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

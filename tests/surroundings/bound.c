@@ -1,6 +1,7 @@
 /* The size limit, and the order of eviction. */
 #include "surroundings/surroundings.h"
 
+#include "cache/counters.h"
 #include "cache/space.h"
 
 #include <fcntl.h>
@@ -69,7 +70,11 @@ static pid_t start_writer(const struct store *store, uint64_t seed)
     for (;;) {
         enum area area = areas[random_below(&seed, COUNT_OF(areas))];
         uint64_t number = random_below(&seed, 20);
-        put(store, area, number, random_below(&seed, sizeof filler));
+        struct digest key = key_of(number);
+        if (random_below(&seed, 4) == 0)
+            space_remove(store, area, &key);
+        else
+            put(store, area, number, random_below(&seed, sizeof filler));
     }
 }
 
@@ -96,6 +101,8 @@ static void limit_holds_at_every_moment_among_writers_that_get_killed(void **sta
             signal_and_await(writers[i], SIGSTOP);
         uint64_t used = space_in_use();
         most = used > most ? used : most;
+        uint64_t booked = counters_read(&store).values[COUNTER_SPACE];
+        assert_true(booked == 0 || used <= booked);
         signal_and_await(writers[sample % WRITERS], SIGKILL);
         writers[sample % WRITERS] = start_writer(&store, ++seed);
         for (size_t i = 0; i < WRITERS; i++)

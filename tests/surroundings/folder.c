@@ -26,6 +26,7 @@ static void full_disk_warns_once_and_leaves_no_litter(void **state)
     assert_int_equal(count_files("cache/*/*"), 0);
     assert_cache_recovers();
     assert_answer("7 hit", DISK("full"), ANSWER, "k.cl");
+    assert_int_equal(count_files("cache/CACHEDIR.TAG"), 1);
 }
 
 static void disk_that_fills_before_the_finisher_publishes_no_part_of_an_entry(void **state)
