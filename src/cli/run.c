@@ -176,7 +176,8 @@ static void borrow_names(struct launch *launch, struct words assignments)
         return;
     struct named_signature *named = &launch->named;
     named->signature = *real;
-    named->signature.parameters = named->pointers = allocate(real->parameter_count, sizeof *named->pointers);
+    named->signature.parameters = named->pointers =
+        allocate(real->parameter_count, sizeof *named->pointers);
     named->parameters = allocate(real->parameter_count, sizeof *named->parameters);
     for (size_t i = 0; i < real->parameter_count; i++) {
         const char *word = i < assignments.count ? assignments.items[i] : NULL;

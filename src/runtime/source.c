@@ -5,8 +5,8 @@
 #include "cache/lexer.h"
 #include "cache/option_list.h"
 #include "cache/scan.h"
-#include "runtime/program/saved.h"
 #include "compile/spirv.h"
+#include "runtime/program/saved.h"
 
 #include <string.h>
 

@@ -88,8 +88,10 @@ static void command_runs_a_module(void **state)
     assert_contains(RUN(KILN_PROGRAM, "run", "scale.spv", "scale", "--global", "1", "x=1").err,
                     "unknown argument 'x'; the kernel is scale(int* data)");
 
-    write_text("nameless.spvasm", RUN("grep", "-v", "OpName", SOURCE_DIR "/tests/program/scale.spvasm").out);
-    assert_exit(RUN(SPIRV_ASSEMBLER, "--target-env", "spv1.0", "nameless.spvasm", "-o", "scale.spv"), 0);
+    write_text("nameless.spvasm",
+               RUN("grep", "-v", "OpName", SOURCE_DIR "/tests/program/scale.spvasm").out);
+    assert_exit(
+        RUN(SPIRV_ASSEMBLER, "--target-env", "spv1.0", "nameless.spvasm", "-o", "scale.spv"), 0);
     run = RUN(KILN_PROGRAM, "run", "scale.spv", "scale", "--global", "1", "x=-4", "--print", "x");
     assert_string_equal(run.out, "-8\n");
     assert_contains(run.err, "taken in order");

@@ -170,9 +170,15 @@ static void signature_describes_each_parameter(void **state)
 static void kernel_with_too_much_local_memory_is_refused(void **state)
 {
     (void)state;
-    kiln_kernel(k, kiln_program(k, "kernel void big(global int *p) { local int room[50000000];\n"
-                                   "room[*p] = 1; barrier(CLK_LOCAL_MEM_FENCE); *p = room[p[1]]; }", NULL), "big");
-    assert_contains(kiln_error(k), kiln_status(k) == CL_OUT_OF_RESOURCES ? "200000000 bytes of local memory" : "does not build");
+    kiln_kernel(k,
+                kiln_program(k,
+                             "kernel void big(global int *p) { local int room[50000000];\n"
+                             "room[*p] = 1; barrier(CLK_LOCAL_MEM_FENCE); *p = room[p[1]]; }",
+                             NULL),
+                "big");
+    assert_contains(kiln_error(k), kiln_status(k) == CL_OUT_OF_RESOURCES
+                                       ? "200000000 bytes of local memory"
+                                       : "does not build");
     kiln_clear_error(k);
 }
 

@@ -141,7 +141,8 @@ static void passing_failure_of_the_finisher_costs_no_entry_and_blocks_nothing(vo
 {
     (void)state;
     write_kernel();
-    struct process first = assert_answer("7 miss", "TMPDIR=/missing", "KILN_LOG=warn", ANSWER, "k.cl");
+    struct process first =
+        assert_answer("7 miss", "TMPDIR=/missing", "KILN_LOG=warn", ANSWER, "k.cl");
     assert_contains(first.err, "for now, cannot write to /missing");
     assert_exit(RUN(ANSWER, "k.cl"), 0);
     assert_int_equal(count_files("cache/failures/*"), 0);

@@ -50,7 +50,7 @@ cl_int order_place(struct order *order, struct workshop workshop,
 }
 
 static cl_int check_spirv_support(const kiln_device_info *device, const struct request *request,
-                          struct error *error)
+                                  struct error *error)
 {
     struct buffer languages = {0};
     if (device->opencl_version >= 210)
@@ -79,7 +79,7 @@ cl_int order_prepare(struct order *order, struct workshop workshop,
         return error->code;
     for (size_t i = 0; order->source.request.is_il && i < order->site.target_count; i++)
         check_spirv_support(device_find(workshop.context->devices, order->targets[i]->device),
-                           &order->source.request, error);
+                            &order->source.request, error);
     return error->code;
 }
 
