@@ -9,7 +9,8 @@ target_link_libraries(test_support PUBLIC PkgConfig::cmocka m)
 # The tests need the loader that they were linked with: the CUDA toolkit's, which may shadow it,
 # takes neither layers nor a folder of drivers.
 set(test_environment "LD_LIBRARY_PATH=${opencl_LIBDIR}:$ENV{LD_LIBRARY_PATH}"
-    "ASAN_OPTIONS=intercept_tls_get_addr=0" # else the leak check can crash on glibc 2.36
+    # Tracking thread-local storage can crash the leak check on glibc 2.36.
+    "ASAN_OPTIONS=intercept_tls_get_addr=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver_faults.txt"
     "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0")
 list(TRANSFORM test_environment REPLACE ":$" "")
 
