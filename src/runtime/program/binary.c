@@ -135,7 +135,7 @@ static struct program_result load(struct loading *loading, struct error *error)
 {
     size_t count = loading->options.count;
     struct built built = {0};
-    if (!(loading->items = calloc(count, sizeof *loading->items)))
+    if (!(loading->items = calloc(count + 1, sizeof *loading->items)))
         error_out_of_memory(error);
     else if (!read_items(loading, error) && (built.program = create(loading, error)))
         build(loading, &built, error);
