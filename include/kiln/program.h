@@ -38,7 +38,7 @@ typedef struct kiln_program_options {
     const char *const *files; /* compiled as one text; their folders are searched for includes */
     size_t file_count;
 
-    const char *options;        /* passed to the driver as they are */
+    const char *options;        /* the driver's; double quotes hold an -I path together */
     const char *const *defines; /* "NAME" or "NAME=VALUE"; the value is any one line of text */
     size_t define_count;
     const char *const *include_dirs; /* any paths */

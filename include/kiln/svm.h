@@ -23,8 +23,8 @@ typedef struct kiln_svm_options {
  * device lacks is CL_INVALID_OPERATION.
  *
  * kiln_release() frees it. That first waits as kiln_wait() does, then for every other queue that
- * has mapped, copied or filled the allocation, and for the active queue of each sibling that has
- * passed it to a kernel. It also ends the allocation's mappings. */
+ * has mapped, copied or filled the allocation or passed it to a kernel. It also ends the
+ * allocation's mappings. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type name cannot be bracketed. */
 #define kiln_svm_alloc(k, type, count, options)                                                    \
     ((type *)kiln_svm_alloc_sized((k), sizeof(type), __alignof__(type), (count), (options)))

@@ -242,6 +242,7 @@ static cl_int check_local_memory(kiln *k, const char *operation, const struct ke
 }
 
 __attribute__((noinline)) static cl_int check_and_set(kiln *k, const char *operation,
+                                                      cl_command_queue queue,
                                                       const struct kernel_facts *kernel,
                                                       const kiln_argument *arguments, size_t index)
 {
@@ -252,7 +253,7 @@ __attribute__((noinline)) static cl_int check_and_set(kiln *k, const char *opera
         return kiln_status(k);
     struct allocation_place place;
     if (!status && argument->kind == KILN_ARGUMENT_SVM &&
-        allocation_use(k, operation, argument->value.pointer, k->queue, &place))
+        allocation_use(k, operation, argument->value.pointer, queue, &place))
         return kiln_status(k);
     if (!status)
         status = set(k, kernel->handle, (cl_uint)index, argument);
@@ -261,8 +262,9 @@ __attribute__((noinline)) static cl_int check_and_set(kiln *k, const char *opera
     return status;
 }
 
-cl_int argument_set_all(kiln *k, const char *operation, const struct kernel_facts *kernel,
-                        const kiln_argument *arguments, size_t count)
+cl_int argument_set_all(kiln *k, const char *operation, cl_command_queue queue,
+                        const struct kernel_facts *kernel, const kiln_argument *arguments,
+                        size_t count)
 {
     const kiln_signature *signature = &kernel->parameters.signature;
     if (count != signature->parameter_count || (count && !arguments))
@@ -271,7 +273,7 @@ cl_int argument_set_all(kiln *k, const char *operation, const struct kernel_fact
         size_t size = size_if_exact(k, &kernel->parameters.list[i], &arguments[i]);
         if (size && !clSetKernelArg(kernel->handle, (cl_uint)i, size, &arguments[i].value))
             continue;
-        cl_int status = check_and_set(k, operation, kernel, arguments, i);
+        cl_int status = check_and_set(k, operation, queue, kernel, arguments, i);
         if (status)
             return status;
     }

@@ -4,7 +4,8 @@
 
 #include "runtime/kernel.h"
 
-cl_int argument_set_all(kiln *k, const char *operation, const struct kernel_facts *kernel,
-                        const kiln_argument *arguments, size_t count);
+cl_int argument_set_all(kiln *k, const char *operation, cl_command_queue queue,
+                        const struct kernel_facts *kernel, const kiln_argument *arguments,
+                        size_t count);
 
 #endif

@@ -61,7 +61,8 @@ launch(kiln *k, struct command *command, const struct kernel_facts *kernel, cons
         return state_fail(k, OPERATION, CL_INVALID_WORK_DIMENSION,
                           "%s: the range has %u dimensions, not 1, 2 or 3", name,
                           range ? range->dimensions : 0);
-    cl_int status = argument_set_all(k, OPERATION, kernel, arguments, count);
+    cl_int status = argument_set_all(k, OPERATION, command ? command->queue : k->queue, kernel,
+                                     arguments, count);
     if (status)
         return status;
 

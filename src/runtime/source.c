@@ -138,6 +138,8 @@ void source_add_options(struct buffer *all, const char *options, struct error *e
             error_set(error, CL_INVALID_BUILD_OPTIONS, "the option %.*s leaves a quote open",
                       BYTES_FORMAT(option.text));
         /* Nor does it part options at tabs and line ends. */
+        if (option.kind == OPTION_INCLUDE)
+            continue;
         if (option.value.size)
             buffer_format(all, " %.2s%.*s", option.text.data, BYTES_FORMAT(option.value));
         else
@@ -153,6 +155,22 @@ static void add_folder(struct source *source, struct bytes folder)
             return;
     buffer_add(&source->folders, folder.size ? folder : bytes_of("."));
     buffer_append(&source->folders, "", 1);
+}
+
+/* Those of the option string, where double quotes may hold a path together. */
+static void add_option_folders(struct source *source, const char *options)
+{
+    struct bytes rest = bytes_of(options);
+    for (struct build_option option; option_next(&rest, &option);) {
+        if (option.kind != OPTION_INCLUDE)
+            continue;
+        struct buffer folder = {0};
+        for (struct bytes piece; bytes_split(&option.value, '"', &piece);)
+            buffer_add(&folder, piece);
+        add_folder(source, buffer_bytes(&folder));
+        source->folders.failed |= folder.failed;
+        buffer_free(&folder);
+    }
 }
 
 static cl_int check_list(const char *const *list, size_t count, const char *name,
@@ -255,6 +273,7 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
             add_folder(source, file_folder_of(bytes_of(options->files[i])));
         for (size_t i = 0; i < options->include_dir_count; i++)
             add_folder(source, bytes_of(options->include_dirs[i]));
+        add_option_folders(source, options->options);
     }
     source->request.name = buffer_bytes(&source->name);
     source->request.source = buffer_bytes(&source->text);

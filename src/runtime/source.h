@@ -25,7 +25,7 @@ struct source {
 cl_int source_assemble(struct source *source, const kiln_program_options *options,
                        enum request_step step, const struct driver *driver, struct error *error);
 
-/* Appends a caller's option string, with a space before each option. */
+/* Appends a caller's option string, with a space before each option, and without its -I. */
 void source_add_options(struct buffer *all, const char *options, struct error *error);
 
 void source_free(struct source *source);

@@ -51,6 +51,8 @@ static void headers_are_found_beside_the_file_whatever_its_path(void **state)
                              .include_dirs = (const char *[]){"no such folder", "-more headers"},
                              .include_dir_count = 2);
     assert_int_equal(answer_of_program(k, kiln_program_create(k, options)), 6);
+    assert_int_equal(
+        answer_of_program(k, kiln_program_file(k, options->files[0], "-I \"-more headers\"")), 6);
     write_text("-more headers/b.h", "\n#error stop\n");
     kiln_program_create(k, options);
     assert_failed(k, CL_BUILD_PROGRAM_FAILURE, "-more headers/b.h:2");

@@ -95,9 +95,10 @@ cl_int binary_build(const struct context *context, cl_program program, const cha
                     struct error *error)
 {
     struct buffer checked = {0}, log = {0};
-    source_add_options(&checked, options, error);
-    cl_int status =
-        error->code ? CL_SUCCESS : clBuildProgram(program, 0, NULL, checked.data, NULL, NULL);
+    source_add_options(&checked, options, error); /* only for its checks */
+    cl_int status = error->code ? CL_SUCCESS
+                                : clBuildProgram(program, 0, NULL,
+                                                 options && *options ? options : NULL, NULL, NULL);
     if (status)
         error_set(error, status, "the program does not build");
     for (size_t i = 0; status && context->devices[i]; i++) {
