@@ -24,6 +24,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 add_subdirectory(src)
+add_subdirectory(shell)
 if(top_level)
     include(cmake/Install.cmake)
 endif()

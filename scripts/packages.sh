@@ -9,11 +9,13 @@
     gl_packages=(libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglfw3-dev)
     test_packages=("${gl_packages[@]}"
         libglx-mesa0 libx11-dev xvfb
-        libcmocka-dev spirv-tools oclgrind redis-server "${device_packages[@]}")
+        libcmocka-dev spirv-tools oclgrind redis-server "${device_packages[@]}"
+        g++ clang python3 libclblast-dev zsh groff-base)
     bench_packages=(g++ libboost-dev libboost-filesystem-dev libclblast-dev python3 redis-server)
     lint_packages=(git clang-format clang-tidy shellcheck python3-venv)
     real_program_packages=(ffmpeg clblast-tests python3-pyopencl)
     packaging_packages=(git dpkg-dev file "${device_packages[@]}")
+    abi_packages=(abigail-tools python3)
     fuzz_packages=(clang libclang-rt-dev)
 }
 

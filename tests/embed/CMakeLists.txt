@@ -1,0 +1,1 @@
+# Kernels that are embedded in a program.

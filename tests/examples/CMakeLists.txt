@@ -1,0 +1,1 @@
+# The examples run, and give right results.

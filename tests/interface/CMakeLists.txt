@@ -1,0 +1,1 @@
+# The public interface from C, C++ and Python.

@@ -1,0 +1,1 @@
+# Samples of what users store, which every release must open.
