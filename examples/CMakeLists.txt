@@ -13,6 +13,23 @@ foreach(kernel ${kernels})
     configure_file("${kernel}" "${PROJECT_BINARY_DIR}/examples" COPYONLY)
 endforeach()
 
+# add_folder_example(name libraries...) builds name/name.c, to be run in build/examples/name.
+function(add_folder_example name)
+    add_executable(example_${name} ${name}/${name}.c)
+    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name}
+        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples/${name}")
+    target_link_libraries(example_${name} PRIVATE kiln ${ARGN})
+    configure_file(${name}/${name}.cl "${PROJECT_BINARY_DIR}/examples/${name}/${name}.cl" COPYONLY)
+endfunction()
+
+find_package(Threads REQUIRED)
+add_folder_example(heat m)
+add_folder_example(pipeline Threads::Threads)
+pkg_check_modules(clblast IMPORTED_TARGET clblast)
+if(clblast_FOUND)
+    add_folder_example(clblast PkgConfig::clblast)
+endif()
+
 if(KILN_GL)
     add_subdirectory(particles)
 endif()
