@@ -4,7 +4,11 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD OFF) # files reuse the names of each other's static functions
+
+# The static libraries are made by editing symbols, which link-time optimisation's objects lack.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+add_compile_options(-fno-lto)
 
 # hiredis asks its users for 64-bit offsets, and all parts must agree. Calls are then stat64 and so on.
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64

@@ -1,15 +1,47 @@
-# The libraries that Kiln is built on. scripts/packages.sh names their Debian packages.
+# The libraries that Kiln is built on. scripts/packages.sh names their Debian packages. The results
+# go into CMake's cache, which an outer project shares, so their names begin with kiln.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 # Not FindOpenCL: it prefers the CUDA toolkit's loader, which has no layers, to the system's.
-pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
-pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
-pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
-# Optional: without it, rediss:// is refused.
-pkg_check_modules(tls IMPORTED_TARGET hiredis_ssl>=1.0 openssl>=3.0)
-find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+pkg_check_modules(kiln_opencl REQUIRED IMPORTED_TARGET OpenCL)
+find_path(KILN_UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+
+# kiln_require(name modules...) gives PkgConfig::kiln_NAME, and notes that a program needs it too
+# if it links the static libraries.
+macro(kiln_require name)
+    pkg_check_modules(kiln_${name} REQUIRED IMPORTED_TARGET ${ARGN})
+    list(APPEND private_dependencies ${name})
+    set(modules_of_${name} ${ARGN})
+endmacro()
+
+set(private_dependencies "")
+kiln_require(sodium libsodium)
+kiln_require(zstd libzstd)
+kiln_require(jansson jansson)
+if(KILN_REDIS)
+    kiln_require(hiredis hiredis)
+    # Optional: without it, rediss:// is refused.
+    pkg_check_modules(kiln_tls hiredis_ssl>=1.0 openssl>=3.0)
+    if(kiln_tls_FOUND)
+        kiln_require(tls hiredis_ssl>=1.0 openssl>=3.0)
+    endif()
+endif()
+set(core_dependencies ${private_dependencies})
+if(KILN_GL)
+    kiln_require(epoxy epoxy)
+endif()
+if(KILN_IMAGES)
+    pkg_check_modules(kiln_png REQUIRED IMPORTED_TARGET libpng)
+    pkg_check_modules(kiln_jpeg REQUIRED IMPORTED_TARGET libjpeg)
+endif()
+
+# What the tests, examples and benchmarks call themselves, as any program would.
+if(KILN_TESTS OR KILN_EXAMPLES OR KILN_BENCHMARKS)
+    pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
+    pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+    pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+    if(KILN_IMAGES)
+        pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
+    endif()
+endif()

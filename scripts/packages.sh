@@ -3,8 +3,13 @@
 
 # shellcheck disable=SC2034
 {
-    build_packages=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libsodium-dev
-        libzstd-dev uthash-dev libjansson-dev libhiredis-dev libepoxy-dev libpng-dev libjpeg-dev)
+    core_packages=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libsodium-dev
+        libzstd-dev uthash-dev libjansson-dev)
+    redis_packages=(libhiredis-dev)
+    epoxy_packages=(libepoxy-dev)
+    image_packages=(libpng-dev libjpeg-dev)
+    build_packages=("${core_packages[@]}" "${redis_packages[@]}" "${epoxy_packages[@]}"
+        "${image_packages[@]}")
     device_packages=(pocl-opencl-icd)
     gl_packages=(libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglfw3-dev)
     test_packages=("${gl_packages[@]}"

@@ -5,7 +5,7 @@ function(kiln_add_part name)
     target_include_directories(kiln_${name}
         PUBLIC "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
     target_include_directories(kiln_${name}
-        SYSTEM PUBLIC ${opencl_INCLUDE_DIRS} "${UTHASH_INCLUDE_DIR}")
+        SYSTEM PUBLIC ${kiln_opencl_INCLUDE_DIRS} "${KILN_UTHASH_INCLUDE_DIR}")
     target_link_libraries(kiln_${name} PUBLIC ${part_USES})
 endfunction()
 
@@ -20,4 +20,6 @@ add_subdirectory(algo)
 if(KILN_GL)
     add_subdirectory(gl)
 endif()
-add_subdirectory(cli)
+if(KILN_COMMANDS)
+    add_subdirectory(cli)
+endif()

@@ -1,3 +1,3 @@
 kiln_add_part(base
     SOURCES address.c buffer.c clock.c error.c file.c log.c settings.c sized.c trace.c type.c
-    USES Threads::Threads PkgConfig::jansson)
+    USES Threads::Threads PkgConfig::kiln_jansson)

@@ -97,7 +97,7 @@ static enum status parse_destination(const struct command_line *line, struct des
         return FAIL_USAGE("--white is for PNG and JPEG only, not for %s", to->path);
 
     struct format_error error;
-    if (!output_file_check(to->path, &error))
+    if (!picture_check_format(to->format, &error) || !output_file_check(to->path, &error))
         return FAIL("cannot write %s: %s", to->path, error.text);
     return STATUS_DONE;
 }

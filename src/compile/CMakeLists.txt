@@ -6,4 +6,4 @@ kiln_add_part(compile
     USES kiln_cache ${CMAKE_DL_LIBS})
 
 # Apart, because the layer must call only the table that it is given.
-kiln_add_part(loader SOURCES loader.c USES kiln_compile PkgConfig::opencl)
+kiln_add_part(loader SOURCES loader.c USES kiln_compile PkgConfig::kiln_opencl)

@@ -6,6 +6,7 @@
 #include "cache/lock.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -19,15 +20,51 @@
 /* Finishers that launcher_drain() starts before it concludes that they achieve nothing. */
 #define MOST_IDLE_STARTS 3
 
-static char finisher_beside_library[PATH_MAX];
+/* Found from the file that holds this code: a shared library, or a program that links libkiln.a. */
+static struct {
+    char finisher[PATH_MAX];
+    char neighbour[PATH_MAX]; /* what lies beside that file: the finisher, or its folder */
+    uid_t owner;              /* of that file */
+    bool is_in_program;
+    bool is_in_common_folder; /* such as /tmp, where others can add files but not replace any */
+} home;
 
 static void locate_finisher(void)
 {
     Dl_info own;
-    char library[PATH_MAX];
-    if (dladdr(finisher_beside_library, &own) && realpath(own.dli_fname, library))
-        snprintf(finisher_beside_library, PATH_MAX, "%.*s/kiln/kiln-finisher",
-                 BYTES_FORMAT(file_folder_of(bytes_of(library))));
+    struct link_map *map;
+    char file[PATH_MAX];
+    struct stat status;
+    if (!dladdr1(&home, &own, (void **)&map, RTLD_DL_LINKMAP))
+        return;
+    /* For a program, dladdr() only repeats argv[0], which may be anything. */
+    home.is_in_program = !map->l_name[0];
+    if (!realpath(home.is_in_program ? "/proc/self/exe" : map->l_name, file) || stat(file, &status))
+        return;
+    home.owner = status.st_uid;
+    char *name = strrchr(file, '/') + 1;
+    *name = '\0';
+    home.is_in_common_folder = !stat(file, &status) && (status.st_mode & S_ISVTX);
+    int length = (int)(name - file);
+    snprintf(home.neighbour, PATH_MAX, "%.*s%s", length, file,
+             home.is_in_program ? "kiln-finisher" : "kiln");
+    snprintf(home.finisher, PATH_MAX, "%.*s%skiln-finisher", length, file,
+             home.is_in_program ? "" : "kiln/");
+}
+
+/* Why the finisher that was located must not be started, or NULL. */
+static const char *fault_of_home(void)
+{
+    struct stat status;
+    if (!home.finisher[0])
+        return "the file that holds Kiln is not found, so set KILN_FINISHER";
+    if (lstat(home.neighbour, &status))
+        return home.is_in_program
+                   ? "a program that links libkiln.a needs a copy there, or a path in KILN_FINISHER"
+                   : strerror(errno);
+    bool is_foreign =
+        status.st_uid != home.owner && status.st_uid != geteuid() && status.st_uid != 0;
+    return home.is_in_common_folder && is_foreign ? "another user put it there" : NULL;
 }
 
 /* `input` becomes its standard input, unless it is negative. */
@@ -62,7 +99,7 @@ static const char *finisher_path(const struct settings *settings)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, locate_finisher);
-    return settings->finisher[0] ? settings->finisher : finisher_beside_library;
+    return settings->finisher[0] ? settings->finisher : home.finisher;
 }
 
 /* Returns the status that waitpid() gives. `key` and `task` may be NULL. */
@@ -75,11 +112,12 @@ static int run_and_wait(const struct settings *settings, const char *key, const 
                                key,
                                task,
                                NULL};
-    pid_t child;
-    int status = 0, failure = spawn_detached(&child, arguments, input);
-    if (failure)
+    pid_t child = 0;
+    const char *fault = settings->finisher[0] ? NULL : fault_of_home();
+    int status = 0, failure = fault ? 0 : spawn_detached(&child, arguments, input);
+    if (fault || failure)
         error_set(error, KILN_CACHE_ERROR, "cannot start the finisher %s: %s", arguments[0],
-                  strerror(failure));
+                  fault ? fault : strerror(failure));
     else /* This fails harmlessly if the application reaps children itself, or ignores them. */
         TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     return status;

@@ -1,5 +1,8 @@
 /* Starting the finisher. It gets none of the application's descriptors or signal settings, and no
- * child is left for the application's wait(). */
+ * child is left for the application's wait().
+ *
+ * Unless the settings name one, it is kiln/kiln-finisher beside the shared library that holds this
+ * code, or kiln-finisher beside the program that does. No other place is searched. */
 #ifndef COMPILE_LAUNCHER_H
 #define COMPILE_LAUNCHER_H
 

@@ -5,6 +5,10 @@ kiln_add_part(market
     SOURCES market/assemble.c market/decimal.c market/header.c market/read.c market/text.c
         market/write.c
     USES kiln_formats Threads::Threads m)
-kiln_add_part(picture
-    SOURCES picture/jpeg.c picture/orientation.c picture/picture.c picture/png.c
-    USES kiln_formats PkgConfig::png PkgConfig::jpeg m)
+kiln_add_part(picture SOURCES picture/orientation.c picture/picture.c USES kiln_formats m)
+if(KILN_IMAGES)
+    target_sources(kiln_picture PRIVATE picture/jpeg.c picture/png.c picture/present.c)
+    target_link_libraries(kiln_picture PUBLIC PkgConfig::kiln_png PkgConfig::kiln_jpeg)
+else()
+    target_sources(kiln_picture PRIVATE picture/absent.c)
+endif()

@@ -46,6 +46,9 @@ struct picture {
 
 enum picture_format picture_format_of_name(const char *path);
 
+/* Fails if this build lacks the library for a known format. */
+bool picture_check_format(enum picture_format format, struct format_error *error);
+
 /* These read anything, and tell the format by the content. On failure the picture is empty. */
 bool picture_parse(struct input_file file, struct picture *picture, struct format_error *error);
 bool picture_load(const char *path, struct picture *picture, struct format_error *error);

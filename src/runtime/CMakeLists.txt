@@ -3,12 +3,19 @@ add_library(kiln SHARED
     lookup.c memory.c object.c open.c owned.c parameters.c program.c selector.c shared.c source.c type.c)
 add_library(Kiln::kiln ALIAS kiln)
 target_include_directories(kiln PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(kiln PUBLIC PkgConfig::opencl PRIVATE kiln_loader)
+target_link_libraries(kiln PUBLIC PkgConfig::kiln_opencl PRIVATE kiln_loader)
 set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # Never unloaded: its exit handler and thread destructors must stay callable.
 target_link_options(kiln PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 target_compile_options(kiln PRIVATE -fno-plt) # one jump less for each call of a launch
 add_dependencies(kiln kiln-finisher)
+
+list(TRANSFORM core_dependencies PREPEND PkgConfig::kiln_ OUTPUT_VARIABLE libraries)
+kiln_add_static(kiln PARTS kiln_loader kiln_compile kiln_cache kiln_base USES ${libraries} m)
+add_library(Kiln::kiln_static ALIAS kiln_static)
+target_include_directories(kiln_static PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(kiln_static PUBLIC PkgConfig::kiln_opencl)
+target_link_options(kiln_static INTERFACE LINKER:-z,nodelete) # for a library that takes it in
 
 add_subdirectory(folder)
 add_subdirectory(image)

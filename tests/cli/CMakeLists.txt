@@ -9,7 +9,23 @@ foreach(name commands run run_values)
 endforeach()
 kiln_add_test(cli/solve test_run_support kiln_market PkgConfig::jansson)
 add_dependencies(test_cli_solve kiln_cli)
-kiln_add_test(cli/filter test_run_support kiln_picture)
-target_compile_definitions(test_cli_filter PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
-add_dependencies(test_cli_filter kiln_cli)
+if(KILN_IMAGES)
+    kiln_add_test(cli/filter test_run_support kiln_picture)
+    target_compile_definitions(test_cli_filter PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
+    add_dependencies(test_cli_filter kiln_cli)
+endif()
+
+# The program as KILN_IMAGES=OFF makes it, from the objects that there are.
+set(pictures "${PROJECT_SOURCE_DIR}/src/formats/picture")
+add_executable(test_imageless $<TARGET_OBJECTS:kiln_cli>
+    "${pictures}/absent.c" "${pictures}/orientation.c" "${pictures}/picture.c")
+set_target_properties(test_imageless PROPERTIES
+    OUTPUT_NAME imageless RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+target_link_libraries(test_imageless PRIVATE kiln kiln_market PkgConfig::jansson PkgConfig::sodium)
+kiln_add_test(cli/filter_imageless test_run_support)
+target_compile_definitions(test_cli_filter_imageless
+    PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
+add_dependencies(test_imageless kiln_cli)
+add_dependencies(test_cli_filter_imageless test_imageless)
+
 add_subdirectory(exec)

@@ -1,15 +1,35 @@
 # A user's project, which scripts/consumers builds outside the checkout.
 cmake_minimum_required(VERSION 3.18)
 project(Consumer LANGUAGES C)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/output")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/output")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/output")
 
+include(FetchContent)
+include(undisturbed.cmake)
+note_settings()
 if(KILN_URL)
-    include(FetchContent)
     FetchContent_Declare(Kiln GIT_REPOSITORY "${KILN_URL}" GIT_TAG "${KILN_COMMIT}")
-    set(KILN_GL OFF CACHE BOOL "")
     FetchContent_MakeAvailable(Kiln)
+    check_target_names("${kiln_SOURCE_DIR}")
 else()
-    find_package(Kiln 0.1 REQUIRED)
+    find_package(Kiln 0.1 REQUIRED COMPONENTS static)
 endif()
+check_settings()
 
 add_executable(saxpy saxpy.c)
 target_link_libraries(saxpy PRIVATE Kiln::kiln)
+
+add_executable(saxpy-static saxpy.c namesakes.c)
+target_link_libraries(saxpy-static PRIVATE Kiln::kiln_static)
+kiln_copy_finisher(saxpy-static)
+
+add_executable(subscribe subscribe.c)
+target_link_libraries(subscribe PRIVATE Kiln::kiln)
+
+if(TARGET Kiln::gl)
+    add_executable(gl gl.c)
+    target_link_libraries(gl PRIVATE Kiln::gl)
+    add_executable(gl-static gl.c namesakes.c)
+    target_link_libraries(gl-static PRIVATE Kiln::gl_static)
+endif()

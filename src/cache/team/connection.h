@@ -6,8 +6,7 @@
 #include "base/settings.h"
 #include "cache/digest.h"
 
-#include <hiredis/hiredis.h>
-
+typedef struct redisReply redisReply; /* as hiredis has it, which a build may lack */
 struct connection;
 
 /* A command's words. */

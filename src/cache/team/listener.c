@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 
+#include <hiredis/hiredis.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -6,6 +6,7 @@
 #include "cache/space.h"
 #include "cache/team/tls.h"
 
+#include <hiredis/hiredis.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "cache/manifest.h"
 
+#include <hiredis/hiredis.h>
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
