@@ -17,7 +17,8 @@ enum {
     TAG_FLAGS = 7,
     TAG_COMPILE_MICROSECONDS = 8,
     TAG_CREATED = 9,
-    TAG_SPELLING = 10
+    TAG_SPELLING = 10,
+    TAG_FIRST_UNKNOWN
 };
 
 bool entry_encode(const struct entry *entry, struct buffer *file)
@@ -33,6 +34,10 @@ bool entry_encode(const struct entry *entry, struct buffer *file)
     fields_add(file, TAG_SIGNATURES, entry->signatures);
     fields_add(file, TAG_BINARY, entry->binary);
     fields_add(file, TAG_MACHINE_CODE, entry->machine_code);
+    struct bytes rest = entry->fields;
+    for (struct field field; fields_next(&rest, &field);)
+        if (field.tag >= TAG_FIRST_UNKNOWN)
+            fields_add(file, field.tag, field.value);
     return record_seal(file);
 }
 
@@ -53,6 +58,7 @@ const char *entry_decode(struct bytes file, const struct digest *key, struct ent
         .flags = fields_find_number(fields, TAG_FLAGS),
         .compile_microseconds = fields_find_number(fields, TAG_COMPILE_MICROSECONDS),
         .created = fields_find_number(fields, TAG_CREATED),
+        .fields = fields,
     };
     struct digest own_key = digest_of(entry->manifest);
     return key && !digest_equal(key, &own_key) ? "another build's" : NULL;

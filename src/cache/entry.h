@@ -11,6 +11,7 @@ enum entry_flag {
     ENTRY_PROVEN = 1,            /* the finisher has loaded it on an empty driver cache */
     ENTRY_MACHINE_CODE_TRIED = 2 /* it has machine code, or none is to be had */
 };
+#define ENTRY_KNOWN_FLAGS (ENTRY_PROVEN | ENTRY_MACHINE_CODE_TRIED)
 
 /* Borrows all its bytes. */
 struct entry {
@@ -24,6 +25,7 @@ struct entry {
     uint64_t flags;
     uint64_t compile_microseconds;
     uint64_t created; /* seconds since 1970 */
+    struct bytes fields; /* all that were read, so that a later release's are written again */
 };
 
 /* Writes into an empty buffer. Returns false if memory ran out. */

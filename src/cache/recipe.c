@@ -1,6 +1,7 @@
 /* The format of a recipe. */
 #include "cache/recipe.h"
 
+#include "cache/entry.h"
 #include "cache/fields.h"
 #include "cache/record.h"
 
@@ -45,7 +46,8 @@ const char *recipe_decode(struct bytes file, struct recipe *recipe)
             .working_folder = fields_find(fields, TAG_WORKING_FOLDER),
             .environment = fields_find(fields, TAG_ENVIRONMENT),
             .cache_size = fields_find_number(fields, TAG_CACHE_SIZE),
-            .wanted = fields_find_number(fields, TAG_WANTED),
+            /* A finisher must not vouch for work that only a later release can do. */
+            .wanted = fields_find_number(fields, TAG_WANTED) & ENTRY_KNOWN_FLAGS,
             .reason = fields_find(fields, TAG_REASON),
             .outcome = fields_find_number(fields, TAG_OUTCOME),
             .time = fields_find_number(fields, TAG_TIME),

@@ -9,6 +9,8 @@
 
 #include "base/buffer.h"
 
+/* A new field needs no new version. In the cache folder, earlier releases would remove a later
+ * version as faulty, so it needs a new file ending too (docs/compatibility.md). */
 #define RECORD_VERSION 1
 
 /* Of a file, and of a binary before compression. */
