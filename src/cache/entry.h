@@ -24,7 +24,7 @@ struct entry {
     struct bytes spelling;     /* digest of the options, with the paths, that made the binary */
     uint64_t flags;
     uint64_t compile_microseconds;
-    uint64_t created; /* seconds since 1970 */
+    uint64_t created;    /* seconds since 1970 */
     struct bytes fields; /* all that were read, so that a later release's are written again */
 };
 

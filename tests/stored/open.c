@@ -1,0 +1,222 @@
+/* Every release's samples open whole, and are found by the requests that made them. */
+#include "stored/describe.h"
+#include "stored/requests.h"
+
+#include "algo/tune/tuner.h"
+#include "cache/recipe.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void assert_same_file(const char *path, const char *other)
+{
+    if (!bytes_equal(bytes_in(path), bytes_in(other)))
+        fail_msg("%s differs from %s", path, other);
+}
+
+static void this_release_has_samples(void **state)
+{
+    (void)state;
+    if (access(SAMPLES "/" KILN_VERSION, F_OK))
+        fail_msg("there are none for " KILN_VERSION ": build the target `samples`");
+}
+
+static void every_field_has_its_recorded_value(const char *release)
+{
+    struct bytes wanted = bytes_in("contents.txt"), found = bytes_of(describe_samples()), line, own;
+    assert_true(wanted.size > 0);
+    for (size_t number = 1; bytes_split(&wanted, '\n', &line); number++) {
+        bool is_there = false;
+        while (!is_there && bytes_split(&found, '\n', &own) &&
+               (own.data[0] == ' ' || line.data[0] != ' '))
+            is_there = bytes_equal(line, own);
+        if (!is_there)
+            fail_msg("%s/contents.txt:%zu is lost: %.*s", release, number, BYTES_FORMAT(line));
+    }
+}
+
+static void assert_scale(kiln *k, cl_program program)
+{
+    const kiln_signature *signature = kiln_kernel_signature(k, kiln_kernel(k, program, "scale"));
+    assert_string_equal(kiln_error(k), "");
+    assert_string_equal(signature->attributes, "vec_type_hint(float)");
+    assert_int_equal(signature->parameter_count, 2);
+    const kiln_parameter *values = signature->parameters[0], *factor = signature->parameters[1];
+    assert_string_equal(values->name, "values");
+    assert_int_equal(values->kind, KILN_PARAMETER_GLOBAL);
+    assert_int_equal(values->type, KILN_FLOAT);
+    assert_true(values->is_const);
+    assert_string_equal(factor->type_name, "real");
+    assert_int_equal(factor->kind, KILN_PARAMETER_VALUE);
+    assert_int_equal(factor->size, 8);
+}
+
+static void assert_requests_are_served(void)
+{
+    static const char *const binaries[REQUEST_COUNT] = {"machine code", "executable", "object",
+                                                        "object",       "library",    "executable"};
+    cl_program programs[REQUEST_COUNT];
+    kiln *k = fixed_open();
+    build_requests(k, programs);
+    for (size_t i = 0; i < REQUEST_COUNT; i++) {
+        const kiln_program_info *info = kiln_program_describe(k, programs[i]);
+        char binary[16] = "";
+        clGetProgramInfo(programs[i], CL_PROGRAM_BINARIES, sizeof(char *), &(char *){binary}, NULL);
+        assert_string_equal(info->reason, "");
+        assert_int_equal(info->outcome, KILN_HIT);
+        assert_contains(info->log, "warning: this is only a sample");
+        assert_string_equal(binary, binaries[i]);
+    }
+    assert_scale(k, programs[BUILD_SOURCE]);
+
+    const kiln_tuning *tuning = kiln_tuned(k, tuning_request());
+    assert_non_null(tuning);
+    assert_string_equal(tuning->winner->label, "TILE=4 local=8");
+    char text[32];
+    assert_true(kiln_tuning_read(k, "a user's subject", text, sizeof text));
+    assert_string_equal(text, "a user's text");
+    assert_int_equal(winner_load(k, "filter/float-3x3", KILN_MOST_CANDIDATES).index, 2);
+    fixed_close(k);
+}
+
+static void folder_serves_its_requests(const char *release)
+{
+    (void)release;
+    assert_requests_are_served();
+}
+
+static void imported_bundle_serves_its_requests(const char *release)
+{
+    remove_tree("cache");
+    kiln_cache_tally tally = {.size = sizeof tally};
+    assert_int_equal(kiln_cache_import(NULL, "all.bundle", &tally), CL_SUCCESS);
+    assert_int_equal(tally.entries, REQUEST_COUNT + 1); /* the tuning's winner too */
+    for (char **path = find_files("cache/[et]*/*.*"); *path; path++)
+        assert_same_file(*path, text_of("%s/%s", release, *path));
+    assert_requests_are_served();
+}
+
+static void saved_program_loads_with_its_signatures(const char *release)
+{
+    (void)release;
+    kiln *k = fixed_open();
+    assert_scale(k, kiln_program_file(k, "scale.program", NULL));
+    fixed_close(k);
+}
+
+static void check_entry(const kiln_cache_entry *entry, void *count)
+{
+    assert_string_equal(entry->fault, "");
+    assert_string_equal(entry->device, "Fixed device");
+    assert_string_equal(entry->driver, "600.1");
+    assert_contains(read_bytes("contents.txt", NULL),
+                    text_of("compile microseconds %.0f\n  created %lld\n",
+                            entry->compile_seconds * 1e6, (long long)entry->created));
+    ++*(size_t *)count;
+}
+
+static void verify_finds_every_entry_sound(const char *release)
+{
+    size_t count = 0, tunings = count_files("cache/tunings/*");
+    assert_int_equal(kiln_cache_verify(NULL, check_entry, &count), CL_SUCCESS);
+    assert_int_equal(count, count_files(text_of("%s/cache/entries/*", release)));
+    assert_int_equal(count_files("cache/tunings/*"), tunings);
+}
+
+static void add_build(const kiln_cache_build *build, void *lines)
+{
+    buffer_format(lines, "%s on %s: %s\n", build->name, build->device, build->reason);
+}
+
+static void history_explains_its_builds(const char *release)
+{
+    (void)release;
+    struct buffer lines = {0};
+    assert_int_equal(kiln_cache_explain(NULL, 100, add_build, &lines), CL_SUCCESS);
+    assert_contains(buffer_text(&lines), "scale.cl on Fixed device: ");
+    assert_contains(buffer_text(&lines), "__TIME__");
+    buffer_free(&lines);
+}
+
+/* A recipe's environment would name its machine's driver, and so has to be given this one. */
+static void add_driver(const char *path)
+{
+    struct recipe recipe;
+    struct buffer environment = {0}, file = {0};
+    assert_null(recipe_decode(bytes_in(path), &recipe));
+    buffer_format(&environment, "OCL_ICD_VENDORS=%s%cLD_LIBRARY_PATH=%s%c", FIXED_DRIVER, 0,
+                  getenv("LD_LIBRARY_PATH"), 0);
+    buffer_add(&environment, recipe.environment);
+    recipe.environment = buffer_bytes(&environment);
+    assert_true(recipe_encode(&recipe, &file));
+    write_bytes(path, file.data, file.size);
+    buffer_free(&environment);
+    buffer_free(&file);
+}
+
+static void count_finished(const kiln_cache_entry *entry, void *count)
+{
+    *(size_t *)count += entry->is_finished;
+}
+
+static void recipes_are_finished(const char *release)
+{
+    (void)release;
+    size_t count = 0, pending = count_files("cache/recipes/*");
+    remove_tree("cache/entries");
+    for (char **path = find_files("cache/recipes/*"); *path; path++)
+        add_driver(*path);
+    assert_int_equal(kiln_cache_wait(NULL), CL_SUCCESS);
+    assert_int_equal(kiln_cache_list(NULL, NULL, count_finished, &count), CL_SUCCESS);
+    assert_true(pending >= REQUEST_COUNT);
+    assert_int_equal(count, pending);
+}
+
+static void failure_keeps_its_build_from_the_finisher(const char *release)
+{
+    (void)release;
+    remove_tree("cache/recipes");
+    kiln *k = fixed_open();
+    kiln_program(k, "/* spoilt */", NULL);
+    assert_int_equal(count_files("cache/recipes/*"), 0);
+    kiln_program(k, "/* sound */", NULL);
+    assert_int_equal(count_files("cache/recipes/*"), 1);
+    fixed_close(k);
+}
+
+struct check {
+    void (*run)(const char *release);
+};
+
+static void for_each_release(void **state)
+{
+    assert_true(count_files(SAMPLES "/*") > 0);
+    for (char **release = find_files(SAMPLES "/*"); *release; release++) {
+        copy_samples(*release);
+        ((const struct check *)*state)->run(*release);
+    }
+}
+
+#define RELEASE_TEST(name)                                                                         \
+    {                                                                                              \
+#name, for_each_release, fixed_enter, scratch_leave, &(struct check)                       \
+        {                                                                                          \
+            name                                                                                   \
+        }                                                                                          \
+    }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(this_release_has_samples),
+        RELEASE_TEST(every_field_has_its_recorded_value),
+        RELEASE_TEST(folder_serves_its_requests),
+        RELEASE_TEST(imported_bundle_serves_its_requests),
+        RELEASE_TEST(saved_program_loads_with_its_signatures),
+        RELEASE_TEST(verify_finds_every_entry_sound),
+        RELEASE_TEST(history_explains_its_builds),
+        RELEASE_TEST(recipes_are_finished),
+        RELEASE_TEST(failure_keeps_its_build_from_the_finisher),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

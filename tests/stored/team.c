@@ -1,0 +1,113 @@
+/* What a team has stored, on its server and in its outboxes, is found under the same names. */
+#include "stored/describe.h"
+#include "stored/requests.h"
+#include "team/server.h"
+
+#include "cache/team/outbox.h"
+#include "cache/team/team.h"
+
+#define ENTRY_NAME "sample:entry:{" SOURCE_KEY "}"
+#define CHANNEL "sample:entries:eb6dee09283e7386ac37f0a37a66fd3679fcd1559e34ff94afae3fcd74ad5186"
+
+#define OPTIONS_FOR(url)                                                                           \
+    KILN_OPTIONS(.remote = (url), .remote_secret = SAMPLE_SECRET,                                  \
+                 .remote_namespace = SAMPLE_NAMESPACE, .remote_timeout_ms = 30000)
+
+struct member {
+    struct settings settings;
+    struct store store;
+    struct session session;
+    struct digest key;
+};
+
+static void join(struct member *member, const char *url)
+{
+    struct error error = {0};
+    assert_int_equal(settings_resolve(&member->settings, OPTIONS_FOR(url), &error), CL_SUCCESS);
+    assert_int_equal(store_open(&member->store, &member->settings, STORE_AS_FOUND, &error), 0);
+    assert_int_equal(session_open(&member->session, &member->settings, &member->store), 0);
+    assert_true(digest_parse(bytes_of(SOURCE_KEY), &member->key));
+}
+
+static void leave(struct member *member)
+{
+    session_close(&member->session);
+    store_close(&member->store);
+}
+
+static void stored_envelope_is_a_remote_hit(void **state)
+{
+    (void)state;
+    struct server *server = SERVER(NULL);
+    assert_true(count_files(SAMPLES "/*/scale.envelope") > 0);
+    for (char **path = find_files(SAMPLES "/*/scale.envelope"); *path; path++) {
+        struct bytes envelope = bytes_in(*path);
+        server_ask(server, "SET %s %b", ENTRY_NAME, envelope.data, envelope.size);
+        remove_tree("cache");
+        kiln *k = kiln_open(OPTIONS_FOR(server->url));
+        cl_program program = kiln_program_create(k, source_request());
+        assert_non_null(program);
+        assert_int_equal(kiln_program_describe(k, program)->outcome, KILN_HIT);
+        fixed_close(k);
+    }
+}
+
+static void upload_lease_and_channel_keep_their_names(void **state)
+{
+    (void)state;
+    struct server *server = SERVER(NULL);
+    struct member member;
+    struct entry entry;
+    copy_samples(SAMPLES "/0.1.0");
+    join(&member, server->url);
+    struct bytes file = bytes_in("cache/entries/" SOURCE_KEY ".entry");
+    assert_null(entry_decode(file, &member.key, &entry));
+    assert_true(team_upload(&member.session, &member.key, file, &entry));
+    redisReply *stored = server_ask(server, "GET %s", ENTRY_NAME);
+    assert_true(bytes_equal((struct bytes){stored->str, stored->len}, bytes_in("scale.envelope")));
+
+    server_ask(server, "SET %s another", "sample:lease:{" SOURCE_KEY "}");
+    assert_int_equal(team_lease(&member.session, &member.key, true), LEASE_THEIRS);
+
+    void *reply = NULL;
+    server_ask(server, "PSUBSCRIBE *");
+    assert_true(team_upload(&member.session, &member.key, file, &entry));
+    assert_int_equal(redisGetReply(server->control, &reply), REDIS_OK);
+    assert_string_equal(((redisReply *)reply)->element[2]->str, CHANNEL);
+    assert_string_equal(((redisReply *)reply)->element[3]->str, SOURCE_KEY);
+    freeReplyObject(reply);
+    leave(&member);
+}
+
+static void parcel_and_receipt_are_found(void **state)
+{
+    (void)state;
+    const struct digest turn = digest_of(bytes_of("turn"));
+    assert_true(count_files(SAMPLES "/*") > 0);
+    for (char **release = find_files(SAMPLES "/*"); *release; release++) {
+        struct member member;
+        struct buffer parcels = {0};
+        copy_samples(*release);
+        join(&member, SAMPLE_SERVER);
+        outbox_list(&member.session, &parcels);
+        assert_int_equal(BUFFER_COUNT(&parcels, struct parcel), 1);
+        const struct parcel *parcel = BUFFER_ITEMS(&parcels, struct parcel);
+        assert_string_equal(digest_name(&parcel->key).text, SOURCE_KEY);
+        assert_true(digest_equal(&parcel->turn, &turn));
+        assert_int_equal(parcel->replaces, 1);
+        assert_true(outbox_has_receipt(&member.session, &member.key));
+        buffer_free(&parcels);
+        leave(&member);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(stored_envelope_is_a_remote_hit, fixed_enter, server_leave),
+        cmocka_unit_test_setup_teardown(upload_lease_and_channel_keep_their_names, fixed_enter,
+                                        server_leave),
+        FIXED_TEST(parcel_and_receipt_are_found),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
