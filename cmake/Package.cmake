@@ -26,12 +26,15 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev, pkg-config")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
 
 # Only the static libraries need these.
-set(suggested ${private_dependencies})
+set(suggested ${core_dependencies})
+if(KILN_GL)
+    list(APPEND suggested epoxy)
+endif()
 list(REMOVE_ITEM suggested tls)
 list(TRANSFORM suggested REPLACE "(.+)" "lib\\1-dev")
 list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 
-# CPack's own way to these is a pair of scripts, and a warning about each plug-in.
+# CPack runs ldconfig only for a plain lib/, and its shlibs come with a warning about each plug-in.
 set(control "${PROJECT_BINARY_DIR}/package")
 file(WRITE "${control}/triggers" "activate-noawait ldconfig\n")
 file(WRITE "${control}/shlibs" "libkiln 0 kiln (>= ${PROJECT_VERSION})\n")

@@ -13,7 +13,7 @@ if(KILN_URL)
     FetchContent_MakeAvailable(Kiln)
     check_target_names("${kiln_SOURCE_DIR}")
 else()
-    find_package(Kiln 0.1 REQUIRED COMPONENTS static)
+    find_package(Kiln 0.1 REQUIRED COMPONENTS kiln_static)
 endif()
 check_settings()
 
