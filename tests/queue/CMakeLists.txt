@@ -1,6 +1,10 @@
 add_library(test_digits STATIC digits.c)
 target_link_libraries(test_digits PUBLIC test_fixture)
 
-foreach(name event failure profile queue trace)
+foreach(name event failure profile queue)
     kiln_add_test(queue/${name} test_digits PkgConfig::jansson)
 endforeach()
+if(KILN_COMMANDS)
+    kiln_add_test(queue/trace test_digits PkgConfig::jansson)
+    add_dependencies(test_queue_trace kiln_cli)
+endif()
