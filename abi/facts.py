@@ -105,11 +105,19 @@ class Types:
                 return kind if node.get("is-anonymous") else f"{kind} {node.attrib['name']}"
         return node.attrib["name"]
 
+    def spell_field(self, field: Element) -> str:
+        """abidw 2.2 reads `const void` as `void`, so the field's own line is asked."""
+        spelling = self.spell(self.target(field))
+        lines = Path(field.attrib["filepath"]).read_text().splitlines()
+        line = lines[int(field.attrib["line"]) - 1]
+        is_const = re.search(rf"const void \*[^;]*\b{field.attrib['name']}\b", line)
+        return spelling.replace("void *", "void const *") if is_const else spelling
+
     def fields(self, node: Element, prefix: str, start: int = 0) -> Iterator[Fact]:
         for member in node.findall("data-member"):
             name, kind = prefix + member[0].attrib["name"], self.target(member[0])
             place = start + int(member.get("layout-offset-in-bits", 0))
-            yield f"field {name}", f"at {place / 8:g}, {self.spell(kind)}"
+            yield f"field {name}", f"at {place / 8:g}, {self.spell_field(member[0])}"
             if kind.get("is-anonymous"):
                 yield from self.fields(kind, name + ".", place)
 

@@ -20,7 +20,7 @@ enum { KILN_INT, KILN_FLOAT };
 typedef enum kiln_kind { KILN_SCALAR = 1, KILN_LOCAL } kiln_kind;
 typedef void kiln_visitor(int status);
 typedef struct kiln_range { size_t global; int dimensions; } kiln_range;
-typedef struct kiln_argument { union { long bits; void *pointer; } value; } kiln_argument;
+typedef struct kiln_argument { union { long bits; const void *data; } value; } kiln_argument;
 typedef struct kiln_held { size_t size; long held; } kiln_held;
 typedef struct kiln_options { size_t size; int low, high; kiln_held inner; char on; } kiln_options;
 /* Made by Kiln only. */
@@ -52,6 +52,7 @@ BREAKS = [
     (" char on;", "", "field kiln_options.on is gone"),
     ("int low, high;", "float low, high;", "field kiln_options.low was"),
     ("long bits;", "double bits;", "field kiln_argument.value.bits was"),
+    ("const void *data", "void *data", "field kiln_argument.value.data was"),
     ("char on;", "char on; int more;", "garbage in the padding"),
     ("char early;", "char early, more;", "not at the end"),
     ("int dimensions;", "int dimensions, more;", "kiln_range neither begins"),
