@@ -17,7 +17,7 @@
 KILN_API cl_program kiln_program(kiln *k, const char *source, const char *options);
 KILN_API cl_program kiln_program_file(kiln *k, const char *path, const char *options);
 
-/* A header that exists only in memory. `name` is what #include says. */
+/* A file that exists only in memory. `name` is a relative path, such as "lib/math.h". */
 typedef struct kiln_header {
     const char *name;
     const char *text;
@@ -54,7 +54,10 @@ typedef struct kiln_program_options {
     const kiln_constant *constants; /* for SPIR-V, in memory or in a file */
     size_t constant_count;
 
-    const kiln_header *headers; /* for kiln_compile() only */
+    /* A folder in memory, with the source at its top. Includes are looked for beside their file,
+     * in those include_dirs that are its subfolders, at its top, and only then on the disk. A
+     * compile writes it to TMPDIR for a moment, or fails with KILN_FILE_ERROR. */
+    const kiln_header *headers;
     size_t header_count;
 } kiln_program_options;
 

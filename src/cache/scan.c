@@ -45,11 +45,13 @@ struct task {
     char *path; /* of the file that it is or stands in; NULL for the source */
     struct identity folder;
     size_t depth;
+    struct bytes header; /* its name, if it is in memory */
+    bool may_search_on;  /* past a header that is found, as #include_next does */
 };
 
 struct walk {
     struct scan *scan;
-    struct bytes source_folder;
+    const struct scan_input *input;
     struct buffer folders;  /* each followed by a NUL */
     struct buffer texts;    /* of struct task; it grows while it is worked through */
     struct buffer computed; /* of struct task, which owns its text and borrows its path */
@@ -75,6 +77,8 @@ PRINTF_LIKE(2, 3) static void doubt(struct walk *walk, const char *format, ...)
 
 static const char *current_name(const struct walk *walk)
 {
+    if (walk->current.header.size)
+        return "a header in memory";
     return walk->current.path ? walk->current.path : "the source";
 }
 
@@ -157,7 +161,8 @@ static uint16_t number_folder(struct walk *walk, struct identity identity)
 static void queue_file(struct walk *walk, const char *path, const struct stat *status,
                        const struct memo *file, struct identity folder)
 {
-    struct task task = {buffer_bytes(&file->text), NULL, folder, walk->current.depth + 1};
+    struct task task = {
+        .text = buffer_bytes(&file->text), .folder = folder, .depth = walk->current.depth + 1};
     bool is_new;
     remember(walk, 'v', identity_of(status),
              (struct bytes){(const char *)&task.folder, sizeof task.folder}, &is_new);
@@ -219,14 +224,14 @@ static bool look_in(struct walk *walk, struct bytes folder, struct bytes name)
 /* That folder is the driver's and moves with its cache, so it has no place in a key. */
 static void rule_out_source_folder(struct walk *walk, struct bytes name)
 {
-    const char *path = join(walk, walk->source_folder, name);
+    const char *path = join(walk, walk->input->source_folder, name);
     struct stat status;
-    if (walk->source_folder.size && !stat(path, &status) && !S_ISDIR(status.st_mode))
+    if (walk->input->source_folder.size && !stat(path, &status) && !S_ISDIR(status.st_mode))
         doubt(walk, "the driver may find %s, beside its own copy of the source", path);
 }
 
-/* Returns whether the name exists in any place. */
-static bool follow_include(struct walk *walk, struct bytes name)
+/* Returns whether the name exists in any place on the disk. */
+static bool follow_on_disk(struct walk *walk, struct bytes name)
 {
     bool is_new;
     struct memo *include = remember(walk, 'i', walk->current.folder, name, &is_new);
@@ -251,6 +256,24 @@ static bool follow_include(struct walk *walk, struct bytes name)
     return include->exists;
 }
 
+/* Returns whether the name exists in any place. */
+static bool follow_include(struct walk *walk, struct bytes name, bool is_quoted)
+{
+    const struct scan_input *input = walk->input;
+    enum scan_answer answer = input->find_header && !walk->current.path
+                                  ? input->find_header(input, walk->current.header, name, is_quoted)
+                                  : SCAN_ABSENT;
+    if (answer == SCAN_ASTRAY)
+        doubt(walk, "%.*s goes too far up from the headers in memory", BYTES_FORMAT(name));
+    if (answer != SCAN_CERTAIN || walk->current.may_search_on)
+        return follow_on_disk(walk, name) || answer != SCAN_ABSENT;
+    /* A namesake in the working folder is kept out, unless it appears during the build. */
+    struct stat status;
+    buffer_append(&walk->scan->stamps, stat(join(walk, bytes_of(""), name), &status) ? "-" : "+",
+                  1);
+    return true;
+}
+
 static void keep_computed(struct walk *walk, struct bytes line)
 {
     if (BUFFER_COUNT(&walk->computed, struct task) >= SCAN_MOST_FILES)
@@ -272,7 +295,7 @@ static void on_finding(void *context, enum finding_kind kind, struct bytes text)
     if (!scan_is_sure(walk->scan))
         return;
     if (kind == FOUND_INCLUDE)
-        follow_include(walk, text);
+        follow_include(walk, text, text.data[-1] == '"');
     else if (kind == FOUND_COMPUTED)
         keep_computed(walk, text);
     else if (kind == FOUND_PATH)
@@ -312,9 +335,12 @@ static void read_options(struct walk *walk, struct bytes options, struct buffer 
     }
 }
 
-static void queue_text(struct walk *walk, struct bytes text)
+static void queue_text(struct walk *walk, struct bytes text, struct bytes header)
 {
-    struct task task = {.text = text};
+    struct task task = {.text = text,
+                        .header = header,
+                        .may_search_on =
+                            walk->input->find_header && bytes_contain(text, "include_next")};
     buffer_append(&walk->texts, &task, sizeof task);
 }
 
@@ -330,7 +356,7 @@ static const struct task *expand_computed(struct walk *walk)
         struct bytes rest = buffer_bytes(&names);
         for (struct bytes name;
              sure && scan_is_sure(walk->scan) && bytes_split(&rest, '\0', &name);)
-            exists |= follow_include(walk, name);
+            exists |= follow_include(walk, name, false);
         buffer_free(&names);
         if (!sure)
             return task;
@@ -387,20 +413,20 @@ static void free_walk(struct walk *walk)
 
 void scan_run(struct scan *scan, const struct scan_input *input)
 {
-    struct walk walk = {.scan = scan, .source_folder = input->source_folder};
+    struct walk walk = {.scan = scan, .input = input};
     struct buffer define_lines = {0};
     buffer_add(&walk.folders, input->folders);
     read_options(&walk, input->options, &define_lines);
     read_options(&walk, input->driver_options, &define_lines);
 
-    queue_text(&walk, input->source);
+    queue_text(&walk, input->source, bytes_of(""));
     /* One at a time, so that a comment left open in one value cannot hide the next. */
     struct bytes rest = buffer_bytes(&define_lines);
     for (struct bytes line; bytes_split(&rest, '\n', &line);)
         if (line.size)
-            queue_text(&walk, line);
+            queue_text(&walk, line, bytes_of(""));
     for (size_t i = 0; i < input->header_count; i++)
-        queue_text(&walk, input->headers[i]);
+        queue_text(&walk, input->headers[i].text, input->headers[i].name);
     read_everything(&walk);
 
     if (scan->includes.failed || scan->stamps.failed || define_lines.failed ||

@@ -11,14 +11,32 @@
 #define SCAN_DEEPEST 200
 #define SCAN_MOST_BYTES ((size_t)256 << 20)
 
+/* A text that the compiler is given beside the source. */
+struct scan_header {
+    struct bytes name, text;
+};
+
+enum scan_answer {
+    SCAN_ABSENT,
+    SCAN_PRESENT, /* but the compiler may look at the disk too */
+    SCAN_CERTAIN, /* and the compiler reads no file in its place */
+    SCAN_ASTRAY   /* the compiler may look where the scan cannot */
+};
+
 struct scan_input {
     struct bytes source;
     struct bytes options;
     struct bytes driver_options; /* that the driver adds, from its variables */
     struct bytes folders;        /* more -I folders, each followed by a NUL */
     struct bytes source_folder;  /* where the driver writes the source to compile it, if known */
-    const struct bytes *headers; /* texts that the compiler is given beside the source */
+    const struct scan_header *headers;
     size_t header_count;
+
+    /* Optional: whether an include names one of the headers. `includer` is the name of the header
+     * that has it, or "" for the source. `is_quoted` is false if that is not known. */
+    enum scan_answer (*find_header)(const struct scan_input *input, struct bytes includer,
+                                    struct bytes name, bool is_quoted);
+    struct bytes header_folders; /* for that function */
 };
 
 /* Starts as all zeros. */

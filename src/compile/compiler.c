@@ -2,10 +2,12 @@
 #include "compile/compiler.h"
 
 #include "cache/fields.h"
+#include "cache/option_list.h"
 #include "compile/folder_alias.h"
 #include "compile/query.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static cl_program create_from_text(const struct site *site, struct bytes text, struct error *error)
 {
@@ -145,6 +147,107 @@ static cl_int run_step(const struct site *site, const struct request *request,
                                     NULL);
 }
 
+/* Lists, as headers that lead into the tree, its names that the working folder has too. */
+static void list_namesakes(const struct request *request, const char *tree, struct buffer *parts)
+{
+    struct buffer folders = {0};
+    request_tree_folders(request, &folders);
+    for (struct bytes rest = buffer_bytes(&folders), folder; bytes_split(&rest, '\0', &folder);) {
+        for (struct bytes headers = request->parts, name, text;
+             request_next_header(&headers, &name, &text);) {
+            if (!bytes_start_with(name, folder.data))
+                continue;
+            struct buffer spelling = {0}, line = {0};
+            buffer_add(&spelling, bytes_after(name, folder.size));
+            buffer_format(&line, "#include \"%s%.*s\"\n", tree, BYTES_FORMAT(name));
+            bool is_listed = false;
+            for (struct bytes listed = buffer_bytes(parts), other;
+                 !is_listed && request_next_header(&listed, &other, &text);)
+                is_listed = bytes_equal(other, buffer_bytes(&spelling));
+            if (!is_listed && access(buffer_text(&spelling), F_OK) == 0)
+                request_add_header(parts, buffer_bytes(&spelling), buffer_bytes(&line));
+            parts->failed |= spelling.failed || line.failed;
+            buffer_free(&spelling);
+            buffer_free(&line);
+        }
+    }
+    parts->failed |= folders.failed;
+    buffer_free(&folders);
+}
+
+/* Ends a build that began as a compile. The object's logs have been read already. */
+static cl_int link_object(const struct site *site, const struct request *request,
+                          cl_program *program, struct error *error)
+{
+    struct buffer options = {0};
+    struct bytes rest = request->options;
+    /* The one option that PoCL keeps with the program and not in the code. */
+    for (struct build_option option; option_next(&rest, &option);)
+        if (bytes_are(option.text, "-cl-denorms-are-zero"))
+            buffer_format(&options, "%.*s ", BYTES_FORMAT(option.text));
+    cl_program object = *program;
+    cl_int status =
+        link_inputs(site, request, (struct given_handles){.inputs = &object, .input_count = 1},
+                    buffer_text(&options), program, error);
+    site->cl->clReleaseProgram(object);
+    buffer_free(&options);
+    return status;
+}
+
+static void read_logs(const struct site *site, cl_program program, struct buffer logs[MOST_TARGETS])
+{
+    for (size_t i = 0; program && i < site->target_count; i++)
+        query_build_log(site->cl, program, site->targets[i]->device, &logs[i]);
+}
+
+/* Drops the lines that tell how the driver's own text included the tree's source. */
+static void hide_wrapper(const struct driver *driver, struct buffer *log)
+{
+    static const char start[] = "In file included from ";
+    struct buffer kept = {0};
+    for (struct bytes rest = buffer_bytes(log), line; bytes_split(&rest, '\n', &line);)
+        if (!bytes_start_with(line, start) || bytes_contain(line, TREE_SOURCE_NAME) ||
+            !driver_names_source(driver, bytes_after(line, sizeof start - 1)))
+            buffer_format(&kept, "%.*s\n", BYTES_FORMAT(line));
+    buffer_free(log);
+    *log = kept;
+}
+
+/* The driver gets one line, which includes the source from the tree. So each file finds its
+ * neighbours first, and the build is an ordinary one. Only a compile's headers come before the
+ * working folder of some drivers, so there a namesake makes it a compile and a link. */
+static cl_int run_in_tree(const struct site *site, const struct request *request, const char *tree,
+                          const char *options, cl_program *program,
+                          struct buffer logs[MOST_TARGETS], struct error *error)
+{
+    struct buffer line = {0}, namesakes = {0};
+    /* The digests are for drivers whose own cache goes by this text alone. */
+    struct digest source = digest_of(request->source), parts = digest_of(request->parts);
+    buffer_format(&line, "#include \"%s" TREE_SOURCE_NAME "\"\n#define KILN_TREE_%s%s\n", tree,
+                  digest_name(&source).text, digest_name(&parts).text);
+    if (site_driver(site)->prefers_working_folder)
+        list_namesakes(request, tree, &namesakes);
+    struct request wrapper = {.step = namesakes.size ? STEP_COMPILE : request->step,
+                              .source = buffer_bytes(&line),
+                              .parts = buffer_bytes(&namesakes)};
+    cl_int status =
+        line.failed || namesakes.failed
+            ? error_out_of_memory(error)
+            : run_step(site, &wrapper, (struct given_handles){0}, options, program, error);
+    read_logs(site, *program, logs);
+    if (wrapper.step != request->step) {
+        if (!status && (status = link_object(site, request, program, error)))
+            read_logs(site, *program, logs);
+        if (status == CL_COMPILE_PROGRAM_FAILURE || status == CL_LINK_PROGRAM_FAILURE)
+            status = CL_BUILD_PROGRAM_FAILURE;
+    }
+    for (size_t i = 0; i < site->target_count; i++)
+        hide_wrapper(site_driver(site), &logs[i]);
+    buffer_free(&line);
+    buffer_free(&namesakes);
+    return status;
+}
+
 /* Replaces a program that failed to build, and its logs, if the driver's file knows how. */
 static bool mend(const struct site *site, const struct request *request, cl_program *program,
                  struct buffer logs[MOST_TARGETS])
@@ -192,18 +295,25 @@ cl_int compiler_run(const struct site *site, const struct request *request,
     struct folder_aliases aliases = {0};
     struct buffer options = {0}, own_logs[MOST_TARGETS] = {0};
     *program = NULL;
+    if (request->has_tree)
+        folder_aliases_open_tree(&aliases, request, &options, error);
     folder_aliases_open(&aliases, request->folders, &options, error);
+    /* Some drivers search the working folder only as the folder of the text that they are given. */
+    if (request->has_tree)
+        buffer_add_text(&options, "-I. ");
     buffer_add(&options, request->options);
     if (options.failed)
         error_out_of_memory(error);
 
     cl_int status = error->code;
     const char *text = options.size ? options.data : NULL;
-    if (!status)
+    if (!status && request->has_tree) {
+        status = run_in_tree(site, request, aliases.tree, text, program, own_logs, error);
+    } else if (!status) {
         status =
             run_step(site, request, handles, handles.has_empty_options ? "" : text, program, error);
-    for (size_t i = 0; *program && i < site->target_count; i++)
-        query_build_log(site->cl, *program, site->targets[i]->device, &own_logs[i]);
+        read_logs(site, *program, own_logs);
+    }
     if (status != CL_BUILD_PROGRAM_FAILURE || given_is_foreign(given) ||
         !mend(site, request, program, own_logs))
         explain(request, status, error);

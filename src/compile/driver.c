@@ -1,6 +1,8 @@
 /* Questions that concern all drivers. */
 #include "compile/driver.h"
 
+#include "compile/request.h"
+
 #include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,5 +62,6 @@ bool driver_names_source(const struct driver *driver, struct bytes path)
 {
     const char *slash = memrchr(path.data, '/', path.size);
     struct bytes name = slash ? bytes_between(slash + 1, path.data + path.size) : path;
-    return bytes_start_with_any(name, driver->source_names);
+    return bytes_start_with(name, TREE_SOURCE_NAME ":") ||
+           bytes_start_with_any(name, driver->source_names);
 }

@@ -28,9 +28,10 @@ struct driver {
     bool exports_late;       /* an executable's binary is slow to get, and better after a launch */
     bool needs_proof;        /* nothing is known of its binaries, so none is used before a trial */
     long sees_headers_since; /* the release from which the next no longer holds */
-    bool may_overlook_headers; /* its own cache may answer although a header has changed */
-    bool objects_may_forget;   /* a link of loaded objects may lack argument information */
-    bool ignores_value_sizes;  /* clSetKernelArg takes any size for a typedef or a struct */
+    bool may_overlook_headers;   /* its own cache may answer although a header has changed */
+    bool prefers_working_folder; /* to every -I folder, but not to the headers of a compile */
+    bool objects_may_forget;     /* a link of loaded objects may lack argument information */
+    bool ignores_value_sizes;    /* clSetKernelArg takes any size for a typedef or a struct */
 
     /* Appends the folder in which it writes a source to compile it. */
     void (*source_folder)(struct buffer *folder);

@@ -4,6 +4,8 @@
 #include "cache/fields.h"
 #include "cache/option_list.h"
 
+#include <string.h>
+
 /* These numbers are stored: never change or reuse one. */
 enum {
     TAG_STEP = 1,
@@ -12,7 +14,8 @@ enum {
     TAG_SOURCE = 4,
     TAG_OPTIONS = 5,
     TAG_FOLDERS = 6,
-    TAG_PARTS = 7
+    TAG_PARTS = 7,
+    TAG_HAS_TREE = 8
 };
 
 /* Each part has a label and a body. */
@@ -85,6 +88,49 @@ bool request_next_input(struct bytes *rest, const struct digest *identity, struc
     return false;
 }
 
+bool request_tidy_path(struct bytes path, struct buffer *tidy)
+{
+    size_t start = tidy->size;
+    if (bytes_start_with(path, "/"))
+        return false;
+    for (struct bytes step; bytes_split(&path, '/', &step);) {
+        if (bytes_are(step, "..")) {
+            if (tidy->size == start)
+                return false;
+            const char *slash = memrchr(tidy->data + start, '/', tidy->size - start);
+            buffer_truncate(tidy, slash ? (size_t)(slash - tidy->data) : start);
+        } else if (step.size && !bytes_are(step, ".")) {
+            buffer_append(tidy, "/", tidy->size > start);
+            buffer_add(tidy, step);
+        }
+    }
+    return true;
+}
+
+static bool holds_a_header(const struct request *request, const char *folder)
+{
+    struct bytes rest = request->parts;
+    for (struct bytes name, text; request_next_header(&rest, &name, &text);)
+        if (bytes_start_with(name, folder))
+            return true;
+    return false;
+}
+
+void request_tree_folders(const struct request *request, struct buffer *folders)
+{
+    struct bytes rest = request->folders;
+    for (struct bytes folder; request->has_tree && bytes_split(&rest, '\0', &folder);) {
+        struct buffer tidy = {0};
+        bool is_inside = request_tidy_path(folder, &tidy);
+        buffer_append(&tidy, "/", tidy.size > 0);
+        if (is_inside && holds_a_header(request, buffer_text(&tidy)))
+            buffer_append(folders, buffer_text(&tidy), tidy.size + 1);
+        folders->failed |= tidy.failed;
+        buffer_free(&tidy);
+    }
+    buffer_append(folders, "", request->has_tree);
+}
+
 bool request_is_executable(const struct request *request)
 {
     struct bytes rest = request->options;
@@ -118,6 +164,8 @@ void request_encode(const struct request *request, struct buffer *fields)
     fields_add(fields, TAG_OPTIONS, request->options);
     fields_add(fields, TAG_FOLDERS, request->folders);
     fields_add(fields, TAG_PARTS, request->parts);
+    if (request->has_tree)
+        fields_add_number(fields, TAG_HAS_TREE, true);
 }
 
 struct request request_decode(struct bytes fields)
@@ -125,6 +173,7 @@ struct request request_decode(struct bytes fields)
     return (struct request){
         .step = (enum request_step)fields_find_number(fields, TAG_STEP),
         .is_il = fields_find_number(fields, TAG_IS_IL) != 0,
+        .has_tree = fields_find_number(fields, TAG_HAS_TREE) != 0,
         .name = fields_find(fields, TAG_NAME),
         .source = fields_find(fields, TAG_SOURCE),
         .options = fields_find(fields, TAG_OPTIONS),

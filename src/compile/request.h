@@ -9,6 +9,11 @@
 
 #define SOURCE_SIZE_LIMIT ((size_t)64 << 20)
 
+/* What a tree's source is called, and how deep the tree lies in a folder that holds nothing else.
+ */
+#define TREE_SOURCE_NAME ".kiln-source.cl"
+#define TREE_DEPTH 16
+
 /* These numbers are stored. */
 enum request_step {
     STEP_BUILD = 0,
@@ -20,6 +25,9 @@ enum request_step {
 struct request {
     enum request_step step;
     bool is_il;
+    /* The headers and the source are files of one folder, which is searched before any other.
+     * Otherwise the headers are what an application gave to clCompileProgram. */
+    bool has_tree;
     struct bytes name;    /* for people; it is not in the key */
     struct bytes source;  /* OpenCL C or IL; empty for a link */
     struct bytes options; /* exactly what the driver gets, after the folders */
@@ -37,6 +45,14 @@ void request_add_input(struct buffer *parts, const struct digest *identity, stru
 bool request_next_header(struct bytes *rest, struct bytes *name, struct bytes *text);
 bool request_next_constant(struct bytes *rest, uint32_t *id, struct bytes *value);
 bool request_next_input(struct bytes *rest, const struct digest *identity, struct bytes *binary);
+
+/* Appends the tree's -I folders, each followed by a NUL: those of request.folders that hold one of
+ * its headers, and then its top. Each is a start of headers' names, so "" or ends with a slash. */
+void request_tree_folders(const struct request *request, struct buffer *folders);
+
+/* Appends a relative path without ".", ".." or empty steps. Returns false if it is absolute or
+ * leaves its folder. */
+bool request_tidy_path(struct bytes path, struct buffer *tidy);
 
 /* Whether the result has kernels, unlike an object or a library. */
 bool request_is_executable(const struct request *request);

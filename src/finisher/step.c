@@ -260,6 +260,9 @@ enum step_result step_run(const char *name, const char *scratch)
     if (!read_scratch(&step, is_trial ? SCRATCH_CANDIDATE : SCRATCH_ENTRY))
         return STEP_POINTLESS;
     enter_working_folder(&step);
+    /* For headers in memory. The program's own may be gone, and this one is cleared after a crash.
+     */
+    setenv("TMPDIR", scratch, 1);
     step.wants_machine_code = step.recipe.wanted & ENTRY_MACHINE_CODE_TRIED && !step.plainly;
     if (is_trial || step.plainly || step.wants_machine_code)
         empty_driver_cache(&step, scratch);

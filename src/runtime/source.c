@@ -209,21 +209,37 @@ static void add_texts(struct source *source, const kiln_program_options *options
         buffer_format(&source->name, " (and %zu more)", options->file_count - 1);
 }
 
-/* PoCL writes each header to a file of its name. */
+static bool is_text(const struct source *source)
+{
+    return !source->request.is_il && !source->is_saved_program;
+}
+
+static void add_header(struct source *source, const kiln_header *header, struct error *error)
+{
+    struct buffer name = {0};
+    if (!request_tidy_path(bytes_of(header->name), &name) || !name.size)
+        error_set(error, CL_INVALID_VALUE,
+                  "the header name '%s' is empty, absolute or goes up a folder", header->name);
+    else if (strpbrk(name.data, "\"\r\n") || strcmp(name.data, TREE_SOURCE_NAME) == 0)
+        error_set(error, CL_INVALID_VALUE, "a header cannot be called '%s'", header->name);
+    else
+        request_add_header(&source->parts, buffer_bytes(&name), bytes_of(header->text));
+    source->parts.failed |= name.failed;
+    buffer_free(&name);
+}
+
 static void add_headers(struct source *source, const kiln_program_options *options,
                         struct error *error)
 {
-    if (options->header_count && source->request.step != STEP_COMPILE)
-        error_set(error, CL_INVALID_VALUE, "headers in memory need kiln_compile and kiln_link");
+    source->request.has_tree = options->header_count > 0;
+    if (options->header_count && !is_text(source))
+        error_set(error, CL_INVALID_VALUE, "headers go with OpenCL C only");
     for (size_t i = 0; i < options->header_count && !error->code; i++) {
         const kiln_header *header = options->headers ? &options->headers[i] : NULL;
         if (!header || !header->name || !header->text)
             error_set(error, CL_INVALID_VALUE, "headers[%zu] lacks its name or its text", i);
-        else if (strchr("/", header->name[0]) || strstr(header->name, "../"))
-            error_set(error, CL_INVALID_VALUE,
-                      "the header name '%s' is empty, absolute or goes up a folder", header->name);
         else
-            request_add_header(&source->parts, bytes_of(header->name), bytes_of(header->text));
+            add_header(source, header, error);
     }
 }
 
@@ -242,9 +258,15 @@ static void add_constants(struct source *source, const kiln_program_options *opt
     }
 }
 
-static bool is_text(const struct source *source)
+static bool takes_argument_info(const struct source *source, const kiln_program_options *options,
+                                const struct driver *driver)
 {
-    return !source->request.is_il && !source->is_saved_program;
+    if (source->request.step == STEP_BUILD || !is_text(source) || !driver->links_with_argument_info)
+        return true;
+    for (size_t i = 0; i < options->header_count; i++)
+        if (!driver->links_with_argument_info(bytes_of(options->headers[i].text)))
+            return false;
+    return driver->links_with_argument_info(buffer_bytes(&source->text));
 }
 
 cl_int source_assemble(struct source *source, const kiln_program_options *options,
@@ -262,8 +284,7 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
     add_headers(source, options, error);
     add_constants(source, options, error);
     source_add_options(&source->options, options->options, error);
-    if (step == STEP_BUILD || !is_text(source) || !driver->links_with_argument_info ||
-        driver->links_with_argument_info(buffer_bytes(&source->text)))
+    if (!error->code && takes_argument_info(source, options, driver))
         buffer_add_text(&source->options, " -cl-kernel-arg-info");
 
     /* Left out where they cannot matter, so that the driver's own cache sees the same options from
