@@ -1,0 +1,2 @@
+/* Found in an include folder, by brackets. */
+#define LISTED 300

@@ -1,0 +1,2 @@
+/* Found in an include folder, by quotes. */
+#define QUOTED 4000
