@@ -1,5 +1,5 @@
 # A user's project, which scripts/consumers builds outside the checkout.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(Consumer LANGUAGES C)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/output")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/output")
@@ -20,8 +20,9 @@ check_settings()
 add_executable(saxpy saxpy.c)
 target_link_libraries(saxpy PRIVATE Kiln::kiln)
 
-add_executable(saxpy-static saxpy.c namesakes.c)
+add_executable(saxpy-static embedded.c namesakes.c)
 target_link_libraries(saxpy-static PRIVATE Kiln::kiln_static)
+kiln_embed_program(saxpy-static scaled.cl)
 kiln_copy_finisher(saxpy-static)
 
 add_executable(subscribe subscribe.c)

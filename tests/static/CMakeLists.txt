@@ -25,3 +25,10 @@ if(KILN_GL)
     add_dependencies(test_static_linked kiln-gl_static)
     target_compile_definitions(test_static_linked PRIVATE HAS_GL)
 endif()
+
+# scripts/consumers builds these elsewhere. Here they are compiled to be checked with the rest.
+add_library(test_consumer OBJECT
+    ../consumer/embedded.c ../consumer/gl.c ../consumer/namesakes.c ../consumer/subscribe.c)
+target_link_libraries(test_consumer PRIVATE kiln)
+kiln_embed_program(test_consumer ../consumer/scaled.cl
+    INCLUDE_DIRS "${PROJECT_SOURCE_DIR}/examples")

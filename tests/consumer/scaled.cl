@@ -1,0 +1,2 @@
+/* A kernel whose header must be embedded with it. */
+#include "saxpy.cl"
