@@ -26,7 +26,7 @@ struct request {
     enum request_step step;
     bool is_il;
     /* The headers and the source are files of one folder, which is searched before any other.
-     * Otherwise the headers are what an application gave to clCompileProgram. */
+     * Otherwise the headers are for clCompileProgram. */
     bool has_tree;
     struct bytes name;    /* for people; it is not in the key */
     struct bytes source;  /* OpenCL C or IL; empty for a link */

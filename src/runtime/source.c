@@ -224,6 +224,9 @@ static void add_header(struct source *source, const kiln_header *header, struct 
         error_set(error, CL_INVALID_VALUE, "a header cannot be called '%s'", header->name);
     else
         request_add_header(&source->parts, buffer_bytes(&name), bytes_of(header->text));
+    /* A compile takes headers from memory itself, but the specification gives them no folders. */
+    source->request.has_tree |=
+        source->request.step == STEP_BUILD || bytes_contain(buffer_bytes(&name), "/");
     source->parts.failed |= name.failed;
     buffer_free(&name);
 }
@@ -231,7 +234,6 @@ static void add_header(struct source *source, const kiln_header *header, struct 
 static void add_headers(struct source *source, const kiln_program_options *options,
                         struct error *error)
 {
-    source->request.has_tree = options->header_count > 0;
     if (options->header_count && !is_text(source))
         error_set(error, CL_INVALID_VALUE, "headers go with OpenCL C only");
     for (size_t i = 0; i < options->header_count && !error->code; i++) {
