@@ -3,6 +3,7 @@
 
 #include "compile/request.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,6 +63,11 @@ bool driver_names_source(const struct driver *driver, struct bytes path)
 {
     const char *slash = memrchr(path.data, '/', path.size);
     struct bytes name = slash ? bytes_between(slash + 1, path.data + path.size) : path;
-    return bytes_start_with(name, TREE_SOURCE_NAME ":") ||
+    size_t digits = 0;
+    while (digits < name.size && isdigit((unsigned char)name.data[digits]))
+        digits++;
+    return (driver->numbers_sources && digits &&
+            bytes_start_with(bytes_after(name, digits), ":")) ||
+           bytes_start_with(name, TREE_SOURCE_NAME ":") ||
            bytes_start_with_any(name, driver->source_names);
 }

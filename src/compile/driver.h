@@ -23,6 +23,7 @@ struct driver {
     const char *const
         *source_names; /* how a place in the source begins in its logs, after any folder */
 
+    bool numbers_sources;  /* and so calls each by a number in its logs */
     const char *log_noise; /* part of lines that every log has, and that mean nothing */
 
     bool exports_late;       /* an executable's binary is slow to get, and better after a launch */

@@ -14,5 +14,6 @@ const struct driver driver_other = {
                               "OCLGRIND_BUILD_OPTIONS", NULL},
     .needs_proof = true,
     .objects_may_forget = true, /* on Intel's CPU runtime they do */
-    .source_names = (const char *const[]){"1:", "input.cl:", "CompileSource:", NULL},
+    .numbers_sources = true,    /* Intel's CPU runtime */
+    .source_names = (const char *const[]){"input.cl:", "CompileSource:", NULL},
 };

@@ -18,6 +18,14 @@ static const char *key_of(const kiln_program_options *options)
     return text_of("%s", key);
 }
 
+static size_t count_of(const char *part, const char *text)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
 static void write_namesakes(void)
 {
     for (size_t i = 0; i < sum_program.header_count; i++)
@@ -108,6 +116,7 @@ static void log_names_the_users_files_and_nothing_is_left(void **state)
                              .header_count = 1));
     assert_contains(kiln_error(k), "main.cl:2:");
     assert_lacks(kiln_error(k), "/proc/");
+    assert_true(count_of("included from", kiln_error(k)) <= 1);
     assert_lacks(kiln_error(k), "kiln-source");
     assert_failed(k, CL_BUILD_PROGRAM_FAILURE, "my headers/a b.h:3:");
     assert_int_equal(count_files("temporary files/kiln-*"), 0);
