@@ -114,11 +114,11 @@ cl_int folder_aliases_open_tree(struct folder_aliases *aliases, const struct req
 {
     struct buffer top = {0}, folders = {0};
     if (!make_tree_top(aliases, &top, error))
-        write_tree_file(top.data, bytes_of(TREE_SOURCE_NAME), request->source, error);
+        write_tree_file(buffer_text(&top), bytes_of(TREE_SOURCE_NAME), request->source, error);
     struct bytes rest = request->parts;
     for (struct bytes name, text; !error->code && request_next_header(&rest, &name, &text);)
-        write_tree_file(top.data, name, text, error);
-    const char *name = error->code ? NULL : open_alias(aliases, top.data, "", error);
+        write_tree_file(buffer_text(&top), name, text, error);
+    const char *name = error->code ? NULL : open_alias(aliases, buffer_text(&top), "", error);
     snprintf(aliases->tree, sizeof aliases->tree, "%s", name ? name : "");
 
     request_tree_folders(request, &folders);
