@@ -219,7 +219,7 @@ static void choose_team(struct team_settings *team, const kiln_options *own, str
 
 cl_int settings_read_options(kiln_options *own, const kiln_options *given, struct error *error)
 {
-    return sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_options, log_data), error);
+    return sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_options, remote_pause_ms), error);
 }
 
 cl_int settings_resolve(struct settings *settings, const kiln_options *options, struct error *error)
