@@ -91,37 +91,56 @@ static inline kiln_argument kiln_untyped(cl_mem memory)
 /* A pointer into shared virtual memory, with the type that it points to. */
 #define kiln_svm(pointer) kiln_argument_make(KILN_ARGUMENT_SVM, KILN_TYPE_OF(pointer), 0, (pointer))
 
-/* The rest implements KILN_ARGUMENT(). A vector is too large to travel in the argument, so each
- * tag function is handed room that lasts as long as the caller's block. */
+/* KILN_ARGUMENT(x) is the kiln_argument for a value, which is evaluated once. A vector is too large
+ * to travel in the argument: C copies it to room that lasts as long as the caller's block, and C++
+ * refers to it. */
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type name cannot be bracketed. */
+#ifndef __cplusplus
+
 #define KILN_DEFINE_TAG_(c_type, name, result) \
     static inline kiln_argument kiln_tag_##name##_(c_type value, void *room) \
     { (void)room; return result; }
-#define KILN_DEFINE_SCALAR_TAG_(c_type, name, type) \
-    static inline kiln_argument kiln_tag_##name##_(c_type value, void *room) \
-    { (void)room; return kiln_scalar(type, &value, sizeof value); }
 #define KILN_DEFINE_VECTOR_TAG_(c_type, name, type) \
-    static inline kiln_argument kiln_tag_##name##_(c_type value, void *room) \
-    { return kiln_argument_make(KILN_ARGUMENT_VALUE, type, sizeof value, \
-                                memcpy(room, &value, sizeof value)); }
+    KILN_DEFINE_TAG_(c_type, name, kiln_argument_make(KILN_ARGUMENT_VALUE, type, sizeof value, \
+                                                      memcpy(room, &value, sizeof value)))
 #define KILN_TAG_CASE_(c_type, name, type) c_type: kiln_tag_##name##_,
+#define KILN_ARGUMENT(x) \
+    _Generic((x), KILN_EACH_SCALAR_(KILN_TAG_CASE_) KILN_EACH_VECTOR_(KILN_TAG_CASE_) \
+             cl_mem: kiln_tag_memory_, cl_sampler: kiln_tag_sampler_, \
+             kiln_argument: kiln_tag_argument_)((x), (unsigned char[sizeof(x)]){0})
+
+#else
+
+#define KILN_DEFINE_TAG_(c_type, name, result) \
+    extern "C++" { static inline kiln_argument kiln_tag_(c_type value) { return result; } }
+#define KILN_DEFINE_VECTOR_TAG_(c_type, name, type) \
+    KILN_DEFINE_TAG_(const c_type &, name, \
+                     kiln_argument_make(KILN_ARGUMENT_VALUE, type, sizeof value, &value))
+#define KILN_ARGUMENT(x) kiln_tag_(x)
+
+/* It is chosen for every other type, so that nothing is converted. */
+extern "C++" {
+template <class Type> static kiln_argument kiln_tag_(const Type &)
+{
+    static_assert(sizeof(Type) == 0, "A kernel's argument is a number, an OpenCL vector, a cl_mem, "
+                                     "a cl_sampler or a kiln_argument, such as kiln_struct()");
+    return kiln_null();
+}
+}
+
+#endif
+
+#define KILN_DEFINE_SCALAR_TAG_(c_type, name, type) \
+    KILN_DEFINE_TAG_(c_type, name, kiln_scalar(type, &value, sizeof value))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#ifndef __cplusplus
 KILN_EACH_SCALAR_(KILN_DEFINE_SCALAR_TAG_)
 KILN_EACH_VECTOR_(KILN_DEFINE_VECTOR_TAG_)
 KILN_DEFINE_TAG_(cl_mem, memory, kiln_argument_make(KILN_ARGUMENT_MEMORY, KILN_UNTYPED, 0, value))
 KILN_DEFINE_TAG_(cl_sampler, sampler,
                  kiln_argument_make(KILN_ARGUMENT_SAMPLER, KILN_UNTYPED, 0, value))
 KILN_DEFINE_TAG_(kiln_argument, argument, value)
-#endif
-
-/* The kiln_argument for a C value, which is evaluated once. */
-#define KILN_ARGUMENT(x) \
-    _Generic((x), KILN_EACH_SCALAR_(KILN_TAG_CASE_) KILN_EACH_VECTOR_(KILN_TAG_CASE_) \
-             cl_mem: kiln_tag_memory_, cl_sampler: kiln_tag_sampler_, \
-             kiln_argument: kiln_tag_argument_)((x), (unsigned char[sizeof(x)]){0})
 /* clang-format on */
 
 #endif

@@ -7,6 +7,8 @@
 #endif
 #include <CL/cl.h>
 
+#include <kiln/literal.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

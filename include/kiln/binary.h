@@ -37,8 +37,7 @@ typedef struct kiln_binary_options {
     bool create_only;    /* leave the build to kiln_program_build() */
 } kiln_binary_options;
 
-#define KILN_BINARY_OPTIONS(...)                                                                   \
-    (&(kiln_binary_options){.size = sizeof(kiln_binary_options), __VA_ARGS__})
+#define KILN_BINARY_OPTIONS(...) KILN_SIZED_(kiln_binary_options, __VA_ARGS__)
 
 /* The general form. */
 KILN_API cl_program kiln_program_binaries(kiln *k, const kiln_binary_options *options);

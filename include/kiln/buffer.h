@@ -48,8 +48,7 @@ typedef struct kiln_buffer_options {
     kiln_buffer_access host_access;
 } kiln_buffer_options;
 
-#define KILN_BUFFER_OPTIONS(...)                                                                   \
-    (&(kiln_buffer_options){.size = sizeof(kiln_buffer_options), __VA_ARGS__})
+#define KILN_BUFFER_OPTIONS(...) KILN_SIZED_(kiln_buffer_options, __VA_ARGS__)
 
 /* The general form. Fails like kiln_buffer_from(); options that conflict are CL_INVALID_VALUE. */
 KILN_API cl_mem kiln_buffer_create(kiln *k, const kiln_buffer_options *options);
@@ -126,8 +125,7 @@ typedef struct kiln_transfer_options {
     size_t piece_size;       /* bytes that a thread stages at a time; at most 2 MiB */
 } kiln_transfer_options;
 
-#define KILN_TRANSFER_OPTIONS(...)                                                                 \
-    (&(kiln_transfer_options){.size = sizeof(kiln_transfer_options), __VA_ARGS__})
+#define KILN_TRANSFER_OPTIONS(...) KILN_SIZED_(kiln_transfer_options, __VA_ARGS__)
 
 /* Sets them for this kiln; NULL restores the defaults. A value out of range is CL_INVALID_VALUE. */
 KILN_API cl_int kiln_tune_transfers(kiln *k, const kiln_transfer_options *options);

@@ -47,8 +47,7 @@ typedef struct kiln_filter_options {
     cl_device_type tuned_for; /* CL_DEVICE_TYPE_GPU or _CPU; by default, the device's */
 } kiln_filter_options;
 
-#define KILN_FILTER_OPTIONS(...)                                                                   \
-    (&(kiln_filter_options){.size = sizeof(kiln_filter_options), __VA_ARGS__})
+#define KILN_FILTER_OPTIONS(...) KILN_SIZED_(kiln_filter_options, __VA_ARGS__)
 
 /* A filter for any number of frames on the active queue's device. It compiles nothing until it
  * meets a frame. Weights that are missing, not finite or too many, an anchor outside them and an
@@ -86,7 +85,7 @@ typedef struct kiln_frame {
     size_t to_pitch;
 } kiln_frame;
 
-#define KILN_FRAME(...) (&(kiln_frame){.size = sizeof(kiln_frame), __VA_ARGS__})
+#define KILN_FRAME(...) KILN_SIZED_(kiln_frame, __VA_ARGS__)
 
 /* Filters a frame on the active queue. Between two buffers the work is queued and not waited for,
  * like a launch; otherwise the call returns when it is done. A host image that is larger than the

@@ -28,7 +28,7 @@ typedef struct kiln_gl_options {
     kiln_switch sharing;         /* KILN_ON fails rather than copy, and KILN_OFF always copies */
 } kiln_gl_options;
 
-#define KILN_GL_OPTIONS(...) (&(kiln_gl_options){.size = sizeof(kiln_gl_options), __VA_ARGS__})
+#define KILN_GL_OPTIONS(...) KILN_SIZED_(kiln_gl_options, __VA_ARGS__)
 
 /* Opens a kiln for the thread's current context, of EGL or GLX, with desktop OpenGL 3.2 or later.
  * Its device is the one that drives that context; or the best one, if OpenCL does not have that; or
@@ -50,8 +50,7 @@ typedef struct kiln_gl_buffer_options {
     kiln_buffer_access access;
 } kiln_gl_buffer_options;
 
-#define KILN_GL_BUFFER_OPTIONS(...)                                                                \
-    (&(kiln_gl_buffer_options){.size = sizeof(kiln_gl_buffer_options), __VA_ARGS__})
+#define KILN_GL_BUFFER_OPTIONS(...) KILN_SIZED_(kiln_gl_buffer_options, __VA_ARGS__)
 
 /* Creates an OpenGL buffer. That is deleted when the result is given to kiln_release() or the kiln
  * closes, if the context is current then. It fails like kiln_buffer_create(). */

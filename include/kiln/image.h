@@ -39,8 +39,7 @@ typedef struct kiln_image_options {
     size_t data_size;       /* in bytes */
 } kiln_image_options;
 
-#define KILN_IMAGE_OPTIONS(...)                                                                    \
-    (&(kiln_image_options){.size = sizeof(kiln_image_options), __VA_ARGS__})
+#define KILN_IMAGE_OPTIONS(...) KILN_SIZED_(kiln_image_options, __VA_ARGS__)
 
 /* Fails with CL_INVALID_IMAGE_FORMAT_DESCRIPTOR if OpenCL defines no such format,
  * CL_IMAGE_FORMAT_NOT_SUPPORTED if the device lacks it, CL_INVALID_IMAGE_SIZE for sizes beyond the
@@ -70,7 +69,7 @@ typedef struct kiln_image_area {
     size_t slice_pitch;    /* the same along z */
 } kiln_image_area;
 
-#define KILN_IMAGE_AREA(...) (&(kiln_image_area){.size = sizeof(kiln_image_area), __VA_ARGS__})
+#define KILN_IMAGE_AREA(...) KILN_SIZED_(kiln_image_area, __VA_ARGS__)
 
 /* `host_size` is the number of bytes at `host`. Bytes between the rows are left alone. */
 KILN_API cl_int kiln_image_read(kiln *k, cl_mem image, void *host, size_t host_size,

@@ -101,6 +101,6 @@ typedef struct kiln_options {
 } kiln_options;
 
 /* kiln_open(KILN_OPTIONS(.device = "gpu")) */
-#define KILN_OPTIONS(...) (&(kiln_options){.size = sizeof(kiln_options), __VA_ARGS__})
+#define KILN_OPTIONS(...) KILN_SIZED_(kiln_options, __VA_ARGS__)
 
 #endif

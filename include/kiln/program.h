@@ -61,8 +61,7 @@ typedef struct kiln_program_options {
     size_t header_count;
 } kiln_program_options;
 
-#define KILN_PROGRAM_OPTIONS(...)                                                                  \
-    (&(kiln_program_options){.size = sizeof(kiln_program_options), __VA_ARGS__})
+#define KILN_PROGRAM_OPTIONS(...) KILN_SIZED_(kiln_program_options, __VA_ARGS__)
 
 /* The general form. An unreadable file is KILN_FILE_ERROR, and more than 64 MiB of source is
  * CL_INVALID_VALUE. SPIR-V on a device that has none is CL_INVALID_OPERATION. */

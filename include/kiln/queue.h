@@ -12,8 +12,7 @@ typedef struct kiln_queue_options {
     bool profiling;      /* for kiln_event_seconds(); always on in a kiln that profiles or traces */
 } kiln_queue_options;
 
-#define KILN_QUEUE_OPTIONS(...)                                                                    \
-    (&(kiln_queue_options){.size = sizeof(kiln_queue_options), __VA_ARGS__})
+#define KILN_QUEUE_OPTIONS(...) KILN_SIZED_(kiln_queue_options, __VA_ARGS__)
 
 /* A new queue, which is not yet active. `options` may be NULL. A device from elsewhere is
  * CL_INVALID_DEVICE, and a property that the device lacks is CL_INVALID_QUEUE_PROPERTIES.

@@ -24,7 +24,7 @@ typedef struct kiln_rectangle {
 } kiln_rectangle;
 
 /* KILN_RECTANGLE(.extent = {16, 4, 1}, .from = {.origin = {8, 2}, .row_pitch = 64}) */
-#define KILN_RECTANGLE(...) (&(kiln_rectangle){.size = sizeof(kiln_rectangle), __VA_ARGS__})
+#define KILN_RECTANGLE(...) KILN_SIZED_(kiln_rectangle, __VA_ARGS__)
 
 /* Sides that share a byte, through sub-buffers too, are CL_MEM_COPY_OVERLAP. Sides in the same
  * buffer, or in sub-buffers that overlap, must have the same pitches. */

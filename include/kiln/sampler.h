@@ -11,8 +11,7 @@ typedef struct kiln_sampler_options {
     cl_filter_mode filter;         /* zero: CL_FILTER_NEAREST */
 } kiln_sampler_options;
 
-#define KILN_SAMPLER_OPTIONS(...)                                                                  \
-    (&(kiln_sampler_options){.size = sizeof(kiln_sampler_options), __VA_ARGS__})
+#define KILN_SAMPLER_OPTIONS(...) KILN_SIZED_(kiln_sampler_options, __VA_ARGS__)
 
 /* `options` may be NULL. An unknown mode, and a repeating one without normalized coordinates, are
  * CL_INVALID_VALUE. A device without images gives CL_INVALID_OPERATION. */

@@ -46,8 +46,7 @@ typedef struct kiln_solver_options {
     cl_device_type tuned_for; /* CL_DEVICE_TYPE_GPU or _CPU; by default, the device's */
 } kiln_solver_options;
 
-#define KILN_SOLVER_OPTIONS(...)                                                                   \
-    (&(kiln_solver_options){.size = sizeof(kiln_solver_options), __VA_ARGS__})
+#define KILN_SOLVER_OPTIONS(...) KILN_SIZED_(kiln_solver_options, __VA_ARGS__)
 
 /* Prepares a matrix for any number of solves on the active queue's device. Host arrays are uploaded
  * now. Buffers are retained and only read; they must not change while the solver lives.
@@ -77,8 +76,7 @@ typedef struct kiln_solve_options {
     void *user_data;
 } kiln_solve_options;
 
-#define KILN_SOLVE_OPTIONS(...)                                                                    \
-    (&(kiln_solve_options){.size = sizeof(kiln_solve_options), __VA_ARGS__})
+#define KILN_SOLVE_OPTIONS(...) KILN_SIZED_(kiln_solve_options, __VA_ARGS__)
 
 typedef enum kiln_solve_outcome {
     /* x is the answer. */

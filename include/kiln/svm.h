@@ -16,7 +16,7 @@ typedef struct kiln_svm_options {
     cl_mem_flags access; /* the kernels': CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY; zero: both */
 } kiln_svm_options;
 
-#define KILN_SVM_OPTIONS(...) (&(kiln_svm_options){.size = sizeof(kiln_svm_options), __VA_ARGS__})
+#define KILN_SVM_OPTIONS(...) KILN_SIZED_(kiln_svm_options, __VA_ARGS__)
 
 /* A `type *` to `count` elements with undefined contents; `options` may be NULL. An empty
  * allocation, and one larger than the device allows, are CL_INVALID_BUFFER_SIZE. A grain that the

@@ -70,8 +70,7 @@ typedef struct kiln_tune_options {
     void *user_data; /* for all four functions */
 } kiln_tune_options;
 
-#define KILN_TUNE_OPTIONS(...)                                                                     \
-    (&(kiln_tune_options){.size = sizeof(kiln_tune_options), __VA_ARGS__})
+#define KILN_TUNE_OPTIONS(...) KILN_SIZED_(kiln_tune_options, __VA_ARGS__)
 
 /* Made by Kiln only; later releases add fields at the end. Releasing it releases the winner's
  * kernel. */

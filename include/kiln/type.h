@@ -58,13 +58,28 @@ KILN_API float kiln_half_to_float(cl_half half);
     KILN_EACH_WIDTH_(X, long, KILN_LONG) KILN_EACH_WIDTH_(X, ulong, KILN_ULONG) \
     KILN_EACH_WIDTH_(X, float, KILN_FLOAT) KILN_EACH_WIDTH_(X, double, KILN_DOUBLE)
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type name cannot be bracketed. */
+/* KILN_TYPE_OF(pointer) is the kiln_type that `pointer` points to, or KILN_UNTYPED for void and for
+ * structs. The pointer is not evaluated. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type name cannot be bracketed. */
+#ifndef __cplusplus
 #define KILN_POINTER_CASE_(c_type, name, type) c_type *: (type), const c_type *: (type),
-
-/* The kiln_type that `pointer` points to; KILN_UNTYPED for void and for structs. */
 #define KILN_TYPE_OF(pointer) \
     ((kiln_type)_Generic((pointer), KILN_EACH_SCALAR_(KILN_POINTER_CASE_) \
                          KILN_EACH_VECTOR_(KILN_POINTER_CASE_) default: KILN_UNTYPED))
+#else
+#define KILN_POINTER_CASE_(c_type, name, type) \
+    constexpr kiln_type kiln_type_of_(const c_type *) { return type; }
+extern "C++" {
+KILN_EACH_SCALAR_(KILN_POINTER_CASE_)
+KILN_EACH_VECTOR_(KILN_POINTER_CASE_)
+constexpr kiln_type kiln_type_of_(const volatile void *) { return KILN_UNTYPED; }
+constexpr kiln_type kiln_type_of_(decltype(nullptr)) { return KILN_UNTYPED; }
+constexpr kiln_type kiln_type_of_(long) { return KILN_UNTYPED; } /* the type of NULL */
+template <class Type> Type kiln_by_value_(Type);
+}
+#define KILN_TYPE_OF(pointer) kiln_type_of_(decltype(kiln_by_value_(pointer))())
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #endif

@@ -19,10 +19,9 @@ typedef struct kiln_when {
 } kiln_when;
 
 /* kiln_copy(..., KILN_ASYNC(KILN_AFTER(written), .event = &copied)) */
-#define KILN_ASYNC(...) (&(kiln_when){.size = sizeof(kiln_when), .async = true, __VA_ARGS__})
-#define KILN_BLOCKING(...) (&(kiln_when){.size = sizeof(kiln_when), __VA_ARGS__})
+#define KILN_ASYNC(...) KILN_SIZED_(kiln_when, .async = true, __VA_ARGS__)
+#define KILN_BLOCKING(...) KILN_SIZED_(kiln_when, __VA_ARGS__)
 #define KILN_AFTER(...)                                                                            \
-    .after = (const cl_event[]){__VA_ARGS__},                                                      \
-    .after_count = sizeof((const cl_event[]){__VA_ARGS__}) / sizeof(cl_event)
+    .after = KILN_LIST_(cl_event, __VA_ARGS__), .after_count = KILN_LENGTH_(cl_event, __VA_ARGS__)
 
 #endif
