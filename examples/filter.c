@@ -12,7 +12,7 @@ int main(void)
     kiln_filter *blur = kiln_filter_create(k, KILN_FILTER_OPTIONS(.preset = "box:3"));
     cl_int status = kiln_filter_apply(
         k, blur,
-        KILN_FRAME(.type = KILN_UCHAR, .width = 5, .height = 5, .from = image, .to = image));
+        KILN_FRAME(.type = KILN_UCHAR, .width = 5, .height = 5, .from = image, .to = image), NULL);
     if (status)
         fprintf(stderr, "%s\n", kiln_error(k));
     for (int y = 0; y < 5 && !status; y++) {

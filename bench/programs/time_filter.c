@@ -69,7 +69,7 @@ static void run_kiln(const contender *self, size_t count)
 {
     const prepared *p = self->state;
     while (count-- > 0)
-        kiln_filter_apply(p->k, p->filter, &p->frame);
+        kiln_filter_apply(p->k, p->filter, &p->frame, KILN_ASYNC());
     kiln_wait(p->k);
     check_kiln(p->k);
 }

@@ -11,15 +11,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Queues y += a * x, and returns its event. That is CLBlast's, so it needs clReleaseEvent(). */
+/* Queues y += a * x, and returns its event. */
 static cl_event saxpy(kiln *k, size_t count, float a, cl_mem x, cl_mem y)
 {
     cl_command_queue queue = kiln_queue(k);
     cl_event done = NULL;
-    /* Only Kiln's own calls do nothing after a failure. */
-    if (!kiln_status(k))
-        kiln_check(k, CLBlastSaxpy(count, a, x, 0, 1, y, 0, 1, &queue, &done), "CLBlastSaxpy");
-    return done;
+    KILN_TRY(k, CLBlastSaxpy(count, a, x, 0, 1, y, 0, 1, &queue, &done));
+    return kiln_event_adopt(k, done);
 }
 
 static size_t count_wrong(const float *y, size_t count)
@@ -57,8 +55,6 @@ int main(int argc, char **argv)
     else
         fprintf(stderr, "%s\n", kiln_error(k));
 
-    if (added)
-        clReleaseEvent(added);
     CLBlastClearCache(); /* its programs hold on to the context */
     kiln_close(k);
     return wrong > 0;

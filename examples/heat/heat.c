@@ -23,6 +23,7 @@ struct plate {
     size_t size;
     cl_kernel interior, seam;
     cl_command_queue exchange;
+    cl_event exchanged;
     struct half halves[2];
 };
 
@@ -30,11 +31,10 @@ static kiln *open_two(const char **how)
 {
     *how = "two devices";
     kiln *whole = kiln_open(KILN_OPTIONS(.all_devices = true));
-    if (!whole || kiln_device_list(whole)[1])
+    if (kiln_device_count(whole) != 1)
         return whole;
 
-    cl_uint units = kiln_active_device(whole)->compute_units / 2;
-    kiln *split = units ? kiln_open(KILN_OPTIONS(.split_equally = units)) : NULL;
+    kiln *split = kiln_open(KILN_OPTIONS(.split_count = 2));
     *how = split ? "two halves of one device" : "two queues of one device";
     if (!split)
         return whole;
@@ -62,8 +62,6 @@ static struct half create_half(kiln *k, float *grid, size_t size, int side)
     size_t bytes = size * sizeof *grid;
     for (size_t y = 0; y < size / 2; y++)
         kiln_write_at(k, half.field[0], y * bytes, row_of(grid, size, side, y), bytes, NULL);
-    /* A wait list takes no NULL, so the first step needs an event too. */
-    kiln_marker(k, KILN_ASYNC(.event = &half.edge_ready));
     return half;
 }
 
@@ -71,22 +69,20 @@ static void queue_step(kiln *k, struct plate *plate, int parity)
 {
     struct half *top = &plate->halves[0], *bottom = &plate->halves[1];
     size_t bytes = plate->size * sizeof(float);
-    cl_event exchanged;
     kiln_queue_activate(k, plate->exchange);
     kiln_copy(k, top->halo, 0, bottom->edge, 0, bytes,
               KILN_ASYNC(KILN_AFTER(top->edge_ready, bottom->edge_ready)));
-    kiln_copy(k, bottom->halo, 0, top->edge, 0, bytes, KILN_ASYNC(.event = &exchanged));
+    kiln_copy(k, bottom->halo, 0, top->edge, 0, bytes, KILN_ASYNC(.replace = &plate->exchanged));
 
     for (struct half *half = top; half <= bottom; half++) {
         cl_mem now = half->field[parity], next = half->field[!parity];
         size_t rows = plate->size / 2;
         kiln_queue_activate(k, half->queue);
-        kiln_run(k, plate->interior, kiln_2d(plate->size, rows - 1), next, now, (int)rows);
-        kiln_release(k, half->edge_ready);
-        kiln_run_when(k, KILN_ASYNC(KILN_AFTER(exchanged), .event = &half->edge_ready), plate->seam,
-                      kiln_1d(plate->size), next, now, half->edge, half->halo);
+        kiln_run(k, plate->interior, kiln_shifted(kiln_2d(plate->size, rows - 1), kiln_2d(0, 1)),
+                 next, now, (int)rows);
+        kiln_run_when(k, KILN_ASYNC(KILN_AFTER(plate->exchanged), .replace = &half->edge_ready),
+                      plate->seam, kiln_1d(plate->size), next, now, half->edge, half->halo);
     }
-    kiln_release(k, exchanged);
 }
 
 /* Replaces `grid` with its state after `steps`. */
@@ -106,10 +102,8 @@ static void solve(kiln *k, float *grid, size_t size, size_t steps)
     for (size_t step = 0; step < steps && !kiln_status(k); step++) {
         queue_step(k, &plate, step % 2 == 1);
         if (step % STEPS_IN_BATCH == 0) {
-            if (previous_batch)
-                kiln_event_wait(k, previous_batch);
-            kiln_release(k, previous_batch);
-            kiln_marker(k, KILN_ASYNC(.event = &previous_batch));
+            kiln_event_wait(k, previous_batch);
+            kiln_marker(k, KILN_ASYNC(.replace = &previous_batch));
         }
     }
 

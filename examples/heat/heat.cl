@@ -11,7 +11,7 @@ float warmed(global const float *row, int x, int width, float inner, float outer
 /* Every row but the first, so it needs nothing of the other half. */
 kernel void interior(global float *next, global const float *now, int rows)
 {
-    int width = get_global_size(0), x = get_global_id(0), y = get_global_id(1) + 1;
+    int width = get_global_size(0), x = get_global_id(0), y = get_global_id(1);
     global const float *row = now + y * width;
     float outer = y < rows - 1 ? row[x + width] : 0.0f;
     next[y * width + x] = warmed(row, x, width, row[x - width], outer);

@@ -3,7 +3,6 @@
  *
  * A stage hands a frame on as soon as its work is queued. An event goes with the frame and orders
  * that work on the device, so only the last stage waits for the device. */
-#include <kiln/filter.h>
 #include <kiln/kiln.h>
 
 #include <pthread.h>
@@ -36,42 +35,42 @@ struct pipeline {
 
 struct stage {
     const char *name;
-    void (*work)(struct stage *stage, struct slot *slot, size_t frame);
+    void (*work)(struct stage *stage, struct slot *slot, const kiln_when *when);
     struct pipeline *pipeline;
     size_t index;
+    size_t frame; /* that it is working on */
     pthread_t thread;
     kiln *k;
     cl_program program;
     kiln_filter *filter;
 };
 
-static void produce(struct stage *stage, struct slot *slot, size_t frame)
+static void produce(struct stage *stage, struct slot *slot, const kiln_when *when)
 {
-    size_t size = stage->pipeline->size;
+    size_t size = stage->pipeline->size, frame = stage->frame;
     for (size_t y = 0; y < size; y++)
         for (size_t x = 0; x < size; x++)
             slot->pixels[y * size + x] = (unsigned char)((x + 3 * frame) * (y + frame) / 16);
-    kiln_write_at(stage->k, slot->raw, 0, slot->pixels, size * size, KILN_ASYNC());
+    kiln_write_at(stage->k, slot->raw, 0, slot->pixels, size * size, when);
 }
 
-static void blur(struct stage *stage, struct slot *slot, size_t frame)
+static void blur(struct stage *stage, struct slot *slot, const kiln_when *when)
 {
-    (void)frame;
     size_t size = stage->pipeline->size;
     if (!stage->filter)
         stage->filter = kiln_filter_create(
             stage->k, KILN_FILTER_OPTIONS(.preset = "box:3", .border = KILN_BORDER_WRAP));
     kiln_filter_apply(stage->k, stage->filter,
                       KILN_FRAME(.type = KILN_UCHAR, .width = size, .height = size,
-                                 .from_buffer = slot->raw, .to_buffer = slot->blurred));
+                                 .from_buffer = slot->raw, .to_buffer = slot->blurred),
+                      when);
 }
 
-static void find_edges(struct stage *stage, struct slot *slot, size_t frame)
+static void find_edges(struct stage *stage, struct slot *slot, const kiln_when *when)
 {
-    (void)frame;
     size_t size = stage->pipeline->size;
-    kiln_run(stage->k, kiln_kernel(stage->k, stage->program, "find_edges"), kiln_2d(size, size),
-             slot->edges, slot->blurred);
+    kiln_run_when(stage->k, when, kiln_kernel(stage->k, stage->program, "find_edges"),
+                  kiln_2d(size, size), slot->edges, slot->blurred);
 }
 
 static int blurred_on_host(const unsigned char *pixels, size_t size, size_t x, size_t y)
@@ -95,18 +94,17 @@ static cl_uint column_on_host(const unsigned char *pixels, size_t size, size_t x
     return sum;
 }
 
-static void check(struct stage *stage, struct slot *slot, size_t frame)
+static void check(struct stage *stage, struct slot *slot, const kiln_when *when)
 {
-    (void)frame;
     kiln *k = stage->k;
     size_t size = stage->pipeline->size;
     cl_uint sums[LARGEST_SIZE];
-    kiln_run(k, kiln_kernel(k, stage->program, "sum_columns"), kiln_1d(size), slot->sums,
-             slot->edges);
+    kiln_run_when(k, when, kiln_kernel(k, stage->program, "sum_columns"), kiln_1d(size), slot->sums,
+                  slot->edges);
     kiln_read(k, slot->sums, sums, size * sizeof *sums);
     for (size_t x = 0; x < size && !kiln_status(k); x++)
         if (sums[x] != column_on_host(slot->pixels, size, x))
-            kiln_fail(k, "check", CL_INVALID_VALUE, "a column's sum differs from the host's");
+            kiln_fail(k, "check", KILN_CALLER_ERROR, "a column's sum differs from the host's");
 }
 
 /* Waits until the stage before has handed `frame` on; for the first stage, until the last has freed
@@ -128,7 +126,7 @@ static void end_turn(struct stage *stage)
     struct pipeline *pipeline = stage->pipeline;
     pthread_mutex_lock(&pipeline->lock);
     if (kiln_status(stage->k)) {
-        fprintf(stderr, "stage %s, frame %zu: %s\n", stage->name, pipeline->passed[stage->index],
+        fprintf(stderr, "stage %s, frame %zu: %s\n", stage->name, stage->frame,
                 kiln_error(stage->k));
         pipeline->failed = true;
     } else {
@@ -144,17 +142,13 @@ static void *run_stage(void *argument)
     struct pipeline *pipeline = stage->pipeline;
     kiln *k = stage->k;
     size_t index = stage->index;
-    for (size_t frame = 0; frame < pipeline->frames && wait_for_turn(pipeline, index, frame);
-         frame++) {
-        struct slot *slot = &pipeline->slots[frame % FRAMES_IN_FLIGHT];
-        if (frame == pipeline->frames / 2 && index + 1 == pipeline->failing_stage)
-            kiln_fail(k, stage->name, CL_INVALID_OPERATION, "it was asked to fail");
-        /* The filter takes no wait list and gives no event, so these two stand around the work. */
-        if (index > 0)
-            kiln_barrier(k, KILN_ASYNC(KILN_AFTER(slot->queued[index - 1])));
-        stage->work(stage, slot, frame);
-        kiln_release(k, slot->queued[index]);
-        kiln_marker(k, KILN_ASYNC(.event = &slot->queued[index]));
+    for (; stage->frame < pipeline->frames && wait_for_turn(pipeline, index, stage->frame);
+         stage->frame++) {
+        struct slot *slot = &pipeline->slots[stage->frame % FRAMES_IN_FLIGHT];
+        if (stage->frame == pipeline->frames / 2 && index + 1 == pipeline->failing_stage)
+            kiln_fail(k, stage->name, KILN_CALLER_ERROR, "it was asked to fail");
+        cl_event before = index > 0 ? slot->queued[index - 1] : NULL;
+        stage->work(stage, slot, KILN_ASYNC(KILN_AFTER(before), .replace = &slot->queued[index]));
         end_turn(stage);
     }
     return NULL;
@@ -214,8 +208,7 @@ int main(int argc, char **argv)
         slot->edges = kiln_zeros(k, KILN_UCHAR, pixels);
         slot->sums = kiln_zeros(k, KILN_UINT, size);
     }
-    /* The stages' queues are not ordered after this one. */
-    if (kiln_wait(k))
+    if (kiln_status(k))
         fprintf(stderr, "%s\n", kiln_error(k));
     else
         run_stages(k, &pipeline, program);

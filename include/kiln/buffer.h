@@ -1,8 +1,9 @@
 /* Buffers that remember their element type, and transfers between them and the host.
  *
  * Offsets and sizes are in bytes, and a transfer of none does nothing. Every call that takes a
- * buffer fails with CL_INVALID_MEM_OBJECT for NULL or an image, with CL_INVALID_VALUE for a range
- * that leaves the buffer, and with CL_INVALID_OPERATION if the buffer's host access forbids it. */
+ * buffer fails with CL_INVALID_MEM_OBJECT for NULL or an image, with CL_INVALID_CONTEXT for one of
+ * another context, with CL_INVALID_OPERATION if its host access forbids the call, and with
+ * CL_INVALID_VALUE for a range that leaves it or, between two typed sides, splits a scalar. */
 #ifndef KILN_BUFFER_H
 #define KILN_BUFFER_H
 
@@ -20,7 +21,8 @@
 KILN_API cl_mem kiln_buffer_from(kiln *k, kiln_type type, size_t element_size, size_t count,
                                  const void *data);
 
-/* `count` elements, all zero; bytes, for KILN_UNTYPED. Fails like kiln_buffer_from(). */
+/* `count` elements, all zero; bytes, for KILN_UNTYPED. The zeros are written after earlier work on
+ * the active queue, and waited for, so any queue may use them. Fails like kiln_buffer_from(). */
 KILN_API cl_mem kiln_zeros(kiln *k, kiln_type type, size_t count);
 
 typedef enum kiln_buffer_access {
@@ -100,9 +102,9 @@ KILN_API cl_int kiln_fill_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type
 
 /* A host pointer to part of a buffer, usable from the command's end until kiln_unmap() or
  * kiln_close(), even if the buffer is released first. `flags` are CL_MAP_READ, CL_MAP_WRITE, both
- * (also for zero)
- * or CL_MAP_WRITE_INVALIDATE_REGION; others, and an empty range, are CL_INVALID_VALUE. A mapped
- * pinned buffer is the fastest host memory for transfers with other buffers. */
+ * (also for zero) or CL_MAP_WRITE_INVALIDATE_REGION; others, and an empty range, are
+ * CL_INVALID_VALUE. A mapped pinned buffer is the fastest host memory for transfers with other
+ * buffers. */
 KILN_API void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags flags,
                         const kiln_when *when);
 

@@ -9,8 +9,9 @@
 #include <kiln/base.h>
 
 /* Failures that OpenCL has no code for. */
-#define KILN_FILE_ERROR (-30001)  /* a file could not be read or written */
-#define KILN_CACHE_ERROR (-30002) /* a kiln_cache_... call failed; builds never give this */
+#define KILN_FILE_ERROR (-30001)   /* a file could not be read or written */
+#define KILN_CACHE_ERROR (-30002)  /* a kiln_cache_... call failed; builds never give this */
+#define KILN_CALLER_ERROR (-30003) /* for kiln_fail(); Kiln itself never gives this */
 
 /* The code of the first failure, or CL_SUCCESS. */
 KILN_API cl_int kiln_status(const kiln *k);
@@ -26,7 +27,18 @@ KILN_API cl_int kiln_clear_error(kiln *k);
  * Returns kiln_status(). */
 KILN_API cl_int kiln_check(kiln *k, cl_int code, const char *operation);
 
-/* A code's name, such as "CL_INVALID_VALUE", as a static string. Thread-safe. */
+/* Makes a raw call that returns a code behave like one of Kiln's: after a failure it is not made,
+ * and its own sticks, under the call's text. `k` is evaluated more than once. */
+#define KILN_TRY(k, call)                                                                          \
+    kiln_check((k), kiln_status(k) || !(k) ? CL_SUCCESS : (cl_int)(call), #call)
+
+/* Fails the kiln with `code`, in the name of `operation`, unless it has failed already or `code` is
+ * CL_SUCCESS. A NULL kiln stands for the thread, whose last failure is replaced. Both texts are
+ * copied. Returns kiln_status(). */
+KILN_API cl_int kiln_fail(kiln *k, const char *operation, cl_int code, const char *cause);
+
+/* A code's name, such as "CL_INVALID_VALUE", or "an unknown code", as a static string. Thread-safe.
+ */
 KILN_API const char *kiln_code_name(cl_int code);
 
 #endif

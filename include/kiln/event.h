@@ -5,8 +5,8 @@
 
 #include <kiln/when.h>
 
-/* Waits for events. If one has failed, the result is CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
- * and the message has its place and status. A NULL event is CL_INVALID_EVENT_WAIT_LIST, and one of
+/* Waits for events. A NULL among them is passed over. If one has failed, the result is
+ * CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST and the message has its place and status. One of
  * another context is CL_INVALID_CONTEXT. Every wait list fails in the same ways. */
 KILN_API cl_int kiln_events_wait(kiln *k, const cl_event *events, size_t count);
 KILN_API cl_int kiln_event_wait(kiln *k, cl_event event);
@@ -23,6 +23,11 @@ KILN_API double kiln_event_seconds(kiln *k, cl_event event);
  * empty. A barrier also holds later commands back. They fail as any command does. */
 KILN_API cl_int kiln_marker(kiln *k, const kiln_when *when);
 KILN_API cl_int kiln_barrier(kiln *k, const kiln_when *when);
+
+/* Passes the caller's reference to an event that was made elsewhere, such as by another library, to
+ * the kiln, and returns it. NULL gives NULL. On failure the reference is released. One that the
+ * kiln owns already is CL_INVALID_EVENT. */
+KILN_API cl_event kiln_event_adopt(kiln *k, cl_event event);
 
 /* An event that the host ends. If it is still open when it is released or the kiln closes, it
  * fails, and so does what waits for it. Another thread may end it with clSetUserEventStatus. */

@@ -2,7 +2,7 @@
  *
  *   kiln_filter *blur = kiln_filter_create(k, KILN_FILTER_OPTIONS(.preset = "gaussian:2"));
  *   kiln_filter_apply(k, blur, KILN_FRAME(.type = KILN_UCHAR, .channels = 3, .width = w,
- *                                         .height = h, .from = pixels, .to = pixels));
+ *                                         .height = h, .from = pixels, .to = pixels), NULL);
  *
  * Weights are applied as written, neither flipped nor normalised, to each channel by itself:
  *
@@ -14,6 +14,7 @@
 
 #include <kiln/options.h>
 #include <kiln/type.h>
+#include <kiln/when.h>
 
 typedef struct kiln_filter kiln_filter;
 
@@ -87,14 +88,16 @@ typedef struct kiln_frame {
 
 #define KILN_FRAME(...) KILN_SIZED_(kiln_frame, __VA_ARGS__)
 
-/* Filters a frame on the active queue. Between two buffers the work is queued and not waited for,
- * like a launch; otherwise the call returns when it is done. A host image that is larger than the
- * device's buffers can be goes in strips. An empty frame does nothing. If the filter was last used
- * on another queue, this and kiln_filter_set() begin with kiln_wait().
+/* Filters a frame. Host memory is always done with when the call returns, so only a frame between
+ * two buffers is wholly asynchronous. A queue in `when` is taken as by kiln_queue_activate(). A
+ * host image that is larger than the device's buffers can be goes in strips. An empty frame does
+ * nothing. If the filter was last used on another queue, this and kiln_filter_set() begin with
+ * kiln_wait().
  *
  * A frame that does not fit its pitches or buffers, or has a row or column of more than 2^28
  * pixels, is CL_INVALID_VALUE. Buffers that overlap are CL_MEM_COPY_OVERLAP. A queue that is out of
  * order or on another device is CL_INVALID_COMMAND_QUEUE. */
-KILN_API cl_int kiln_filter_apply(kiln *k, kiln_filter *filter, const kiln_frame *frame);
+KILN_API cl_int kiln_filter_apply(kiln *k, kiln_filter *filter, const kiln_frame *frame,
+                                  const kiln_when *when);
 
 #endif

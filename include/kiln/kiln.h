@@ -1,4 +1,4 @@
-/* Kiln: OpenCL for C programmers. This header is all of the core library; kiln/base.h has the
+/* Kiln: OpenCL for C programmers. This header is all of libkiln; kiln/base.h has the
  * rules that every function follows. */
 #ifndef KILN_H
 #define KILN_H
@@ -11,6 +11,7 @@
 #include <kiln/device.h>
 #include <kiln/error.h>
 #include <kiln/event.h>
+#include <kiln/filter.h>
 #include <kiln/image.h>
 #include <kiln/kernel.h>
 #include <kiln/launch.h>
@@ -23,6 +24,7 @@
 #include <kiln/rectangle.h>
 #include <kiln/sampler.h>
 #include <kiln/shared.h>
+#include <kiln/solve.h>
 #include <kiln/svm.h>
 #include <kiln/team.h>
 #include <kiln/tune.h>

@@ -39,6 +39,14 @@ static inline kiln_range kiln_grouped(kiln_range range, kiln_range group)
     return range;
 }
 
+/* `range` with its first global id at `offset`: kiln_shifted(kiln_2d(w, h - 2), kiln_2d(0, 1)). */
+static inline kiln_range kiln_shifted(kiln_range range, kiln_range offset)
+{
+    for (cl_uint i = 0; i < offset.dimensions && i < 3; i++)
+        range.offset[i] = offset.global[i];
+    return range;
+}
+
 /* kiln_run(k, kernel, range, arguments...) queues a kernel and does not wait for it.
  * kiln_run_when(k, when, kernel, range, arguments...) takes a wait list, an event or another queue,
  * and blocks unless `when` says otherwise. In C they are macros for up to 32 arguments: bracket one
@@ -47,8 +55,8 @@ static inline kiln_range kiln_grouped(kiln_range range, kiln_range group)
  * The arguments' count, address spaces, scalar types and element types must be the kernel's, or
  * nothing is queued: CL_INVALID_KERNEL_ARGS for the count, CL_INVALID_ARG_VALUE for a type and
  * CL_INVALID_ARG_SIZE for a size. A value declared through a typedef or as a struct is checked by
- * its size, and a pointer to one is not checked. A float buffer fits float4*, and the reverse. An
- * empty range runs nothing.
+ * its size, and a pointer to one is not checked. A float buffer fits float4*, and the reverse.
+ * Memory of another context is CL_INVALID_CONTEXT. An empty range runs nothing.
  *
  * They call these two, which take any number of arguments. A kernel that was made with raw calls is
  * asked for its signature at each launch, which is slower. */
@@ -83,9 +91,15 @@ static cl_int kiln_run_when(kiln *k, const kiln_when *when, cl_kernel kernel,
 #define kiln_run_when(k, when, kernel, ...)                                                        \
     kiln_launch_when((k), (kernel), KILN_LAUNCH_(__VA_ARGS__), (when))
 
+/* Without it, a bare number would initialise the range's first field. */
+static inline kiln_range kiln_range_(kiln_range range)
+{
+    return range;
+}
+
 /* The range leads each list, so that none is ever empty. */
 /* clang-format off */
-#define KILN_LAUNCH_(...) KILN_LIST_(kiln_range, KILN_FIRST_(__VA_ARGS__, ~)), \
+#define KILN_LAUNCH_(...) KILN_LIST_(kiln_range, kiln_range_(KILN_FIRST_(__VA_ARGS__, ~))), \
     KILN_LIST_(kiln_argument, KILN_TAGS_(KILN_COUNT_(__VA_ARGS__), __VA_ARGS__)), \
     KILN_COUNT_(__VA_ARGS__)
 #define KILN_PICK_(_0, _1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, _14, _15, \

@@ -12,7 +12,7 @@
 #ifndef __cplusplus
 
 #define KILN_SIZED_(type, ...) (&(type){.size = sizeof(type), __VA_ARGS__})
-#define KILN_LIST_(type, ...) ((const type[]){__VA_ARGS__})
+#define KILN_LIST_(type, ...) ((type const[]){__VA_ARGS__})
 #define KILN_LENGTH_(type, ...) (sizeof KILN_LIST_(type, __VA_ARGS__) / sizeof(type))
 
 #else

@@ -1,14 +1,10 @@
-/* For code that builds on Kiln and wants to behave like it: failures that stick, and objects that a
- * kiln owns. Kiln's own solver and filter are written with these. */
+/* Objects that a kiln owns, for code that builds on Kiln and wants to behave like it. Kiln's own
+ * solver and filter are written with these, and with kiln_fail(). */
 #ifndef KILN_OBJECT_H
 #define KILN_OBJECT_H
 
+#include <kiln/error.h>
 #include <kiln/type.h>
-
-/* Fails the kiln with `code`, in the name of `operation`, unless it has failed already or `code` is
- * CL_SUCCESS. A NULL kiln stands for the thread, whose last failure is replaced. Both texts are
- * copied. Returns kiln_status(). */
-KILN_API cl_int kiln_fail(kiln *k, const char *operation, cl_int code, const char *cause);
 
 /* Its address tells one kind of object from another, so it must outlive them all. */
 typedef struct kiln_object_kind {

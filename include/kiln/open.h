@@ -9,10 +9,11 @@
  * nothing, so the check can wait until the end. */
 KILN_API kiln *kiln_open(const kiln_options *options);
 
-/* A kiln for another thread. It shares the context, the built programs, the registered sources
- * and the settings, and has its own queue, kernels, error and profile. Buffers and programs of
- * either may be used in the other while their owner keeps them. The two can be closed in any order.
- */
+/* A kiln for another thread; call this on the thread of `k`. It shares the context, the built
+ * programs, the registered sources and the settings, and has its own queue, kernels, error and
+ * profile. Buffers, programs and events of either may be used in the other while their owner keeps
+ * them. The two can be closed in any order. On failure it returns NULL, and the reason is both on
+ * `k` and in kiln_error(NULL). */
 KILN_API kiln *kiln_sibling(kiln *k);
 
 /* Fails the kiln's user events that are still open, waits for the work on all its queues, then
@@ -25,8 +26,14 @@ KILN_API void kiln_close(kiln *k);
 KILN_API cl_int kiln_release(kiln *k, const void *handle);
 
 /* Waits until the work on all the kiln's queues is done. It fails if a command did that had to
- * wait for an event, unless an error handler (kiln/event.h) took that failure. */
+ * wait for an event, unless an error handler (kiln/event.h) took that failure. It waits after a
+ * failure too, so the host memory of asynchronous commands is free when it returns. */
 KILN_API cl_int kiln_wait(kiln *k);
+
+/* Sends the work on all the kiln's queues to the devices, and does not wait. It is needed only
+ * before the host turns to other work: waiting for a command does it too. It fails as clFlush does.
+ */
+KILN_API cl_int kiln_flush(kiln *k);
 
 /* Borrowed handles, valid until the kiln closes. They answer after a failure too, and give NULL
  * for a NULL kiln. */
@@ -37,7 +44,9 @@ KILN_API cl_device_id kiln_device(const kiln *k);    /* the queue's */
 /* What is known of kiln_device(); valid until the kiln closes. */
 KILN_API const kiln_device_info *kiln_active_device(const kiln *k);
 
-/* The kiln's devices, best first, followed by NULL; valid until it closes. */
+/* The kiln's devices, best first, followed by NULL; valid until it closes. A NULL kiln has none.
+ * These never fail. */
 KILN_API const kiln_device_info *const *kiln_device_list(const kiln *k);
+KILN_API size_t kiln_device_count(const kiln *k);
 
 #endif

@@ -78,12 +78,12 @@ typedef struct kiln_options {
     bool profile;      /* keep a summary of kernels and transfers (kiln/profile.h) */
     const char *trace; /* a file that a timeline is added to; KILN_TRACE */
 
-    /* Split the selected device in one of three ways, and open its parts as the kiln's devices. A
-     * way that the device lacks is CL_DEVICE_PARTITION_FAILED. An adopted context cannot be split.
-     */
-    cl_uint split_equally;      /* compute units in each part */
-    const cl_uint *split_units; /* compute units in each of `split_count` parts */
-    size_t split_count;
+    /* Split the selected device in one of three ways, and open its parts as the kiln's devices.
+     * A way that the device lacks is CL_DEVICE_PARTITION_FAILED. An adopted context cannot be
+     * split. */
+    cl_uint split_equally;      /* as many parts as fit, with so many compute units each */
+    size_t split_count;         /* so many parts, */
+    const cl_uint *split_units; /* with these compute units; by default, equal shares */
     cl_device_affinity_domain split_affinity; /* such as CL_DEVICE_AFFINITY_DOMAIN_NUMA */
 
     /* The team's store (docs/team.md). */

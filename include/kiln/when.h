@@ -4,17 +4,23 @@
 
 #include <kiln/base.h>
 
-/* The last parameter of every transfer, copy and launch. NULL means: on the active queue, and
- * return when it is done. A blocking call fails if the command does, or if an event that it waits
- * for has failed. An asynchronous one fails if such an event has failed already, and uses its host
- * memory until the command is done. Release events in a long loop, or they add up until the kiln
- * closes. `event` may point into `after`. */
+/* The last parameter of every command; kiln_run_when() has it second. NULL means: on the active
+ * queue, and return when it is done. A blocking call fails if the command does, or if an event that
+ * it waits for has failed. An asynchronous one fails if such an event has failed already, and uses
+ * its host memory until the command is done. */
 typedef struct kiln_when {
     size_t size;
     bool async;
-    const cl_event *after; /* the command starts when these are complete */
+    const cl_event *after; /* the command starts when these are complete; NULLs are passed over */
     size_t after_count;
-    cl_event *event;        /* receives the command's event, which the kiln owns; NULL on failure */
+
+    /* Either receives the command's event, which the kiln owns, and may point into `after`. `event`
+     * becomes NULL on failure. `replace` is for loops, where events would add up until the kiln
+     * closes: it holds NULL or an event of this kiln, which is released when the new one takes its
+     * place. Any other is CL_INVALID_EVENT, and setting both is CL_INVALID_VALUE. */
+    cl_event *event;
+    cl_event *replace;
+
     cl_command_queue queue; /* of the same context, in place of the active one */
 } kiln_when;
 

@@ -53,6 +53,13 @@ cl_int support_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln
     return error->code;
 }
 
+cl_int support_check_host(const kiln *k, const char *name, const void *host, struct error *error)
+{
+    if (host && kiln_buffer_type(k, (cl_mem)host) != KILN_UNTYPED)
+        error_set(error, CL_INVALID_VALUE, "%s is a buffer, but is given as host memory", name);
+    return error->code;
+}
+
 bool support_is_aligned(cl_mem buffer, size_t bytes)
 {
     void *storage = NULL;

@@ -20,6 +20,9 @@ cl_int support_check_queue(const kiln *k, cl_device_id device, struct error *err
 cl_int support_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_type type,
                             size_t count, struct error *error);
 
+/* That a host pointer is none of Kiln's typed buffers, which C converts without a word. */
+cl_int support_check_host(const kiln *k, const char *name, const void *host, struct error *error);
+
 /* Whether a buffer starts at a multiple of `bytes`, up to 128. One that is backed by the caller's
  * memory may not. */
 bool support_is_aligned(cl_mem buffer, size_t bytes);

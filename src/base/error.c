@@ -3,6 +3,7 @@
 
 #include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
+#include <stdio.h>
 #include <string.h>
 
 cl_int error_vset(struct error *error, cl_int code, const char *format, va_list values)
@@ -39,7 +40,7 @@ cl_int error_report(struct error *error, const char *operation, struct error *ca
         const char *text = error_text(cause);
         int first_line = (int)strcspn(text, "\n");
         error_set(error, cause->code, "%s: %.*s (%s)%s", operation, first_line, text,
-                  error_code_name(cause->code), text + first_line);
+                  error_code_words(cause->code).text, text + first_line);
         error_clear(cause);
     }
     return error->code;
@@ -131,12 +132,30 @@ static const struct {
     NAMED(CL_PLATFORM_NOT_FOUND_KHR),
     NAMED(KILN_FILE_ERROR),
     NAMED(KILN_CACHE_ERROR),
+    NAMED(KILN_CALLER_ERROR),
 };
 
-const char *error_code_name(cl_int code)
+static const char *find_name(cl_int code)
 {
     for (size_t i = 0; i < COUNT_OF(code_names); i++)
         if (code_names[i].code == code)
             return code_names[i].name;
-    return "a code of the driver's own";
+    return NULL;
+}
+
+const char *error_code_name(cl_int code)
+{
+    const char *name = find_name(code);
+    return name ? name : "an unknown code";
+}
+
+struct code_words error_code_words(cl_int code)
+{
+    struct code_words words;
+    const char *name = find_name(code);
+    if (name)
+        snprintf(words.text, sizeof words.text, "%s", name);
+    else
+        snprintf(words.text, sizeof words.text, "code %d", code);
+    return words;
 }

@@ -29,4 +29,10 @@ const char *error_text(const struct error *error);
 void error_clear(struct error *error);
 const char *error_code_name(cl_int code);
 
+/* The code's name, or its number if it has none. */
+struct code_words {
+    char text[48];
+};
+struct code_words error_code_words(cl_int code);
+
 #endif

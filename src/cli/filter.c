@@ -146,7 +146,8 @@ static enum status filter_file(kiln *k, const struct command_line *line, kiln_fi
                                      .channels = picture.channels, .width = picture.width,
                                      .height = picture.height,
                                      .keeps_alpha = keeps_alpha(line, &picture, destination),
-                                     .from = picture.pixels, .to = picture.pixels));
+                                     .from = picture.pixels, .to = picture.pixels),
+                          NULL);
         progress_stop();
         status = library_check(k);
     }

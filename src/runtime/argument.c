@@ -242,6 +242,18 @@ static cl_int check_local_memory(kiln *k, const char *operation, const struct ke
         arguments[last].size, k->device->name, left);
 }
 
+static cl_int check_memory(kiln *k, const char *operation, const struct kernel_facts *kernel,
+                           size_t index, cl_mem memory)
+{
+    bool is_alien = memory_is_of_other_context(k, memory);
+    const char *obstacle = is_alien ? "belongs to another context" : memory_obstacle(k, memory);
+    if (!obstacle)
+        return CL_SUCCESS;
+    return state_fail(k, operation, is_alien ? CL_INVALID_CONTEXT : CL_INVALID_OPERATION,
+                      "%s: argument %zu '%s' %s", kernel->parameters.signature.name, index + 1,
+                      kernel->parameters.list[index].name, obstacle);
+}
+
 __attribute__((noinline)) static cl_int check_and_set(kiln *k, const char *operation,
                                                       cl_command_queue queue,
                                                       const struct kernel_facts *kernel,
@@ -254,11 +266,8 @@ __attribute__((noinline)) static cl_int check_and_set(kiln *k, const char *opera
         return kiln_status(k);
     bool is_memory =
         argument->kind == KILN_ARGUMENT_MEMORY || argument->kind == KILN_ARGUMENT_UNTYPED_MEMORY;
-    const char *obstacle = !status && is_memory ? memory_obstacle(k, argument->value.memory) : NULL;
-    if (obstacle)
-        return state_fail(k, operation, CL_INVALID_OPERATION, "%s: argument %zu '%s' %s",
-                          kernel->parameters.signature.name, index + 1,
-                          kernel->parameters.list[index].name, obstacle);
+    if (!status && is_memory && check_memory(k, operation, kernel, index, argument->value.memory))
+        return kiln_status(k);
     struct allocation_place place;
     if (!status && argument->kind == KILN_ARGUMENT_SVM &&
         allocation_use(k, operation, argument->value.pointer, queue, &place))

@@ -54,6 +54,14 @@ struct memory_facts memory_recall_from_siblings(const kiln *k, cl_mem handle)
     return facts;
 }
 
+bool memory_is_of_other_context(const kiln *k, cl_mem handle)
+{
+    cl_context context = kiln_context(k);
+    if (handle && !memory_recall(k, handle).is_known)
+        clGetMemObjectInfo(handle, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+    return context != kiln_context(k);
+}
+
 cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts)
 {
     *facts = memory_recall(k, handle);
@@ -61,6 +69,9 @@ cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memo
         return CL_SUCCESS;
     if (!handle)
         return state_fail(k, operation, CL_INVALID_MEM_OBJECT, "the memory object is NULL");
+    if (memory_is_of_other_context(k, handle))
+        return state_fail(k, operation, CL_INVALID_CONTEXT,
+                          "the memory object belongs to another context");
     cl_mem_object_type type = 0;
     cl_int status = clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof facts->size, &facts->size, NULL);
     if (!status)

@@ -38,8 +38,12 @@ static inline struct memory_facts memory_recall(const kiln *k, cl_mem handle)
     return own ? own->facts : memory_recall_from_siblings(k, handle);
 }
 
-/* The same, but asks the driver about other handles, and fails for NULL. */
+/* The same, but asks the driver about other handles, and fails for NULL and for another context's.
+ */
 cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts);
+
+/* PoCL 3.1 takes such memory as a kernel's argument. */
+bool memory_is_of_other_context(const kiln *k, cl_mem handle);
 
 /* Why commands may not use it or the buffer that it is part of, worded to follow "it"; or NULL. */
 const char *memory_obstacle(const kiln *k, cl_mem handle);

@@ -153,10 +153,8 @@ kiln *kiln_open(const kiln_options *options)
     return k;
 }
 
-kiln *kiln_sibling(kiln *k)
+static kiln *open_sibling(kiln *k)
 {
-    if (state_check(k))
-        return NULL;
     struct error error = {0};
     kiln *sibling = calloc(1, sizeof *sibling);
     if (sibling) {
@@ -171,7 +169,16 @@ kiln *kiln_sibling(kiln *k)
                      NULL, &error);
     }
     sibling = unless_failed(sibling, &error);
-    state_report(k, __func__, &error);
+    state_report(k, "kiln_sibling", &error);
+    return sibling;
+}
+
+kiln *kiln_sibling(kiln *k)
+{
+    kiln *sibling = state_check(k) ? NULL : open_sibling(k);
+    /* Whoever is handed the NULL will ask it for the reason. */
+    if (k && !sibling)
+        state_fail(NULL, __func__, kiln_status(k), "the kiln has failed:\n%s", kiln_error(k));
     return sibling;
 }
 
@@ -222,7 +229,13 @@ cl_device_id kiln_device(const kiln *k)
 
 const kiln_device_info *const *kiln_device_list(const kiln *k)
 {
-    return k ? k->devices : NULL;
+    static const kiln_device_info *const none[] = {NULL};
+    return k ? k->devices : none;
+}
+
+size_t kiln_device_count(const kiln *k)
+{
+    return k ? k->device_count : 0;
 }
 
 const char *kiln_version(void)

@@ -169,7 +169,8 @@ static void fail_with_list(const kiln_device_info *const *devices, const char *s
 {
     if (!devices[0]) {
         error_set(error, CL_DEVICE_NOT_FOUND,
-                  "there is no OpenCL device; install a driver, such as PoCL (pocl-opencl-icd)");
+                  "there is no OpenCL device: no driver is installed, or none of them loads; PoCL "
+                  "(pocl-opencl-icd) makes one of the processor");
         return;
     }
     struct buffer text = {0};

@@ -31,6 +31,7 @@ struct kiln {
 
     cl_command_queue first_queue; /* on devices[0] */
     struct queue *queues;         /* the others */
+    struct buffer wait_list;      /* reused, so that a command allocates nothing */
     struct watch watch;
     struct {
         struct tally *tallies;

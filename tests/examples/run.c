@@ -106,7 +106,7 @@ static void pipeline_reports_a_failure_of_any_stage_and_ends(void **state)
         assert_exit(pipeline, 1);
         /* All of it, since a sanitizer's report has the same exit status. */
         assert_string_equal(pipeline.err, text_of("stage %s, frame 5: %s: it was asked to fail "
-                                                  "(CL_INVALID_OPERATION)\n",
+                                                  "(KILN_CALLER_ERROR)\n",
                                                   stages[i], stages[i]));
     }
 }

@@ -196,7 +196,7 @@ static void apply(const struct trial *trial, kiln_filter *filter, const struct i
         frame->to_buffer = buffer_of(to);
     else
         frame->to = to->data;
-    kiln_filter_apply(k, filter, frame);
+    kiln_filter_apply(k, filter, frame, NULL);
     if (frame->to_buffer)
         kiln_read(k, frame->to_buffer, to->data, to->size);
     kiln_release(k, frame->from_buffer);

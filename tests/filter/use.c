@@ -59,7 +59,7 @@ static void assert_response(const float *found, const float *weights, size_t wid
 static void assert_applies(kiln_filter *filter, const float *weights, size_t width, size_t height)
 {
     float found[AREA] = {0};
-    kiln_filter_apply(k, filter, KILN_FRAME(SQUARE, .from = impulse, .to = found));
+    kiln_filter_apply(k, filter, KILN_FRAME(SQUARE, .from = impulse, .to = found), NULL);
     assert_response(found, weights, width, height);
 }
 
@@ -131,7 +131,8 @@ static void check_queued_frames(cl_command_queue second)
         kiln_filter_set(k, filter, WEIGHTS(weights[i], 3, 5, ));
         kiln_filter_apply(k, filter,
                           KILN_FRAME(.type = KILN_FLOAT, .width = SIDE, .height = height,
-                                     .from_buffer = from, .to_buffer = to[i]));
+                                     .from_buffer = from, .to_buffer = to[i]),
+                          KILN_ASYNC());
     }
     kiln_wait(k);
     for (size_t i = 0; i < COUNT_OF(to); i++) {
@@ -261,7 +262,7 @@ static void weights_beyond_constant_memory_are_refused(void **state)
 
 #define assert_refused(code, part, ...)                                                            \
     do {                                                                                           \
-        kiln_filter_apply(k, filter, KILN_FRAME(__VA_ARGS__));                                     \
+        kiln_filter_apply(k, filter, KILN_FRAME(__VA_ARGS__), NULL);                               \
         assert_failed(k, code, part);                                                              \
     } while (0)
 #define HOSTS .from = impulse, .to = to
@@ -288,9 +289,10 @@ static void wrong_frames_are_refused_and_the_filter_lives_on(void **state)
                    .to_pitch = 32);
     assert_refused(invalid, "holds int, not float", SQUARE, .to = to,
                    .from_buffer = kiln_zeros(k, KILN_INT, AREA));
-    kiln_filter_apply(k, filter, NULL);
+    kiln_filter_apply(k, filter, NULL, NULL);
     assert_failed(k, invalid, "kiln_filter_apply");
-    assert_int_equal(kiln_filter_apply(k, filter, KILN_FRAME(.type = KILN_FLOAT, .width = 9)), 0);
+    assert_int_equal(kiln_filter_apply(k, filter, KILN_FRAME(.type = KILN_FLOAT, .width = 9), NULL),
+                     0);
     assert_memory_equal(to, (float[AREA]){0}, sizeof to);
     assert_applies(filter, mixed, 3, 5);
 }
@@ -305,9 +307,38 @@ static void parts_of_one_buffer_are_refused_only_if_they_overlap(void **state)
                    .to_buffer = part);
     float found[AREA] = {0};
     kiln_write(k, whole, impulse, sizeof impulse);
-    kiln_filter_apply(k, filter, KILN_FRAME(SQUARE, .from_buffer = whole, .to_buffer = part));
+    kiln_filter_apply(k, filter, KILN_FRAME(SQUARE, .from_buffer = whole, .to_buffer = part), NULL);
     kiln_read(k, part, found, sizeof found);
     assert_response(found, mixed, 3, 5);
+}
+
+static void frame_takes_a_wait_list_a_queue_and_an_event(void **state)
+{
+    (void)state;
+    float found[AREA];
+    kiln_filter *filter = kiln_filter_create(k, WEIGHTS(mixed, 3, 5, ));
+    cl_mem from = kiln_zeros(k, KILN_FLOAT, AREA), to = kiln_zeros(k, KILN_FLOAT, AREA);
+    cl_command_queue active = kiln_queue(k), other = kiln_queue_create(k, NULL), used = NULL;
+    const kiln_frame *frame = KILN_FRAME(SQUARE, .from_buffer = from, .to_buffer = to);
+    kiln_filter_apply(k, filter, frame, KILN_BLOCKING(.queue = other));
+
+    cl_event gate = kiln_user_event(k), done = NULL;
+    kiln_filter_apply(k, filter, frame,
+                      KILN_ASYNC(KILN_AFTER(gate), .event = &done, .queue = other));
+    assert_ptr_equal(kiln_queue(k), active);
+    assert_false(kiln_event_is_done(k, done));
+    clGetEventInfo(done, CL_EVENT_COMMAND_QUEUE, sizeof used, &used, NULL);
+    assert_ptr_equal(used, other);
+    kiln_write(k, from, impulse, sizeof impulse);
+    kiln_event_complete(k, gate);
+    kiln_read_at(k, to, 0, found, sizeof found, KILN_BLOCKING(KILN_AFTER(done)));
+    assert_response(found, mixed, 3, 5);
+
+    kiln_filter_apply(k, filter, KILN_FRAME(SQUARE, .from = from, .to_buffer = to),
+                      KILN_ASYNC(.event = &done, .queue = other));
+    assert_null(done);
+    assert_ptr_equal(kiln_queue(k), active);
+    assert_failed(k, CL_INVALID_VALUE, "from is a buffer, but is given as host memory");
 }
 
 static void strangers_and_unordered_queues_are_refused(void **state)
@@ -318,7 +349,7 @@ static void strangers_and_unordered_queues_are_refused(void **state)
     kiln *other = kiln_open(NULL);
     assert_refused(CL_INVALID_MEM_OBJECT, "from is no buffer of this context", SQUARE, .to = to,
                    .from_buffer = kiln_zeros(other, KILN_FLOAT, AREA));
-    kiln_filter_apply(other, filter, KILN_FRAME(SQUARE, HOSTS));
+    kiln_filter_apply(other, filter, KILN_FRAME(SQUARE, HOSTS), NULL);
     assert_failed(other, CL_INVALID_VALUE, "none of this kiln's");
     kiln_filter_set(other, filter, WEIGHTS(mixed, 3, 5, ));
     assert_failed(other, CL_INVALID_VALUE, "none of this kiln's");
@@ -357,6 +388,7 @@ int main(void)
         GROUP_TEST(weights_beyond_constant_memory_are_refused),
         GROUP_TEST(wrong_frames_are_refused_and_the_filter_lives_on),
         GROUP_TEST(parts_of_one_buffer_are_refused_only_if_they_overlap),
+        GROUP_TEST(frame_takes_a_wait_list_a_queue_and_an_event),
         GROUP_TEST(strangers_and_unordered_queues_are_refused),
         GROUP_TEST(example_blurs_its_dot),
     };

@@ -3,10 +3,8 @@
 #ifndef TESTS_INTERFACE_BOTH_LANGUAGES_H
 #define TESTS_INTERFACE_BOTH_LANGUAGES_H
 
-#include <kiln/filter.h>
 #include <kiln/gl.h>
 #include <kiln/kiln.h>
-#include <kiln/solve.h>
 
 struct pair {
     cl_int first, second;
@@ -128,6 +126,45 @@ static void shared_memory_moves_its_elements(void **state)
     kiln_svm_unmap(k, shared, NULL);
 }
 
+static void range_that_splits_a_scalar_is_refused(void **state)
+{
+    (void)state;
+    float values[8] = {0};
+    cl_mem first = kiln_array(k, values, 8), second = kiln_array(k, values, 8);
+    kiln_read(k, first, values, 3);
+    assert_failed(k, CL_INVALID_VALUE, "3 bytes at offset 0 would split a float of the buffer");
+    kiln_write_at(k, first, 1, values, 4, NULL);
+    assert_failed(k, CL_INVALID_VALUE, "count bytes, not elements");
+    kiln_copy(k, first, 2, second, 0, 4, NULL);
+    assert_failed(k, CL_INVALID_VALUE, "would split a float of the destination");
+    kiln_read_rectangle(k, first, values, sizeof values, KILN_RECTANGLE(.extent = {2, 2, 1}), NULL);
+    assert_failed(k, CL_INVALID_VALUE, "would split a float");
+    kiln_copy_rectangle(k, first, second, KILN_RECTANGLE(.extent = {4, 2, 1}, .from = {{0}, 6, 0}),
+                        NULL);
+    assert_failed(k, CL_INVALID_VALUE, "4 bytes at offset 6 would split a float of the source");
+    assert_int_equal(kiln_read_at(k, first, 1, (char *)values, 3, NULL), CL_SUCCESS);
+}
+
+static void shifted_range_starts_at_its_offset(void **state)
+{
+    (void)state;
+    kiln_range range = kiln_shifted(kiln_3d(4, 5, 6), kiln_2d(0, 7));
+    const size_t wanted[] = {0, 7, 0};
+    assert_memory_equal(range.offset, wanted, sizeof wanted);
+    assert_int_equal(range.global[1], 5);
+}
+
+static void raw_call_is_checked_and_is_skipped_after_a_failure(void **state)
+{
+    (void)state;
+    int calls = 0;
+    assert_int_equal(KILN_TRY(k, calls++), CL_SUCCESS);
+    assert_int_equal(KILN_TRY(k, calls++ - 1009), -1008);
+    assert_int_equal(KILN_TRY(k, calls++), -1008);
+    assert_int_equal(calls, 2);
+    assert_failed(k, -1008, "calls++ - 1009: the call failed (code -1008)");
+}
+
 #define assert_sized(macro, type) assert_int_equal((macro)->size, sizeof(type))
 
 static void options_know_their_size_and_default_to_zero(void **state)
@@ -166,6 +203,9 @@ static void size_of_zero_stands_for_the_first_release(void **state)
         GROUP_TEST(operands_are_evaluated_once), GROUP_TEST(pointers_tell_their_type),             \
         GROUP_TEST(buffers_and_vectors_move_their_elements),                                       \
         GROUP_TEST(shared_memory_moves_its_elements),                                              \
+        GROUP_TEST(range_that_splits_a_scalar_is_refused),                                         \
+        GROUP_TEST(shifted_range_starts_at_its_offset),                                            \
+        GROUP_TEST(raw_call_is_checked_and_is_skipped_after_a_failure),                            \
         GROUP_TEST(options_know_their_size_and_default_to_zero),                                   \
         GROUP_TEST(size_of_zero_stands_for_the_first_release)
 

@@ -76,6 +76,12 @@ class Headers(unittest.TestCase):
                     cause = "(?i)generic" if compiler in C else "A kernel's argument is a number"
                     self.assertRegex(messages, cause)
 
+    def test_bare_number_is_no_range(self):
+        text = launch_with("float x").replace("kiln_1d(1)", "1")
+        for compiler in C + CPP:
+            with self.subTest(compiler=compiler):
+                self.assertRegex(compile_texts(compiler, [text], "-w")[1], "(?s)error.*kiln_r")
+
     def test_clang_warns_of_options_that_are_kept_past_their_statement(self):
         text = (
             "#include <kiln/kiln.h>\n"

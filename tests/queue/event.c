@@ -40,15 +40,73 @@ static void wait_list_orders_two_queues(void **state)
     assert_int_equal(digits_read(digits), 23);
 }
 
+static void null_in_a_wait_list_is_passed_over(void **state)
+{
+    (void)state;
+    struct digits digits = digits_make(k);
+    digits_append(digits, 1, KILN_BLOCKING(KILN_AFTER(NULL)));
+    cl_event gate = kiln_user_event(k), done;
+    digits_append(digits, 2, KILN_ASYNC(KILN_AFTER(NULL, gate, NULL), .event = &done));
+    assert_false(kiln_event_is_done(k, done));
+    kiln_event_complete(k, gate);
+    assert_int_equal(kiln_events_wait(k, (cl_event[]){NULL, done}, 2), CL_SUCCESS);
+    assert_int_equal(kiln_event_wait(k, NULL), CL_SUCCESS);
+    assert_int_equal(digits_read(digits), 12);
+}
+
+static void replaced_event_is_waited_for_and_released(void **state)
+{
+    (void)state;
+    struct digits digits = digits_make(k);
+    cl_command_queue queues[] = {kiln_queue(k), kiln_queue_create(k, NULL)};
+    cl_event last = NULL, previous = NULL;
+    for (int digit = 1; digit <= 4; digit++) {
+        previous = last;
+        digits_append(digits, digit,
+                      KILN_ASYNC(.after = &last, .after_count = 1, .replace = &last,
+                                 .queue = queues[digit % 2]));
+    }
+    kiln_event_wait(k, last);
+    assert_int_equal(digits_read(digits), 1234);
+    kiln_release(k, previous);
+    assert_failed(k, CL_INVALID_VALUE, "has released it already");
+
+    previous = last;
+    kiln_marker(k, KILN_ASYNC(.event = &(cl_event){0}, .replace = &last));
+    assert_failed(k, CL_INVALID_VALUE, "either event or replace");
+    assert_ptr_equal(last, previous);
+    assert_int_equal(kiln_release(k, last), CL_SUCCESS);
+    kiln_marker(k, KILN_ASYNC(.replace = &last));
+    assert_failed(k, CL_INVALID_EVENT, "the event to replace is none of this kiln's");
+}
+
+static void adopted_event_is_released_by_the_kiln(void **state)
+{
+    (void)state;
+    cl_event event = clCreateUserEvent(kiln_context(k), NULL);
+    clRetainEvent(event);
+    assert_ptr_equal(kiln_event_adopt(k, event), event);
+    clRetainEvent(event);
+    assert_null(kiln_event_adopt(k, event));
+    assert_failed(k, CL_INVALID_EVENT, "owns that event already");
+    assert_int_equal(kiln_release(k, event), CL_SUCCESS);
+    cl_uint references = 0;
+    clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof references, &references, NULL);
+    assert_int_equal(references, 1);
+    clSetUserEventStatus(event, CL_COMPLETE);
+    clReleaseEvent(event);
+    assert_null(kiln_event_adopt(k, NULL));
+}
+
 static void bad_wait_lists_are_explained(void **state)
 {
     (void)state;
     cl_event done, event;
     kiln_marker(k, KILN_BLOCKING(.event = &done));
     event = done;
-    kiln_marker(k, KILN_ASYNC(KILN_AFTER(done, NULL), .event = &event));
+    kiln_marker(k, KILN_ASYNC(.after_count = 1, .event = &event));
     assert_null(event);
-    assert_failed(k, CL_INVALID_EVENT_WAIT_LIST, "kiln_marker: event 1 of the wait list is NULL");
+    assert_failed(k, CL_INVALID_EVENT_WAIT_LIST, "kiln_marker: the wait list has 1 events");
     kiln_events_wait(k, NULL, 2);
     assert_failed(k, CL_INVALID_EVENT_WAIT_LIST, "has 2 events, but is NULL");
     assert_int_equal(kiln_events_wait(k, NULL, 0), CL_SUCCESS);
@@ -157,6 +215,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         KILN_TEST(wait_list_orders_two_queues),
+        KILN_TEST(null_in_a_wait_list_is_passed_over),
+        KILN_TEST(replaced_event_is_waited_for_and_released),
+        KILN_TEST(adopted_event_is_released_by_the_kiln),
         KILN_TEST(bad_wait_lists_are_explained),
         KILN_TEST(skipped_command_gives_a_null_event),
         KILN_TEST(user_event_ends_once_and_also_after_a_failure),

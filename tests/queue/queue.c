@@ -1,6 +1,9 @@
 /* Several queues, and sub-devices. */
 #include "queue/digits.h"
 
+#include <pthread.h>
+#include <unistd.h>
+
 static cl_command_queue_properties properties_of(cl_command_queue queue)
 {
     cl_command_queue_properties properties = 0;
@@ -122,6 +125,45 @@ static void parts_run_the_whole_device_s_cache_entry(void **state)
     kiln_close(sibling);
 }
 
+static void count_alone_gives_equal_parts(void **state)
+{
+    (void)state;
+    cl_uint units = open_cpu();
+    reopen(KILN_OPTIONS(.device = "pocl,cpu", .split_count = 2));
+    assert_int_equal(kiln_device_count(k), 2);
+    for (size_t i = 0; i < 2; i++)
+        assert_int_equal(kiln_device_list(k)[i]->compute_units, units / 2);
+}
+
+static void *open_gate(void *gate)
+{
+    usleep(50000);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    return NULL;
+}
+
+static void wait_and_activation_work_after_a_failure(void **state)
+{
+    (void)state;
+    int value = 0;
+    cl_mem buffer = kiln_array(k, &(int){7}, 1);
+    cl_command_queue first = kiln_queue_activate(k, kiln_queue_create(k, NULL));
+    cl_event gate = kiln_user_event(k);
+    kiln_read_at(k, buffer, 0, &value, sizeof value, KILN_ASYNC(KILN_AFTER(gate)));
+    assert_int_equal(kiln_flush(k), CL_SUCCESS);
+    kiln_fail(k, "test", KILN_CALLER_ERROR, "gave up");
+    assert_int_equal(kiln_flush(k), KILN_CALLER_ERROR);
+
+    kiln_queue_activate(k, first);
+    assert_ptr_equal(kiln_queue(k), first);
+    pthread_t thread;
+    pthread_create(&thread, NULL, open_gate, gate);
+    assert_int_equal(kiln_wait(k), KILN_CALLER_ERROR);
+    assert_int_equal(value, 7);
+    pthread_join(thread, NULL);
+    assert_failed(k, KILN_CALLER_ERROR, "test: gave up (KILN_CALLER_ERROR)");
+}
+
 static void queue_on_the_caller_s_own_part_is_adopted(void **state)
 {
     (void)state;
@@ -149,8 +191,8 @@ static void impossible_splits_are_explained(void **state)
     assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, text_of("takes %u compute", units + 1));
     assert_null(kiln_open(KILN_OPTIONS(.split_units = (cl_uint[]){1, 0}, .split_count = 2)));
     assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, "split_units[1] is zero");
-    assert_null(kiln_open(KILN_OPTIONS(.split_count = 2)));
-    assert_failed(NULL, CL_INVALID_VALUE, "split_units is NULL");
+    assert_null(kiln_open(KILN_OPTIONS(.device = "pocl,cpu", .split_count = units + 1)));
+    assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, text_of("takes %u compute", units + 1));
     assert_null(kiln_open(KILN_OPTIONS(.split_count = 2, .split_equally = 1)));
     assert_failed(NULL, CL_INVALID_VALUE, "more than one way");
     assert_null(kiln_open(KILN_OPTIONS(.context = kiln_context(k), .split_equally = 1)));
@@ -165,6 +207,8 @@ int main(void)
         KILN_TEST(wait_covers_every_queue_and_a_released_one),
         KILN_TEST(barrier_orders_an_out_of_order_queue),
         KILN_TEST(parts_run_the_whole_device_s_cache_entry),
+        KILN_TEST(count_alone_gives_equal_parts),
+        KILN_TEST(wait_and_activation_work_after_a_failure),
         KILN_TEST(queue_on_the_caller_s_own_part_is_adopted),
         KILN_TEST(impossible_splits_are_explained),
     };

@@ -47,6 +47,31 @@ static void first_failure_sticks_and_later_work_is_skipped(void **state)
     assert_failed(k, CL_OUT_OF_RESOURCES, "clblastSgemm: the call failed (CL_OUT_OF_RESOURCES)");
 }
 
+static void sibling_of_a_failed_kiln_explains_itself(void **state)
+{
+    (void)state;
+    kiln_program_file(k, "missing.cl", NULL);
+    kiln *sibling = kiln_sibling(k);
+    assert_null(sibling);
+    assert_int_equal(kiln_device_count(sibling), 0);
+    assert_null(kiln_device_list(sibling)[0]);
+    assert_failed(sibling, KILN_FILE_ERROR, "cannot read missing.cl");
+    assert_failed(k, KILN_FILE_ERROR, "cannot read missing.cl");
+}
+
+static void buffer_of_another_context_is_refused(void **state)
+{
+    (void)state;
+    kiln *other = kiln_open(NULL);
+    cl_mem theirs = kiln_zeros(other, KILN_INT, 1);
+    cl_kernel kernel = kiln_kernel(k, kiln_program(k, answer_source, "-DVALUE=1"), "answer");
+    kiln_run(k, kernel, kiln_1d(1), theirs);
+    assert_failed(k, CL_INVALID_CONTEXT, "belongs to another context");
+    kiln_copy(k, kiln_zeros(k, KILN_INT, 1), 0, theirs, 0, sizeof(int), NULL);
+    assert_failed(k, CL_INVALID_CONTEXT, "belongs to another context");
+    kiln_close(other);
+}
+
 static void adopted_handles_are_used_and_left_as_found(void **state)
 {
     (void)state;
@@ -94,6 +119,8 @@ int main(void)
         KILN_TEST(failed_open_explains_itself_through_straight_line_code),
         KILN_TEST(wrong_variable_fails_the_open),
         KILN_TEST(first_failure_sticks_and_later_work_is_skipped),
+        KILN_TEST(sibling_of_a_failed_kiln_explains_itself),
+        KILN_TEST(buffer_of_another_context_is_refused),
         KILN_TEST(adopted_handles_are_used_and_left_as_found),
         KILN_TEST(sibling_outlives_its_parent_and_has_its_own_error),
     };

@@ -46,6 +46,8 @@ static void check_side(const struct journey *journey, struct side side, struct e
     else if (side.buffer)
         support_check_buffer(journey->filter->k, side.name, side.buffer, frame->type,
                              extent(journey, *side.pitch, frame->height) / journey->element, error);
+    else
+        support_check_host(journey->filter->k, side.name, side.host, error);
 }
 
 /* A sub-buffer's place in its whole, or any buffer's in host memory that backs it. */
@@ -158,8 +160,6 @@ static void filter_whole(const struct journey *journey)
     pass_queue_all(filter, &job);
     if (frame->to)
         download(journey, job.to, 0);
-    else if (frame->from)
-        kiln_wait(filter->k);
 }
 
 /* The strip brings the rows above and below it along, so its kernels meet no border there. */
@@ -219,18 +219,37 @@ static size_t count_fitting_rows(const struct journey *journey)
     return MIN(limit, filter->strip_size ? filter->strip_size : limit) / journey->own_pitch;
 }
 
-cl_int kiln_filter_apply(kiln *k, kiln_filter *filter, const kiln_frame *frame)
+static void filter_frame(struct journey *journey, struct error *error)
 {
-    if (filter_check(k, filter, __func__))
-        return kiln_status(k);
+    size_t most_rows = count_fitting_rows(journey);
+    if (journey->frame.from && journey->frame.to && most_rows < journey->frame.height)
+        filter_in_strips(journey, most_rows, error);
+    else
+        filter_whole(journey);
+}
+
+/* The queue is in order, so one command before the work takes the wait list, and one after it gives
+ * the event. */
+cl_int kiln_filter_apply(kiln *k, kiln_filter *filter, const kiln_frame *frame,
+                         const kiln_when *when)
+{
     struct error error = {0};
+    kiln_when own;
+    sized_read(&own, sizeof own, when, SIZE_THROUGH(kiln_when, queue), &error);
+    cl_command_queue previous = own.queue ? kiln_queue_activate(k, own.queue) : NULL;
     struct journey journey = {.filter = filter};
-    if (!read_frame(&journey, frame, &error) && journey.row_size) {
-        size_t most_rows = count_fitting_rows(&journey);
-        if (journey.frame.from && journey.frame.to && most_rows < journey.frame.height)
-            filter_in_strips(&journey, most_rows, &error);
-        else
-            filter_whole(&journey);
+    if (!filter_check(k, filter, __func__) && !error.code && !read_frame(&journey, frame, &error)) {
+        if (own.after_count)
+            kiln_barrier(k, KILN_BLOCKING(.async = own.async, .after = own.after,
+                                          .after_count = own.after_count));
+        if (journey.row_size)
+            filter_frame(&journey, &error);
     }
-    return support_report(k, __func__, &error);
+    support_report(k, __func__, &error);
+    if (!own.async || own.event || own.replace)
+        kiln_marker(k,
+                    KILN_BLOCKING(.async = own.async, .event = own.event, .replace = own.replace));
+    if (previous)
+        kiln_queue_activate(k, previous);
+    return kiln_status(k);
 }

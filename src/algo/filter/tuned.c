@@ -181,7 +181,7 @@ static bool check(void *state, struct entrant *entrant)
 static void launch(void *state, struct entrant *entrant)
 {
     const struct course *course = state;
-    kiln_filter_apply(course->k, entrant->built, &course->frame);
+    kiln_filter_apply(course->k, entrant->built, &course->frame, KILN_ASYNC());
 }
 
 static void reset(void *state, struct entrant *entrant)

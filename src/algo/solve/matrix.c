@@ -10,8 +10,10 @@
 /* On a GPU, the most products that one work-item adds up. */
 #define LONGEST_WALK 64
 
-static void check_one_of(const char *name, const void *host, cl_mem buffer, struct error *error)
+static void check_one_of(const kiln *k, const char *name, const void *host, cl_mem buffer,
+                         struct error *error)
 {
+    support_check_host(k, name, host, error);
     if (!host == !buffer)
         error_set(error, CL_INVALID_VALUE, "give either %s or %s_buffer%s", name, name,
                   host ? ", not both" : "");
@@ -215,8 +217,8 @@ static void prepare_csr(kiln_solver *solver, const kiln_solver_options *options,
                         struct error *error)
 {
     size_t count = solver->n + 1;
-    check_one_of("row_starts", options->row_starts, options->row_starts_buffer, error);
-    check_one_of("columns", options->columns, options->columns_buffer, error);
+    check_one_of(solver->k, "row_starts", options->row_starts, options->row_starts_buffer, error);
+    check_one_of(solver->k, "columns", options->columns, options->columns_buffer, error);
     if (options->pitch || options->augmented)
         error_set(error, CL_INVALID_VALUE, "pitch and augmented are for dense matrices only");
     check_room(solver, 0, 0, error);
@@ -241,7 +243,7 @@ static void prepare_csr(kiln_solver *solver, const kiln_solver_options *options,
 
 cl_int matrix_prepare(kiln_solver *solver, const kiln_solver_options *options, struct error *error)
 {
-    check_one_of("values", options->values, options->values_buffer, error);
+    check_one_of(solver->k, "values", options->values, options->values_buffer, error);
     if (options->row_starts || options->row_starts_buffer || options->columns ||
         options->columns_buffer)
         prepare_csr(solver, options, error);

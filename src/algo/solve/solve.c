@@ -24,6 +24,8 @@ static void check_vector(const kiln_solver *solver, struct vector_source source,
         support_check_buffer(solver->k, source.name, source.buffer, solver->type, solver->n, error);
     else if (is_needed && !source.host)
         error_set(error, CL_INVALID_VALUE, "%s is missing", source.name);
+    else
+        support_check_host(solver->k, source.name, source.host, error);
 }
 
 static cl_int read_options(struct attempt *attempt, const kiln_solve_options *given,

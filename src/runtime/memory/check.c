@@ -77,3 +77,17 @@ cl_int check_copy_types(kiln *k, const char *operation, const struct operand *to
     return state_fail(k, operation, CL_INVALID_VALUE, "%s holds %s, but %s holds %s", from->name,
                       type_name(from->facts.type), to->name, type_name(to->facts.type));
 }
+
+cl_int check_whole_scalars(kiln *k, const char *operation, const struct operand *buffer,
+                           kiln_type other, size_t offset, size_t size)
+{
+    if (is_bytes(buffer->facts.type) || is_bytes(other))
+        return CL_SUCCESS;
+    kiln_type scalar = type_scalar(buffer->facts.type);
+    if ((offset | size) % type_size(scalar) == 0)
+        return CL_SUCCESS;
+    return state_fail(k, operation, CL_INVALID_VALUE,
+                      "%zu bytes at offset %zu would split a %s of %s; both count bytes, not "
+                      "elements",
+                      size, offset, type_name(scalar), buffer->name);
+}

@@ -7,6 +7,17 @@ static struct room room_of(const struct operand *buffer)
     return (struct room){buffer->name, buffer->facts.size};
 }
 
+/* If the first two rows are whole, all are. */
+static cl_int check_rows(kiln *k, const char *operation, const struct operand *buffer,
+                         kiln_type other, const struct geometry *geometry, const struct side *side)
+{
+    size_t width = geometry->extent[0];
+    cl_int status = check_whole_scalars(k, operation, buffer, other, side->start, width);
+    if (status || geometry->bytes == width)
+        return status;
+    return check_whole_scalars(k, operation, buffer, other, side->start + side->row_pitch, width);
+}
+
 cl_int kiln_copy_rectangle(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle *rectangle,
                            const kiln_when *when)
 {
@@ -22,6 +33,9 @@ cl_int kiln_copy_rectangle(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle
     if (geometry_resolve(&geometry, rectangle, room_of(&destination), room_of(&source), &error) ||
         geometry_check_overlap(&geometry, &destination, &source, &error))
         return state_report(k, __func__, &error);
+    if (check_rows(k, __func__, &source, destination.facts.type, &geometry, &geometry.from) ||
+        check_rows(k, __func__, &destination, source.facts.type, &geometry, &geometry.to))
+        return kiln_status(k);
 
     command.bytes = geometry.bytes;
     if (geometry_is_linear(&geometry))
@@ -49,6 +63,9 @@ static cl_int run_transfer(kiln *k, const char *operation, struct transfer *tran
     if (geometry_resolve(&geometry, rectangle, is_read ? host : device, is_read ? device : host,
                          &error))
         return state_report(k, operation, &error);
+    if (check_rows(k, operation, buffer, transfer->host_type, &geometry,
+                   is_read ? &geometry.from : &geometry.to))
+        return kiln_status(k);
     command.bytes = geometry.bytes;
     if (!geometry_is_linear(&geometry))
         return driver_rectangle_transfer(k, &command, &geometry, transfer);

@@ -33,6 +33,8 @@ cl_int transfer_run(kiln *k, const char *operation, struct transfer *transfer,
         check_range(k, operation, buffer, transfer->offset, transfer->size) ||
         check_host_pointer(k, operation, buffer, transfer->host_type, transfer->host,
                            transfer->size) ||
+        check_whole_scalars(k, operation, buffer, transfer->host_type, transfer->offset,
+                            transfer->size) ||
         check_host_access(k, operation, buffer, transfer->direction))
         return kiln_status(k);
     return transfer_end(k, &command, transfer);
@@ -89,7 +91,9 @@ cl_int kiln_copy(kiln *k, cl_mem to, size_t to_offset, cl_mem from, size_t from_
     struct operand destination = {.name = "the destination", .handle = to};
     if (command_begin(k, &command, when) || check_range(k, __func__, &source, from_offset, size) ||
         check_range(k, __func__, &destination, to_offset, size) ||
-        check_copy_types(k, __func__, &destination, &source))
+        check_copy_types(k, __func__, &destination, &source) ||
+        check_whole_scalars(k, __func__, &source, destination.facts.type, from_offset, size) ||
+        check_whole_scalars(k, __func__, &destination, source.facts.type, to_offset, size))
         return kiln_status(k);
     size_t first = source.facts.origin + from_offset, second = destination.facts.origin + to_offset;
     if (operand_root(&source) == operand_root(&destination) && first < second + size &&

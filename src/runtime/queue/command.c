@@ -11,13 +11,15 @@
 /* A blocking call waits for its list on the host, where it can tell which event failed. */
 static cl_int read_wait_list(kiln *k, struct command *command, const kiln_when *when)
 {
-    struct wait_list list = {command->operation, when->after, when->after_count, command->queue,
-                             false};
+    struct wait_list list = {.operation = command->operation,
+                             .events = when->after,
+                             .count = when->after_count,
+                             .queue = command->queue};
     cl_int status = when->async ? wait_list_check(k, &list) : wait_list_wait(k, &list);
     if (status)
         return watch_settle(k, WATCH_GLANCE, status);
-    command->after_count = (cl_uint)list.count;
-    command->after = list.events;
+    command->after_count = list.present_count;
+    command->after = list.present;
     command->is_gated = list.is_pending;
     return CL_SUCCESS;
 }
@@ -25,7 +27,13 @@ static cl_int read_wait_list(kiln *k, struct command *command, const kiln_when *
 static cl_int read_when(kiln *k, struct command *command, const kiln_when *when)
 {
     command->is_async = when->async;
-    command->callers_event = when->event;
+    command->callers_event = when->replace ? when->replace : when->event;
+    command->replaced = when->replace ? *when->replace : NULL;
+    if (when->replace && when->event)
+        return state_fail(k, command->operation, CL_INVALID_VALUE, "give either event or replace");
+    if (command->replaced && !event_is_owned(k, command->replaced))
+        return state_fail(k, command->operation, CL_INVALID_EVENT,
+                          "the event to replace is none of this kiln's");
     if (when->queue && when->queue != command->queue) {
         command->queue = when->queue;
         if (!(command->device = queue_check(k, command->operation, when->queue)))
@@ -44,13 +52,8 @@ static cl_int begin_with(kiln *k, struct command *command, const kiln_when *give
         status =
             error.code ? state_report(k, command->operation, &error) : read_when(k, command, &when);
     error_clear(&error);
-    /* A chain may receive its next event where it keeps the one that it waits for. */
-    if (command->after_count == 1) {
-        command->only_after = *command->after;
-        command->after = &command->only_after;
-    }
-    uintptr_t distance = (uintptr_t)when.event - (uintptr_t)command->after;
-    if (when.event && distance >= command->after_count * sizeof(cl_event))
+    /* The wait list has been copied, so this may be one of its places. */
+    if (when.event)
         *when.event = NULL;
     return status;
 }
@@ -117,13 +120,14 @@ cl_int command_end(kiln *k, struct command *command, cl_int status, const char *
         status = watch_settle(k, WATCH_GLANCE, status);
     if (!command->event)
         return status;
-    if (status || !command->callers_event)
+    if (status || !command->callers_event) {
         clReleaseEvent(command->event);
-    else
-        status = event_own(k, command->operation, command->event);
-    if (command->callers_event)
-        *command->callers_event = status ? NULL : command->event;
-    return status;
+        return status;
+    }
+    if ((status = event_own(k, command->operation, command->event)))
+        return status;
+    *command->callers_event = command->event;
+    return kiln_release(k, command->replaced);
 }
 
 static cl_int end_with_marker(kiln *k, struct command *command)

@@ -32,7 +32,7 @@ struct command {
     cl_event *callers_event;
 
     /* Private to command.c. */
-    cl_event only_after;
+    cl_event replaced;
     bool is_gated, is_watched, only_orders;
     double queued;
 };

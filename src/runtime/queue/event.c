@@ -46,6 +46,23 @@ cl_int event_own(kiln *k, const char *operation, cl_event event)
     return own(k, operation, event, &event_kind);
 }
 
+bool event_is_owned(const kiln *k, cl_event event)
+{
+    return owned_find(k, event, &event_kind) || owned_find(k, event, &user_event_kind);
+}
+
+cl_event kiln_event_adopt(kiln *k, cl_event event)
+{
+    if (!event)
+        return NULL;
+    if (k && event_is_owned(k, event))
+        state_fail(k, __func__, CL_INVALID_EVENT, "this kiln owns that event already");
+    if (!state_check(k))
+        return event_own(k, __func__, event) ? NULL : event;
+    clReleaseEvent(event);
+    return NULL;
+}
+
 void event_abandon_all(kiln *k)
 {
     for (const struct owned *owned = k->owned; owned; owned = owned->hh.next)
@@ -130,6 +147,7 @@ double kiln_event_seconds(kiln *k, cl_event event)
     if (timing.is_known)
         return timing_seconds(timing);
     state_fail(k, __func__, CL_PROFILING_INFO_NOT_AVAILABLE,
-               "the event is not that of a command on a queue with profiling");
+               "the event is not that of a command on a queue with profiling; set "
+               "`profiling` for the queue, or `profile` for the kiln");
     return -1;
 }

@@ -7,6 +7,8 @@
 /* Takes over one reference to a command's event, also if it fails. */
 cl_int event_own(kiln *k, const char *operation, cl_event event);
 
+bool event_is_owned(const kiln *k, cl_event event);
+
 /* Fails the user events that are still open. */
 void event_abandon_all(kiln *k);
 

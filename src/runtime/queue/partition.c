@@ -63,7 +63,7 @@ struct wish {
     uint64_t units; /* the fewest that the device must have */
 };
 
-static struct wish read_wish(const kiln_options *options, struct buffer *properties,
+static struct wish read_wish(const kiln_options *options, cl_uint units, struct buffer *properties,
                              struct error *error)
 {
     struct wish wish = {CL_DEVICE_PARTITION_BY_COUNTS, "by counts", 0};
@@ -72,13 +72,17 @@ static struct wish read_wish(const kiln_options *options, struct buffer *propert
     if (options->split_affinity)
         wish = (struct wish){CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, "by affinity", 0};
     add(properties, wish.way);
-    if (options->split_count && !options->split_units)
-        error_set(error, CL_INVALID_VALUE, "split_count is set, but split_units is NULL");
-    for (size_t i = 0; options->split_units && i < options->split_count; i++) {
-        if (options->split_units[i] == 0)
+    if (options->split_count > units) {
+        wish.units = options->split_count;
+        return wish;
+    }
+    for (size_t i = 0; i < options->split_count; i++) {
+        cl_uint part =
+            options->split_units ? options->split_units[i] : units / (cl_uint)options->split_count;
+        if (part == 0)
             error_set(error, CL_INVALID_DEVICE_PARTITION_COUNT, "split_units[%zu] is zero", i);
-        wish.units += options->split_units[i];
-        add(properties, options->split_units[i]);
+        wish.units += part;
+        add(properties, part);
     }
     /* After counts, this zero ends their list. */
     add(properties,
@@ -89,12 +93,10 @@ static struct wish read_wish(const kiln_options *options, struct buffer *propert
     return wish;
 }
 
-static cl_int check_wish(cl_device_id device, struct wish wish, struct error *error)
+static cl_int check_wish(cl_device_id device, cl_uint units, struct wish wish, struct error *error)
 {
     struct buffer name = {0};
-    cl_uint units = 0;
     query_device_text(&loader_dispatch, device, CL_DEVICE_NAME, &name);
-    clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
     if (!offers(device, wish.way))
         error_set(error, CL_DEVICE_PARTITION_FAILED, "%s cannot be split %s", buffer_text(&name),
                   wish.words);
@@ -144,7 +146,9 @@ cl_int partition_split(const kiln_options *options, struct buffer *ids, struct e
     cl_device_id whole = *BUFFER_ITEMS(ids, cl_device_id);
     struct buffer properties = {0};
     const struct split *split = NULL;
-    if (!check_wish(whole, read_wish(options, &properties, error), error)) {
+    cl_uint units = 0;
+    clGetDeviceInfo(whole, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+    if (!check_wish(whole, units, read_wish(options, units, &properties, error), error)) {
         pthread_mutex_lock(&mutex);
         split = find_or_make(whole, &properties, error);
         pthread_mutex_unlock(&mutex);

@@ -150,7 +150,7 @@ cl_command_queue kiln_queue_create(kiln *k, const kiln_queue_options *options)
 
 cl_command_queue kiln_queue_activate(kiln *k, cl_command_queue queue)
 {
-    if (state_check(k))
+    if (!k)
         return NULL;
     cl_command_queue previous = k->queue;
     if (!queue || queue == k->first_queue) {
@@ -202,8 +202,21 @@ cl_int queue_wait_all(kiln *k, const char *operation)
 
 cl_int kiln_wait(kiln *k)
 {
+    if (!k)
+        return state_skipped(k);
+    queue_wait_all(k, __func__);
+    return kiln_status(k);
+}
+
+cl_int kiln_flush(kiln *k)
+{
     cl_int status = state_check(k);
-    return status ? status : queue_wait_all(k, __func__);
+    if (status)
+        return status;
+    status = clFlush(k->first_queue);
+    for (const struct queue *queue = k->queues; queue && !status; queue = queue->next)
+        status = clFlush(handle_of(queue));
+    return state_check_call(k, __func__, status, "clFlush");
 }
 
 void queue_drain(kiln *k)
@@ -217,6 +230,7 @@ void queue_drain(kiln *k)
 
 void queue_close(kiln *k)
 {
+    buffer_free(&k->wait_list);
     watch_free(k);
     profile_free(k);
     timeline_forget(k, NULL);

@@ -14,7 +14,7 @@ const kiln_device_info *queue_device(const struct context *context, cl_command_q
 /* The same, but NULL makes `operation` fail. */
 const kiln_device_info *queue_check(kiln *k, const char *operation, cl_command_queue queue);
 
-/* kiln_wait(), also after a failure. */
+/* kiln_wait(), in the name of `operation`. It returns only a failure of its own. */
 cl_int queue_wait_all(kiln *k, const char *operation);
 
 /* The two ends of closing: the first brings all work to an end, and the second follows the release

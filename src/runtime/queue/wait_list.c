@@ -24,9 +24,9 @@ static cl_int check_event(kiln *k, struct wait_list *list, size_t place)
 {
     cl_event event = list->events[place];
     cl_context context = NULL;
-    if (!event || clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof context, &context, NULL))
+    if (clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof context, &context, NULL))
         return state_fail(k, list->operation, CL_INVALID_EVENT_WAIT_LIST,
-                          "event %zu of the wait list is %s", place, event ? "invalid" : "NULL");
+                          "event %zu of the wait list is invalid", place);
     if (context != kiln_context(k))
         return state_fail(k, list->operation, CL_INVALID_CONTEXT,
                           "event %zu of the wait list belongs to another context", place);
@@ -50,11 +50,23 @@ cl_int wait_list_check(kiln *k, struct wait_list *list)
         return state_fail(k, list->operation, CL_INVALID_EVENT_WAIT_LIST,
                           "the wait list has %zu events%s", list->count,
                           list->events ? ", which is too many" : ", but is NULL");
-    cl_int status = CL_SUCCESS;
     list->is_pending = false;
-    for (size_t i = 0; i < list->count && !status; i++)
-        status = check_event(k, list, i);
-    return status;
+    buffer_truncate(&k->wait_list, 0);
+    for (size_t i = 0; i < list->count; i++) {
+        if (!list->events[i])
+            continue;
+        cl_int status = check_event(k, list, i);
+        if (status)
+            return status;
+        buffer_append(&k->wait_list, &list->events[i], sizeof(cl_event));
+    }
+    if (k->wait_list.failed) {
+        buffer_free(&k->wait_list);
+        return state_out_of_memory(k, list->operation);
+    }
+    list->present_count = (cl_uint)BUFFER_COUNT(&k->wait_list, cl_event);
+    list->present = list->present_count ? BUFFER_ITEMS(&k->wait_list, cl_event) : NULL;
+    return CL_SUCCESS;
 }
 
 cl_int wait_list_wait(kiln *k, struct wait_list *list)
@@ -62,7 +74,7 @@ cl_int wait_list_wait(kiln *k, struct wait_list *list)
     cl_int status = wait_list_check(k, list);
     if (status || !list->is_pending)
         return status;
-    cl_int waited = clWaitForEvents((cl_uint)list->count, list->events);
+    cl_int waited = clWaitForEvents(list->present_count, list->present);
     status = wait_list_check(k, list);
     return status ? status : state_check_call(k, list->operation, waited, "clWaitForEvents");
 }

@@ -9,7 +9,11 @@ struct wait_list {
     const cl_event *events;
     size_t count;
     cl_command_queue queue; /* that is to wait, if any */
-    bool is_pending;        /* set below: some event has not ended */
+
+    /* Set below. */
+    const cl_event *present; /* a copy without the NULLs, until the kiln's next list */
+    cl_uint present_count;
+    bool is_pending; /* some event has not ended */
 };
 
 /* Fails if an event is invalid or has failed. Flushes the other queues that have to make progress
