@@ -88,6 +88,8 @@ static void parcel_and_receipt_are_found(void **state)
         struct member member;
         struct buffer parcels = {0};
         copy_samples(*release);
+        const char *path = find_files("cache/outbox/*")[0];
+        write_bytes(path, bytes_in(path).data, bytes_in(path).size + 1); /* as if it had grown */
         join(&member, SAMPLE_SERVER);
         outbox_list(&member.session, &parcels);
         assert_int_equal(BUFFER_COUNT(&parcels, struct parcel), 1);

@@ -59,7 +59,7 @@ void outbox_list(const struct session *session, struct buffer *parcels)
         const struct digest *name = &BUFFER_ITEMS(&items, struct store_item)[i].key;
         struct parcel parcel;
         buffer_truncate(&file, 0);
-        if (store_read(session->store, AREA_OUTBOX, name, &file) || file.size != sizeof parcel)
+        if (store_read(session->store, AREA_OUTBOX, name, &file) || file.size < sizeof parcel)
             continue;
         memcpy(&parcel, file.data, sizeof parcel);
         struct digest own_name = name_of(session, &parcel.key);

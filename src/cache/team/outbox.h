@@ -5,6 +5,7 @@
 
 #include "cache/team/session.h"
 
+/* Stored as it is. A later release may add bytes at the end. */
 struct parcel {
     struct digest key;
     struct digest turn;     /* the key whose LOCK_COMPILE is held while this one is compiled */
