@@ -75,7 +75,7 @@ static void assert_requests_are_served(void)
     char text[32];
     assert_true(kiln_tuning_read(k, "a user's subject", text, sizeof text));
     assert_string_equal(text, "a user's text");
-    assert_int_equal(winner_load(k, "filter/float-3x3", KILN_MOST_CANDIDATES).index, 2);
+    assert_int_equal(case_winner(k, &filter_cases[0]), 2);
     fixed_close(k);
 }
 

@@ -16,8 +16,6 @@ static void store_winner(kiln *k, const struct tuning_case *own, size_t place)
 {
     struct buffer source = {0};
     char seal[65];
-    for (const char *const *text = own->family->texts; *text; text++)
-        buffer_add_text(&source, *text);
     own->family->list(k, own, &source);
     kiln_program_key(k, KILN_PROGRAM_OPTIONS(.source = source.data), seal);
     assert_true(winner_store(k, own->name, place, seal));

@@ -70,7 +70,7 @@ static void solver_takes_the_winner_of_its_class_only(void **state)
     assert_int_equal(rows_in_use(owner, LEAST_ROWS - 1), untuned);
     kiln_tuning_write(owner, CASE, text_of("100 %s", seal));
     assert_int_equal(rows_in_use(owner, LEAST_ROWS), untuned);
-    seal[0] ^= 1; /* as after a change to the kernels */
+    seal[0] ^= 1; /* as after a change to the candidates */
     kiln_tuning_write(owner, CASE, text_of("%zu %s", place, seal));
     assert_int_equal(rows_in_use(owner, LEAST_ROWS), untuned);
     kiln_close(owner);

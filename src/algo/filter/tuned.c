@@ -13,9 +13,6 @@
 #define PERIOD 37
 #define LARGEST_MODEL (2 * LARGEST_SIDE + 2 * PERIOD)
 
-extern const char filter_border_text[], filter_common_text[], filter_next_pass_text[],
-    filter_gpu_text[], filter_cpu_text[];
-
 /* A class is square weights of one size on one kind of pixel. Lists end with zeros. */
 struct filter_class {
     uint32_t side, channels;
@@ -239,10 +236,7 @@ static void run(const struct tuning_case *own, struct race *race, struct result 
     free(course);
 }
 
-static const struct case_family family = {
-    (const char *const[]){filter_border_text, filter_common_text, filter_next_pass_text,
-                          filter_gpu_text, filter_cpu_text, NULL},
-    list, run};
+static const struct case_family family = {list, run};
 
 #define CLASS(...) &(const struct filter_class){__VA_ARGS__}, &family
 

@@ -15,10 +15,6 @@
 #define STENCIL_POINTS 7
 #define MOST_CHANGES 6
 
-extern const char solve_control_text[], solve_common_text[], solve_row_text[],
-    solve_dense_gpu_text[], solve_dense_cpu_text[], solve_csr_gpu_text[], solve_csr_cpu_text[],
-    solve_multiply_text[];
-
 /* A candidate is a change to the default, in which zero keeps a constant. The first is none. */
 struct solve_class {
     struct tuning for_gpu[MOST_CHANGES], for_cpu[MOST_CHANGES];
@@ -231,11 +227,7 @@ static void run(const struct tuning_case *own, struct race *race, struct result 
         buffer_free(all[i]);
 }
 
-static const struct case_family family = {
-    (const char *const[]){solve_control_text, solve_common_text, solve_row_text,
-                          solve_dense_gpu_text, solve_dense_cpu_text, solve_csr_gpu_text,
-                          solve_csr_cpu_text, solve_multiply_text, NULL},
-    list, run};
+static const struct case_family family = {list, run};
 
 const struct tuning_case solve_cases[] = {{"solve/dense-f32", KILN_FLOAT, &dense, &family},
                                           {"solve/dense-f64", KILN_DOUBLE, &dense, &family},

@@ -30,18 +30,13 @@ static size_t count_lines(struct bytes text)
     return count;
 }
 
-/* The key of a program that is never built: the kernels' texts, and the candidates. */
-static void make_seal(kiln *k, const struct tuning_case *own, const struct buffer *labels,
-                      char seal[65])
+/* The key of a program that is never built, and lists the candidates. The kernels' texts are left
+ * out, so that a winner outlives a release that edits them. */
+static void make_seal(kiln *k, const struct buffer *labels, char seal[65])
 {
-    struct buffer source = {0};
-    for (const char *const *text = own->family->texts; *text; text++)
-        buffer_add_text(&source, *text);
-    buffer_add(&source, buffer_bytes(labels));
     seal[0] = '\0';
-    if (!source.failed && !labels->failed)
-        kiln_program_key(k, KILN_PROGRAM_OPTIONS(.source = source.data), seal);
-    buffer_free(&source);
+    if (!labels->failed)
+        kiln_program_key(k, KILN_PROGRAM_OPTIONS(.source = labels->data), seal);
 }
 
 size_t case_winner(kiln *k, const struct tuning_case *own)
@@ -52,7 +47,7 @@ size_t case_winner(kiln *k, const struct tuning_case *own)
     struct buffer labels = {0};
     char seal[65];
     own->family->list(k, own, &labels);
-    make_seal(k, own, &labels, seal);
+    make_seal(k, &labels, seal);
     bool holds = seal[0] && strcmp(seal, stored.seal) == 0 &&
                  stored.index < count_lines(buffer_bytes(&labels));
     buffer_free(&labels);
@@ -63,7 +58,7 @@ static struct result *list_candidates(kiln *k, const struct tuning_case *own, ch
 {
     struct buffer labels = {0};
     own->family->list(k, own, &labels);
-    make_seal(k, own, &labels, seal);
+    make_seal(k, &labels, seal);
     if (labels.failed)
         kiln_fail(k, "kiln_tune_case", CL_OUT_OF_HOST_MEMORY, "out of memory");
     struct bytes rest = buffer_bytes(&labels), line;

@@ -59,8 +59,6 @@ struct tuning_case {
 };
 
 struct case_family {
-    const char *const *texts; /* of its kernels, followed by NULL */
-
     /* Appends a line for each candidate, the default first. */
     void (*list)(const kiln *k, const struct tuning_case *own, struct buffer *labels);
 
