@@ -125,7 +125,7 @@ class Types:
         name = node.attrib["name"]
         fields = dict(self.fields(node, name + "."))
         growth = FIXED
-        if fields.get(f"field {name}.size") == "at 0, size_t":
+        if fields.get(f"field {name}.struct_size") == "at 0, size_t":
             growth = SIZED
         elif name in self.made_by_kiln:
             growth = MADE_BY_KILN

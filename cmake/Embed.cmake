@@ -411,6 +411,6 @@ else()
     fields_with_headers(fields)
 endif()
 file(APPEND "${draft}" "__extension__ const kiln_program_options ${variable} = {\n"
-    "    .size = sizeof(kiln_program_options),\n    ${fields}};\n")
+    "    .struct_size = sizeof(kiln_program_options),\n    ${fields}};\n")
 write_dependencies()
 file(RENAME "${draft}" "${output}")

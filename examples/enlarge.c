@@ -11,11 +11,12 @@ int main(void)
     float row[4][4] = {{0}};
 
     kiln *k = kiln_open(NULL);
-    cl_mem in = kiln_image(k, KILN_IMAGE_OPTIONS(.width = 2, .height = 1, .format = format,
-                                                 .data = ramp, .data_size = sizeof ramp));
-    cl_mem out = kiln_image(k, KILN_IMAGE_OPTIONS(.width = 4, .height = 2, .format = format));
-    cl_sampler linear =
-        kiln_sampler(k, KILN_SAMPLER_OPTIONS(.normalized = true, .filter = CL_FILTER_LINEAR));
+    cl_mem in = kiln_image_create(k, KILN_IMAGE_OPTIONS(.width = 2, .height = 1, .format = format,
+                                                        .data = ramp, .data_size = sizeof ramp));
+    cl_mem out =
+        kiln_image_create(k, KILN_IMAGE_OPTIONS(.width = 4, .height = 2, .format = format));
+    cl_sampler linear = kiln_sampler_create(
+        k, KILN_SAMPLER_OPTIONS(.normalized = true, .filter = CL_FILTER_LINEAR));
     cl_program program = kiln_program_file(k, "enlarge.cl", NULL);
     kiln_run(k, kiln_kernel(k, program, "enlarge"), kiln_2d(4, 2), in, linear, out);
     cl_int failed = kiln_image_read(k, out, row, sizeof row, KILN_IMAGE_AREA(.origin[1] = 1), NULL);

@@ -16,7 +16,7 @@ int main(void)
     size_t n = sizeof x / sizeof *x;
 
     kiln *k = kiln_open(NULL);
-    kiln_set_error_handler(k, complain, NULL);
+    kiln_error_set_handler(k, complain, NULL);
     cl_kernel saxpy = kiln_kernel(k, kiln_program_file(k, "saxpy.cl", NULL), "saxpy");
     cl_mem dx = kiln_array(k, x, n), dy = kiln_array(k, y, n);
     cl_command_queue other = kiln_queue_create(k, KILN_QUEUE_OPTIONS(.profiling = true));

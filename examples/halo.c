@@ -17,12 +17,12 @@ int main(void)
 
     kiln *k = kiln_open(NULL);
     cl_mem cells = kiln_array(k, &grid[0][0], sizeof grid / sizeof(float));
-    kiln_copy_rectangle(
+    kiln_rectangle_copy(
         k, cells, cells,
         KILN_RECTANGLE(.extent = {sizeof(float), ROWS, 1}, .from = last, .to = first), NULL);
 
     kiln_vector *edge = kiln_vector_create(k, KILN_FLOAT, 0, ROWS, NULL);
-    kiln_copy_rectangle(k, kiln_vector_buffer(edge), cells,
+    kiln_rectangle_copy(k, kiln_vector_buffer(edge), cells,
                         KILN_RECTANGLE(.extent = {sizeof(float), ROWS, 1}, .from = first), NULL);
     kiln_vector_append(k, edge, &(float){-1}, 1, NULL);
     kiln_vector_read(k, edge, 0, column, kiln_vector_length(edge), NULL);

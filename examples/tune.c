@@ -34,10 +34,8 @@ int main(void)
     in = kiln_array(k, numbers, COUNT);
     out = kiln_zeros(k, KILN_FLOAT, COUNT);
     const kiln_tune_options *options =
-        KILN_TUNE_OPTIONS(.program = KILN_PROGRAM_OPTIONS(.files = (const char *[]){"tune.cl"},
-                                                          .file_count = 1),
-                          .kernel = "square", .defines = (const char *[]){"EACH=1,4"},
-                          .define_count = 1,
+        KILN_TUNE_OPTIONS(.program = KILN_PROGRAM_OPTIONS(KILN_FILES("tune.cl")),
+                          .kernel = "square", KILN_DEFINES("EACH=1,4"),
                           .local_sizes = (kiln_range[]){kiln_1d(64), kiln_1d(256)},
                           .local_size_count = 2, .launch = launch, .check = check, .outputs = &out,
                           .output_count = 1);

@@ -9,7 +9,7 @@ int main(void)
 {
     kiln *k = kiln_open(NULL);
     check_kiln(k);
-    const kiln_device_info *const *all = kiln_devices(NULL);
+    const kiln_device_info *const *all = kiln_devices_find(NULL);
     size_t place = 0;
     while (all[place]->id != kiln_device(k))
         place++;

@@ -21,7 +21,7 @@ int main(int argc, char **argv)
         if (!program) {
             fprintf(stderr, "%s\n", kiln_error(k));
             printf("unbuilt %s\n", argv[i]);
-            kiln_clear_error(k);
+            kiln_error_clear(k);
             continue;
         }
         expect_outcome(k, program, fill ? KILN_MISS : KILN_HIT);
@@ -29,7 +29,7 @@ int main(int argc, char **argv)
             fingerprint_program(&opencl, program, parse_number(argv[2]));
     }
     if (fill)
-        kiln_finish_entries(k);
+        kiln_cache_finish(k);
     check_kiln(k);
     kiln_close(k);
     return 0;

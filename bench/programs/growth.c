@@ -126,7 +126,7 @@ static void measure_kiln(experiment *run, const char *what)
     run->launch = light_launch_kiln;
     run->launch(&run->work, 0);
     kiln_wait(k);
-    kiln_finish_entries(k);
+    kiln_cache_finish(k);
     check_kiln(k);
     /* Not this kiln's context, where every cycle would find the program still live. */
     run->adopted = strcmp(what, "adopted") == 0 ? plain_context(kiln_device(k)) : NULL;

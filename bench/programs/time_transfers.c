@@ -57,13 +57,13 @@ static void run_kiln(const work *job)
     else if (job->operation == COPY)
         kiln_copy(job->k, job->packed, 0, job->grid, 0, job->bytes, NULL);
     else if (job->operation == GATHER)
-        kiln_copy_rectangle(job->k, job->packed, job->grid, &rectangle, NULL);
+        kiln_rectangle_copy(job->k, job->packed, job->grid, &rectangle, NULL);
     else if (job->operation == SCATTER)
-        kiln_copy_rectangle(job->k, job->grid, job->packed, &rectangle, NULL);
+        kiln_rectangle_copy(job->k, job->grid, job->packed, &rectangle, NULL);
     else if (job->operation == WRITE_RECTANGLE)
-        kiln_write_rectangle(job->k, job->grid, job->host, job->bytes, &rectangle, NULL);
+        kiln_rectangle_write(job->k, job->grid, job->host, job->bytes, &rectangle, NULL);
     else
-        kiln_read_rectangle(job->k, job->grid, job->host, job->bytes, &rectangle, NULL);
+        kiln_rectangle_read(job->k, job->grid, job->host, job->bytes, &rectangle, NULL);
     check_kiln(job->k);
 }
 

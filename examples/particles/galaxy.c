@@ -59,13 +59,13 @@ bool galaxy_open(struct galaxy *galaxy)
 {
     kiln *k = kiln_gl_open(NULL);
     cl_kernel orbit = kiln_kernel(k, kiln_program(k, galaxy_source, NULL), "orbit");
-    cl_mem stars = kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_VECTOR(KILN_FLOAT, 4),
-                                                            .count = STAR_COUNT,
-                                                            .access = KILN_BUFFER_WRITE_ONLY));
+    cl_mem stars = kiln_gl_buffer_create(
+        k, KILN_GL_BUFFER_OPTIONS(.type = KILN_VECTOR(KILN_FLOAT, 4), .count = STAR_COUNT,
+                                  .access = KILN_BUFFER_WRITE_ONLY));
     *galaxy = (struct galaxy){.k = k, .orbit = orbit, .stars = stars};
     if (!is_well(k))
         return false;
-    printf("%s %s %s\n", kiln_active_device(k)->name,
+    printf("%s %s %s\n", kiln_device_describe(k)->name,
            kiln_gl_is_sharing(k) ? "shares the stars with" : "copies the stars to",
            glGetString(GL_RENDERER));
     return prepare_drawing(galaxy, kiln_gl_describe(k, stars)->name);

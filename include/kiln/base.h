@@ -31,11 +31,15 @@
  *            during the call and not kept, unless the declaration says so.
  * Failure.   Operations return an OpenCL error code and creators return NULL. The first failure
  *            sticks, and later calls do nothing until it is cleared (kiln/error.h). A NULL kiln
- *            counts as a failed one.
+ *            counts as a failed one. Beside the failures that a declaration names, any call may
+ *            pass on the driver's, or give CL_OUT_OF_HOST_MEMORY.
  *
- * Options structs begin with their own size, so that they can grow, and zero is the default of
- * every field. The KILN_...OPTIONS macros fill the size in. A size of zero stands for the fields
- * of the first release. */
+ * A function with no kiln says for itself how it may be used. The inline ones only make values.
+ *
+ * A struct that begins with `struct_size` can grow, and zero is the default of each of its fields.
+ * The KILN_...OPTIONS macros fill the size in. A size of zero stands for the fields of the first
+ * release. A size that is none, and a field that is set but is newer than the library, are
+ * CL_INVALID_VALUE. */
 typedef struct kiln kiln;
 
 /* The version of the library that is running, such as "0.1.0". Thread-safe. */

@@ -13,7 +13,7 @@
  * compiles every kernel. */
 KILN_API cl_int kiln_program_save(kiln *k, cl_program program, const char *path);
 
-/* The same bytes in memory, which the kiln owns. */
+/* The same bytes in memory, which the kiln owns. It fails for a program as above. */
 KILN_API const void *kiln_program_export(kiln *k, cl_program program, size_t *size);
 
 /* Creates and builds, from one binary, for each of the kiln's devices. `options` may be NULL. An
@@ -29,7 +29,7 @@ typedef struct kiln_binary {
 } kiln_binary;
 
 typedef struct kiln_binary_options {
-    size_t size;
+    size_t struct_size;
     const kiln_binary *binaries; /* one for each device */
     size_t count;
     cl_int *statuses;    /* if set, receives CL_SUCCESS or the fault of each, also on failure */
@@ -39,7 +39,7 @@ typedef struct kiln_binary_options {
 
 #define KILN_BINARY_OPTIONS(...) KILN_SIZED_(kiln_binary_options, __VA_ARGS__)
 
-/* The general form. */
+/* The general form. An unreadable file is KILN_FILE_ERROR. */
 KILN_API cl_program kiln_program_binaries(kiln *k, const kiln_binary_options *options);
 
 /* Builds a program that was only created, here or with raw calls, with no cache. A failure's

@@ -33,7 +33,7 @@ typedef enum kiln_buffer_access {
 } kiln_buffer_access;
 
 typedef struct kiln_buffer_options {
-    size_t size;
+    size_t struct_size;
 
     kiln_type type;
     size_t element_size; /* the type's; 1 for KILN_UNTYPED */
@@ -120,7 +120,7 @@ KILN_API cl_int kiln_migrate(kiln *k, const cl_mem *objects, size_t count,
 /* Kiln has two ways of its own to move data (docs/memory.md). By default each is used on the
  * drivers and sizes where it was measured to win; KILN_ON uses it wherever it can work. */
 typedef struct kiln_transfer_options {
-    size_t size;
+    size_t struct_size;
     kiln_switch copy_kernel; /* rectangles are copied by a kernel */
     kiln_switch staging;     /* blocking reads and writes go through pinned memory */
     size_t threads;          /* that stage one transfer, the caller's included; at most 8 */
@@ -130,7 +130,7 @@ typedef struct kiln_transfer_options {
 #define KILN_TRANSFER_OPTIONS(...) KILN_SIZED_(kiln_transfer_options, __VA_ARGS__)
 
 /* Sets them for this kiln; NULL restores the defaults. A value out of range is CL_INVALID_VALUE. */
-KILN_API cl_int kiln_tune_transfers(kiln *k, const kiln_transfer_options *options);
+KILN_API cl_int kiln_transfer_configure(kiln *k, const kiln_transfer_options *options);
 
 /* The element type of a buffer that a kiln on this context made, else KILN_UNTYPED. Never fails. */
 KILN_API kiln_type kiln_buffer_type(const kiln *k, cl_mem buffer);

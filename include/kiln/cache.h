@@ -9,7 +9,7 @@
 #include <kiln/program.h>
 
 typedef struct kiln_cache_stats {
-    size_t size; /* set by the caller */
+    size_t struct_size; /* set by the caller */
     char folder[4096];
     uint64_t entries;
     uint64_t pending; /* builds that wait for the finisher */
@@ -29,7 +29,7 @@ typedef struct kiln_cache_stats {
 
 /* Counts what is in the folder. One that does not exist yet is empty, and is not created. A folder
  * that cannot be read or trusted is KILN_CACHE_ERROR. */
-KILN_API cl_int kiln_cache_get_stats(const kiln_options *options, kiln_cache_stats *stats);
+KILN_API cl_int kiln_cache_describe(const kiln_options *options, kiln_cache_stats *stats);
 
 /* Returns when the user's pending builds are all finished, and starts the finisher if none runs.
  * KILN_CACHE_ERROR if there is work and no finisher can or may be started. */
@@ -38,7 +38,7 @@ KILN_API cl_int kiln_cache_wait(const kiln_options *options);
 /* Finishes the entries of this kiln's programs now, and waits for that. Launch the kernels first:
  * on PoCL the entry then holds the code for those launches too. An entry that cannot be finished
  * is a warning in the log, not a failure. */
-KILN_API cl_int kiln_finish_entries(kiln *k);
+KILN_API cl_int kiln_cache_finish(kiln *k);
 
 /* Made by Kiln only, and valid during the visitor's call; later releases add fields at the end. */
 typedef struct kiln_cache_entry {
@@ -71,8 +71,8 @@ KILN_API cl_int kiln_cache_verify(const kiln_options *options, kiln_entry_visito
 /* The remaining functions that change the folder are KILN_CACHE_ERROR if it is set to off or
  * readonly. They remove only Kiln's own files. A tally may be NULL. */
 typedef struct kiln_cache_tally {
-    size_t size;      /* set by the caller */
-    uint64_t entries; /* removed, exported or imported */
+    size_t struct_size; /* set by the caller */
+    uint64_t entries;   /* removed, exported or imported */
     uint64_t bytes;
     uint64_t skipped; /* damaged, for an export; present already, for an import */
 } kiln_cache_tally;

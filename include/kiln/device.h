@@ -4,7 +4,7 @@
  * case does not matter.
  *
  *   gpu, cpu, accelerator, any        the type; also type=gpu
- *   1                                 the index in kiln_devices(); also index=1
+ *   1                                 the index in kiln_devices_find(); also index=1
  *   name=h100, vendor=intel, platform=portable     part of that text
  *   uuid=5f3a...                      the UUID or its start; a whole UUID needs no uuid=
  *   ext=cl_khr_fp64                   has this extension
@@ -46,8 +46,9 @@ typedef struct kiln_device_info {
 /* The available devices of all platforms, or of `context` if it is not NULL, followed by NULL.
  * A platform that is empty or does not answer is skipped, so the list may be empty. Free it with
  * kiln_devices_free(). Returns NULL on failure: see kiln_error(NULL). */
-KILN_API const kiln_device_info *const *kiln_devices(cl_context context);
+KILN_API const kiln_device_info *const *kiln_devices_find(cl_context context);
 
+/* Takes NULL. The devices themselves stay valid. */
 KILN_API void kiln_devices_free(const kiln_device_info *const *devices);
 
 /* Whether a device matches a selector. A malformed selector matches nothing. */

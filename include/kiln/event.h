@@ -63,6 +63,6 @@ typedef void kiln_error_function(const kiln_failure *failure, void *user_data);
  * do not stick. The handler runs on the kiln's own thread, inside a later call on the kiln, at the
  * latest the next that blocks, and must not use the kiln. Each command then costs an event. NULL
  * removes the handler. */
-KILN_API cl_int kiln_set_error_handler(kiln *k, kiln_error_function *handler, void *user_data);
+KILN_API cl_int kiln_error_set_handler(kiln *k, kiln_error_function *handler, void *user_data);
 
 #endif

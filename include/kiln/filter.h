@@ -31,7 +31,7 @@ typedef enum kiln_border {
 #define KILN_FILTER_MOST_WEIGHTS 16384 /* unless separable; a row counts in whole fours */
 
 typedef struct kiln_filter_options {
-    size_t size;
+    size_t struct_size;
     const float *weights; /* row after row */
     size_t width, height; /* of the weights */
 
@@ -72,7 +72,7 @@ KILN_API const kiln_filter_info *kiln_filter_describe(kiln *k, const kiln_filter
 
 /* An image and the place for its result, each either in host memory or in a buffer. */
 typedef struct kiln_frame {
-    size_t size;
+    size_t struct_size;
     kiln_type type;  /* of a channel: KILN_UCHAR, KILN_USHORT or KILN_FLOAT */
     size_t channels; /* 1 to 4, interleaved; 1 */
     size_t width, height;

@@ -1,11 +1,9 @@
 /* Buffers and textures that kernels and OpenGL both use. Link with libkiln-gl.
  *
  *   kiln *k = kiln_gl_open(NULL);
- *   cl_mem points = kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_FLOAT, .count = n));
- *   kiln_gl_acquire(k, &points, 1);
- *   kiln_run(k, move, kiln_1d(n), points);
- *   kiln_gl_release(k, &points, 1);
- *   glBindBuffer(GL_ARRAY_BUFFER, kiln_gl_describe(k, points)->name);
+ *   cl_mem points = kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_FLOAT, .count =
+ * n)); kiln_gl_acquire(k, &points, 1); kiln_run(k, move, kiln_1d(n), points); kiln_gl_release(k,
+ * &points, 1); glBindBuffer(GL_ARRAY_BUFFER, kiln_gl_describe(k, points)->name);
  *
  * Where the driver cannot share, Kiln copies, and the code is the same. An object is OpenGL's until
  * it is acquired: a launch or a transfer then fails with CL_INVALID_OPERATION. While it is
@@ -23,7 +21,7 @@
 #include <CL/cl_gl.h>
 
 typedef struct kiln_gl_options {
-    size_t size;
+    size_t struct_size;
     const kiln_options *options; /* as for kiln_open(), but with no context or queue to adopt */
     kiln_switch sharing;         /* KILN_ON fails rather than copy, and KILN_OFF always copies */
 } kiln_gl_options;
@@ -42,7 +40,7 @@ KILN_API bool kiln_gl_is_sharing(const kiln *k);
 /* `access` is the kernels', and says which way the contents must go. With KILN_BUFFER_WRITE_ONLY,
  * what OpenGL writes after the first acquire may be lost. */
 typedef struct kiln_gl_buffer_options {
-    size_t size;
+    size_t struct_size;
     kiln_type type; /* for checked launches; KILN_UNTYPED counts bytes */
     size_t count;
     const void *data; /* the first contents; zeros by default */
@@ -54,7 +52,7 @@ typedef struct kiln_gl_buffer_options {
 
 /* Creates an OpenGL buffer. That is deleted when the result is given to kiln_release() or the kiln
  * closes, if the context is current then. It fails like kiln_buffer_create(). */
-KILN_API cl_mem kiln_gl_buffer(kiln *k, const kiln_gl_buffer_options *options);
+KILN_API cl_mem kiln_gl_buffer_create(kiln *k, const kiln_gl_buffer_options *options);
 
 /* These wrap the caller's objects, which must keep their size and format until the result is
  * released. A texture is a GL_TEXTURE_2D, and gives an image of one level; so does a renderbuffer,

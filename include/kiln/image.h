@@ -31,7 +31,7 @@ KILN_API bool kiln_image_format_supported(kiln *k, cl_mem_object_type type, cl_m
 /* The sizes that are set decide the type: a height makes the image 2D, a depth 3D, and layers make
  * it an array of 1D or 2D images. */
 typedef struct kiln_image_options {
-    size_t size;
+    size_t struct_size;
     size_t width, height, depth, layers;
     cl_image_format format; /* a zero order is CL_RGBA, and a zero type CL_UNORM_INT8 */
     cl_mem_flags access;    /* the kernels': CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY; zero: both */
@@ -44,23 +44,23 @@ typedef struct kiln_image_options {
 /* Fails with CL_INVALID_IMAGE_FORMAT_DESCRIPTOR if OpenCL defines no such format,
  * CL_IMAGE_FORMAT_NOT_SUPPORTED if the device lacks it, CL_INVALID_IMAGE_SIZE for sizes beyond the
  * device's limits or of no type, and CL_INVALID_VALUE for too little data. */
-KILN_API cl_mem kiln_image(kiln *k, const kiln_image_options *options);
+KILN_API cl_mem kiln_image_create(kiln *k, const kiln_image_options *options);
 
 typedef struct kiln_image_info {
-    size_t size;
+    size_t struct_size;
     cl_mem_object_type type;
     cl_image_format format;
     size_t pixel_size;
     size_t extent[3]; /* 1 along an unused axis; an array's layers follow its last dimension */
 } kiln_image_info;
 
-/* Describes any image. Set info->size first, or leave it zero. */
+/* Describes any image. Set info->struct_size first, or leave it zero. */
 KILN_API cl_int kiln_image_describe(kiln *k, cl_mem image, kiln_image_info *info);
 
 /* The pixels that a command works on; NULL is the whole image. Axes are as in kiln_image_info. A
  * field that the command has no use for must be zero. */
 typedef struct kiln_image_area {
-    size_t size;
+    size_t struct_size;
     size_t origin[3];
     size_t region[3];      /* zero: all the rest along that axis */
     size_t destination[3]; /* the origin in the other image of a copy */

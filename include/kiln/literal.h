@@ -3,7 +3,7 @@
  *
  * In C such a value lasts until the end of its block. In C++ it is a temporary and lasts until the
  * end of its statement, so pass it at once; fields are named in the order of their struct. To keep
- * options in C++, declare the struct and set its `size`. */
+ * options in C++, declare the struct and set its `struct_size`. */
 #ifndef KILN_LITERAL_H
 #define KILN_LITERAL_H
 
@@ -11,7 +11,7 @@
 
 #ifndef __cplusplus
 
-#define KILN_SIZED_(type, ...) (&(type){.size = sizeof(type), __VA_ARGS__})
+#define KILN_SIZED_(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
 #define KILN_LIST_(type, ...) ((type const[]){__VA_ARGS__})
 #define KILN_LENGTH_(type, ...) (sizeof KILN_LIST_(type, __VA_ARGS__) / sizeof(type))
 
@@ -41,7 +41,8 @@ const Type *kiln_list_(const Type (&items KILN_TEMPORARY_)[count])
 template <class Type, size_t count> char (&kiln_length_(const Type (&items)[count]))[count];
 }
 
-#define KILN_SIZED_(type, ...) kiln_address_(__extension__ type{.size = sizeof(type), __VA_ARGS__})
+#define KILN_SIZED_(type, ...)                                                                     \
+    kiln_address_(__extension__ type{.struct_size = sizeof(type), __VA_ARGS__})
 #define KILN_LIST_(type, ...) kiln_list_<type>({__VA_ARGS__})
 #define KILN_LENGTH_(type, ...) sizeof(kiln_length_<type>({__VA_ARGS__}))
 

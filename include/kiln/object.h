@@ -8,7 +8,7 @@
 
 /* Its address tells one kind of object from another, so it must outlive them all. */
 typedef struct kiln_object_kind {
-    size_t size;
+    size_t struct_size;
     size_t object_size;
     void (*destroy)(void *object); /* frees what the object points to; it must not use the kiln */
 } kiln_object_kind;

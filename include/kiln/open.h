@@ -42,7 +42,7 @@ KILN_API cl_command_queue kiln_queue(const kiln *k); /* the active one, valid un
 KILN_API cl_device_id kiln_device(const kiln *k);    /* the queue's */
 
 /* What is known of kiln_device(); valid until the kiln closes. */
-KILN_API const kiln_device_info *kiln_active_device(const kiln *k);
+KILN_API const kiln_device_info *kiln_device_describe(const kiln *k);
 
 /* The kiln's devices, best first, followed by NULL; valid until it closes. A NULL kiln has none.
  * These never fail. */

@@ -43,7 +43,7 @@ typedef void kiln_log_function(kiln_log_level level, const char *message, void *
 
 /* A field that is set wins over the environment variable named beside it. */
 typedef struct kiln_options {
-    size_t size;
+    size_t struct_size;
 
     const char *device;         /* a selector (kiln/device.h); KILN_DEVICE */
     kiln_score_function *score; /* ranks the devices that match the selector */
@@ -68,7 +68,7 @@ typedef struct kiln_options {
     kiln_switch cache_group;  /* trust a folder that its group can write; KILN_CACHE_GROUP; off */
     uint32_t lock_wait_ms;    /* longest wait for another's compile; KILN_LOCK_WAIT; 20 s */
     kiln_finish_mode finish;  /* KILN_FINISH */
-    const char *finisher;     /* the finisher's path; KILN_FINISHER; found from the library's */
+    const char *finisher;     /* its path; KILN_FINISHER; found as docs/install.md says */
     kiln_switch machine_code; /* on NVIDIA, cache machine code too; KILN_MACHINE_CODE; on */
 
     kiln_log_level log_level; /* KILN_LOG */
@@ -81,7 +81,7 @@ typedef struct kiln_options {
     /* Split the selected device in one of three ways, and open its parts as the kiln's devices.
      * A way that the device lacks is CL_DEVICE_PARTITION_FAILED. An adopted context cannot be
      * split. */
-    cl_uint split_equally;      /* as many parts as fit, with so many compute units each */
+    cl_uint split_units_each;   /* as many parts as fit, with so many compute units each */
     size_t split_count;         /* so many parts, */
     const cl_uint *split_units; /* with these compute units; by default, equal shares */
     cl_device_affinity_domain split_affinity; /* such as CL_DEVICE_AFFINITY_DOMAIN_NUMA */

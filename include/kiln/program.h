@@ -13,7 +13,8 @@
 #include <kiln/base.h>
 
 /* From OpenCL C text, or from a file: OpenCL C, SPIR-V or a saved program (kiln/binary.h), told
- * apart by content. `options` are the driver's, and may be NULL. */
+ * apart by content. `options` are the driver's, and may be NULL. They fail like
+ * kiln_program_create(). */
 KILN_API cl_program kiln_program(kiln *k, const char *source, const char *options);
 KILN_API cl_program kiln_program_file(kiln *k, const char *path, const char *options);
 
@@ -31,7 +32,7 @@ typedef struct kiln_constant {
 } kiln_constant;
 
 typedef struct kiln_program_options {
-    size_t size;
+    size_t struct_size;
 
     const char *source;       /* OpenCL C; with files too, it comes before them */
     const char *name;         /* what messages call `source`; "<source>" */
@@ -63,6 +64,17 @@ typedef struct kiln_program_options {
 
 #define KILN_PROGRAM_OPTIONS(...) KILN_SIZED_(kiln_program_options, __VA_ARGS__)
 
+/* A list and its count: KILN_PROGRAM_OPTIONS(KILN_FILES("blur.cl"), KILN_DEFINES("RADIUS=3")) */
+#define KILN_FILES(...)                                                                            \
+    .files = KILN_LIST_(const char *, __VA_ARGS__),                                                \
+    .file_count = KILN_LENGTH_(const char *, __VA_ARGS__)
+#define KILN_DEFINES(...)                                                                          \
+    .defines = KILN_LIST_(const char *, __VA_ARGS__),                                              \
+    .define_count = KILN_LENGTH_(const char *, __VA_ARGS__)
+#define KILN_INCLUDE_DIRS(...)                                                                     \
+    .include_dirs = KILN_LIST_(const char *, __VA_ARGS__),                                         \
+    .include_dir_count = KILN_LENGTH_(const char *, __VA_ARGS__)
+
 /* The general form. An unreadable file is KILN_FILE_ERROR, and more than 64 MiB of source is
  * CL_INVALID_VALUE. SPIR-V on a device that has none is CL_INVALID_OPERATION. */
 KILN_API cl_program kiln_program_create(kiln *k, const kiln_program_options *options);
@@ -87,13 +99,14 @@ typedef struct kiln_job kiln_job;
 
 /* Reads the files and returns; the options need not be kept. Headers are read later, so do not
  * change the working folder meanwhile. Any number may run at once, and messages for the log come
- * from their threads. */
+ * from their threads. It fails for its input as kiln_program_create() does. */
 KILN_API kiln_job *kiln_job_start(kiln *k, const kiln_program_options *options);
 
 /* Whether kiln_job_finish() would return at once. Never fails. */
 KILN_API bool kiln_job_is_done(const kiln *k, const kiln_job *job);
 
-/* Waits, releases the job, and returns or fails as kiln_program_create() would have. */
+/* Waits, releases the job, and returns or fails as kiln_program_create() would have. A job that
+ * is not this kiln's is CL_INVALID_VALUE. */
 KILN_API cl_program kiln_job_finish(kiln *k, kiln_job *job);
 
 typedef enum kiln_outcome {

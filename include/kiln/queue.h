@@ -6,7 +6,7 @@
 #include <kiln/base.h>
 
 typedef struct kiln_queue_options {
-    size_t size;
+    size_t struct_size;
     cl_device_id device; /* one of the context's; by default, the active queue's */
     bool out_of_order;   /* only wait lists and barriers order its commands */
     bool profiling;      /* for kiln_event_seconds(); always on in a kiln that profiles or traces */

@@ -17,7 +17,7 @@ typedef struct kiln_layout {
 } kiln_layout;
 
 typedef struct kiln_rectangle {
-    size_t size;
+    size_t struct_size;
     size_t extent[3]; /* in bytes, rows and slices; none is zero, so 2D is {width, height, 1} */
     kiln_layout from;
     kiln_layout to;
@@ -28,21 +28,21 @@ typedef struct kiln_rectangle {
 
 /* Sides that share a byte, through sub-buffers too, are CL_MEM_COPY_OVERLAP. Sides in the same
  * buffer, or in sub-buffers that overlap, must have the same pitches. */
-KILN_API cl_int kiln_copy_rectangle(kiln *k, cl_mem to, cl_mem from,
+KILN_API cl_int kiln_rectangle_copy(kiln *k, cl_mem to, cl_mem from,
                                     const kiln_rectangle *rectangle, const kiln_when *when);
 
 /* `host_size` is the size in bytes of all the memory at `host`. */
-#define kiln_read_rectangle(k, buffer, host, host_size, rectangle, when)                           \
-    kiln_read_rectangle_typed((k), (buffer), KILN_TYPE_OF(host), (host), (host_size), (rectangle), \
+#define kiln_rectangle_read(k, buffer, host, host_size, rectangle, when)                           \
+    kiln_rectangle_read_typed((k), (buffer), KILN_TYPE_OF(host), (host), (host_size), (rectangle), \
                               (when))
-#define kiln_write_rectangle(k, buffer, host, host_size, rectangle, when)                          \
-    kiln_write_rectangle_typed((k), (buffer), KILN_TYPE_OF(host), (host), (host_size),             \
+#define kiln_rectangle_write(k, buffer, host, host_size, rectangle, when)                          \
+    kiln_rectangle_write_typed((k), (buffer), KILN_TYPE_OF(host), (host), (host_size),             \
                                (rectangle), (when))
 
-KILN_API cl_int kiln_read_rectangle_typed(kiln *k, cl_mem buffer, kiln_type host_type, void *host,
+KILN_API cl_int kiln_rectangle_read_typed(kiln *k, cl_mem buffer, kiln_type host_type, void *host,
                                           size_t host_size, const kiln_rectangle *rectangle,
                                           const kiln_when *when);
-KILN_API cl_int kiln_write_rectangle_typed(kiln *k, cl_mem buffer, kiln_type host_type,
+KILN_API cl_int kiln_rectangle_write_typed(kiln *k, cl_mem buffer, kiln_type host_type,
                                            const void *host, size_t host_size,
                                            const kiln_rectangle *rectangle, const kiln_when *when);
 

@@ -22,7 +22,7 @@ typedef enum kiln_method {
 } kiln_method;
 
 typedef struct kiln_solver_options {
-    size_t size;
+    size_t struct_size;
     kiln_type type; /* KILN_FLOAT or KILN_DOUBLE, of the matrix and of all vectors */
     size_t n;       /* rows and unknowns; below 2^31 */
 
@@ -61,7 +61,7 @@ KILN_API kiln_solver *kiln_solver_create(kiln *k, const kiln_solver_options *opt
 typedef bool kiln_progress_function(size_t iteration, double residual, void *user_data);
 
 typedef struct kiln_solve_options {
-    size_t size;
+    size_t struct_size;
     const void *b; /* for an augmented matrix, its last column by default */
     cl_mem b_buffer;
     void *x; /* receives the result */

@@ -9,7 +9,7 @@
 #include <kiln/when.h>
 
 typedef struct kiln_svm_options {
-    size_t size;
+    size_t struct_size;
     bool fine_grain;     /* the host needs no mapping */
     bool atomics;        /* the host's and the kernels' atomics see each other; implies the above */
     size_t alignment;    /* any power of two; never less than the type's, or than 128 bytes */

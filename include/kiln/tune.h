@@ -45,7 +45,7 @@ typedef bool kiln_candidate_visitor(const kiln_candidate *candidate, void *user_
 #define KILN_MOST_CANDIDATES 4096
 
 typedef struct kiln_tune_options {
-    size_t size;
+    size_t struct_size;
     const kiln_program_options *program; /* its devices are ignored: the active one counts */
     const char *kernel;
     const char *name; /* tells apart tunings of one kernel, such as for small and large inputs */

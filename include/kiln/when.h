@@ -9,7 +9,7 @@
  * it waits for has failed. An asynchronous one fails if such an event has failed already, and uses
  * its host memory until the command is done. */
 typedef struct kiln_when {
-    size_t size;
+    size_t struct_size;
     bool async;
     const cl_event *after; /* the command starts when these are complete; NULLs are passed over */
     size_t after_count;

@@ -6,7 +6,7 @@
 #include <kiln/launch.h>
 
 typedef struct kiln_limits {
-    size_t size;           /* set by the caller */
+    size_t struct_size;    /* set by the caller */
     size_t most_items;     /* in a work-group */
     size_t most_along[3];  /* each axis */
     size_t multiple;       /* of items that runs best */
@@ -15,6 +15,7 @@ typedef struct kiln_limits {
     cl_ulong private_memory;
 } kiln_limits;
 
+/* Fills `limits` in. A NULL kernel is CL_INVALID_KERNEL, here and below. */
 KILN_API cl_int kiln_kernel_limits(kiln *k, cl_kernel kernel, kiln_limits *limits);
 
 /* `range` with a good local size that divides its global size. For a size with no small factors

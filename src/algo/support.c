@@ -12,7 +12,7 @@ bool support_is_for_gpu(const kiln *k, cl_device_type tuned_for, struct error *e
 {
     if (tuned_for && tuned_for != CL_DEVICE_TYPE_GPU && tuned_for != CL_DEVICE_TYPE_CPU)
         error_set(error, CL_INVALID_VALUE, "tuned_for must be CL_DEVICE_TYPE_GPU or _CPU");
-    return !((tuned_for ? tuned_for : kiln_active_device(k)->type) & CL_DEVICE_TYPE_CPU);
+    return !((tuned_for ? tuned_for : kiln_device_describe(k)->type) & CL_DEVICE_TYPE_CPU);
 }
 
 cl_int support_check_queue(const kiln *k, cl_device_id device, struct error *error)
@@ -70,7 +70,7 @@ bool support_is_aligned(cl_mem buffer, size_t bytes)
 size_t support_group_size(const kiln *k, size_t wanted)
 {
     size_t size = 1;
-    while (size * 2 <= wanted && size * 2 <= kiln_active_device(k)->max_work_group_size)
+    while (size * 2 <= wanted && size * 2 <= kiln_device_describe(k)->max_work_group_size)
         size *= 2;
     return size;
 }

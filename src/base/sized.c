@@ -21,8 +21,8 @@ cl_int sized_read(void *own, size_t own_size, const void *given, size_t first_si
         return CL_SUCCESS;
     size_t size = size_of(given, first_size);
     if (size < sizeof size || size > LARGEST_PLAUSIBLE_SIZE)
-        return error_set(error, CL_INVALID_VALUE, "the options' size field is %zu, not their size",
-                         size);
+        return error_set(error, CL_INVALID_VALUE,
+                         "struct_size is %zu, which is not the struct's size", size);
     for (size_t i = own_size; i < size; i++)
         if (((const char *)given)[i])
             return error_set(error, CL_INVALID_VALUE,

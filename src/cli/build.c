@@ -77,7 +77,7 @@ static cl_program make(kiln *k, const struct command_line *line, size_t place)
 static enum status finish(kiln *k, const struct command_line *line, cl_program program)
 {
     progress_start("finishing the cache entry");
-    kiln_finish_entries(k);
+    kiln_cache_finish(k);
     progress_stop();
     const char *path = option_value(line, &output_option);
     size_t size = 0;

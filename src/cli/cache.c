@@ -32,8 +32,8 @@ static enum status print_stats_as_json(const kiln_cache_stats *stats)
 static enum status show_stats(const struct command_line *line)
 {
     kiln_options options = library_options(line);
-    kiln_cache_stats stats = {.size = sizeof stats};
-    if (kiln_cache_get_stats(&options, &stats) != CL_SUCCESS)
+    kiln_cache_stats stats = {.struct_size = sizeof stats};
+    if (kiln_cache_describe(&options, &stats) != CL_SUCCESS)
         return library_fail();
     if (option_value(line, &json_option))
         return print_stats_as_json(&stats);

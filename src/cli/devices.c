@@ -88,7 +88,7 @@ static enum status print_as_text(const struct listing *listing)
 static enum status list_devices(const struct command_line *line)
 {
     kiln_options options = library_options(line);
-    struct listing listing = {.devices = kiln_devices(NULL), .selector = options.device};
+    struct listing listing = {.devices = kiln_devices_find(NULL), .selector = options.device};
     if (!listing.devices)
         return library_fail();
     listing.chosen = kiln_device_select(&options);

@@ -161,7 +161,7 @@ static enum status run_filter(const struct command_line *line)
 {
     if (line->operands.count != 2)
         return FAIL_USAGE("filter needs IN and OUT; see 'kiln filter --help'");
-    kiln_filter_options options = {.size = sizeof options};
+    kiln_filter_options options = {.struct_size = sizeof options};
     struct destination destination = {0};
     kiln *k = NULL;
     kiln_filter *filter = NULL;

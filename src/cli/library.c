@@ -39,7 +39,8 @@ static void log_warning(kiln_log_level level, const char *message, void *user_da
 
 kiln_options library_options(const struct command_line *line)
 {
-    kiln_options options = {.size = sizeof options, .device = option_value(line, &device_option)};
+    kiln_options options = {.struct_size = sizeof options,
+                            .device = option_value(line, &device_option)};
     const char *level = getenv("KILN_LOG");
     if (!level || !*level) {
         options.log_level = KILN_LOG_WARN;
@@ -74,7 +75,7 @@ enum status library_check(kiln *k)
     if (kiln_status(k) == CL_SUCCESS)
         return STATUS_DONE;
     report_error(k);
-    kiln_clear_error(k);
+    kiln_error_clear(k);
     return STATUS_FAILED;
 }
 
@@ -93,7 +94,7 @@ kiln_program_options library_program_options(const struct command_line *line,
     struct words defines = option_values(line, &define_option);
     struct words include_dirs = option_values(line, &include_option);
     return (kiln_program_options){
-        .size = sizeof(kiln_program_options),
+        .struct_size = sizeof(kiln_program_options),
         .files = path,
         .file_count = 1,
         .options = option_value(line, &compiler_option),

@@ -110,7 +110,7 @@ static enum status tune_cases(kiln *k, struct words words, json_t *list)
         progress_stop();
         if (!tuning) {
             status = FAIL("%s: %.*s", name, trimmed_length(library_error(k)), library_error(k));
-            kiln_clear_error(k);
+            kiln_error_clear(k);
             continue;
         }
         are_stored &= tuning->is_stored;
@@ -134,7 +134,7 @@ static enum status tune_and_print(kiln *k, const struct command_line *line)
     json_t *list = json_array();
     enum status status = list ? tune_cases(k, line->operands, list) : STATUS_FAILED;
     enum status printed = print_json(
-        json_pack("{so so}", "device", text_as_json(kiln_active_device(k)->name), "cases", list),
+        json_pack("{so so}", "device", text_as_json(kiln_device_describe(k)->name), "cases", list),
         &error);
     return status ? status : printed;
 }

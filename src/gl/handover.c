@@ -72,17 +72,16 @@ static void share(const struct handover *handover)
     cl_uint count = (cl_uint)handover->count;
     if (handover->acquires && !handover->link->syncs_itself)
         glFinish();
-    if (kiln_check(k,
+    if (kiln_check(k, handover->operation,
                    (handover->acquires ? clEnqueueAcquireGLObjects : clEnqueueReleaseGLObjects)(
-                       queue, count, handover->objects, 0, NULL, NULL),
-                   handover->operation))
+                       queue, count, handover->objects, 0, NULL, NULL)))
         return;
     for (size_t i = 0; i < count; i++)
         object_set_acquired(k, handover->objects[i], object_find(k, handover->objects[i]),
                             handover->acquires);
     if (!handover->acquires)
-        kiln_check(k, (handover->link->syncs_itself ? clFlush : clFinish)(queue),
-                   handover->operation);
+        kiln_check(k, handover->operation,
+                   (handover->link->syncs_itself ? clFlush : clFinish)(queue));
 }
 
 /* An object that kernels only write is copied in once, so that what they leave out stays as it was.

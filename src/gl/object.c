@@ -173,11 +173,11 @@ static cl_mem create_copy(kiln *k, const struct wrapping *wrapping)
 {
     const struct object *object = &wrapping->object;
     if (object->info.type != CL_GL_OBJECT_BUFFER)
-        return kiln_image(k,
-                          KILN_IMAGE_OPTIONS(.width = (size_t)object->storage.width,
-                                             .height = (size_t)object->storage.height,
-                                             .format = format_find(object->storage.internal)->image,
-                                             .access = flags_for(object->info.access)));
+        return kiln_image_create(
+            k, KILN_IMAGE_OPTIONS(.width = (size_t)object->storage.width,
+                                  .height = (size_t)object->storage.height,
+                                  .format = format_find(object->storage.internal)->image,
+                                  .access = flags_for(object->info.access)));
     size_t element = wrapping->type ? kiln_type_size(wrapping->type) : 1;
     return kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.type = wrapping->type,
                                                      .count = object->storage.size / element,
@@ -240,7 +240,7 @@ static GLuint create_buffer(const kiln *k, const kiln_gl_buffer_options *options
     GLenum usage = options->usage ? options->usage : GL_DYNAMIC_DRAW;
     if (!element || !is_usage(usage))
         error_set(error, CL_INVALID_VALUE, "the %s is not one", element ? "usage" : "type");
-    else if (!options->count || options->count > kiln_active_device(k)->max_allocation / element)
+    else if (!options->count || options->count > kiln_device_describe(k)->max_allocation / element)
         error_set(error, CL_INVALID_BUFFER_SIZE,
                   "%zu elements are none, or more than the device allows", options->count);
     size_t size = error->code ? 0 : options->count * element;
@@ -260,7 +260,7 @@ static GLuint create_buffer(const kiln *k, const kiln_gl_buffer_options *options
     return name;
 }
 
-cl_mem kiln_gl_buffer(kiln *k, const kiln_gl_buffer_options *options)
+cl_mem kiln_gl_buffer_create(kiln *k, const kiln_gl_buffer_options *options)
 {
     if (!link_of(k, __func__))
         return NULL;

@@ -84,7 +84,7 @@ static struct choice choose(const kiln_options *options, struct gl_context gl, k
     bool is_selected =
         options->device || options->score || options->devices || settings_variable("KILN_DEVICE");
     cl_device_id selected = is_selected ? kiln_device_select(options) : NULL;
-    const kiln_device_info *const *devices = kiln_devices(NULL);
+    const kiln_device_info *const *devices = kiln_devices_find(NULL);
     struct choice choice = {0};
     for (size_t i = 0; devices && devices[i] && !choice.shares; i++) {
         const kiln_device_info *device = devices[i];
@@ -157,7 +157,7 @@ kiln *kiln_gl_open(const kiln_gl_options *options)
     struct link *link = k ? kiln_object_attach(k, k, &link_kind) : NULL;
     if (link) {
         *link = (struct link){gl, choice.shares,
-                              kiln_device_matches(kiln_active_device(k), "ext=cl_khr_gl_event")};
+                              kiln_device_matches(kiln_device_describe(k), "ext=cl_khr_gl_event")};
         return k;
     }
     if (k)

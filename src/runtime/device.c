@@ -170,7 +170,7 @@ const kiln_device_info *device_find(const kiln_device_info *const *devices, cl_d
     return *devices;
 }
 
-const kiln_device_info *const *kiln_devices(cl_context context)
+const kiln_device_info *const *kiln_devices_find(cl_context context)
 {
     struct error error = {0};
     const kiln_device_info *const *devices = device_list(context, &error);

@@ -6,7 +6,7 @@
 
 #include <kiln/device.h>
 
-/* As kiln_devices(). */
+/* As kiln_devices_find(). */
 const kiln_device_info *const *device_list(cl_context context, struct error *error);
 
 /* The same for a list of cl_device_id. */

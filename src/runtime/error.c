@@ -76,14 +76,14 @@ const char *kiln_error(const kiln *k)
     return error_text(k ? &k->error : &thread_error);
 }
 
-cl_int kiln_clear_error(kiln *k)
+cl_int kiln_error_clear(kiln *k)
 {
     cl_int code = kiln_status(k);
     error_clear(k ? &k->error : &thread_error);
     return code;
 }
 
-cl_int kiln_check(kiln *k, cl_int code, const char *operation)
+cl_int kiln_check(kiln *k, const char *operation, cl_int code)
 {
     if (!state_check(k))
         state_check_call(k, operation ? operation : "OpenCL", code, "the call");

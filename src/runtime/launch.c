@@ -124,7 +124,7 @@ cl_int kiln_launch_when(kiln *k, cl_kernel kernel, const kiln_range *range,
 cl_int kiln_launch(kiln *k, cl_kernel kernel, const kiln_range *range,
                    const kiln_argument *arguments, size_t count)
 {
-    static const kiln_when async = {.size = sizeof async, .async = true};
+    static const kiln_when async = {.struct_size = sizeof async, .async = true};
     cl_int status = state_check(k);
     if (status)
         return status;

@@ -243,7 +243,7 @@ const char *kiln_version(void)
     return KILN_VERSION;
 }
 
-const kiln_device_info *kiln_active_device(const kiln *k)
+const kiln_device_info *kiln_device_describe(const kiln *k)
 {
     return k ? k->device : NULL;
 }

@@ -77,14 +77,14 @@ static void option_wins_over_variable(void **state)
 static void options_of_other_releases_are_understood(void **state)
 {
     (void)state;
-    kiln_options older = {.size = offsetof(kiln_options, cache), .cache = KILN_CACHE_OFF};
+    kiln_options older = {.struct_size = offsetof(kiln_options, cache), .cache = KILN_CACHE_OFF};
     assert_string_equal(resolve(&older), "");
     assert_int_equal(settings.cache, KILN_CACHE_ON);
 
     struct {
         kiln_options known;
         long later;
-    } newer = {{.size = sizeof newer, .cache = KILN_CACHE_OFF}, 0};
+    } newer = {{.struct_size = sizeof newer, .cache = KILN_CACHE_OFF}, 0};
     assert_string_equal(resolve(&newer.known), "");
     assert_int_equal(settings.cache, KILN_CACHE_OFF);
     newer.later = 1;

@@ -48,9 +48,9 @@ static int use_the_program(void)
     } two = {{0}};
     kiln_run(k, scale, kiln_1d(1), out, 2, kiln_struct(two));
     puts(kiln_error(k));
-    kiln_clear_error(k);
+    kiln_error_clear(k);
     kiln_run(k, scale, kiln_1d(1), out, 2.0F, kiln_struct(two));
-    puts(kiln_clear_error(k) == CL_INVALID_ARG_SIZE ? "the size is refused" : "any size goes");
+    puts(kiln_error_clear(k) == CL_INVALID_ARG_SIZE ? "the size is refused" : "any size goes");
     kiln_close(k);
     return 0;
 }
@@ -75,7 +75,7 @@ static void second_process_has_a_hit_with_checked_launches_in_any_folder(void **
     /* A hit needs no temporary folder. */
     setenv("TMPDIR", "missing", 1);
     struct process second = run_child("hit: sum_program");
-    if (strstr(kiln_active_device(k)->platform_name, "NVIDIA"))
+    if (strstr(kiln_device_describe(k)->platform_name, "NVIDIA"))
         assert_contains(second.err, "loaded machine code");
 }
 

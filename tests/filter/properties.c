@@ -97,7 +97,7 @@ static void largest_weights_match_the_loop(void **state)
 {
     (void)state;
     uint64_t seed = wanted_seeds();
-    cl_device_type own = kiln_active_device(k)->type & CPU ? CPU : GPU;
+    cl_device_type own = kiln_device_describe(k)->type & CPU ? CPU : GPU;
     check_variant((struct variant){own, KILN_FLOAT, 1, 128, 128, .anchor_x = 64}, &seed);
     check_variant(
         (struct variant){own, KILN_UCHAR, 4, 255, 255, .anchor_x = 254, .is_separable = true},

@@ -106,7 +106,7 @@ static void failed_set_leaves_the_filter_as_it_was(void **state)
     has_no_memory = true;
     kiln_filter_set(k, filter, KILN_FILTER_OPTIONS(.preset = "box:99"));
     has_no_memory = false;
-    assert_int_equal(kiln_clear_error(k), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    assert_int_equal(kiln_error_clear(k), CL_MEM_OBJECT_ALLOCATION_FAILURE);
     assert_memory_equal(kiln_filter_describe(k, filter)->weights, mixed, sizeof mixed);
     assert_applies(filter, mixed, 3, 5);
 }

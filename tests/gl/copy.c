@@ -14,10 +14,10 @@ static void double_it(cl_mem memory)
 static void created_buffer_has_its_data_and_then_the_kernels(void **state)
 {
     (void)state;
-    cl_mem empty = kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.count = sizeof zeros)),
-           full =
-               kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = 5,
-                                                        .data = numbers, .usage = GL_STREAM_COPY));
+    cl_mem empty = kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = sizeof zeros)),
+           full = kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = 5,
+                                                                  .data = numbers,
+                                                                  .usage = GL_STREAM_COPY));
     assert_fine(k);
     assert_false(kiln_gl_is_sharing(k));
     assert_int_equal(kiln_buffer_type(k, full), KILN_INT);
@@ -98,7 +98,7 @@ static void check_exchange(struct format format, GLuint texture, int level, GLui
                            0, 0, 0, WIDTH, HEIGHT, 1);
     cl_mem image = renderbuffer ? kiln_gl_wrap_renderbuffer(k, renderbuffer, KILN_BUFFER_READ_WRITE)
                                 : kiln_gl_wrap_texture(k, texture, level, KILN_BUFFER_READ_WRITE);
-    kiln_image_info info = {.size = sizeof info};
+    kiln_image_info info = {.struct_size = sizeof info};
     kiln_gl_acquire(k, &image, 1);
     kiln_image_describe(k, image, &info);
     kiln_image_read(k, image, found, size, NULL, NULL);
@@ -261,7 +261,7 @@ static void callers_state_neither_changes_nor_matters(void **state)
     cl_mem objects[] = {kiln_gl_wrap_texture(k, from, 0, KILN_BUFFER_READ_ONLY),
                         kiln_gl_wrap_renderbuffer(k, between, KILN_BUFFER_READ_WRITE),
                         kiln_gl_wrap_texture(k, to, 0, KILN_BUFFER_WRITE_ONLY),
-                        kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.count = 4))};
+                        kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = 4))};
     for (size_t step = 0; step < 2; step++) {
         kiln_gl_acquire(k, objects, 4);
         kiln_image_read(k, objects[step], found, sizeof found, NULL, NULL);

@@ -68,7 +68,7 @@ int gl_open(void **state)
         fail_msg("%s", kiln_error(NULL));
     if (is_first)
         print_message("OpenGL: %s, %s\nOpenCL: %s\n", glGetString(GL_RENDERER),
-                      glGetString(GL_VERSION), kiln_active_device(k)->name);
+                      glGetString(GL_VERSION), kiln_device_describe(k)->name);
     return 0;
 }
 

@@ -78,7 +78,7 @@ static void glx_context_is_copied_to_or_named_for_sharing(void **state)
                     text_of("context %x=%zx %x=%zx\n", CL_GL_CONTEXT_KHR,
                             (size_t)glXGetCurrentContext(), CL_GLX_DISPLAY_KHR, (size_t)display));
     assert_true(glXMakeContextCurrent(display, None, None, NULL));
-    assert_null(kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.count = 1)));
+    assert_null(kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = 1)));
     assert_failed(k, CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, "is not current");
 }
 

@@ -6,7 +6,7 @@
 
 static cl_mem small_buffer(void)
 {
-    return kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = 4));
+    return kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = 4));
 }
 
 static void opening_needs_a_context_and_sound_options(void **state)
@@ -32,7 +32,7 @@ static void calls_need_their_kiln_and_its_context(void **state)
     assert_failed(plain, CL_INVALID_CONTEXT, "not opened with kiln_gl_open()");
     assert_null(kiln_gl_describe(plain, memory));
     kiln_close(plain);
-    assert_null(kiln_gl_buffer(NULL, NULL));
+    assert_null(kiln_gl_buffer_create(NULL, NULL));
     assert_int_not_equal(kiln_gl_acquire(NULL, &memory, 1), CL_SUCCESS);
     assert_false(kiln_gl_is_sharing(NULL));
     EGLContext others[] = {context_create(), EGL_NO_CONTEXT};
@@ -51,13 +51,13 @@ static void calls_need_their_kiln_and_its_context(void **state)
 static void unfit_buffers_are_refused(void **state)
 {
     (void)state;
-    kiln_gl_buffer(k, NULL);
+    kiln_gl_buffer_create(k, NULL);
     assert_failed(k, CL_INVALID_BUFFER_SIZE, "0 elements");
-    kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = SIZE_MAX));
+    kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = SIZE_MAX));
     assert_failed(k, CL_INVALID_BUFFER_SIZE, "more than the device allows");
-    kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.count = 1, .usage = GL_RGBA));
+    kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = 1, .usage = GL_RGBA));
     assert_failed(k, CL_INVALID_VALUE, "usage");
-    kiln_gl_buffer(k, KILN_GL_BUFFER_OPTIONS(.count = 1, .access = KILN_BUFFER_NO_ACCESS));
+    kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = 1, .access = KILN_BUFFER_NO_ACCESS));
     assert_failed(k, CL_INVALID_VALUE, "the access");
     kiln_gl_wrap_buffer(k, 99, KILN_INT, BOTH);
     assert_failed(k, CL_INVALID_GL_OBJECT, "99 is no buffer");
@@ -106,7 +106,7 @@ static void commands_are_refused_before_an_acquire_and_after_a_release(void **st
     cl_mem both[] = {small_buffer(),
                      kiln_gl_wrap_texture(k, texture_of(GL_RGBA8, 2, 2, 1), 0, BOTH)},
            plain = kiln_array(k, values, 4),
-           image = kiln_image(k, KILN_IMAGE_OPTIONS(.width = 2, .height = 2));
+           image = kiln_image_create(k, KILN_IMAGE_OPTIONS(.width = 2, .height = 2));
     assert_withheld(kiln_sub_buffer(k, both[0], 0, 8));
     kiln_gl_acquire(k, both, 1);
     cl_mem part = kiln_sub_buffer(k, both[0], 0, 8);

@@ -1,7 +1,7 @@
 /* Formats, creating images and samplers, and passing them to kernels. */
 #include "runtime/fixture.h"
 
-#define IMAGE(...) kiln_image(k, KILN_IMAGE_OPTIONS(__VA_ARGS__))
+#define IMAGE(...) kiln_image_create(k, KILN_IMAGE_OPTIONS(__VA_ARGS__))
 
 static void formats_have_names_and_sizes(void **state)
 {
@@ -62,7 +62,7 @@ static void impossible_image_names_the_limit(void **state)
     assert_failed(k, CL_INVALID_IMAGE_SIZE, "number of layers");
     assert_null(IMAGE(.width = 2048, .height = 2048, .depth = 2048, .format = {0, CL_FLOAT}));
     assert_failed(k, CL_INVALID_IMAGE_SIZE, "allows in one image");
-    assert_null(kiln_image(k, NULL));
+    assert_null(kiln_image_create(k, NULL));
     assert_failed(k, CL_INVALID_IMAGE_SIZE, "needs a width");
     assert_null(IMAGE(.width = 2, .depth = 2));
     assert_failed(k, CL_INVALID_IMAGE_SIZE, "needs a height");
@@ -75,11 +75,12 @@ static void impossible_image_names_the_limit(void **state)
 static void sampler_s_invalid_modes_are_explained(void **state)
 {
     (void)state;
-    assert_null(kiln_sampler(k, KILN_SAMPLER_OPTIONS(.addressing = CL_ADDRESS_MIRRORED_REPEAT)));
+    assert_null(
+        kiln_sampler_create(k, KILN_SAMPLER_OPTIONS(.addressing = CL_ADDRESS_MIRRORED_REPEAT)));
     assert_failed(k, CL_INVALID_VALUE, "CL_ADDRESS_MIRRORED_REPEAT needs coordinates from 0 to 1");
-    assert_null(kiln_sampler(k, KILN_SAMPLER_OPTIONS(.addressing = CL_FILTER_LINEAR)));
+    assert_null(kiln_sampler_create(k, KILN_SAMPLER_OPTIONS(.addressing = CL_FILTER_LINEAR)));
     assert_failed(k, CL_INVALID_VALUE, "none of the CL_ADDRESS_ modes");
-    assert_null(kiln_sampler(k, KILN_SAMPLER_OPTIONS(.filter = CL_ADDRESS_CLAMP)));
+    assert_null(kiln_sampler_create(k, KILN_SAMPLER_OPTIONS(.filter = CL_ADDRESS_CLAMP)));
     assert_failed(k, CL_INVALID_VALUE, "neither CL_FILTER_NEAREST nor");
 }
 
@@ -99,7 +100,7 @@ static float red_at(float x, const kiln_sampler_options *options)
                          .data_size = sizeof pixels, .access = CL_MEM_READ_ONLY);
     float red = -1;
     cl_mem out = kiln_array(k, &red, 1);
-    kiln_run(k, probe_kernel(), kiln_1d(1), image, kiln_sampler(k, options), x, out);
+    kiln_run(k, probe_kernel(), kiln_1d(1), image, kiln_sampler_create(k, options), x, out);
     kiln_read(k, out, &red, sizeof red);
     assert_fine(k);
     return red;
@@ -122,7 +123,7 @@ static void launch_refuses_an_image_of_another_type(void **state)
     (void)state;
     cl_mem flat = IMAGE(.width = 2, .height = 2), deep = IMAGE(.width = 2, .height = 2, .depth = 2);
     cl_mem out = kiln_zeros(k, KILN_FLOAT, 1);
-    cl_sampler sampler = kiln_sampler(k, NULL);
+    cl_sampler sampler = kiln_sampler_create(k, NULL);
     kiln_run(k, probe_kernel(), kiln_1d(1), deep, sampler, 0.0f, out);
     assert_failed(k, CL_INVALID_ARG_VALUE, "'in' is image2d_t, but a 3D image was passed");
     kiln_run(k, probe_kernel(), kiln_1d(1), flat, sampler, 0.0f, flat);

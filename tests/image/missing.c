@@ -21,9 +21,9 @@ static void device_without_images_is_named(void **state)
 {
     (void)state;
     reopen_without("images");
-    assert_null(kiln_image(k, KILN_IMAGE_OPTIONS(.width = 1, .height = 1)));
+    assert_null(kiln_image_create(k, KILN_IMAGE_OPTIONS(.width = 1, .height = 1)));
     assert_device_has_no("images");
-    assert_null(kiln_sampler(k, NULL));
+    assert_null(kiln_sampler_create(k, NULL));
     assert_device_has_no("images or samplers");
     size_t count = 1;
     assert_int_equal(kiln_image_formats(k, CL_MEM_OBJECT_IMAGE2D, 0, &count)->image_channel_order,

@@ -150,7 +150,7 @@ static void assert_free_waits(int *values, cl_event gate, cl_event done)
 {
     pthread_t opener;
     assert_int_equal(pthread_create(&opener, NULL, open_gate, gate), 0);
-    kiln_check(k, CL_OUT_OF_RESOURCES, "earlier");
+    kiln_check(k, "earlier", CL_OUT_OF_RESOURCES);
     kiln_release(k, values);
     cl_int progress = CL_QUEUED;
     clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, NULL);
@@ -199,7 +199,7 @@ static void close_ends_mappings_that_never_started(void **state)
     need(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
     kiln *sibling = kiln_sibling(k);
     int *values = kiln_svm_alloc(sibling, int, 1, NULL);
-    cl_mem image = kiln_image(sibling, KILN_IMAGE_OPTIONS(.width = 1, .height = 1));
+    cl_mem image = kiln_image_create(sibling, KILN_IMAGE_OPTIONS(.width = 1, .height = 1));
     kiln_svm_map(sibling, values, 1, 0, KILN_ASYNC(KILN_AFTER(kiln_user_event(sibling))));
     kiln_image_map(sibling, image, 0, NULL, KILN_ASYNC(KILN_AFTER(kiln_user_event(sibling))));
     assert_fine(sibling);

@@ -1,7 +1,7 @@
 /* Moving pixels: to and from the host, buffers and other images, and through mappings. */
 #include "runtime/fixture.h"
 
-#define IMAGE(...) kiln_image(k, KILN_IMAGE_OPTIONS(__VA_ARGS__))
+#define IMAGE(...) kiln_image_create(k, KILN_IMAGE_OPTIONS(__VA_ARGS__))
 #define SIDE 5
 
 /* An image of four-byte pixels, and what a plain C loop says that it holds. */
@@ -41,7 +41,7 @@ static void prepare(struct trial *trial, size_t round)
     options.data = model->pixels;
     options.data_size = sizeof model->pixels;
     kiln_image_info info = {0};
-    kiln_image_describe(k, model->image = kiln_image(k, &options), &info);
+    kiln_image_describe(k, model->image = kiln_image_create(k, &options), &info);
     assert_fine(k);
     for (size_t i = 0; i < 3; i++) {
         model->extent[i] = info.extent[i];
@@ -319,7 +319,7 @@ static void mappings_end_after_a_failure_and_at_close(void **state)
     cl_mem image = IMAGE(.width = 1, .height = 1);
     const kiln_image_mapping *mapping = kiln_image_map(k, image, CL_MAP_WRITE, NULL, NULL);
     assert_int_equal(mappings_of(image), 1);
-    kiln_check(k, CL_OUT_OF_RESOURCES, "earlier");
+    kiln_check(k, "earlier", CL_OUT_OF_RESOURCES);
     kiln_image_unmap(k, mapping, KILN_ASYNC(KILN_AFTER(NULL)));
     assert_failed(k, CL_OUT_OF_RESOURCES, "earlier");
     assert_int_equal(mappings_of(image), 0);

@@ -59,7 +59,7 @@ static void wrong_arguments_are_refused_and_not_converted(void **state)
     assert_failed(k, CL_INVALID_ARG_VALUE, "but double was passed");
     kiln_run(k, one, kiln_1d(1), kiln_zeros(k, KILN_INT, 1));
     assert_failed(k, CL_INVALID_ARG_VALUE, "but a buffer of int was passed");
-    kiln_run(k, one, kiln_1d(1), kiln_sampler(k, KILN_SAMPLER_OPTIONS(.normalized = true)));
+    kiln_run(k, one, kiln_1d(1), kiln_sampler_create(k, KILN_SAMPLER_OPTIONS(.normalized = true)));
     assert_failed(k, CL_INVALID_ARG_VALUE, "but a sampler was passed");
     kiln_run(k, one, kiln_1d(1));
     assert_failed(k, CL_INVALID_KERNEL_ARGS, "but 0 were passed");
@@ -100,8 +100,8 @@ static void buffers_and_vectors_move_their_elements(void **state)
     cl_mem buffer = kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.type = KILN_INT, .count = 4));
     kiln_fill(k, buffer, 0, &seven, sizeof got, KILN_ASYNC());
     kiln_write_at(k, buffer, sizeof two, two, sizeof two, NULL);
-    kiln_write_rectangle(k, buffer, two, sizeof two, KILN_RECTANGLE(.extent = {4, 1, 1}), NULL);
-    kiln_read_rectangle(k, buffer, got, sizeof got, KILN_RECTANGLE(.extent = {8, 2, 1}), NULL);
+    kiln_rectangle_write(k, buffer, two, sizeof two, KILN_RECTANGLE(.extent = {4, 1, 1}), NULL);
+    kiln_rectangle_read(k, buffer, got, sizeof got, KILN_RECTANGLE(.extent = {8, 2, 1}), NULL);
     assert_memory_equal(got, wanted, sizeof wanted);
 
     memset(got, 0, sizeof got);
@@ -115,7 +115,7 @@ static void buffers_and_vectors_move_their_elements(void **state)
 static void shared_memory_moves_its_elements(void **state)
 {
     (void)state;
-    if (!kiln_active_device(k)->svm)
+    if (!kiln_device_describe(k)->svm)
         skip_because("the device has no shared virtual memory");
     const int seven = 7, one = 1, wanted[] = {1, 7};
     int *shared = kiln_svm_alloc(k, int, 2, KILN_SVM_OPTIONS(.alignment = 256));
@@ -137,9 +137,9 @@ static void range_that_splits_a_scalar_is_refused(void **state)
     assert_failed(k, CL_INVALID_VALUE, "count bytes, not elements");
     kiln_copy(k, first, 2, second, 0, 4, NULL);
     assert_failed(k, CL_INVALID_VALUE, "would split a float of the destination");
-    kiln_read_rectangle(k, first, values, sizeof values, KILN_RECTANGLE(.extent = {2, 2, 1}), NULL);
+    kiln_rectangle_read(k, first, values, sizeof values, KILN_RECTANGLE(.extent = {2, 2, 1}), NULL);
     assert_failed(k, CL_INVALID_VALUE, "would split a float");
-    kiln_copy_rectangle(k, first, second, KILN_RECTANGLE(.extent = {4, 2, 1}, .from = {{0}, 6, 0}),
+    kiln_rectangle_copy(k, first, second, KILN_RECTANGLE(.extent = {4, 2, 1}, .from = {{0}, 6, 0}),
                         NULL);
     assert_failed(k, CL_INVALID_VALUE, "4 bytes at offset 6 would split a float of the source");
     assert_int_equal(kiln_read_at(k, first, 1, (char *)values, 3, NULL), CL_SUCCESS);
@@ -165,7 +165,7 @@ static void raw_call_is_checked_and_is_skipped_after_a_failure(void **state)
     assert_failed(k, -1008, "calls++ - 1009: the call failed (code -1008)");
 }
 
-#define assert_sized(macro, type) assert_int_equal((macro)->size, sizeof(type))
+#define assert_sized(macro, type) assert_int_equal((macro)->struct_size, sizeof(type))
 
 static void options_know_their_size_and_default_to_zero(void **state)
 {
@@ -184,6 +184,9 @@ static void options_know_their_size_and_default_to_zero(void **state)
     assert_sized(KILN_TUNE_OPTIONS(), kiln_tune_options);
     assert_string_equal(KILN_GL_OPTIONS(.options = KILN_OPTIONS(.device = "gpu"))->options->device,
                         "gpu");
+    assert_int_equal(KILN_PROGRAM_OPTIONS(KILN_FILES("a", "b", "c"))->file_count, 3);
+    assert_string_equal(KILN_PROGRAM_OPTIONS(KILN_DEFINES("A", "B=2"))->defines[1], "B=2");
+    assert_int_equal(KILN_PROGRAM_OPTIONS(KILN_INCLUDE_DIRS("lib"))->include_dir_count, 1);
     assert_null(KILN_OPTIONS(.profile = true)->device);
 }
 
@@ -191,7 +194,7 @@ static void size_of_zero_stands_for_the_first_release(void **state)
 {
     (void)state;
     kiln_options options = *KILN_OPTIONS(.profile = true);
-    options.size = 0;
+    options.struct_size = 0;
     kiln *other = kiln_open(&options);
     assert_non_null(kiln_profile(other));
     kiln_close(other);

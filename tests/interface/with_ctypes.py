@@ -18,7 +18,7 @@ SAXPY = b"""kernel void saxpy(float a, global const float *x, global float *y)
 class Options(ctypes.Structure):
     """Only the first fields, as a binding for an older release would have them."""
 
-    _fields_ = [("size", c_size_t), ("device", c_char_p)]
+    _fields_ = [("struct_size", c_size_t), ("device", c_char_p)]
 
 
 class Range(ctypes.Structure):
@@ -51,7 +51,7 @@ class ProgramInfo(ctypes.Structure):
 
 class When(ctypes.Structure):
     _fields_ = [
-        ("size", c_size_t),
+        ("struct_size", c_size_t),
         ("is_async", ctypes.c_bool),
         ("after", c_void_p),
         ("after_count", c_size_t),

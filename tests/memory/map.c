@@ -66,7 +66,7 @@ static void unmap_runs_after_a_failure(void **state)
     cl_mem buffer = kiln_zeros(k, KILN_INT, 4);
     void *mapped = kiln_map(k, buffer, 0, 16, CL_MAP_WRITE_INVALIDATE_REGION, NULL);
     memcpy(mapped, digits, 16);
-    kiln_check(k, CL_INVALID_KERNEL, "earlier");
+    kiln_check(k, "earlier", CL_INVALID_KERNEL);
     assert_int_equal(kiln_unmap(k, buffer, mapped, KILN_BLOCKING(KILN_AFTER(NULL))),
                      CL_INVALID_KERNEL);
     assert_failed(k, CL_INVALID_KERNEL, "earlier");

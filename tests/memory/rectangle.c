@@ -99,7 +99,8 @@ static cl_mem random_buffer(uint64_t *seed, const unsigned char *contents, size_
 static void choose_path(size_t trial)
 {
     driver_is_strict = trial % 4 < 2;
-    kiln_tune_transfers(k, KILN_TRANSFER_OPTIONS(.copy_kernel = trial % 2 ? KILN_ON : KILN_OFF));
+    kiln_transfer_configure(k,
+                            KILN_TRANSFER_OPTIONS(.copy_kernel = trial % 2 ? KILN_ON : KILN_OFF));
 }
 
 static void check_copies_between_buffers(void)
@@ -114,7 +115,7 @@ static void check_copies_between_buffers(void)
         cl_mem from = random_buffer(&seed, source, from_size);
         cl_mem to = random_buffer(&seed, expected, to_size);
         choose_path(trial);
-        kiln_copy_rectangle(k, to, from, &rectangle, NULL);
+        kiln_rectangle_copy(k, to, from, &rectangle, NULL);
         copy_by_loop(expected, source, &rectangle);
         assert_holds(to, expected, to_size);
         kiln_release(k, from);
@@ -138,7 +139,7 @@ static void check_copies_within_one_buffer(void)
         rectangle.to = rectangle.from;
         choose_origin(&seed, &rectangle.to, rectangle.extent, unit);
         choose_path(trial);
-        kiln_copy_rectangle(k, views[to], views[from], &rectangle, NULL);
+        kiln_rectangle_copy(k, views[to], views[from], &rectangle, NULL);
         if (overlaps(&rectangle, to_origin, from_origin)) {
             assert_failed(k, CL_MEM_COPY_OVERLAP, "of one buffer overlap");
             refused++;
@@ -161,7 +162,7 @@ static void check_copies_between_halves(void)
         kiln_rectangle rectangle = random_rectangle(&seed, random_unit(&seed));
         size_t to = random_below(&seed, 2);
         choose_path(trial);
-        kiln_copy_rectangle(k, halves[to], halves[!to], &rectangle, NULL);
+        kiln_rectangle_copy(k, halves[to], halves[!to], &rectangle, NULL);
         copy_by_loop(expected + to * ROOM, expected + !to * ROOM, &rectangle);
         assert_holds(whole, expected, 2 * ROOM);
     }
@@ -194,15 +195,15 @@ static void reads_and_writes_match_a_loop(void **state)
         choose_path(trial);
         kiln_write(k, from, source, from_size);
         kiln_write(k, to, expected, to_size);
-        kiln_read_rectangle(k, from, back, to_size, &rectangle, NULL);
-        kiln_write_rectangle(k, to, source, from_size, &rectangle, NULL);
+        kiln_rectangle_read(k, from, back, to_size, &rectangle, NULL);
+        kiln_rectangle_write(k, to, source, from_size, &rectangle, NULL);
         copy_by_loop(expected, source, &rectangle);
         assert_holds(to, expected, to_size);
         assert_memory_equal(back, expected, to_size);
 
-        kiln_read_rectangle(k, from, back, to_size - 1, &rectangle, NULL);
+        kiln_rectangle_read(k, from, back, to_size - 1, &rectangle, NULL);
         assert_failed(k, CL_INVALID_VALUE, "the host memory: ");
-        kiln_write_rectangle(k, to, source, from_size - 1, &rectangle, NULL);
+        kiln_rectangle_write(k, to, source, from_size - 1, &rectangle, NULL);
         assert_failed(k, CL_INVALID_VALUE, "the host memory: ");
     }
 }
@@ -218,10 +219,10 @@ static cl_command_type copy_behind_gate(kiln_buffer_access destination_access)
                                                           .kernel_access = destination_access));
     cl_command_queue queue = out_of_order_queue();
     cl_event gate = clCreateUserEvent(kiln_context(k), NULL), written = NULL, copied = NULL;
-    kiln_tune_transfers(k, KILN_TRANSFER_OPTIONS(.copy_kernel = KILN_ON));
+    kiln_transfer_configure(k, KILN_TRANSFER_OPTIONS(.copy_kernel = KILN_ON));
     kiln_write_at(k, from, 0, source, ROOM,
                   KILN_ASYNC(KILN_AFTER(gate), .event = &written, .queue = queue));
-    kiln_copy_rectangle(k, to, from, &rectangle,
+    kiln_rectangle_copy(k, to, from, &rectangle,
                         KILN_ASYNC(KILN_AFTER(written), .event = &copied, .queue = queue));
     clSetUserEventStatus(gate, CL_COMPLETE);
     assert_fine(k);
@@ -277,12 +278,12 @@ static void refusals_name_the_side_and_the_axis(void **state)
     };
     cl_mem from = kiln_zeros(k, KILN_INT, 64), to = kiln_zeros(k, KILN_INT, 64);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        kiln_copy_rectangle(k, to, from, &cases[i].rectangle, NULL);
+        kiln_rectangle_copy(k, to, from, &cases[i].rectangle, NULL);
         assert_failed(k, CL_INVALID_VALUE, cases[i].message);
     }
-    kiln_copy_rectangle(k, to, from, NULL, NULL);
+    kiln_rectangle_copy(k, to, from, NULL, NULL);
     assert_failed(k, CL_INVALID_VALUE, "the rectangle is NULL");
-    kiln_copy_rectangle(k, to, to, KILN_RECTANGLE(.extent = {4, 2, 1}, .to = {{8}, 16, 0}), NULL);
+    kiln_rectangle_copy(k, to, to, KILN_RECTANGLE(.extent = {4, 2, 1}, .to = {{8}, 16, 0}), NULL);
     assert_failed(k, CL_INVALID_VALUE, "their row pitches must be equal");
 }
 

@@ -27,7 +27,7 @@ STAND_IN cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buff
 
 static void force_staging(size_t threads, size_t piece_size)
 {
-    kiln_tune_transfers(
+    kiln_transfer_configure(
         k, KILN_TRANSFER_OPTIONS(.staging = KILN_ON, .threads = threads, .piece_size = piece_size));
     writes = failing_write = 0;
 }

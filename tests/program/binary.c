@@ -76,7 +76,7 @@ static void raw_binary_can_be_created_now_and_built_later(void **state)
     assert_int_equal(answer_of_program(k, program), 11);
 
     assert_null(kiln_program_binary(k, "junk", 4, NULL));
-    assert_int_not_equal(kiln_clear_error(k), CL_SUCCESS);
+    assert_int_not_equal(kiln_error_clear(k), CL_SUCCESS);
     kiln_program_build(k, original, NULL);
     assert_failed(k, CL_INVALID_OPERATION, "built already");
 }

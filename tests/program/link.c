@@ -54,7 +54,7 @@ static void wrong_steps_are_named(void **state)
     (void)state;
     kiln_compile(k, KILN_PROGRAM_OPTIONS(.source = "\noops", .name = "part.cl"));
     assert_contains(kiln_error(k), "part.cl:2:1");
-    assert_int_not_equal(kiln_clear_error(k), CL_SUCCESS);
+    assert_int_not_equal(kiln_error_clear(k), CL_SUCCESS);
     kiln_link(k, (cl_program[]){NULL}, 1, NULL);
     assert_failed(k, CL_INVALID_PROGRAM, "inputs[0] is no object or library");
     kiln_compile(k, KILN_PROGRAM_OPTIONS(.source = "", .headers = &(kiln_header){"../a.h", ""},

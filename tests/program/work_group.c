@@ -41,7 +41,7 @@ static void program_of_a_raw_kernel_outlives_it(void **state)
 static void limits_are_the_kernel_s(void **state)
 {
     (void)state;
-    kiln_limits limits = {.size = sizeof limits};
+    kiln_limits limits = {.struct_size = sizeof limits};
     assert_int_equal(kiln_kernel_limits(k, kernel("fixed"), &limits), CL_SUCCESS);
     assert_memory_equal(limits.required, ((size_t[]){4, 2, 1}), sizeof limits.required);
     assert_true(limits.local_memory >= 256 && limits.most_items >= 8 && limits.multiple >= 1);
@@ -53,7 +53,7 @@ static void chosen_groups_are_always_valid(void **state)
 {
     (void)state;
     cl_kernel answer = kernel("answer");
-    kiln_limits limits = {.size = sizeof limits};
+    kiln_limits limits = {.struct_size = sizeof limits};
     kiln_kernel_limits(k, answer, &limits);
     uint64_t seed = 3;
     for (int round = 0; round < 2000; round++) {

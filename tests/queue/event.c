@@ -120,7 +120,7 @@ static void skipped_command_gives_a_null_event(void **state)
 {
     (void)state;
     cl_event event = kiln_user_event(k);
-    kiln_check(k, CL_INVALID_VALUE, "earlier");
+    kiln_check(k, "earlier", CL_INVALID_VALUE);
     kiln_marker(k, KILN_ASYNC(.event = &event));
     assert_null(event);
     assert_failed(k, CL_INVALID_VALUE, "earlier");

@@ -75,7 +75,7 @@ static void handler_gets_each_failure_on_the_kiln_s_thread(void **state)
     (void)state;
     struct digits digits = digits_make(k);
     struct failures failures = {.thread = pthread_self()};
-    kiln_set_error_handler(k, note_failure, &failures);
+    kiln_error_set_handler(k, note_failure, &failures);
     digits_append(digits, 5, KILN_ASYNC());
     kiln_wait(k);
     cl_event go = kiln_user_event(k), launch;

@@ -103,7 +103,8 @@ static void parts_run_the_whole_device_s_cache_entry(void **state)
 {
     (void)state;
     cl_uint units = open_cpu();
-    reopen(KILN_OPTIONS(.device = "pocl,cpu", .cache = KILN_CACHE_ON, .split_equally = units / 2));
+    reopen(
+        KILN_OPTIONS(.device = "pocl,cpu", .cache = KILN_CACHE_ON, .split_units_each = units / 2));
     assert_int_equal(digits_append(digits_make(k), 1, NULL), CL_SUCCESS);
 
     const cl_uint sizes[] = {units - 1, 1};
@@ -168,7 +169,8 @@ static void queue_on_the_caller_s_own_part_is_adopted(void **state)
 {
     (void)state;
     open_cpu();
-    cl_device_id part = kiln_device_select(KILN_OPTIONS(.device = "pocl,cpu", .split_equally = 1));
+    cl_device_id part =
+        kiln_device_select(KILN_OPTIONS(.device = "pocl,cpu", .split_units_each = 1));
     cl_context context = clCreateContext(NULL, 1, &part, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueue(context, part, 0, NULL);
     reopen(KILN_OPTIONS(.queue = queue));
@@ -187,15 +189,15 @@ static void impossible_splits_are_explained(void **state)
         KILN_OPTIONS(.device = "pocl,cpu", .split_affinity = CL_DEVICE_AFFINITY_DOMAIN_NUMA)));
     assert_failed(NULL, CL_DEVICE_PARTITION_FAILED,
                   text_of("%s cannot be split by affinity", kiln_device_list(k)[0]->name));
-    assert_null(kiln_open(KILN_OPTIONS(.device = "pocl,cpu", .split_equally = units + 1)));
+    assert_null(kiln_open(KILN_OPTIONS(.device = "pocl,cpu", .split_units_each = units + 1)));
     assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, text_of("takes %u compute", units + 1));
     assert_null(kiln_open(KILN_OPTIONS(.split_units = (cl_uint[]){1, 0}, .split_count = 2)));
     assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, "split_units[1] is zero");
     assert_null(kiln_open(KILN_OPTIONS(.device = "pocl,cpu", .split_count = units + 1)));
     assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, text_of("takes %u compute", units + 1));
-    assert_null(kiln_open(KILN_OPTIONS(.split_count = 2, .split_equally = 1)));
+    assert_null(kiln_open(KILN_OPTIONS(.split_count = 2, .split_units_each = 1)));
     assert_failed(NULL, CL_INVALID_VALUE, "more than one way");
-    assert_null(kiln_open(KILN_OPTIONS(.context = kiln_context(k), .split_equally = 1)));
+    assert_null(kiln_open(KILN_OPTIONS(.context = kiln_context(k), .split_units_each = 1)));
     assert_failed(NULL, CL_INVALID_VALUE, "adopted");
 }
 

@@ -104,7 +104,7 @@ static void any_name_stays_text(void **state)
     reopen(KILN_OPTIONS(.trace = "t.json"));
     kiln_program_create(
         k, KILN_PROGRAM_OPTIONS(.source = "#error no", .name = "\"},\\ \xc3\xa9\xff\xc3"));
-    kiln_clear_error(k);
+    kiln_error_clear(k);
     struct spans builds = read_spans("build");
     assert_int_equal(builds.count, 1);
     assert_string_equal(builds.items[0].name, "\"},\\ \xc3\xa9\xef\xbf\xbd\xef\xbf\xbd");

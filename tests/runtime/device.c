@@ -33,7 +33,7 @@ static void empty_and_broken_platforms_are_skipped(void **state)
 {
     (void)state;
     select_by("any");
-    const kiln_device_info *const *devices = kiln_devices(NULL);
+    const kiln_device_info *const *devices = kiln_devices_find(NULL);
     size_t count = 0;
     for (; devices[count]; count++) {
         assert_int_equal(devices[count]->index, count);

@@ -23,7 +23,7 @@ int fixture_close(void **state)
     if (failed)
         print_error("left behind: %s\n", kiln_error(k));
     kiln_close(k);
-    kiln_clear_error(NULL);
+    kiln_error_clear(NULL);
     return scratch_leave(state) || failed ? -1 : 0;
 }
 

@@ -21,7 +21,7 @@ int fixture_close(void **state);
 #define assert_failed(kiln, code, part)                                                            \
     do {                                                                                           \
         assert_contains(kiln_error(kiln), part);                                                   \
-        assert_int_equal(kiln_clear_error(kiln), code);                                            \
+        assert_int_equal(kiln_error_clear(kiln), code);                                            \
     } while (0)
 
 /* A kernel `answer` that writes the macro VALUE. */

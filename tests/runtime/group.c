@@ -23,7 +23,7 @@ int group_test_end(void **state)
 {
     if (kiln_status(k))
         print_error("left behind: %s\n", kiln_error(k));
-    return kiln_clear_error(k) || scratch_leave(state) ? -1 : 0;
+    return kiln_error_clear(k) || scratch_leave(state) ? -1 : 0;
 }
 
 const char *oclgrind_reports(const char *program, const char *job)

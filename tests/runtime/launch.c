@@ -179,7 +179,7 @@ static void kernel_with_too_much_local_memory_is_refused(void **state)
     assert_contains(kiln_error(k), kiln_status(k) == CL_OUT_OF_RESOURCES
                                        ? "200000000 bytes of local memory"
                                        : "does not build");
-    kiln_clear_error(k);
+    kiln_error_clear(k);
 }
 
 int main(void)

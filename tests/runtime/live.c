@@ -159,7 +159,7 @@ static void kiln_that_fills_a_folder_is_not_answered_by_one_that_did_not(void **
                                           .finish = KILN_FINISH_BACKGROUND));
     assert_false(is_live(filler, 1));
     assert_int_equal(kiln_program_describe(filler, build(filler, 1))->outcome, KILN_LIVE_HIT);
-    assert_int_equal(kiln_finish_entries(filler), CL_SUCCESS);
+    assert_int_equal(kiln_cache_finish(filler), CL_SUCCESS);
     assert_true(count_files("cache/entries/*") == 1 && count_files("cache/recipes/*") == 0);
     kiln_close(filler);
     assert_int_equal(kiln_cache_wait(KILN_OPTIONS(.cache = KILN_CACHE_ON)), CL_SUCCESS);

@@ -12,7 +12,7 @@ static void destroy(void *object)
 }
 
 static const kiln_object_kind thing_kind = {sizeof thing_kind, sizeof(struct thing), destroy};
-static const kiln_object_kind empty_kind = {.size = sizeof empty_kind};
+static const kiln_object_kind empty_kind = {.struct_size = sizeof empty_kind};
 
 static void only_the_first_failure_sticks(void **state)
 {

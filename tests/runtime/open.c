@@ -38,12 +38,12 @@ static void first_failure_sticks_and_later_work_is_skipped(void **state)
     assert_int_equal(kiln_release(k, spare), CL_SUCCESS);
     assert_string_equal(kiln_error(k), "kiln_program_file: cannot read missing.cl: No such file or "
                                        "directory (KILN_FILE_ERROR)");
-    assert_int_equal(kiln_clear_error(k), KILN_FILE_ERROR);
+    assert_int_equal(kiln_error_clear(k), KILN_FILE_ERROR);
     assert_int_equal(kiln_buffer_type(k, spare), KILN_UNTYPED);
     kiln_read(k, buffer, &value, sizeof value);
     assert_int_equal(value, 1);
 
-    kiln_check(k, CL_OUT_OF_RESOURCES, "clblastSgemm");
+    kiln_check(k, "clblastSgemm", CL_OUT_OF_RESOURCES);
     assert_failed(k, CL_OUT_OF_RESOURCES, "clblastSgemm: the call failed (CL_OUT_OF_RESOURCES)");
 }
 

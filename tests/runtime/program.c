@@ -78,7 +78,7 @@ static void wrong_options_are_named(void **state)
     (void)state;
     kiln_program(k, answer_source, "-DVALUE=1 -cl-no-such-option");
     assert_contains(kiln_error(k), "-cl-no-such-option");
-    assert_int_not_equal(kiln_clear_error(k), CL_SUCCESS);
+    assert_int_not_equal(kiln_error_clear(k), CL_SUCCESS);
     kiln_program(k, answer_source, "-DVALUE=1 -I");
     assert_failed(k, CL_INVALID_BUILD_OPTIONS, "-I has no value");
     assert_int_equal(

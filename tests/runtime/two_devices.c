@@ -68,7 +68,7 @@ static void each_device_has_its_own_binary_and_status(void **state)
 {
     (void)state;
     kiln *both = open_both();
-    const kiln_device_info *const *devices = kiln_devices(kiln_context(both));
+    const kiln_device_info *const *devices = kiln_devices_find(kiln_context(both));
     kiln_binary binaries[2];
     for (size_t i = 0; i < 2; i++) {
         cl_program one = kiln_program_create(

@@ -21,8 +21,8 @@ void write_kernel(void)
 
 kiln_cache_stats cache_stats(void)
 {
-    kiln_cache_stats stats = {.size = sizeof stats};
-    assert_int_equal(kiln_cache_get_stats(NULL, &stats), CL_SUCCESS);
+    kiln_cache_stats stats = {.struct_size = sizeof stats};
+    assert_int_equal(kiln_cache_describe(NULL, &stats), CL_SUCCESS);
     return stats;
 }
 

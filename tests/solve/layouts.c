@@ -21,7 +21,7 @@ struct trial {
 static cl_mem give(struct trial *trial, kiln_type type, const void *contents, size_t count)
 {
     size_t size = count * kiln_type_size(type);
-    kiln_buffer_options options = {.size = sizeof options,
+    kiln_buffer_options options = {.struct_size = sizeof options,
                                    .type = type,
                                    .count = count,
                                    .kernel_access = KILN_BUFFER_READ_ONLY};

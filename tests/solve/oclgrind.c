@@ -27,7 +27,7 @@ static int do_job(const char *job)
     if (group_open(NULL))
         return 1;
     if (strcmp(job, "gpu") == 0) {
-        run_every_kernel(CL_DEVICE_TYPE_GPU, 17 * kiln_active_device(k)->max_work_group_size);
+        run_every_kernel(CL_DEVICE_TYPE_GPU, 17 * kiln_device_describe(k)->max_work_group_size);
     } else if (strcmp(job, "cpu") == 0) {
         run_every_kernel(CL_DEVICE_TYPE_CPU, 16500);
     } else {

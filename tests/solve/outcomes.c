@@ -7,7 +7,8 @@
 
 #define VALUES(...) ((const double[]){__VA_ARGS__})
 #define SOLVE(system, method, ...)                                                                 \
-    system_solve_by(&(system), KILN_METHOD_##method, (kiln_solve_options){.size = 0, __VA_ARGS__})
+    system_solve_by(&(system), KILN_METHOD_##method,                                               \
+                    (kiln_solve_options){.struct_size = 0, __VA_ARGS__})
 
 static const kiln_type types[] = {KILN_FLOAT, KILN_DOUBLE};
 

@@ -13,7 +13,7 @@ static const size_t sizes[] = {1,  2,   3,   7,   15,  16,  17,  31,   63,  64,
  * and a CPU is slow to compile it. So there the variants are left to Oclgrind, unless asked for. */
 static bool tries_every_variant(void)
 {
-    return getenv("TEST_SEEDS") || !(kiln_active_device(k)->type & CL_DEVICE_TYPE_CPU);
+    return getenv("TEST_SEEDS") || !(kiln_device_describe(k)->type & CL_DEVICE_TYPE_CPU);
 }
 
 static void check_methods(struct layout layout, uint64_t *seed)

@@ -186,7 +186,7 @@ void *system_dense(const struct system *system, size_t pitch, bool augmented)
 
 kiln_solver *system_solver(const struct system *system, kiln_solver_options options)
 {
-    options.size = sizeof options;
+    options.struct_size = sizeof options;
     options.type = system->type;
     options.n = system->n;
     options.values = numbers_as(system->type, system->values, system->starts[system->n]);
@@ -217,7 +217,7 @@ struct answer system_solve(const struct system *system, kiln_solver *solver,
     double *untouched = numbers(system->n);
     for (size_t i = 0; i < system->n; i++)
         untouched[i] = UNTOUCHED;
-    options.size = sizeof options;
+    options.struct_size = sizeof options;
     options.b = numbers_as(system->type, system->b, system->n);
     options.x = numbers_as(system->type, untouched, system->n);
     const kiln_solution *solution = kiln_solve(k, solver, &options);

@@ -243,8 +243,8 @@ static void show_saved(struct bytes file)
 
 static void show_counters(struct bytes file)
 {
-    kiln_cache_stats stats = {.size = sizeof stats};
-    assert_int_equal(kiln_cache_get_stats(NULL, &stats), CL_SUCCESS);
+    kiln_cache_stats stats = {.struct_size = sizeof stats};
+    assert_int_equal(kiln_cache_describe(NULL, &stats), CL_SUCCESS);
     show_digest("bytes", file);
     show_number("hits", stats.hits);
     show_number("misses", stats.misses);

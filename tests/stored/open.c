@@ -88,7 +88,7 @@ static void folder_serves_its_requests(const char *release)
 static void imported_bundle_serves_its_requests(const char *release)
 {
     remove_tree("cache");
-    kiln_cache_tally tally = {.size = sizeof tally};
+    kiln_cache_tally tally = {.struct_size = sizeof tally};
     assert_int_equal(kiln_cache_import(NULL, "all.bundle", &tally), CL_SUCCESS);
     assert_int_equal(tally.entries, REQUEST_COUNT + 1); /* the tuning's winner too */
     for (char **path = find_files("cache/[et]*/*.*"); *path; path++)

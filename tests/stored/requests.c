@@ -53,7 +53,7 @@ void fixed_close(kiln *k)
 const kiln_program_options *source_request(void)
 {
     static const char *const defines[] = {"WIDTH=4", "SUM=1 + 2"}, *const folders[] = {"include"};
-    static const kiln_program_options options = {.size = sizeof options,
+    static const kiln_program_options options = {.struct_size = sizeof options,
                                                  .source = SOURCE,
                                                  .name = "scale.cl",
                                                  .options = "-cl-mad-enable -I elsewhere",
@@ -117,7 +117,7 @@ const kiln_tune_options *tuning_request(void)
     static const kiln_range sizes[] = {{.dimensions = 1, .global = {8, 1, 1}},
                                        {.dimensions = 2, .global = {8, 2, 1}}};
     static bool is_right;
-    static kiln_tune_options options = {.size = sizeof options,
+    static kiln_tune_options options = {.struct_size = sizeof options,
                                         .kernel = "scale",
                                         .name = "small",
                                         .defines = defines,

@@ -58,8 +58,8 @@ static void fork_children(kiln *k, int count)
         int status = -1;
         require(wait(&status) == child && status == 0, "a child failed, or is not its own");
     }
-    kiln_cache_stats stats = {.size = sizeof stats};
-    require(!kiln_cache_get_stats(NULL, &stats), kiln_error(NULL));
+    kiln_cache_stats stats = {.struct_size = sizeof stats};
+    require(!kiln_cache_describe(NULL, &stats), kiln_error(NULL));
     require(stats.pending == (uint64_t)compiled, "a child finished its parent's entry");
 }
 

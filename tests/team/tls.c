@@ -45,7 +45,7 @@ static const char *echo(struct client client)
     static char text[1 << 20];
     struct error error = {0};
     struct session session;
-    kiln_options options = {.size = sizeof options,
+    kiln_options options = {.struct_size = sizeof options,
                             .remote = text_of("rediss://%s:%d", client.host, client.port),
                             .remote_secret = TEAM_SECRET,
                             .remote_ca_file = client.authority,

@@ -139,8 +139,8 @@ static void losers_stay_out_of_the_cache(void **state)
 {
     (void)state;
     tune();
-    kiln_cache_stats stats = {.size = sizeof stats};
-    assert_int_equal(kiln_cache_get_stats(NULL, &stats), CL_SUCCESS);
+    kiln_cache_stats stats = {.struct_size = sizeof stats};
+    assert_int_equal(kiln_cache_describe(NULL, &stats), CL_SUCCESS);
     assert_int_equal(stats.misses, 1);
     assert_int_equal(stats.tunings, 1);
     assert_true(stats.entries <= 1 && stats.pending <= 1);
@@ -245,7 +245,7 @@ static void example_remembers_its_winner_for_one_device(void **state)
     write_text("tune.cl", read_bytes(SOURCE_DIR "/examples/tune.cl", NULL));
     assert_contains(RUN(example).out, "tuned: EACH=");
     assert_contains(RUN(example).out, "stored: EACH=");
-    if (!kiln_device_matches(kiln_active_device(k), "platform=Portable"))
+    if (!kiln_device_matches(kiln_device_describe(k), "platform=Portable"))
         skip_because("only PoCL can be told to show another device");
     assert_contains(RUN("POCL_DEVICES=basic", example).out, "tuned: EACH=");
 }

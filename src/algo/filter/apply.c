@@ -121,7 +121,7 @@ static void upload(const struct journey *journey, cl_mem buffer, size_t place, s
     if (count == 1 || (pitch == journey->own_pitch && pitch == journey->row_size))
         kiln_write_at(k, buffer, place * journey->own_pitch, rows, size, NULL);
     else
-        kiln_write_rectangle(
+        kiln_rectangle_write(
             k, buffer, rows, size,
             KILN_RECTANGLE(.extent = {journey->row_size, count, 1}, .from.row_pitch = pitch,
                            .to = {.origin = {0, place}, .row_pitch = journey->own_pitch}),
@@ -136,7 +136,7 @@ static void download(const struct journey *journey, struct plane plane, size_t r
     if (pitch == journey->own_pitch && pitch == journey->row_size)
         kiln_read(k, plane.buffer, rows, size);
     else
-        kiln_read_rectangle(k, plane.buffer, rows, size,
+        kiln_rectangle_read(k, plane.buffer, rows, size,
                             KILN_RECTANGLE(.extent = {journey->row_size, plane.rows, 1},
                                            .from.row_pitch = journey->own_pitch,
                                            .to.row_pitch = pitch),
@@ -214,7 +214,7 @@ static void filter_in_strips(struct journey *journey, size_t most_rows, struct e
 static size_t count_fitting_rows(const struct journey *journey)
 {
     const kiln_filter *filter = journey->filter;
-    const kiln_device_info *device = kiln_active_device(filter->k);
+    const kiln_device_info *device = kiln_device_describe(filter->k);
     size_t limit = MIN(device->max_allocation, device->global_memory / 8);
     return MIN(limit, filter->strip_size ? filter->strip_size : limit) / journey->own_pitch;
 }

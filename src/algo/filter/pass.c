@@ -37,7 +37,7 @@ static void queue_on_cpu(kiln_filter *filter, const struct launch *launch, cl_ke
 {
     const struct shape *shape = &launch->variant->shape;
     const struct tiling *tiling = &launch->variant->tilings[launch->pass];
-    size_t items = (size_t)kiln_active_device(filter->k)->compute_units * BANDS_PER_COMPUTE_UNIT;
+    size_t items = (size_t)kiln_device_describe(filter->k)->compute_units * BANDS_PER_COMPUTE_UNIT;
     size_t across = howmany(launch->length, tiling->span), lanes = tiling_lanes(shape);
     size_t band_height = kiln_round_up(
         MAX(howmany(launch->to.rows, items), 2 * (size_t)shape->height), tiling->rows);
@@ -62,7 +62,7 @@ static bool queue_across_and_down(kiln_filter *filter, struct launch launch)
 {
     struct plane between = {NULL, kiln_round_up(launch.length, 32), launch.from.rows};
     size_t size = between.pitch * between.rows * sizeof(float);
-    if (size > kiln_active_device(filter->k)->max_allocation)
+    if (size > kiln_device_describe(filter->k)->max_allocation)
         return false;
     between.buffer = filter_room(filter, &filter->work_room, size);
     queue(filter,

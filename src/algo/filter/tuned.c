@@ -65,7 +65,7 @@ static size_t gather(const kiln *k, const struct tuning_case *own, struct tiling
     for (const struct tiling *tiling = shape.for_gpu ? class->for_gpu : for_cpu;
          tiling->rows && count < MOST_TILINGS; tiling++)
         if (memcmp(tiling, all, sizeof *tiling) != 0 &&
-            tiling->group_x * tiling->group_y <= kiln_active_device(k)->max_work_group_size)
+            tiling->group_x * tiling->group_y <= kiln_device_describe(k)->max_work_group_size)
             all[count++] = *tiling;
     return count;
 }
@@ -208,7 +208,7 @@ static void run(const struct tuning_case *own, struct race *race, struct result 
                 struct error *error)
 {
     const struct filter_class *class = own->details;
-    const kiln_device_info *device = kiln_active_device(race->trial);
+    const kiln_device_info *device = kiln_device_describe(race->trial);
     size_t pixel = class->channels * kiln_type_size(own->type);
     size_t side = (case_is_for_gpu(race->trial) ? 8192U : 4096U) / (class->channels > 1 ? 2U : 1U);
     while (side > 256 &&

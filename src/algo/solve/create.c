@@ -18,7 +18,7 @@ const kiln_object_kind solver_kind = {sizeof solver_kind, sizeof(kiln_solver), d
 
 static cl_int check_options(const kiln *k, const kiln_solver_options *options, struct error *error)
 {
-    const kiln_device_info *device = kiln_active_device(k);
+    const kiln_device_info *device = kiln_device_describe(k);
     if (options->type != KILN_FLOAT && options->type != KILN_DOUBLE)
         error_set(error, CL_INVALID_VALUE, "the type must be KILN_FLOAT or KILN_DOUBLE");
     if (options->type == KILN_DOUBLE && !device->has_double)
@@ -55,7 +55,7 @@ static struct tuning tuning_for_gpu(const kiln_solver *solver, bool is_csr)
     if (tuning.lanes * tuning.width * tuning.unroll * 2 <= solver->n)
         tuning.unroll *= 2;
     while (tuning.items > 2 && (tuning.items + 1) * tuning.group * sizeof(double) >
-                                   kiln_active_device(solver->k)->local_memory)
+                                   kiln_device_describe(solver->k)->local_memory)
         tuning.items /= 2;
     return tuning;
 }

@@ -31,7 +31,7 @@ static void run_inspection(kiln_solver *solver, struct error *error)
     kiln *k = solver->k;
     const struct matrix *matrix = &solver->matrix;
     size_t group = MIN(solver->tuning.group, 32);
-    size_t most_items = (size_t)kiln_active_device(k)->compute_units * group * 16;
+    size_t most_items = (size_t)kiln_device_describe(k)->compute_units * group * 16;
     size_t rows_each = howmany(solver->n, most_items);
     size_t items = kiln_round_up(howmany(solver->n, rows_each), group);
     struct findings *parts = calloc(items, sizeof *parts);

@@ -15,7 +15,7 @@ extern const char solve_control_text[], solve_common_text[], solve_verdict_text[
 
 struct share launch_share(const kiln_solver *solver, size_t units)
 {
-    size_t most = MAX(kiln_active_device(solver->k)->compute_units, 1) *
+    size_t most = MAX(kiln_device_describe(solver->k)->compute_units, 1) *
                   solver->tuning.groups_per_compute_unit;
     size_t each = MAX(howmany(units, most), 1);
     return (struct share){units, each, howmany(units, each)};
@@ -73,13 +73,13 @@ static void build_multiply(kiln_solver *solver, unsigned mode)
                  "-DHAS_STREAMING_LOADS=%d",
                  mode, tuning->lanes, tuning->rows, tuning->unroll,
                  tuning->for_gpu && matrix->is_aligned,
-                 has_streaming_loads(kiln_active_device(solver->k)));
+                 has_streaming_loads(kiln_device_describe(solver->k)));
     struct kernel_recipe recipe = {layouts[is_csr][tuning->for_gpu].name,
                                    TEXTS(solve_verdict_text, solve_row_text,
                                          layouts[is_csr][tuning->for_gpu].text,
                                          solve_multiply_text),
                                    options};
-    kiln_type sum_type = mode == MODE_RESIDUAL && kiln_active_device(solver->k)->has_double
+    kiln_type sum_type = mode == MODE_RESIDUAL && kiln_device_describe(solver->k)->has_double
                              ? KILN_DOUBLE
                              : solver->type;
     solver->multiply[mode] = build(solver, recipe, "multiply", sum_type);

@@ -23,7 +23,7 @@ static void check_one_of(const kiln *k, const char *name, const void *host, cl_m
 static cl_int check_room(const kiln_solver *solver, double largest_array, double all_arrays,
                          struct error *error)
 {
-    const kiln_device_info *device = kiln_active_device(solver->k);
+    const kiln_device_info *device = kiln_device_describe(solver->k);
     double vectors = (double)solver_offset(solver, solver->vector_count);
     double largest = MAX(largest_array, vectors), all = all_arrays + vectors;
     bool fits_at_all = all <= (double)device->global_memory;
@@ -78,7 +78,7 @@ static void upload_dense(kiln_solver *solver, const void *values, size_t length,
     if (pitch == matrix->pitch)
         kiln_write(solver->k, matrix->values, values, size);
     else
-        kiln_write_rectangle(solver->k, matrix->values, values, size,
+        kiln_rectangle_write(solver->k, matrix->values, values, size,
                              KILN_RECTANGLE(.extent = {solver_bytes(solver, length), n, 1},
                                             .from.row_pitch = solver_bytes(solver, pitch),
                                             .to.row_pitch = solver_bytes(solver, matrix->pitch)),

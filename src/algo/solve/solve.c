@@ -75,7 +75,7 @@ static void load_vector(const kiln_solver *solver, enum vector vector, const voi
 static void load_last_column(const kiln_solver *solver)
 {
     size_t element = solver_bytes(solver, 1);
-    kiln_copy_rectangle(solver->k, solver->vectors, solver->matrix.values,
+    kiln_rectangle_copy(solver->k, solver->vectors, solver->matrix.values,
                         KILN_RECTANGLE(.extent = {element, solver->n, 1},
                                        .from = {.origin = {solver->n * element},
                                                 .row_pitch = solver->matrix.pitch * element}),

@@ -145,7 +145,7 @@ static cl_int make_system(struct course *course, bool is_csr, struct error *erro
 {
     kiln *k = course->k;
     kiln_solver_options *options = &course->options;
-    const kiln_device_info *device = kiln_active_device(k);
+    const kiln_device_info *device = kiln_device_describe(k);
     bool is_large = case_is_for_gpu(k) && device->max_allocation >= UINT64_C(1) << 30;
     size_t side = is_large ? 160 : 100, element = kiln_type_size(options->type);
     size_t n = is_csr ? side * side * side : (size_t)LEAST_DENSE_ROWS << is_large;
@@ -264,7 +264,7 @@ void tuning_adjust(kiln_solver *solver, const kiln_solver_options *options,
             solver->tuning.for_gpu != has_gpu_kernels(solver->k))
             continue;
         const struct tuning *change = &changes_of(solver->k, own)[case_winner(solver->k, own)];
-        if (change->group <= kiln_active_device(solver->k)->max_work_group_size)
+        if (change->group <= kiln_device_describe(solver->k)->max_work_group_size)
             apply(&solver->tuning, change);
     }
 }

@@ -3,7 +3,7 @@
 
 bool case_is_for_gpu(const kiln *k)
 {
-    return !(kiln_active_device(k)->type & CL_DEVICE_TYPE_CPU);
+    return !(kiln_device_describe(k)->type & CL_DEVICE_TYPE_CPU);
 }
 
 static const struct tuning_case *case_at(const kiln *k, size_t index)
@@ -11,7 +11,7 @@ static const struct tuning_case *case_at(const kiln *k, size_t index)
     const struct tuning_case *const families[] = {filter_cases, solve_cases};
     for (size_t i = 0; i < COUNT_OF(families); i++)
         for (const struct tuning_case *own = families[i]; own->name; own++)
-            if ((own->type != KILN_DOUBLE || kiln_active_device(k)->has_double) && index-- == 0)
+            if ((own->type != KILN_DOUBLE || kiln_device_describe(k)->has_double) && index-- == 0)
                 return own;
     return NULL;
 }

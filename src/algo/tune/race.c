@@ -58,9 +58,9 @@ static bool survives(const struct race *race, struct entrant *entrant, kiln_verd
     if (!kiln_wait(race->trial))
         return true;
     discard(entrant, otherwise, kiln_error(race->trial));
-    kiln_clear_error(race->trial);
+    kiln_error_clear(race->trial);
     kiln_wait(race->trial);
-    kiln_clear_error(race->trial);
+    kiln_error_clear(race->trial);
     return false;
 }
 

@@ -38,7 +38,7 @@ static enum status prune(const struct command_line *line)
     double days = age ? strtod(age, &end) : 0;
     if (age && (*end || !(days > 0)))
         return FAIL_USAGE("--max-age is '%s', but must be a number of days above zero", age);
-    kiln_cache_tally tally = {.size = sizeof tally};
+    kiln_cache_tally tally = {.struct_size = sizeof tally};
     if (kiln_cache_prune(&options, days * 24 * 3600, &tally))
         return library_fail();
     print_tally(stdout, "Removed", &tally, "");
@@ -48,7 +48,7 @@ static enum status prune(const struct command_line *line)
 static enum status clear(const struct command_line *line)
 {
     kiln_options options = library_options(line);
-    kiln_cache_tally tally = {.size = sizeof tally};
+    kiln_cache_tally tally = {.struct_size = sizeof tally};
     if (kiln_cache_clear(&options, &tally))
         return library_fail();
     print_tally(stdout, "Removed", &tally, "");
@@ -63,7 +63,7 @@ static enum status move_bundle(const struct command_line *line)
     bool is_export = line->command == &export_command;
     const char *path = line->operands.items[0];
     kiln_options options = library_options(line);
-    kiln_cache_tally tally = {.size = sizeof tally};
+    kiln_cache_tally tally = {.struct_size = sizeof tally};
     progress_start("%s %s", is_export ? "writing" : "reading", path);
     cl_int code = (is_export ? kiln_cache_export : kiln_cache_import)(&options, path, &tally);
     progress_stop();

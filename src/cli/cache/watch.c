@@ -133,7 +133,7 @@ static enum status watch_team(const struct command_line *line)
     kiln_options options = library_options(line);
     enum status status;
     if (!(watch.team = kiln_team_subscribe(&options)) ||
-        (option_value(line, &pull_option) && !(watch.devices = kiln_devices(NULL)))) {
+        (option_value(line, &pull_option) && !(watch.devices = kiln_devices_find(NULL)))) {
         status = library_fail();
     } else if (watch.devices && !*watch.devices) {
         status = FAIL("there is no OpenCL device to pull entries for");

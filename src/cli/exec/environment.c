@@ -64,9 +64,9 @@ enum status environment_settle(void)
 {
     /* Every cache function reads all settings first, and this one then finds nothing to read. A
      * folder in trouble is no reason to keep the program from running. */
-    kiln_options options = {.size = sizeof options, .cache_dir = "/dev/null"};
-    kiln_cache_stats stats = {.size = sizeof stats};
-    if (kiln_cache_get_stats(&options, &stats) == CL_INVALID_VALUE)
+    kiln_options options = {.struct_size = sizeof options, .cache_dir = "/dev/null"};
+    kiln_cache_stats stats = {.struct_size = sizeof stats};
+    if (kiln_cache_describe(&options, &stats) == CL_INVALID_VALUE)
         return library_fail();
     anchor_path("KILN_CACHE_DIR");
     anchor_path("KILN_FINISHER");

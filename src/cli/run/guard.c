@@ -65,10 +65,9 @@ static void *map_between_fences(struct guarded_buffer *buffer, size_t size)
 static void write_part(kiln *k, cl_mem memory, size_t offset, size_t size, const void *data)
 {
     if (size > 0 && kiln_status(k) == CL_SUCCESS)
-        kiln_check(
-            k,
-            clEnqueueWriteBuffer(kiln_queue(k), memory, CL_TRUE, offset, size, data, 0, NULL, NULL),
-            "clEnqueueWriteBuffer");
+        kiln_check(k, "clEnqueueWriteBuffer",
+                   clEnqueueWriteBuffer(kiln_queue(k), memory, CL_TRUE, offset, size, data, 0, NULL,
+                                        NULL));
 }
 
 void guarded_buffer_create(kiln *k, const struct value *value, size_t seed,
@@ -84,7 +83,7 @@ void guarded_buffer_create(kiln *k, const struct value *value, size_t seed,
     cl_mem_flags flags = CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0);
     cl_int code = CL_SUCCESS;
     buffer->memory = clCreateBuffer(kiln_context(k), flags, whole_size, host, &code);
-    kiln_check(k, code, "clCreateBuffer");
+    kiln_check(k, "clCreateBuffer", code);
     write_part(k, buffer->memory, 0, buffer->size, value->data);
     write_part(k, buffer->memory, buffer->size, buffer->margin_size, buffer->mark);
 }
@@ -96,7 +95,7 @@ bool guarded_buffer_was_overrun(kiln *k, const struct guarded_buffer *buffer)
     void *margin = allocate(buffer->margin_size, 1);
     cl_int code = clEnqueueReadBuffer(kiln_queue(k), buffer->memory, CL_TRUE, buffer->size,
                                       buffer->margin_size, margin, 0, NULL, NULL);
-    bool overrun = kiln_check(k, code, "clEnqueueReadBuffer") == CL_SUCCESS &&
+    bool overrun = kiln_check(k, "clEnqueueReadBuffer", code) == CL_SUCCESS &&
                    memcmp(margin, buffer->mark, buffer->margin_size) != 0;
     free(margin);
     return overrun;

@@ -36,7 +36,7 @@ static kiln_solver *create_solver(kiln *k, const struct solve_request *request,
                          ? round_to_f32(matrix->values, market_value_count(matrix))
                          : NULL;
     kiln_solver_options options = {
-        .size = sizeof options,
+        .struct_size = sizeof options,
         .type = request->type,
         .n = matrix->rows,
         .values = rounded ? (void *)rounded : matrix->values,

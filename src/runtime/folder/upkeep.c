@@ -39,7 +39,7 @@ static kiln_cache_stats measure(const struct store *store)
     return stats;
 }
 
-cl_int kiln_cache_get_stats(const kiln_options *options, kiln_cache_stats *stats)
+cl_int kiln_cache_describe(const kiln_options *options, kiln_cache_stats *stats)
 {
     if (!stats)
         return state_fail(NULL, __func__, CL_INVALID_VALUE, "stats is NULL");
@@ -96,7 +96,7 @@ uint64_t kiln_cache_parse_size(const char *text)
     return text ? settings_parse_size(text) : 0;
 }
 
-cl_int kiln_finish_entries(kiln *k)
+cl_int kiln_cache_finish(kiln *k)
 {
     cl_int status = kiln_wait(k);
     for (struct owned *owned = status ? NULL : k->owned; owned; owned = owned->hh.next)

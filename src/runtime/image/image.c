@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-#define OPERATION "kiln_image"
+#define OPERATION "kiln_image_create"
 
 static cl_int read_options(kiln *k, kiln_image_options *options, const kiln_image_options *given)
 {
@@ -82,7 +82,7 @@ static cl_int measure(kiln *k, const struct image_type *type, const kiln_image_o
     return CL_SUCCESS;
 }
 
-cl_mem kiln_image(kiln *k, const kiln_image_options *options)
+cl_mem kiln_image_create(kiln *k, const kiln_image_options *options)
 {
     kiln_image_options own;
     if (state_check(k) || format_require_images(k, OPERATION, k->device) ||

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define OPERATION "kiln_sampler"
+#define OPERATION "kiln_sampler_create"
 
 static void destroy_sampler(kiln *k, struct owned *owned)
 {
@@ -37,7 +37,7 @@ static cl_int read_options(kiln *k, kiln_sampler_options *own, const kiln_sample
     return CL_SUCCESS;
 }
 
-cl_sampler kiln_sampler(kiln *k, const kiln_sampler_options *options)
+cl_sampler kiln_sampler_create(kiln *k, const kiln_sampler_options *options)
 {
     kiln_sampler_options own;
     if (state_check(k) || format_require_images(k, OPERATION, k->device) ||

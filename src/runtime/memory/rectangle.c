@@ -18,7 +18,7 @@ static cl_int check_rows(kiln *k, const char *operation, const struct operand *b
     return check_whole_scalars(k, operation, buffer, other, side->start + side->row_pitch, width);
 }
 
-cl_int kiln_copy_rectangle(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle *rectangle,
+cl_int kiln_rectangle_copy(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle *rectangle,
                            const kiln_when *when)
 {
     struct command command = {.operation = __func__};
@@ -75,18 +75,18 @@ static cl_int run_transfer(kiln *k, const char *operation, struct transfer *tran
     return transfer_end(k, &command, transfer);
 }
 
-cl_int kiln_read_rectangle_typed(kiln *k, cl_mem buffer, kiln_type host_type, void *host,
+cl_int kiln_rectangle_read_typed(kiln *k, cl_mem buffer, kiln_type host_type, void *host,
                                  size_t host_size, const kiln_rectangle *rectangle,
                                  const kiln_when *when)
 {
     struct transfer transfer = transfer_describe(TO_HOST, buffer, 0, host_type, host, host_size);
-    return run_transfer(k, "kiln_read_rectangle", &transfer, rectangle, when);
+    return run_transfer(k, "kiln_rectangle_read", &transfer, rectangle, when);
 }
 
-cl_int kiln_write_rectangle_typed(kiln *k, cl_mem buffer, kiln_type host_type, const void *host,
+cl_int kiln_rectangle_write_typed(kiln *k, cl_mem buffer, kiln_type host_type, const void *host,
                                   size_t host_size, const kiln_rectangle *rectangle,
                                   const kiln_when *when)
 {
     struct transfer transfer = transfer_describe(TO_DEVICE, buffer, 0, host_type, host, host_size);
-    return run_transfer(k, "kiln_write_rectangle", &transfer, rectangle, when);
+    return run_transfer(k, "kiln_rectangle_write", &transfer, rectangle, when);
 }

@@ -81,7 +81,7 @@ bool tuning_wants_kernel(const kiln *k, const struct command *command,
     return has_many_rows || geometry->bytes >= SMALLEST_KERNEL_COPY;
 }
 
-cl_int kiln_tune_transfers(kiln *k, const kiln_transfer_options *options)
+cl_int kiln_transfer_configure(kiln *k, const kiln_transfer_options *options)
 {
     cl_int status = state_check(k);
     if (status)

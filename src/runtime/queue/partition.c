@@ -24,7 +24,7 @@ static struct split *splits;
 
 static int ways_asked(const kiln_options *options)
 {
-    return (options->split_equally != 0) + (options->split_count != 0) +
+    return (options->split_units_each != 0) + (options->split_count != 0) +
            (options->split_affinity != 0);
 }
 
@@ -67,8 +67,8 @@ static struct wish read_wish(const kiln_options *options, cl_uint units, struct 
                              struct error *error)
 {
     struct wish wish = {CL_DEVICE_PARTITION_BY_COUNTS, "by counts", 0};
-    if (options->split_equally)
-        wish = (struct wish){CL_DEVICE_PARTITION_EQUALLY, "equally", options->split_equally};
+    if (options->split_units_each)
+        wish = (struct wish){CL_DEVICE_PARTITION_EQUALLY, "equally", options->split_units_each};
     if (options->split_affinity)
         wish = (struct wish){CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, "by affinity", 0};
     add(properties, wish.way);
@@ -86,7 +86,7 @@ static struct wish read_wish(const kiln_options *options, cl_uint units, struct 
     }
     /* After counts, this zero ends their list. */
     add(properties,
-        (cl_device_partition_property)(options->split_equally | options->split_affinity));
+        (cl_device_partition_property)(options->split_units_each | options->split_affinity));
     add(properties, 0);
     if (properties->failed)
         error_out_of_memory(error);

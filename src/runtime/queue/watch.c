@@ -139,7 +139,7 @@ void watch_free(kiln *k)
     error_clear(&watch->unreported);
 }
 
-cl_int kiln_set_error_handler(kiln *k, kiln_error_function *handler, void *user_data)
+cl_int kiln_error_set_handler(kiln *k, kiln_error_function *handler, void *user_data)
 {
     cl_int status = state_check(k);
     if (status)
