@@ -1,0 +1,1 @@
+# The code and the links in the manual.
