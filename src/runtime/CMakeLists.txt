@@ -1,6 +1,4 @@
-add_library(kiln SHARED
-    argument.c attachment.c build_log.c context.c device.c error.c flags.c kernel.c launch.c live.c
-    lookup.c memory.c object.c open.c owned.c parameters.c program.c selector.c shared.c source.c type.c)
+add_library(kiln SHARED attachment.c context.c error.c object.c open.c owned.c shared.c type.c)
 add_library(Kiln::kiln ALIAS kiln)
 target_include_directories(kiln PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(kiln PUBLIC PkgConfig::kiln_opencl PRIVATE kiln_loader)
@@ -17,8 +15,10 @@ target_include_directories(kiln_static PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURC
 target_link_libraries(kiln_static PUBLIC PkgConfig::kiln_opencl)
 target_link_options(kiln_static INTERFACE LINKER:-z,nodelete) # for a library that takes it in
 
+add_subdirectory(device)
 add_subdirectory(folder)
 add_subdirectory(image)
+add_subdirectory(kernel)
 add_subdirectory(memory)
 add_subdirectory(program)
 add_subdirectory(queue)

@@ -2,8 +2,8 @@
 #include "runtime/context.h"
 
 #include "compile/loader.h"
-#include "runtime/device.h"
-#include "runtime/queue/partition.h"
+#include "runtime/device/device.h"
+#include "runtime/device/partition.h"
 
 #include <stdlib.h>
 

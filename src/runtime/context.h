@@ -3,7 +3,7 @@
 #define RUNTIME_CONTEXT_H
 
 #include "compile/target.h"
-#include "runtime/live.h"
+#include "runtime/program/live.h"
 
 #include <kiln/device.h>
 
@@ -17,7 +17,7 @@ struct context {
 
     pthread_mutex_t mutex; /* guards the next two */
     struct registered_source *sources;
-    struct memory *memories; /* memory.h */
+    struct memory *memories; /* memory/memory.h */
 
     /* The register's. */
     struct context *prev, *next;

@@ -2,11 +2,11 @@
 #include "runtime/open.h"
 
 #include "runtime/context.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
+#include "runtime/device/partition.h"
+#include "runtime/device/selector.h"
 #include "runtime/owned.h"
-#include "runtime/queue/partition.h"
 #include "runtime/queue/queue.h"
-#include "runtime/selector.h"
 
 #include <stdlib.h>
 

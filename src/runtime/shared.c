@@ -1,6 +1,6 @@
 /* The cache for code that is handed only a cl_context. */
 #include "runtime/open.h"
-#include "runtime/program.h"
+#include "runtime/program/program.h"
 
 static cl_program build_on(struct context *context, const char *source, const char *options,
                            struct error *error)

@@ -4,7 +4,7 @@
 #include "cache/space.h"
 #include "cache/tuning.h"
 #include "compile/plan.h"
-#include "runtime/program.h"
+#include "runtime/program/program.h"
 
 #include <stdio.h>
 #include <unistd.h>

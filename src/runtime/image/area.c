@@ -3,7 +3,7 @@
 
 #include "base/sized.h"
 #include "runtime/image/format.h"
-#include "runtime/memory.h"
+#include "runtime/memory/memory.h"
 
 cl_int area_describe_image(kiln *k, const char *operation, const char *side, cl_mem image,
                            kiln_image_info *info)

@@ -1,7 +1,7 @@
 /* Image types and pixel formats, and which of them a device has. */
 #include "runtime/image/format.h"
 
-#include "runtime/flags.h"
+#include "runtime/memory/flags.h"
 #include "runtime/owned.h"
 
 #include <stdio.h>

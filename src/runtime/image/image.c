@@ -1,9 +1,9 @@
 /* Creating and describing images. */
 #include "base/sized.h"
-#include "runtime/flags.h"
 #include "runtime/image/area.h"
 #include "runtime/image/format.h"
-#include "runtime/memory.h"
+#include "runtime/memory/flags.h"
+#include "runtime/memory/memory.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Mapping images into host memory. */
-#include "runtime/flags.h"
 #include "runtime/image/area.h"
+#include "runtime/memory/flags.h"
 #include "runtime/owned.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Reading, writing, filling and copying images. */
 #include "runtime/image/area.h"
 #include "runtime/image/format.h"
-#include "runtime/memory.h"
+#include "runtime/memory/memory.h"
 
 static cl_int check_host(kiln *k, struct area *area, const void *host, size_t host_size)
 {

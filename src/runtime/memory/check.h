@@ -2,7 +2,7 @@
 #ifndef RUNTIME_MEMORY_CHECK_H
 #define RUNTIME_MEMORY_CHECK_H
 
-#include "runtime/memory.h"
+#include "runtime/memory/memory.h"
 
 enum direction {
     TO_HOST,

@@ -1,7 +1,7 @@
 /* Copying a rectangle with a kernel, where that beats the driver's own call. */
 #include "runtime/memory/copy_kernel.h"
 
-#include "runtime/memory/tuning.h"
+#include "runtime/memory/route.h"
 
 #include <sys/param.h>
 
@@ -107,7 +107,7 @@ bool copy_kernel_try(kiln *k, struct command *command, const struct geometry *ge
     size_t bits = WIDEST_UNIT | address_bits(to, &geometry->to, geometry->extent) |
                   address_bits(from, &geometry->from, geometry->extent);
     size_t unit = (size_t)1 << __builtin_ctzll(bits);
-    if (geometry->bytes / unit > INT32_MAX || !tuning_wants_kernel(k, command, geometry, unit))
+    if (geometry->bytes / unit > INT32_MAX || !route_wants_kernel(k, command, geometry, unit))
         return false;
     cl_kernel kernel = find_kernel(k, command->operation);
     return kernel && !launch(command, kernel, geometry, side_for(to, from, &geometry->to, unit),

@@ -1,8 +1,8 @@
 /* Mapping buffers, and ending every mapping whatever happens. */
 #include "runtime/memory/map.h"
 
-#include "runtime/flags.h"
 #include "runtime/memory/check.h"
+#include "runtime/memory/flags.h"
 #include "runtime/queue/command.h"
 
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #include "runtime/memory/staging.h"
 
 #include "runtime/memory/map.h"
-#include "runtime/memory/tuning.h"
+#include "runtime/memory/route.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -153,7 +153,7 @@ static size_t hire(kiln *k, const char *operation, struct job *job, struct worke
 
 bool staging_try(kiln *k, struct command *command, const struct transfer *transfer)
 {
-    struct staging_plan plan = tuning_plan_staging(k, command);
+    struct staging_plan plan = route_plan_staging(k, command);
     if (!plan.threads || !can_stage(k, command, transfer))
         return false;
     struct job job = {.transfer = transfer, .queue = command->queue, .piece_size = plan.piece_size};

@@ -1,1 +1,2 @@
-target_sources(kiln PRIVATE binary.c builtin.c job.c link.c order.c saved.c work_group.c)
+target_sources(kiln PRIVATE
+    binary.c build_log.c builtin.c job.c link.c live.c order.c program.c saved.c source.c)

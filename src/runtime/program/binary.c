@@ -7,7 +7,7 @@
 #include "compile/loader.h"
 #include "compile/query.h"
 #include "compile/signature.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 #include "runtime/program/saved.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_PROGRAM_BINARY_H
 #define RUNTIME_PROGRAM_BINARY_H
 
-#include "runtime/program.h"
+#include "runtime/program/program.h"
 
 /* For an order whose file turned out to be a saved program. */
 struct program_result binary_load_order(const struct order *order, struct error *error);

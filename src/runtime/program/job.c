@@ -1,5 +1,5 @@
 /* Builds in the background. */
-#include "runtime/program.h"
+#include "runtime/program/program.h"
 
 #include <signal.h>
 #include <stdatomic.h>

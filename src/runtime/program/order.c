@@ -1,13 +1,13 @@
 /* One build, from the caller's options to a live program. */
-#include "runtime/program.h"
+#include "runtime/program/program.h"
 
 #include "base/clock.h"
 #include "base/sized.h"
 #include "compile/loader.h"
 #include "compile/query.h"
-#include "runtime/build_log.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 #include "runtime/program/binary.h"
+#include "runtime/program/build_log.h"
 
 struct workshop program_workshop(const kiln *k)
 {

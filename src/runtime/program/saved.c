@@ -9,7 +9,7 @@
 #include "compile/loader.h"
 #include "compile/query.h"
 #include "compile/signature.h"
-#include "runtime/program.h"
+#include "runtime/program/program.h"
 
 #include <stdlib.h>
 

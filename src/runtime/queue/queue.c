@@ -4,10 +4,10 @@
 #include "base/sized.h"
 #include "base/trace.h"
 #include "runtime/context.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
+#include "runtime/device/partition.h"
 #include "runtime/owned.h"
 #include "runtime/queue/event.h"
-#include "runtime/queue/partition.h"
 #include "runtime/queue/timeline.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "runtime/svm/allocation.h"
 
 #include "base/sized.h"
-#include "runtime/flags.h"
+#include "runtime/memory/flags.h"
 #include "runtime/owned.h"
 #include "runtime/queue/queue.h"
 

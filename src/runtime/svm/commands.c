@@ -1,5 +1,5 @@
 /* Mapping, copying and filling shared virtual memory, and declaring it to kernels. */
-#include "runtime/flags.h"
+#include "runtime/memory/flags.h"
 #include "runtime/queue/command.h"
 #include "runtime/svm/allocation.h"
 

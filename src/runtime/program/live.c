@@ -1,5 +1,5 @@
 /* The live tier: a context's built programs. */
-#include "runtime/live.h"
+#include "runtime/program/live.h"
 
 #include "compile/loader.h"
 

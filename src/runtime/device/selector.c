@@ -1,8 +1,8 @@
 /* Choosing among devices. */
-#include "runtime/selector.h"
+#include "runtime/device/selector.h"
 
 #include "compile/query.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 #include "runtime/state.h"
 
 #include <ctype.h>

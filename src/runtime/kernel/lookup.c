@@ -1,8 +1,8 @@
 /* Finding a kernel by its program, or by the name of a registered source. */
 #include "compile/loader.h"
 #include "compile/query.h"
-#include "runtime/kernel.h"
-#include "runtime/program.h"
+#include "runtime/kernel/kernel.h"
+#include "runtime/program/program.h"
 
 cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name)
 {

@@ -1,5 +1,5 @@
 /* Checking the access flags that buffers, images and shared virtual memory take. */
-#include "runtime/flags.h"
+#include "runtime/memory/flags.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* A kiln's kernels, and the cache that finds them again. */
-#include "runtime/kernel.h"
+#include "runtime/kernel/kernel.h"
 
 #include "compile/loader.h"
 #include "compile/query.h"

@@ -1,9 +1,9 @@
 /* Checking arguments against a signature, and setting them. */
-#include "runtime/argument.h"
+#include "runtime/kernel/argument.h"
 
 #include "base/type.h"
 #include "runtime/image/format.h"
-#include "runtime/memory.h"
+#include "runtime/memory/memory.h"
 #include "runtime/svm/allocation.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Checked launches. */
-#include "runtime/argument.h"
+#include "runtime/kernel/argument.h"
 #include "runtime/queue/command.h"
 
 #define OPERATION "kiln_run"

@@ -1,5 +1,5 @@
 /* Describing devices. */
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 
 #include "compile/loader.h"
 #include "compile/query.h"

@@ -2,7 +2,7 @@
  *
  * Each split is made once and never released: PoCL 3.1's queues do not retain their device, and
  * its threads still use that after clFinish has returned. */
-#include "runtime/queue/partition.h"
+#include "runtime/device/partition.h"
 
 #include "base/table.h"
 #include "compile/loader.h"

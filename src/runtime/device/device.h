@@ -1,6 +1,6 @@
 /* Describing devices. */
-#ifndef RUNTIME_DEVICE_H
-#define RUNTIME_DEVICE_H
+#ifndef RUNTIME_DEVICE_DEVICE_H
+#define RUNTIME_DEVICE_DEVICE_H
 
 #include "base/error.h"
 

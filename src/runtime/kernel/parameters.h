@@ -1,6 +1,6 @@
 /* A kernel's signature in the form that callers and launches read. */
-#ifndef RUNTIME_PARAMETERS_H
-#define RUNTIME_PARAMETERS_H
+#ifndef RUNTIME_KERNEL_PARAMETERS_H
+#define RUNTIME_KERNEL_PARAMETERS_H
 
 #include "base/buffer.h"
 

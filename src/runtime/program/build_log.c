@@ -1,5 +1,5 @@
 /* Build logs in the user's terms. */
-#include "runtime/build_log.h"
+#include "runtime/program/build_log.h"
 
 #include "cache/fields.h"
 

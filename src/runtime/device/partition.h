@@ -1,6 +1,6 @@
 /* Splitting a device into sub-devices. */
-#ifndef RUNTIME_QUEUE_PARTITION_H
-#define RUNTIME_QUEUE_PARTITION_H
+#ifndef RUNTIME_DEVICE_PARTITION_H
+#define RUNTIME_DEVICE_PARTITION_H
 
 #include "base/error.h"
 

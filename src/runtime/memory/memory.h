@@ -1,6 +1,6 @@
 /* What Kiln remembers about the memory objects that it made, for every kiln on their context. */
-#ifndef RUNTIME_MEMORY_H
-#define RUNTIME_MEMORY_H
+#ifndef RUNTIME_MEMORY_MEMORY_H
+#define RUNTIME_MEMORY_MEMORY_H
 
 #include "runtime/owned.h"
 

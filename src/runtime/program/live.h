@@ -1,7 +1,7 @@
 /* The live tier: a context's built programs. Those in use are always found; of the others, the
  * most recently used are kept. Thread-safe, and no lock is held while anything compiles. */
-#ifndef RUNTIME_LIVE_H
-#define RUNTIME_LIVE_H
+#ifndef RUNTIME_PROGRAM_LIVE_H
+#define RUNTIME_PROGRAM_LIVE_H
 
 #include "base/table.h"
 #include "compile/build.h"

@@ -1,8 +1,8 @@
 /* Checking arguments against a signature, and setting them. */
-#ifndef RUNTIME_ARGUMENT_H
-#define RUNTIME_ARGUMENT_H
+#ifndef RUNTIME_KERNEL_ARGUMENT_H
+#define RUNTIME_KERNEL_ARGUMENT_H
 
-#include "runtime/kernel.h"
+#include "runtime/kernel/kernel.h"
 
 cl_int argument_set_all(kiln *k, const char *operation, cl_command_queue queue,
                         const struct kernel_facts *kernel, const kiln_argument *arguments,

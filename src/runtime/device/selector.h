@@ -1,6 +1,6 @@
 /* Choosing among devices. kiln/device.h has the rules. */
-#ifndef RUNTIME_SELECTOR_H
-#define RUNTIME_SELECTOR_H
+#ifndef RUNTIME_DEVICE_SELECTOR_H
+#define RUNTIME_DEVICE_SELECTOR_H
 
 #include "base/error.h"
 

@@ -1,10 +1,10 @@
 /* The programs that a kiln owns. */
-#include "runtime/program.h"
+#include "runtime/program/program.h"
 
 #include "cache/fields.h"
 #include "compile/loader.h"
 #include "compile/signature.h"
-#include "runtime/kernel.h"
+#include "runtime/kernel/kernel.h"
 
 #include <stdlib.h>
 

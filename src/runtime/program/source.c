@@ -1,5 +1,5 @@
 /* Turning a caller's files, text and definitions into one request to the compiler. */
-#include "runtime/source.h"
+#include "runtime/program/source.h"
 
 #include "base/file.h"
 #include "cache/lexer.h"

@@ -1,5 +1,5 @@
 /* What Kiln remembers about the memory objects that it made. */
-#include "runtime/memory.h"
+#include "runtime/memory/memory.h"
 
 #include "runtime/context.h"
 

@@ -1,6 +1,6 @@
 /* Which way a transfer goes: the driver's, or one of Kiln's own. */
-#ifndef RUNTIME_MEMORY_TUNING_H
-#define RUNTIME_MEMORY_TUNING_H
+#ifndef RUNTIME_MEMORY_ROUTE_H
+#define RUNTIME_MEMORY_ROUTE_H
 
 #include "runtime/memory/geometry.h"
 #include "runtime/queue/command.h"
@@ -13,10 +13,10 @@ struct staging_plan {
     size_t piece_size;
 };
 
-struct staging_plan tuning_plan_staging(const kiln *k, const struct command *command);
+struct staging_plan route_plan_staging(const kiln *k, const struct command *command);
 
 /* `unit` is the bytes that the kernel could move at a time. */
-bool tuning_wants_kernel(const kiln *k, const struct command *command,
-                         const struct geometry *geometry, size_t unit);
+bool route_wants_kernel(const kiln *k, const struct command *command,
+                        const struct geometry *geometry, size_t unit);
 
 #endif

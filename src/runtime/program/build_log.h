@@ -1,10 +1,10 @@
 /* Build logs in the user's terms. Drivers name the source after a temporary file and count lines
  * through all its pieces. Mending the log leaves the source, and so the key, free of names. */
-#ifndef RUNTIME_BUILD_LOG_H
-#define RUNTIME_BUILD_LOG_H
+#ifndef RUNTIME_PROGRAM_BUILD_LOG_H
+#define RUNTIME_PROGRAM_BUILD_LOG_H
 
 #include "compile/target.h"
-#include "runtime/source.h"
+#include "runtime/program/source.h"
 
 enum log_headings {
     HEADINGS_ALWAYS, /* each device's name comes before its log */

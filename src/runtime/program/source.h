@@ -1,6 +1,6 @@
 /* Turning a caller's files, text and definitions into one request to the compiler. */
-#ifndef RUNTIME_SOURCE_H
-#define RUNTIME_SOURCE_H
+#ifndef RUNTIME_PROGRAM_SOURCE_H
+#define RUNTIME_PROGRAM_SOURCE_H
 
 #include "compile/driver.h"
 #include "compile/request.h"

@@ -1,9 +1,9 @@
 /* A kiln's kernels, and the cache that finds them again. */
-#ifndef RUNTIME_KERNEL_H
-#define RUNTIME_KERNEL_H
+#ifndef RUNTIME_KERNEL_KERNEL_H
+#define RUNTIME_KERNEL_KERNEL_H
 
+#include "runtime/kernel/parameters.h"
 #include "runtime/owned.h"
-#include "runtime/parameters.h"
 
 /* What a launch needs to know. */
 struct kernel_facts {

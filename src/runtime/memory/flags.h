@@ -1,6 +1,6 @@
 /* Checking the access flags that buffers, images and shared virtual memory take. */
-#ifndef RUNTIME_FLAGS_H
-#define RUNTIME_FLAGS_H
+#ifndef RUNTIME_MEMORY_FLAGS_H
+#define RUNTIME_MEMORY_FLAGS_H
 
 #include "runtime/state.h"
 

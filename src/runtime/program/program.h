@@ -1,10 +1,10 @@
 /* Building a program for a context, whoever is to own it. */
-#ifndef RUNTIME_PROGRAM_H
-#define RUNTIME_PROGRAM_H
+#ifndef RUNTIME_PROGRAM_PROGRAM_H
+#define RUNTIME_PROGRAM_PROGRAM_H
 
 #include "runtime/context.h"
 #include "runtime/owned.h"
-#include "runtime/source.h"
+#include "runtime/program/source.h"
 
 /* Where to build. */
 struct workshop {

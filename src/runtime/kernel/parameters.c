@@ -1,5 +1,5 @@
 /* A kernel's signature in the form that callers and launches read. */
-#include "runtime/parameters.h"
+#include "runtime/kernel/parameters.h"
 
 #include "base/type.h"
 #include "cache/fields.h"

@@ -1,5 +1,5 @@
 /* Which way a transfer goes. `bench/run transfers` is the evidence for the thresholds. */
-#include "runtime/memory/tuning.h"
+#include "runtime/memory/route.h"
 
 #include "base/sized.h"
 #include "runtime/context.h"
@@ -23,18 +23,18 @@
  * kernel wins only on short rows. */
 #define MOST_SMALL_UNITS_IN_ROW 32
 
-struct tuning {
+struct choices {
     struct owned owned;
     kiln_transfer_options options;
 };
 
-static const struct owned_kind tuning_kind = {.destroy = memory_free_helper};
+static const struct owned_kind choices_kind = {.destroy = memory_free_helper};
 
 static const kiln_transfer_options *options_of(const kiln *k)
 {
     static const kiln_transfer_options defaults;
-    const struct tuning *tuning = memory_find_helper(k, &tuning_kind);
-    return tuning ? &tuning->options : &defaults;
+    const struct choices *choices = memory_find_helper(k, &choices_kind);
+    return choices ? &choices->options : &defaults;
 }
 
 /* PoCL's transfers are memcpy calls already, and no other driver has been measured. */
@@ -50,7 +50,7 @@ static size_t usable_cores(void)
     return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (size_t)CPU_COUNT(&cores);
 }
 
-struct staging_plan tuning_plan_staging(const kiln *k, const struct command *command)
+struct staging_plan route_plan_staging(const kiln *k, const struct command *command)
 {
     const kiln_transfer_options *options = options_of(k);
     size_t size = command->bytes;
@@ -67,8 +67,8 @@ struct staging_plan tuning_plan_staging(const kiln *k, const struct command *com
     return plan;
 }
 
-bool tuning_wants_kernel(const kiln *k, const struct command *command,
-                         const struct geometry *geometry, size_t unit)
+bool route_wants_kernel(const kiln *k, const struct command *command,
+                        const struct geometry *geometry, size_t unit)
 {
     kiln_switch choice = options_of(k)->copy_kernel;
     if (choice != KILN_SWITCH_DEFAULT)
@@ -98,8 +98,8 @@ cl_int kiln_transfer_configure(kiln *k, const kiln_transfer_options *options)
         return state_fail(k, __func__, CL_INVALID_VALUE,
                           "staging takes at most %d threads and pieces of %zu bytes",
                           MOST_STAGING_THREADS, LARGEST_PIECE);
-    struct tuning *tuning = memory_helper(k, __func__, &tuning_kind, sizeof *tuning);
-    if (tuning)
-        tuning->options = own;
+    struct choices *choices = memory_helper(k, __func__, &choices_kind, sizeof *choices);
+    if (choices)
+        choices->options = own;
     return kiln_status(k);
 }

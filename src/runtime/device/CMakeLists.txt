@@ -1,0 +1,1 @@
+target_sources(kiln PRIVATE device.c partition.c selector.c)
