@@ -30,6 +30,6 @@ if(clblast_FOUND)
     add_folder_example(clblast PkgConfig::clblast)
 endif()
 
-if(KILN_GL)
+if(KILN_GL AND KILN_IMAGES) # it writes PNG
     add_subdirectory(particles)
 endif()
