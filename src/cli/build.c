@@ -1,9 +1,9 @@
 /* kiln build: compiles files into the cache. */
+#include "cli/files.h"
 #include "cli/library.h"
 #include "cli/memory.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/run/number.h"
 #include "cli/workers.h"
 #include "formats/output_file.h"
 
@@ -14,6 +14,7 @@ static const struct command_option jobs_option = {
     .name = "jobs",
     .letter = 'j',
     .value = "N",
+    .most = MOST_WORKERS,
     .help = "Build in this many processes at once",
 };
 static const struct command_option link_option = {
@@ -39,38 +40,33 @@ static void show_warnings(const char *path, const char *log)
         report("%s: the compiler says:\n%.*s", path, length, log);
 }
 
-static void print_result(const char *path, const kiln_program_info *info, bool is_object)
+static void print_kernels(const kiln_program_info *info)
 {
-    printf("%s: %s", path, outcome_name(info->outcome));
+    printf(", %zu kernel%s", info->kernel_count, plural(info->kernel_count));
+    for (size_t i = 0; i < info->kernel_count; i++)
+        printf("%s %s", i ? "," : ":", info->kernel_names[i]);
+}
+
+enum product {
+    PRODUCT_OBJECT,
+    PRODUCT_PROGRAM
+};
+
+static enum status describe(kiln *k, const char *name, cl_program program, enum product product)
+{
+    const kiln_program_info *info = kiln_program_describe(k, program);
+    if (!info)
+        return library_check(k);
+    show_warnings(name, info->log);
+    printf("%s: %s", name, outcome_name(info->outcome));
     if (*info->reason)
         printf(" (%s)", info->reason);
     printf(", %s", format_seconds(info->seconds).text);
-    if (!is_object)
-        printf(", %zu kernel%s", info->kernel_count, plural(info->kernel_count));
-    for (size_t i = 0; i < info->kernel_count; i++)
-        printf("%s %s", i ? "," : ":", info->kernel_names[i]);
+    if (product == PRODUCT_PROGRAM)
+        print_kernels(info);
     putchar('\n');
     fflush(stdout);
-}
-
-static enum status describe(kiln *k, const char *name, cl_program program, bool is_object)
-{
-    const kiln_program_info *info = kiln_program_describe(k, program);
-    if (info) {
-        show_warnings(name, info->log);
-        print_result(name, info, is_object);
-    }
-    return library_check(k);
-}
-
-static cl_program make(kiln *k, const struct command_line *line, size_t place)
-{
-    kiln_program_options options = library_program_options(line, &line->operands.items[place]);
-    progress_start("building %s", *options.files);
-    cl_program program = option_value(line, &link_option) ? kiln_compile(k, &options)
-                                                          : kiln_program_create(k, &options);
-    progress_stop();
-    return program;
+    return STATUS_DONE;
 }
 
 /* The entry comes first: on PoCL, saving is then left little to compile. */
@@ -91,39 +87,51 @@ static enum status finish(kiln *k, const struct command_line *line, cl_program p
         if (output_file_commit(&file, &error))
             return STATUS_DONE;
     }
-    return FAIL("%s: %s", path, error.text);
+    return file_fail_to_write(path, &error);
 }
 
-static enum status build_one(kiln *k, const struct command_line *line, size_t place)
+static enum status build_one(kiln *k, const struct command_line *line, const char *name)
 {
-    bool is_object = option_value(line, &link_option) != NULL;
-    cl_program program = make(k, line, place);
-    enum status status = describe(k, line->operands.items[place], program, is_object);
+    cl_program program = library_build(k, line, name, kiln_program_create);
+    enum status status = describe(k, name, program, PRODUCT_PROGRAM);
     if (!status)
-        status = finish(k, line, is_object ? NULL : program);
+        status = finish(k, line, program);
     kiln_release(k, program);
     return status;
 }
 
-/* The objects are in the cache by now if workers have compiled and described them. */
-static enum status link_all(const struct command_line *line, bool had_workers)
+static enum status compile_one(kiln *k, const struct command_line *line, const char *name)
+{
+    cl_program object = library_build(k, line, name, kiln_compile);
+    enum status status = describe(k, name, object, PRODUCT_OBJECT);
+    if (!status)
+        status = finish(k, line, NULL);
+    kiln_release(k, object);
+    return status;
+}
+
+/* Several jobs compile and describe the objects first, and leave them in the cache. */
+static enum status link_all(const struct command_line *line, size_t jobs)
 {
     kiln *k;
-    enum status status = library_open(line, &k);
+    enum status status = jobs > 1 ? workers_run(line, jobs, compile_one) : STATUS_DONE;
+    if (!status)
+        status = library_open(line, &k);
     if (status)
         return status;
     size_t count = line->operands.count;
     cl_program *objects = allocate(count, sizeof *objects);
     for (size_t i = 0; i < count; i++) {
-        objects[i] = make(k, line, i);
-        if (had_workers ? library_check(k) : describe(k, line->operands.items[i], objects[i], true))
+        const char *name = line->operands.items[i];
+        objects[i] = library_build(k, line, name, kiln_compile);
+        if (jobs > 1 ? library_check(k) : describe(k, name, objects[i], PRODUCT_OBJECT))
             status = STATUS_FAILED;
     }
     if (!status) {
         progress_start("linking");
         cl_program program = kiln_link(k, objects, count, NULL);
         progress_stop();
-        status = describe(k, "linked", program, false);
+        status = describe(k, "linked", program, PRODUCT_PROGRAM);
         if (!status)
             status = finish(k, line, program);
     }
@@ -132,20 +140,27 @@ static enum status link_all(const struct command_line *line, bool had_workers)
     return status;
 }
 
+/* A pipe that a worker has read would be empty for the link. */
+static bool can_be_read_twice(struct words names)
+{
+    struct stat file;
+    for (size_t i = 0; i < names.count; i++)
+        if (stat(file_input_path(names.items[i]), &file) == 0 && !S_ISREG(file.st_mode))
+            return false;
+    return true;
+}
+
 static enum status check_output(const struct command_line *line)
 {
     const char *path = option_value(line, &output_option);
     if (!path)
         return STATUS_DONE;
-    if (line->operands.count > 1 && !option_value(line, &link_option))
+    if (line->operands.count > 1 && !option_is_given(line, &link_option))
         return FAIL_USAGE("-o saves one program; give one FILE, or --link");
-    struct stat output, input;
     for (size_t i = 0; i < line->operands.count; i++)
-        if (!stat(path, &output) && !stat(line->operands.items[i], &input) &&
-            output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+        if (file_is_same(path, line->operands.items[i]))
             return FAIL_USAGE("-o %s would overwrite an input", path);
-    struct format_error error;
-    return output_file_check(path, &error) ? STATUS_DONE : FAIL("%s: %s", path, error.text);
+    return file_check_output(path);
 }
 
 static enum status build_files(const struct command_line *line)
@@ -153,17 +168,16 @@ static enum status build_files(const struct command_line *line)
     if (line->operands.count == 0)
         return FAIL_USAGE("build needs a FILE; see 'kiln build --help'");
     size_t jobs = 1;
-    const char *given = option_value(line, &jobs_option);
-    if (given &&
-        (number_parse_counts(given, ',', &jobs, 1) != 1 || jobs < 1 || jobs > MOST_WORKERS))
-        return FAIL_USAGE("-j is '%s', but must be a number from 1 to %d", given, MOST_WORKERS);
+    enum status status = option_count(line, &jobs_option, &jobs);
+    if (!status)
+        status = check_output(line);
+    if (status)
+        return status;
     if (jobs > line->operands.count)
         jobs = line->operands.count;
-    bool links = option_value(line, &link_option) != NULL;
-    enum status status = check_output(line);
-    if (!status && (jobs > 1 || !links))
-        status = workers_run(line, jobs, build_one);
-    return status || !links ? status : link_all(line, jobs > 1);
+    if (!option_is_given(line, &link_option))
+        return workers_run(line, jobs, build_one);
+    return link_all(line, can_be_read_twice(line->operands) ? jobs : 1);
 }
 
 const struct command build_command = {

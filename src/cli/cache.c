@@ -35,7 +35,7 @@ static enum status show_stats(const struct command_line *line)
     kiln_cache_stats stats = {.struct_size = sizeof stats};
     if (kiln_cache_describe(&options, &stats) != CL_SUCCESS)
         return library_fail();
-    if (option_value(line, &json_option))
+    if (option_is_given(line, &json_option))
         return print_stats_as_json(&stats);
 
     printf("Folder       %s\n", stats.folder);

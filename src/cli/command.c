@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "cli/memory.h"
+#include "formats/input_file.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -71,6 +72,11 @@ static enum status add_operand(struct parser *parser, const char *word)
     return STATUS_DONE;
 }
 
+static enum status refuse_option(const struct parser *parser, const char *word)
+{
+    return FAIL_USAGE("unknown option '%s'; see '%s --help'", word, parser->path);
+}
+
 /* `word` is the argument that getopt_long made `code` from. */
 static enum status add_option(struct parser *parser, int code, const char *word)
 {
@@ -87,7 +93,24 @@ static enum status add_option(struct parser *parser, int code, const char *word)
             values->items[values->count++] = option->value ? optarg : "";
         return STATUS_DONE;
     }
-    return FAIL_USAGE("unknown option '%s'; see '%s --help'", word, parser->path);
+    return refuse_option(parser, word);
+}
+
+/* getopt_long would take any start of a name, which a later option could then make ambiguous. */
+static enum status check_long_option(const struct parser *parser, const char *word)
+{
+    if (!word || strncmp(word, "--", 2) != 0 || !word[2])
+        return STATUS_DONE;
+    const char *name = word + 2;
+    size_t length = strcspn(name, "=");
+    for (const struct option *option = parser->long_options; option->name; option++) {
+        if (strlen(option->name) != length || strncmp(option->name, name, length) != 0)
+            continue;
+        if (name[length] && option->has_arg == no_argument)
+            return FAIL_USAGE("--%s takes no value", option->name);
+        return STATUS_DONE;
+    }
+    return refuse_option(parser, word);
 }
 
 static enum status parse(struct parser *parser, int count, char **arguments)
@@ -95,6 +118,8 @@ static enum status parse(struct parser *parser, int count, char **arguments)
     enum status status = STATUS_DONE;
     while (!status && !parser->wants_help) {
         const char *word = arguments[optind];
+        if (check_long_option(parser, word))
+            return STATUS_USAGE;
         int code = getopt_long(count, arguments, parser->letters, parser->long_options, NULL);
         if (code == -1)
             break;
@@ -113,17 +138,68 @@ static enum status parse(struct parser *parser, int count, char **arguments)
     return status;
 }
 
+static size_t count_standard_inputs(struct words words)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < words.count; i++)
+        count += input_file_is_standard(words.items[i]);
+    return count;
+}
+
+static enum status check_standard_input(const struct parser *parser)
+{
+    if (parser->line.command->operands_end_options)
+        return STATUS_DONE;
+    size_t count = count_standard_inputs(parser->line.operands);
+    for (size_t i = 0; i < parser->option_count; i++)
+        count += count_standard_inputs(parser->line.values[i]);
+    return count > 1 ? FAIL_USAGE("- is standard input, which can be given only once")
+                     : STATUS_DONE;
+}
+
 static enum status execute_single(const struct command *command, const char *path, int count,
                                   char **arguments)
 {
     struct parser parser = parser_create(command, path, (size_t)count);
     enum status status = parse(&parser, count, arguments);
+    if (!status && !parser.wants_help)
+        status = check_standard_input(&parser);
     if (parser.wants_help)
         command_print_help(command, path, stdout);
     else if (!status)
         status = command->run(&parser.line);
     parser_destroy(&parser);
     return status;
+}
+
+/* NULL, after a report, if `group` has no such command or is none. */
+static const struct command *find_command(const struct command *group, const char *path,
+                                          const char *word)
+{
+    for (size_t i = 0; group->commands && group->commands[i]; i++)
+        if (strcmp(word, group->commands[i]->name) == 0)
+            return group->commands[i];
+    report("%s '%s'; see '%s --help'",
+           !group->commands ? "unexpected"
+           : word[0] == '-' ? "expected a command before"
+                            : "unknown command",
+           word, path);
+    return NULL;
+}
+
+/* `words` lead from the group to one of its commands, and end with NULL. */
+static enum status print_help_of(const struct command *group, const char *path, char **words)
+{
+    const struct command *command = group;
+    char *longer_path = format_text("%s", path);
+    for (; command && *words; words++) {
+        command = find_command(command, longer_path, *words);
+        append_text(&longer_path, " %s", *words);
+    }
+    if (command)
+        command_print_help(command, longer_path, stdout);
+    free(longer_path);
+    return command ? STATUS_DONE : STATUS_USAGE;
 }
 
 static enum status execute_group(const struct command *group, const char *path, int count,
@@ -134,21 +210,15 @@ static enum status execute_group(const struct command *group, const char *path, 
         return STATUS_USAGE;
     }
     const char *word = arguments[1];
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
-        command_print_help(group, path, stdout);
-        return STATUS_DONE;
-    }
-    for (const struct command *const *command = group->commands; *command; command++) {
-        if (strcmp(word, (*command)->name) != 0)
-            continue;
-        char *longer_path = format_text("%s %s", path, word);
-        enum status status = command_execute(*command, longer_path, count - 1, arguments + 1);
-        free(longer_path);
-        return status;
-    }
-    if (word[0] == '-')
-        return FAIL_USAGE("expected a command before '%s'; see '%s --help'", word, path);
-    return FAIL_USAGE("unknown command '%s'; see '%s --help'", word, path);
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        return print_help_of(group, path, arguments + 2);
+    const struct command *command = find_command(group, path, word);
+    if (!command)
+        return STATUS_USAGE;
+    char *longer_path = format_text("%s %s", path, word);
+    enum status status = command_execute(command, longer_path, count - 1, arguments + 1);
+    free(longer_path);
+    return status;
 }
 
 enum status command_execute(const struct command *command, const char *path, int count,
@@ -156,35 +226,4 @@ enum status command_execute(const struct command *command, const char *path, int
 {
     return command->commands ? execute_group(command, path, count, arguments)
                              : execute_single(command, path, count, arguments);
-}
-
-struct words option_values(const struct command_line *line, const struct command_option *option)
-{
-    const struct command_option *const *options = line->command->options;
-    for (size_t i = 0; options && options[i]; i++)
-        if (options[i] == option)
-            return line->values[i];
-    return (struct words){0};
-}
-
-const char *option_value(const struct command_line *line, const struct command_option *option)
-{
-    struct words values = option_values(line, option);
-    return values.count ? values.items[0] : NULL;
-}
-
-enum status option_choice(const struct command_line *line, const struct command_option *option,
-                          const char *choices, int *index)
-{
-    const char *given = option_value(line, option);
-    if (!given)
-        return STATUS_DONE;
-    *index = 0;
-    for (const char *at = choices; *at; ++*index) {
-        size_t length = strcspn(at, "|");
-        if (strlen(given) == length && strncasecmp(given, at, length) == 0)
-            return STATUS_DONE;
-        at += length + (at[length] == '|');
-    }
-    return FAIL_USAGE("--%s takes %s, not '%s'", option->name, choices, given);
 }

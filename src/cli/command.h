@@ -12,6 +12,7 @@ struct command_option {
     const char *name;  /* without the dashes */
     char letter;       /* of the short form, if there is one */
     const char *value; /* what the help calls it; NULL if the option takes none */
+    unsigned most;     /* for option_count(); 0 for no limit */
     bool repeats;
     const char *help;
 };
@@ -50,21 +51,11 @@ extern const struct command run_command;
 extern const struct command solve_command;
 extern const struct command tune_command;
 
-/* Runs what `arguments` ask of `command`. They start with its name, and `path` is the words that
- * lead to it, such as "kiln cache". */
+/* Runs what `arguments` ask of `command`. They start with its name and end with NULL, and `path` is
+ * the words that lead to it, such as "kiln cache". */
 enum status command_execute(const struct command *command, const char *path, int count,
                             char **arguments);
 
 void command_print_help(const struct command *command, const char *path, FILE *stream);
-
-/* What was given for an option of the line's command. Empty, or NULL, if it is absent. An option
- * that takes no value has "". */
-struct words option_values(const struct command_line *line, const struct command_option *option);
-const char *option_value(const struct command_line *line, const struct command_option *option);
-
-/* Finds the value among `choices`, which have bars between them. Without the option, `index` stays
- * as it is. */
-enum status option_choice(const struct command_line *line, const struct command_option *option,
-                          const char *choices, int *index);
 
 #endif

@@ -24,12 +24,13 @@ static json_t *extensions_as_json(const char *text)
     return names;
 }
 
-static json_t *device_as_json(const kiln_device_info *device, bool chosen, json_error_t *error)
+static json_t *device_as_json(const struct listing *listing, const kiln_device_info *device,
+                              json_error_t *error)
 {
     /* clang-format off */
     return json_pack_ex(error, 0, "{sI sb ss ss ss ss ss ss ss sI sI sI sI sI sI sb sb so}",
         "index", (json_int_t)device->index,
-        "default", chosen,
+        "default", device->id == listing->chosen,
         "type", device->type_name,
         "name", device->name,
         "vendor", device->vendor,
@@ -56,7 +57,7 @@ static enum status print_as_json(const struct listing *listing)
     for (const kiln_device_info *const *device = listing->devices; *device; device++) {
         if (!is_listed(listing, *device))
             continue;
-        json_t *item = device_as_json(*device, (*device)->id == listing->chosen, &error);
+        json_t *item = device_as_json(listing, *device, &error);
         if (json_array_append_new(list, item) != 0) {
             json_decref(list);
             return print_json(NULL, &error);
@@ -65,10 +66,10 @@ static enum status print_as_json(const struct listing *listing)
     return print_json(list, &error);
 }
 
-static void print_device(const kiln_device_info *device, bool chosen)
+static void print_device(const struct listing *listing, const kiln_device_info *device)
 {
     printf("%zu: %s (%s%s)\n", device->index, device->name, device->type_name,
-           chosen ? ", default" : "");
+           device->id == listing->chosen ? ", default" : "");
     printf("   %s, driver %s\n   %s\n", device->platform_name, device->driver, device->version);
     printf("   %u compute unit%s at %u MHz, %s of memory, %s double precision\n",
            device->compute_units, plural(device->compute_units), device->clock_mhz,
@@ -81,7 +82,7 @@ static enum status print_as_text(const struct listing *listing)
 {
     for (const kiln_device_info *const *device = listing->devices; *device; device++)
         if (is_listed(listing, *device))
-            print_device(*device, (*device)->id == listing->chosen);
+            print_device(listing, *device);
     return STATUS_DONE;
 }
 
@@ -101,7 +102,7 @@ static enum status list_devices(const struct command_line *line)
         if (!listing.chosen)
             report("warning: there is no default device: %s", library_error(NULL));
         status =
-            option_value(line, &json_option) ? print_as_json(&listing) : print_as_text(&listing);
+            option_is_given(line, &json_option) ? print_as_json(&listing) : print_as_text(&listing);
     }
     kiln_devices_free(listing.devices);
     return status;

@@ -26,7 +26,7 @@ struct tally_file {
 
 static enum status begin_tally(struct tally_file *file)
 {
-    const char *outer = environment_value(TALLY_VARIABLE);
+    const char *outer = variable_value(TALLY_VARIABLE);
     char *folder = environment_temporary_folder();
     file->outer = outer ? format_text("%s", outer) : NULL;
     file->path = format_text("%s/kiln-tally-XXXXXX", folder);
@@ -55,7 +55,7 @@ static struct tally end_tally(const struct tally_file *file)
 /* The layer waits in an exit handler, which _exit() and signals skip. */
 static void finish_if_asked(const struct command_line *line)
 {
-    const char *finish = environment_value("KILN_FINISH");
+    const char *finish = variable_value("KILN_FINISH");
     if (!finish || strcasecmp(finish, "wait") != 0)
         return;
     kiln_options options = library_options(line);
@@ -64,6 +64,18 @@ static void finish_if_asked(const struct command_line *line)
     progress_stop();
     if (code)
         report("warning: entries may be unfinished: %s", library_error(NULL));
+}
+
+static void report_stats(struct tally tally)
+{
+    const uint64_t *counts = tally.counts;
+    if (counts[TALLY_LOADED] && counts[TALLY_HIT] + counts[TALLY_MISS] + counts[TALLY_BYPASS] == 0)
+        report("builds through a program's own libkiln are not counted here, but by 'kiln cache "
+               "stats'");
+    report("%" PRIu64 " hits, %" PRIu64 " misses, %" PRIu64
+           " bypassed; %.3f s in builds, %.3f s saved",
+           counts[TALLY_HIT], counts[TALLY_MISS], counts[TALLY_BYPASS], tally.seconds_spent,
+           tally.seconds_saved);
 }
 
 static void conclude(const struct command_line *line, struct tally tally)
@@ -75,11 +87,8 @@ static void conclude(const struct command_line *line, struct tally tally)
                "made no OpenCL call or found no driver, cleared its environment, be setuid or in "
                "a sandbox, or use a driver or a loader that Kiln could not replace",
                line->operands.items[0]);
-    if (option_value(line, &stats_option))
-        report("%" PRIu64 " hits, %" PRIu64 " misses, %" PRIu64
-               " bypassed; %.3f s in builds, %.3f s saved",
-               tally.counts[TALLY_HIT], tally.counts[TALLY_MISS], tally.counts[TALLY_BYPASS],
-               tally.seconds_spent, tally.seconds_saved);
+    if (option_is_given(line, &stats_option))
+        report_stats(tally);
 }
 
 static enum status execute(const struct command_line *line)
@@ -115,6 +124,7 @@ const struct command exec_command = {
     .options = (const struct command_option *const[]){&stats_option, NULL},
     .details = "Streams, signals and the exit status are the program's. The status is 127 if it\n"
                "is not found, and 126 if it cannot be run.\n"
+               "--stats leaves out the builds of a program that uses libkiln itself.\n"
                "KILN_LOG=info explains each build. With KILN_FINISH=wait, the cache entries are\n"
                "finished when the command returns.\n"
                "An OpenCL loader that takes no layers is replaced by the system's. KILN_LOADER\n"

@@ -1,15 +1,13 @@
 /* kiln filter: applies weights to a picture in a file. */
+#include "cli/files.h"
 #include "cli/filter/parts.h"
 #include "cli/library.h"
+#include "cli/number.h"
 #include "cli/progress.h"
-#include "cli/run/number.h"
-#include "formats/output_file.h"
 
 #include <kiln/filter.h>
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define DEFAULT_QUALITY 95
 
@@ -44,6 +42,7 @@ static const struct command_option keep_alpha_option = {
 static const struct command_option quality_option = {
     .name = "quality",
     .value = "N",
+    .most = 100,
     .help = "Of a JPEG, from 1 to 100; 95",
 };
 static const struct command_option white_option = {
@@ -61,13 +60,13 @@ static enum status parse_filter(const struct command_line *line, kiln_filter_opt
     options->preset = option_value(line, &preset_option);
     if (!options->preset == !option_value(line, &kernel_option))
         return FAIL_USAGE("filter needs either --preset or --kernel; see 'kiln filter --help'");
-    if (option_value(line, &filter_alpha_option) && option_value(line, &keep_alpha_option))
+    if (option_is_given(line, &filter_alpha_option) && option_is_given(line, &keep_alpha_option))
         return FAIL_USAGE("give either --filter-alpha or --keep-alpha");
 
     const char *anchor = option_value(line, &anchor_option);
     size_t place[2] = {0};
     if (anchor && number_parse_counts(anchor, ',', place, 2) != 2)
-        return FAIL_USAGE("--anchor takes a column and a row, such as 0,0, not '%s'", anchor);
+        return option_refuse(line, &anchor_option, "a column and a row, such as 0,0");
     options->has_anchor = anchor != NULL;
     options->anchor_x = place[0];
     options->anchor_y = place[1];
@@ -81,25 +80,19 @@ static enum status parse_destination(const struct command_line *line, struct des
     if (to->format == PICTURE_UNKNOWN)
         return FAIL_USAGE("OUT must end in .png, .jpg, .jpeg or .npy, unlike '%s'", to->path);
 
-    const char *quality = option_value(line, &quality_option);
-    size_t level = DEFAULT_QUALITY;
-    if (quality && (!number_parse_counts(quality, ',', &level, 1) || level < 1 || level > 100))
-        return FAIL_USAGE("--quality takes a whole number from 1 to 100, not '%s'", quality);
-    if (quality && to->format != PICTURE_JPEG)
+    size_t quality = DEFAULT_QUALITY;
+    if (option_count(line, &quality_option, &quality) ||
+        option_positive(line, &white_option, "a positive number, such as 255", &to->white))
+        return STATUS_USAGE;
+    to->quality = (int)quality;
+    if (option_is_given(line, &quality_option) && to->format != PICTURE_JPEG)
         return FAIL_USAGE("--quality is for JPEG only, not for %s", to->path);
-    to->quality = (int)level;
-
-    const char *white = option_value(line, &white_option);
-    if (white &&
-        (number_parse(KILN_DOUBLE, white, &to->white) || !isfinite(to->white) || to->white <= 0))
-        return FAIL_USAGE("--white takes a positive number, such as 255, not '%s'", white);
-    if (white && to->format == PICTURE_NPY)
+    if (to->white > 0 && to->format == PICTURE_NPY)
         return FAIL_USAGE("--white is for PNG and JPEG only, not for %s", to->path);
 
     struct format_error error;
-    if (!picture_check_format(to->format, &error) || !output_file_check(to->path, &error))
-        return FAIL("cannot write %s: %s", to->path, error.text);
-    return STATUS_DONE;
+    return picture_check_format(to->format, &error) ? file_check_output(to->path)
+                                                    : file_fail_to_write(to->path, &error);
 }
 
 static enum status create_filter(kiln *k, const struct command_line *line,
@@ -125,10 +118,10 @@ static enum status create_filter(kiln *k, const struct command_line *line,
 static bool keeps_alpha(const struct command_line *line, const struct picture *picture,
                         const struct destination *destination)
 {
-    if (!picture_has_alpha(picture) || option_value(line, &filter_alpha_option))
+    if (!picture_has_alpha(picture) || option_is_given(line, &filter_alpha_option))
         return false;
     return picture->source != PICTURE_NPY || destination->format != PICTURE_NPY ||
-           option_value(line, &keep_alpha_option);
+           option_is_given(line, &keep_alpha_option);
 }
 
 static enum status filter_file(kiln *k, const struct command_line *line, kiln_filter *filter,
@@ -174,9 +167,7 @@ static enum status run_filter(const struct command_line *line)
         status = create_filter(k, line, options, &filter);
     if (!status)
         status = filter_file(k, line, filter, &destination);
-    progress_start("finishing the cache entry");
-    kiln_close(k);
-    progress_stop();
+    library_close(k);
     return status;
 }
 

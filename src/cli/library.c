@@ -1,6 +1,7 @@
 /* Opens the library and builds programs as the command line asks. */
 #include "cli/library.h"
 
+#include "cli/files.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 
@@ -31,6 +32,12 @@ const struct command_option compiler_option = {
     .help = "Pass options to the OpenCL compiler",
 };
 
+const char *variable_value(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
 static void log_warning(kiln_log_level level, const char *message, void *user_data)
 {
     (void)level, (void)user_data;
@@ -41,8 +48,7 @@ kiln_options library_options(const struct command_line *line)
 {
     kiln_options options = {.struct_size = sizeof options,
                             .device = option_value(line, &device_option)};
-    const char *level = getenv("KILN_LOG");
-    if (!level || !*level) {
+    if (!variable_value("KILN_LOG")) {
         options.log_level = KILN_LOG_WARN;
         options.log = log_warning;
     }
@@ -88,14 +94,22 @@ enum status library_open(const struct command_line *line, kiln **k)
     return *k ? STATUS_DONE : library_fail();
 }
 
-kiln_program_options library_program_options(const struct command_line *line,
-                                             const char *const *path)
+void library_close(kiln *k)
 {
+    progress_start("finishing the cache entry");
+    kiln_close(k);
+    progress_stop();
+}
+
+cl_program library_build(kiln *k, const struct command_line *line, const char *name,
+                         program_maker *make)
+{
+    const char *path = file_input_path(name);
     struct words defines = option_values(line, &define_option);
     struct words include_dirs = option_values(line, &include_option);
-    return (kiln_program_options){
-        .struct_size = sizeof(kiln_program_options),
-        .files = path,
+    kiln_program_options options = {
+        .struct_size = sizeof options,
+        .files = &path,
         .file_count = 1,
         .options = option_value(line, &compiler_option),
         .defines = defines.items,
@@ -103,14 +117,8 @@ kiln_program_options library_program_options(const struct command_line *line,
         .include_dirs = include_dirs.items,
         .include_dir_count = include_dirs.count,
     };
-}
-
-enum status library_build(kiln *k, const struct command_line *line, const char *path,
-                          cl_program *program)
-{
-    kiln_program_options options = library_program_options(line, &path);
-    progress_start("building %s", path);
-    *program = kiln_program_create(k, &options);
+    progress_start("building %s", name);
+    cl_program program = make(k, &options);
     progress_stop();
-    return library_check(k);
+    return program;
 }

@@ -14,7 +14,7 @@ static const struct command program = {
     .commands = (const struct command *const[]){&devices_command, &build_command, &run_command,
                                                 &exec_command, &solve_command, &filter_command,
                                                 &tune_command, &cache_command, NULL},
-    .details = "'kiln --version' gives the version.\n"
+    .details = "'kiln --version' gives the version. An input file named - is standard input.\n"
                "Exit status: 0 done, 1 failed, 2 wrong usage, 3 did not converge.\n",
 };
 
@@ -37,14 +37,20 @@ static enum status check_output(void)
     return ferror(stdout) ? FAIL("cannot write to standard output") : STATUS_DONE;
 }
 
+static enum status print_version(const char *next_word)
+{
+    if (next_word)
+        return FAIL_USAGE("unexpected '%s' after --version", next_word);
+    printf("kiln %s\n", kiln_version());
+    return STATUS_DONE;
+}
+
 int main(int count, char **arguments)
 {
     occupy_closed_streams();
-    enum status status = STATUS_DONE;
-    if (count > 1 && strcmp(arguments[1], "--version") == 0)
-        printf("kiln %s\n", kiln_version());
-    else
-        status = command_execute(&program, program.name, count, arguments);
+    enum status status = count > 1 && strcmp(arguments[1], "--version") == 0
+                             ? print_version(arguments[2])
+                             : command_execute(&program, program.name, count, arguments);
     enum status output_status = check_output();
     return (int)(status ? status : output_status);
 }

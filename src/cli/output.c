@@ -13,7 +13,7 @@ const struct command_option json_option = {.name = "json", .help = "Print JSON"}
 enum status print_json(json_t *value, const json_error_t *error)
 {
     if (!value)
-        return FAIL("cannot make the JSON: %s", error->text);
+        return FAIL("cannot make the JSON: %s", error ? error->text : "out of memory");
     json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     putchar('\n');
     json_decref(value);

@@ -9,7 +9,8 @@
 
 extern const struct command_option json_option;
 
-/* Prints and releases `value`. It is NULL if jansson could not make it, and `error` says why. */
+/* Prints and releases `value`. It is NULL if jansson could not make it, and `error`, if there is
+ * one, says why. */
 enum status print_json(json_t *value, const json_error_t *error);
 
 struct quantity {

@@ -1,10 +1,10 @@
 /* kiln run: launches one kernel on arguments from the command line. */
+#include "cli/files.h"
 #include "cli/library.h"
 #include "cli/memory.h"
+#include "cli/number.h"
 #include "cli/progress.h"
 #include "cli/run/launch.h"
-#include "cli/run/number.h"
-#include "formats/output_file.h"
 
 #include <stdlib.h>
 
@@ -63,9 +63,9 @@ static bool same_name(const char *one, const char *other)
 }
 
 /* Returns how many there are, or 0 unless all are positive. */
-static cl_uint parse_sizes(const char *text, size_t *sizes, size_t limit)
+static cl_uint parse_sizes(const char *text, size_t sizes[3])
 {
-    size_t count = number_parse_counts(text, ',', sizes, limit);
+    size_t count = number_parse_counts(text, ',', sizes, 3);
     for (size_t i = 0; i < count; i++)
         if (sizes[i] == 0)
             return 0;
@@ -80,9 +80,9 @@ static enum status parse_range(const struct command_line *line, kiln_range *rang
     if (!global)
         return FAIL_USAGE("run needs --global N, the number of work-items");
     *range = kiln_1d(1);
-    range->dimensions = parse_sizes(global, range->global, 3);
+    range->dimensions = parse_sizes(global, range->global);
     if (!range->dimensions)
-        return FAIL_USAGE("--global takes %s, not '%s'", form, global);
+        return option_refuse(line, &global_option, form);
     size_t items = 1;
     for (cl_uint i = 0; i < range->dimensions; i++)
         if (__builtin_mul_overflow(items, range->global[i], &items))
@@ -90,9 +90,9 @@ static enum status parse_range(const struct command_line *line, kiln_range *rang
     if (!local)
         return STATUS_DONE;
 
-    cl_uint dimensions = parse_sizes(local, range->local, 3);
+    cl_uint dimensions = parse_sizes(local, range->local);
     if (!dimensions)
-        return FAIL_USAGE("--local takes %s, not '%s'", form, local);
+        return option_refuse(line, &local_option, form);
     if (dimensions != range->dimensions)
         return FAIL_USAGE("--local %s and --global %s differ in dimensions", local, global);
     return STATUS_DONE;
@@ -124,9 +124,11 @@ static enum status check_outputs(const struct request *request)
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcmp(path, assigned_text(request->saves.items[earlier])) == 0)
                 return FAIL_USAGE("--save names %s twice", path);
-        struct format_error error;
-        if (!output_file_check(path, &error))
-            return FAIL("cannot write %s: %s", path, error.text);
+        if (file_is_same(path, request->path))
+            return FAIL_USAGE("--save %s would overwrite the program", word);
+        enum status status = file_check_output(path);
+        if (status)
+            return status;
     }
     return STATUS_DONE;
 }
@@ -145,10 +147,9 @@ static enum status parse_request(const struct command_line *line, struct request
         .prints = option_values(line, &print_option),
         .saves = option_values(line, &save_option),
     };
-    const char *repeat = option_value(line, &repeat_option);
-    if (repeat && !parse_sizes(repeat, &launch->repeat, 1))
-        return FAIL_USAGE("--repeat takes a positive whole number, not '%s'", repeat);
-    enum status status = parse_range(line, &launch->range);
+    enum status status = option_count(line, &repeat_option, &launch->repeat);
+    if (!status)
+        status = parse_range(line, &launch->range);
     if (!status)
         status = check_assignments(request->assignments);
     return status ? status : check_outputs(request);
@@ -202,17 +203,15 @@ static void free_names(struct named_signature *named)
 static enum status find_kernel(const struct command_line *line, const struct request *request,
                                struct launch *launch)
 {
-    cl_program program;
-    enum status status = library_build(launch->k, line, request->path, &program);
-    if (status)
-        return status;
+    cl_program program = library_build(launch->k, line, request->path, kiln_program_create);
     launch->kernel = kiln_kernel(launch->k, program, request->kernel_name);
     launch->signature = kiln_kernel_signature(launch->k, launch->kernel);
     if (launch->signature) {
         borrow_names(launch, request->assignments);
         return check_parameters(launch->signature);
     }
-    status = kiln_status(launch->k) == CL_INVALID_KERNEL_NAME ? STATUS_USAGE : STATUS_FAILED;
+    enum status status =
+        kiln_status(launch->k) == CL_INVALID_KERNEL_NAME ? STATUS_USAGE : STATUS_FAILED;
     library_check(launch->k);
     return status;
 }
@@ -340,10 +339,8 @@ static enum status run_kernel(const struct command_line *line)
         status = find_kernel(line, &request, &launch);
     if (!status)
         status = run_found_kernel(&request, &launch);
-    progress_start("finishing the cache entry");
     free_names(&launch.named);
-    kiln_close(launch.k);
-    progress_stop();
+    library_close(launch.k);
     return status;
 }
 

@@ -1,19 +1,18 @@
 /* kiln solve: solves Ax = b for a matrix in a file. */
+#include "cli/files.h"
 #include "cli/library.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "cli/solve/parts.h"
-#include "formats/output_file.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/param.h>
+
+#define DEFAULT_ITERATIONS 10000
 
 static const struct command_option output_option = {
     .name = "output",
     .letter = 'o',
     .value = "FILE",
-    .help = "Save x as .mtx or .npy",
+    .help = "Save x as .mtx, .mm or .npy",
 };
 static const struct command_option method_option = {
     .name = "method",
@@ -56,23 +55,6 @@ static const struct command_option history_option = {
     .help = "Save each iteration's residual as CSV",
 };
 
-/* Zero for an option that is absent, and NaN for anything but a positive number. */
-static double positive_value(const struct command_line *line, const struct command_option *option)
-{
-    const char *given = option_value(line, option);
-    if (!given)
-        return 0;
-    char *end;
-    double value = strtod(given, &end);
-    return !*end && value > 0 && isfinite(value) ? value : NAN;
-}
-
-static enum status refuse_value(const struct command_line *line,
-                                const struct command_option *option, const char *form)
-{
-    return FAIL_USAGE("--%s takes %s, not '%s'", option->name, form, option_value(line, option));
-}
-
 static enum status parse_settings(const struct command_line *line, struct solve_request *request)
 {
     int method = KILN_METHOD_AUTO, stop = 0, precision = -1;
@@ -85,40 +67,27 @@ static enum status parse_settings(const struct command_line *line, struct solve_
     if (precision >= 0)
         request->type = precision == 0 ? KILN_FLOAT : KILN_DOUBLE;
 
-    request->tolerance = positive_value(line, &tolerance_option);
-    request->damping = positive_value(line, &damping_option);
-    double limit = positive_value(line, &limit_option);
-    if (isnan(request->tolerance))
-        return refuse_value(line, &tolerance_option, "a positive number, such as 1e-8");
-    if (!(request->damping < 2))
-        return refuse_value(line, &damping_option, "a number above 0 and below 2");
-    if (limit != floor(limit))
-        return refuse_value(line, &limit_option, "a positive whole number");
-    request->max_iterations = limit > 0 ? (size_t)fmin(limit, INT32_MAX) : 10000;
+    static const char damping_form[] = "a number above 0 and below 2";
+    size_t limit = DEFAULT_ITERATIONS;
+    if (option_positive(line, &tolerance_option, "a positive number, such as 1e-8",
+                        &request->tolerance) ||
+        option_positive(line, &damping_option, damping_form, &request->damping) ||
+        option_count(line, &limit_option, &limit))
+        return STATUS_USAGE;
+    if (request->damping >= 2)
+        return option_refuse(line, &damping_option, damping_form);
+    request->max_iterations = MIN(limit, INT32_MAX);
     if ((request->damping > 0 || request->stop_on_change) && request->method > KILN_METHOD_JACOBI)
         return FAIL_USAGE("%s is for --method jacobi only",
                           request->stop_on_change ? "--stop change" : "--damping");
     return STATUS_DONE;
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat first, second;
-    if (!one || !other)
-        return false;
-    if (stat(one, &first) != 0 || stat(other, &second) != 0)
-        return strcmp(one, other) == 0;
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static enum status check_output(const struct solve_request *request, const char *path)
 {
-    struct format_error error;
-    if (is_same_file(path, request->matrix_path) || is_same_file(path, request->b_path))
+    if (file_is_same(path, request->matrix_path) || file_is_same(path, request->b_path))
         return FAIL_USAGE("%s is an input, and would be overwritten", path);
-    if (path && !output_file_check(path, &error))
-        return FAIL("cannot write %s: %s", path, error.text);
-    return STATUS_DONE;
+    return path ? file_check_output(path) : STATUS_DONE;
 }
 
 static bool has_extension(const char *path, const char *extension)
@@ -134,8 +103,8 @@ static enum status check_outputs(struct solve_request *request)
     request->output_is_npy = path && has_extension(path, ".npy");
     if (path && !request->output_is_npy && !has_extension(path, ".mtx") &&
         !has_extension(path, ".mm"))
-        return FAIL_USAGE("-o takes a name that ends in .mtx or .npy, not '%s'", path);
-    if (is_same_file(history, path) || is_same_file(history, request->guess_path))
+        return FAIL_USAGE("-o takes a name that ends in .mtx, .mm or .npy, not '%s'", path);
+    if (file_is_same(history, path) || file_is_same(history, request->guess_path))
         return FAIL_USAGE("--history needs a file of its own, not %s", history);
     enum status status = check_output(request, path);
     return status ? status : check_output(request, history);
@@ -151,7 +120,7 @@ static enum status parse_request(const struct command_line *line, struct solve_r
         .guess_path = option_value(line, &guess_option),
         .output_path = option_value(line, &output_option),
         .history_path = option_value(line, &history_option),
-        .wants_json = option_value(line, &json_option) != NULL,
+        .wants_json = option_is_given(line, &json_option),
     };
     enum status status = parse_settings(line, request);
     return status ? status : check_outputs(request);
@@ -196,9 +165,7 @@ static enum status run_solve(const struct command_line *line)
     if (!status)
         status = solve_on_device(k, &request, &system);
     system_free(&system);
-    progress_start("finishing the cache entry");
-    kiln_close(k);
-    progress_stop();
+    library_close(k);
     return status;
 }
 
@@ -212,7 +179,7 @@ const struct command solve_command = {
                                                &damping_option, &stop_option, &history_option,
                                                &json_option, &device_option, NULL},
     .details = "Without RHS, b is the last column of a dense n x (n+1) matrix, or else A·1.\n"
-               "A file named - is standard input. Without -o or --json, x is printed.\n"
+               "Without -o or --json, x is printed.\n"
                "The exit status is 3 if x is no answer.\n"
                "\n"
                "Example:\n"

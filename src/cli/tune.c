@@ -126,16 +126,15 @@ static enum status tune_cases(kiln *k, struct words words, json_t *list)
 
 static enum status tune_and_print(kiln *k, const struct command_line *line)
 {
-    if (!option_value(line, &json_option)) {
+    if (!option_is_given(line, &json_option)) {
         printf("%-26s %10s %10s %6s  %s\n", "CASE", "DEFAULT", "TUNED", "RATIO", "WINNER");
         return tune_cases(k, line->operands, NULL);
     }
-    json_error_t error = {.text = "out of memory"};
     json_t *list = json_array();
     enum status status = list ? tune_cases(k, line->operands, list) : STATUS_FAILED;
     enum status printed = print_json(
         json_pack("{so so}", "device", text_as_json(kiln_device_describe(k)->name), "cases", list),
-        &error);
+        NULL);
     return status ? status : printed;
 }
 
@@ -147,7 +146,7 @@ static enum status tune(const struct command_line *line)
         status = check_words(k, line->operands);
     if (!status)
         status = tune_and_print(k, line);
-    kiln_close(k);
+    library_close(k);
     return status;
 }
 

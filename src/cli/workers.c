@@ -33,8 +33,8 @@ static enum status work_through(const struct command_line *line, struct board *b
 {
     kiln_options options = library_options(line);
     /* The work is waited for, so a background finisher at low priority would only be in the way. */
-    const char *finish = getenv("KILN_FINISH");
-    if (!finish || !*finish || strcasecmp(finish, "background") == 0)
+    const char *finish = variable_value("KILN_FINISH");
+    if (!finish || strcasecmp(finish, "background") == 0)
         options.finish = KILN_FINISH_WAIT;
     progress_start("opening the device");
     kiln *k = kiln_open(&options);
@@ -44,7 +44,7 @@ static enum status work_through(const struct command_line *line, struct board *b
     enum status status = STATUS_DONE;
     for (size_t place; (place = atomic_fetch_add(&board->next, 1)) < line->operands.count;) {
         self->operand = line->operands.items[place];
-        status = worse(status, work(k, line, place));
+        status = worse(status, work(k, line, self->operand));
         self->operand = NULL;
     }
     kiln_close(k);

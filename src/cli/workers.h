@@ -7,7 +7,7 @@
 
 #define MOST_WORKERS 1024
 
-typedef enum status operand_work(kiln *k, const struct command_line *line, size_t place);
+typedef enum status operand_work(kiln *k, const struct command_line *line, const char *operand);
 
 /* Calls `work` once for each operand, and gives the worst status. One worker is this process
  * itself. With more, call it before any OpenCL function, since drivers do not survive a fork. */

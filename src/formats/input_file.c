@@ -1,13 +1,31 @@
-/* Reads whole input files. */
+/* Opens input files, and reads them whole. */
 #include "formats/input_file.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+bool input_file_is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+FILE *input_file_open(const char *path, struct format_error *error)
+{
+    FILE *stream = input_file_is_standard(path) ? stdin : fopen(path, "rbe");
+    if (!stream)
+        format_explain(error, "%s", strerror(errno));
+    return stream;
+}
+
+void input_file_close(FILE *stream)
+{
+    if (stream != stdin)
+        fclose(stream);
+}
+
 /* A pipe has no size to ask for, so the memory grows with what arrives. */
-static bool read_stream(FILE *stream, bool (*is_wanted)(struct input_file), struct input_file *file)
+static bool read_growing(FILE *stream, input_file_judge *is_wanted, struct input_file *file)
 {
     for (size_t capacity = 1 << 16;; capacity += capacity / 2) {
         unsigned char *grown = realloc(file->bytes, capacity);
@@ -20,19 +38,26 @@ static bool read_stream(FILE *stream, bool (*is_wanted)(struct input_file), stru
     }
 }
 
-bool input_file_read(const char *path, bool (*is_wanted)(struct input_file start),
-                     struct input_file *file, struct format_error *error)
+bool input_file_read_stream(FILE *stream, input_file_judge *is_wanted, struct input_file *file,
+                            struct format_error *error)
 {
     *file = (struct input_file){0};
-    FILE *stream = fopen(path, "rbe");
+    if (read_growing(stream, is_wanted, file))
+        return true;
+    format_explain(error, "%s", strerror(errno));
+    free(file->bytes);
+    *file = (struct input_file){0};
+    return false;
+}
+
+bool input_file_read(const char *path, input_file_judge *is_wanted, struct input_file *file,
+                     struct format_error *error)
+{
+    *file = (struct input_file){0};
+    FILE *stream = input_file_open(path, error);
     if (!stream)
-        return FORMAT_FAIL(error, "%s", strerror(errno));
-    bool is_read = read_stream(stream, is_wanted, file);
-    if (!is_read) {
-        format_explain(error, "%s", strerror(errno));
-        free(file->bytes);
-        *file = (struct input_file){0};
-    }
-    fclose(stream);
+        return false;
+    bool is_read = input_file_read_stream(stream, is_wanted, file, error);
+    input_file_close(stream);
     return is_read;
 }

@@ -51,6 +51,17 @@ static void every_command_has_help(void **state)
     }
 }
 
+static void help_takes_the_name_of_a_command(void **state)
+{
+    (void)state;
+    assert_string_equal(KILN("help").out, KILN("--help").out);
+    assert_contains(KILN("help", "solve").out, "Usage: kiln solve MATRIX");
+    assert_contains(KILN("help", "cache", "show").out, "Usage: kiln cache show KEY");
+    assert_contains(KILN("cache", "--help", "show").out, "Usage: kiln cache show KEY");
+    check_failure(KILN("help", "bake"), 2, "unknown command 'bake'");
+    check_failure(KILN("help", "solve", "fast"), 2, "unexpected 'fast'");
+}
+
 static void version_is_printed(void **state)
 {
     (void)state;
@@ -71,6 +82,71 @@ static void wrong_usage_exits_with_2(void **state)
     check_failure(KILN("devices", "--device", "colour=red"), 2, "kiln: 'colour=red'");
     check_failure(KILN("build"), 2, "needs a FILE");
     check_failure(KILN("build", "a.cl", "-D"), 2, "-D needs a value");
+    check_failure(KILN("--version", "x"), 2, "unexpected 'x'");
+}
+
+static void long_options_are_taken_only_in_full(void **state)
+{
+    (void)state;
+    check_failure(KILN("cache", "stats", "--js"), 2, "unknown option '--js'");
+    check_failure(KILN("devices", "--dev=cpu"), 2, "unknown option '--dev=cpu'");
+    check_failure(KILN("devices", "--he"), 2, "unknown option '--he'");
+    check_failure(KILN("devices", "--json=1"), 2, "--json takes no value");
+    check_failure(KILN("cache", "prune", "--max-age", "--max"), 2, "not '--max'");
+    assert_exit(KILN("cache", "prune", "--max-age=1"), 0);
+}
+
+static void counts_are_spelled_alike_in_every_command(void **state)
+{
+    (void)state;
+    const char *commands[] = {"explain", "watch"}, *refusal = "--count takes a positive whole";
+    for (size_t i = 0; i < 2; i++) {
+        check_failure(KILN("cache", commands[i], "--count", "0"), 2, refusal);
+        check_failure(KILN("cache", commands[i], "-n", "1.5"), 2, refusal);
+    }
+    assert_exit(KILN("cache", "explain", "--count", "1e30"), 0);
+    check_failure(KILN("build", "a.cl", "-j", "1025"), 2, "from 1 to 1024, not '1025'");
+}
+
+static struct process pipe_to_kiln(const char *file, const char *words)
+{
+    return RUN("KILN_CACHE=off", "sh", "-c", text_of("cat %s | \"$0\" %s", file, words), program);
+}
+
+static void dash_is_standard_input_and_no_output(void **state)
+{
+    (void)state;
+    write_text("a.cl", two_kernels);
+    write_text("-", "not this");
+    assert_contains(pipe_to_kiln("a.cl", "build -").out, "2 kernels: one, two\n");
+    assert_string_equal(pipe_to_kiln("a.cl", "run - two --global 1 out=0 --print out").out, "2\n");
+    check_failure(pipe_to_kiln("a.cl", "build - -"), 2, "only once");
+    check_failure(pipe_to_kiln("a.cl", "solve - --guess -"), 2, "only once");
+
+    const char *refusal = "- is standard input, so it is no output";
+    check_failure(KILN("cache", "export", "-"), 2, refusal);
+    check_failure(KILN("build", "a.cl", "-o", "-"), 2, refusal);
+    check_failure(KILN("run", "a.cl", "one", "--global", "1", "--save", "out=-"), 2, refusal);
+    check_failure(KILN("solve", "a.mtx", "--history", "-"), 2, refusal);
+    assert_string_equal(read_bytes("./-", NULL), "not this");
+}
+
+static void link_in_several_jobs_reads_a_pipe_once(void **state)
+{
+    (void)state;
+    write_text("a.cl", two_kernels);
+    write_text("b.cl", "kernel void three(global int *out) { *out = 3; }\n");
+    assert_contains(pipe_to_kiln("a.cl", "build --link -j 2 /dev/stdin b.cl").out, "3 kernels");
+}
+
+static void no_output_replaces_the_program(void **state)
+{
+    (void)state;
+    write_text("a.cl", two_kernels);
+    check_failure(KILN("run", "a.cl", "one", "--global", "1", "out=0", "--save", "out=./a.cl"), 2,
+                  "would overwrite");
+    check_failure(RUN("sh", "-c", "\"$0\" build - -o a.cl <a.cl", program), 2, "would overwrite");
+    assert_string_equal(read_bytes("a.cl", NULL), two_kernels);
 }
 
 static void failed_write_to_standard_output_is_a_failure(void **state)
@@ -217,8 +293,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(every_command_has_help),
+        SCRATCH_TEST(help_takes_the_name_of_a_command),
         SCRATCH_TEST(version_is_printed),
         SCRATCH_TEST(wrong_usage_exits_with_2),
+        SCRATCH_TEST(long_options_are_taken_only_in_full),
+        SCRATCH_TEST(counts_are_spelled_alike_in_every_command),
+        SCRATCH_TEST(dash_is_standard_input_and_no_output),
+        SCRATCH_TEST(link_in_several_jobs_reads_a_pipe_once),
+        SCRATCH_TEST(no_output_replaces_the_program),
         SCRATCH_TEST(failed_write_to_standard_output_is_a_failure),
         SCRATCH_TEST(one_device_is_the_default_in_both_listings),
         SCRATCH_TEST(selector_narrows_the_listing),

@@ -50,6 +50,16 @@ static void alpha_is_copied_but_the_channels_of_arrays_are_all_filtered(void **s
     assert_pixels("out.npy", NPY_UINT16, uint16_t, 2000, 1, 1000, 2);
 }
 
+static void picture_or_weights_may_be_standard_input(void **state)
+{
+    (void)state;
+    save_grey_and_alpha((uint16_t[]){1000, 1, 2000, 2});
+    filter(0, SHIFT "- one.npy --border wrap <in.npy");
+    assert_pixels("one.npy", NPY_UINT16, uint16_t, 2000, 2, 1000, 1);
+    filter(0, "in.npy two.npy --border wrap --kernel - <shift.txt");
+    assert_pixels("two.npy", NPY_UINT16, uint16_t, 2000, 2, 1000, 1);
+}
+
 static void jpeg_gets_eight_bits_on_white_and_says_so(void **state)
 {
     (void)state;
@@ -110,6 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(alpha_is_copied_but_the_channels_of_arrays_are_all_filtered),
+        SCRATCH_TEST(picture_or_weights_may_be_standard_input),
         SCRATCH_TEST(jpeg_gets_eight_bits_on_white_and_says_so),
         SCRATCH_TEST(floats_are_scaled_by_their_white),
         SCRATCH_TEST(bad_input_is_refused_with_its_cause_and_the_output_stays),

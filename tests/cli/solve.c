@@ -210,7 +210,7 @@ static void bad_input_is_refused_with_its_cause(void **state)
         {2, "a.mtx --max-iter 2.5", "--max-iter takes a positive whole number"},
         {2, "a.mtx --damping 2", "--damping takes"},
         {2, "a.mtx --method cg --stop change", "for --method jacobi only"},
-        {2, "missing.mtx -o x.txt", "ends in .mtx or .npy"},
+        {2, "missing.mtx -o x.txt", "ends in .mtx, .mm or .npy"},
         {2, "a.mtx b.mtx -o ./b.mtx", "would be overwritten"},
         {2, "a.mtx -o x.mtx --history x.mtx", "a file of its own"},
         {1, "missing.mtx -o no/x.mtx", "cannot write no/x.mtx"},

@@ -26,7 +26,8 @@ static void bundle_makes_a_new_container_start_warm(void **state)
     assert_int_equal(count_files("cache/*/*"), 1);
     empty_driver_caches();
     assert_answer("7 hit", ANSWER, "k.cl");
-    assert_contains(RUN(KILN_PROGRAM, "cache", "import", "bundle").err, "skipped 1 present");
+    assert_contains(RUN("sh", "-c", "cat bundle | \"$0\" cache import -", KILN_PROGRAM).err,
+                    "skipped 1 present");
 }
 
 static void damaged_or_oversized_bundle_changes_nothing(void **state)

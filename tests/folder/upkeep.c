@@ -53,7 +53,12 @@ static void list_and_show_tell_what_went_in(void **state)
     assert_contains(shown, "Include    value.h\n");
     assert_contains(shown, "Kernel     answer(int* out)\n");
     assert_string_equal(RUN(KILN_PROGRAM, "cache", "show", "k.cl").out, shown);
+    const char *json = RUN(KILN_PROGRAM, "cache", "show", "k.cl", "--json").out;
+    assert_contains(json, text_of("[\n  {\n    \"key\": \"%s", key));
+    assert_contains(json, "Include    value.h\\n");
+    assert_lacks(json, "old");
     assert_exit(RUN(KILN_PROGRAM, "cache", "show", "other.cl"), 1);
+    assert_exit(RUN(KILN_PROGRAM, "cache", "show", "other.cl", "--json"), 1);
     assert_exit(RUN(KILN_PROGRAM, "cache", "show"), 2);
 }
 

@@ -1,11 +1,11 @@
 /* kiln cache prune, clear, export and import. */
 #include "cli/cache/commands.h"
+#include "cli/files.h"
 #include "cli/library.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static const struct command_option size_option = {
     .name = "max-size",
@@ -31,13 +31,12 @@ static void print_tally(FILE *stream, const char *deed, const kiln_cache_tally *
 static enum status prune(const struct command_line *line)
 {
     kiln_options options = library_options(line);
-    const char *size = option_value(line, &size_option), *age = option_value(line, &age_option);
+    const char *size = option_value(line, &size_option);
     if (size && !(options.cache_size = kiln_cache_parse_size(size)))
-        return FAIL_USAGE("--max-size is '%s', but must be a size above zero, such as 500M", size);
-    char *end = NULL;
-    double days = age ? strtod(age, &end) : 0;
-    if (age && (*end || !(days > 0)))
-        return FAIL_USAGE("--max-age is '%s', but must be a number of days above zero", age);
+        return option_refuse(line, &size_option, "a size above zero, such as 500M");
+    double days = 0;
+    if (option_positive(line, &age_option, "a number of days above zero", &days))
+        return STATUS_USAGE;
     kiln_cache_tally tally = {.struct_size = sizeof tally};
     if (kiln_cache_prune(&options, days * 24 * 3600, &tally))
         return library_fail();
@@ -61,7 +60,9 @@ static enum status move_bundle(const struct command_line *line)
     if (line->operands.count != 1)
         return FAIL_USAGE("%s needs one FILE", line->command->name);
     bool is_export = line->command == &export_command;
-    const char *path = line->operands.items[0];
+    if (is_export && file_check_output_name(line->operands.items[0]))
+        return STATUS_USAGE;
+    const char *path = file_input_path(line->operands.items[0]);
     kiln_options options = library_options(line);
     kiln_cache_tally tally = {.struct_size = sizeof tally};
     progress_start("%s %s", is_export ? "writing" : "reading", path);

@@ -20,10 +20,10 @@ static void print_row(const kiln_cache_entry *entry, void *count)
     printf(*entry->fault ? "\n" : "  %s on %s\n", entry->name, entry->device);
 }
 
-static void add_object(const kiln_cache_entry *entry, void *array)
+static json_t *entry_as_json(const kiln_cache_entry *entry)
 {
     /* clang-format off */
-    json_array_append_new(array, json_pack("{ss ss so so so sI sI sI sf}",
+    return json_pack("{ss ss so so so sI sI sI sf}",
         "key", entry->key,
         "state", state_of(entry),
         "name", text_as_json(entry->name),
@@ -32,18 +32,23 @@ static void add_object(const kiln_cache_entry *entry, void *array)
         "bytes", (json_int_t)entry->bytes,
         "created", (json_int_t)entry->created,
         "used", (json_int_t)entry->used,
-        "compile_seconds", entry->compile_seconds));
+        "compile_seconds", entry->compile_seconds);
     /* clang-format on */
+}
+
+static void add_object(const kiln_cache_entry *entry, void *array)
+{
+    json_array_append_new(array, entry_as_json(entry));
 }
 
 static enum status list(const struct command_line *line)
 {
     kiln_options options = library_options(line);
     size_t count = 0;
-    if (option_value(line, &json_option)) {
+    if (option_is_given(line, &json_option)) {
         json_t *array = json_array();
         if (kiln_cache_list(&options, NULL, add_object, array) == CL_SUCCESS)
-            return print_json(array, &(json_error_t){.text = "out of memory"});
+            return print_json(array, NULL);
         json_decref(array);
         return library_fail();
     }
@@ -57,6 +62,7 @@ static enum status list(const struct command_line *line)
 struct search {
     const char *name; /* NULL when the key's start has chosen already */
     size_t count;
+    json_t *array; /* NULL for text */
 };
 
 static bool ends_with_name(const char *path, const char *name)
@@ -65,13 +71,9 @@ static bool ends_with_name(const char *path, const char *name)
     return strcmp(path, name) == 0 || (slash && strcmp(slash + 1, name) == 0);
 }
 
-static void print_entry(const kiln_cache_entry *entry, void *data)
+static void print_entry(const kiln_cache_entry *entry)
 {
-    struct search *search = data;
-    if (search->name && !ends_with_name(entry->name, search->name))
-        return;
-    printf("%sKey        %s\nState      %s\n", search->count++ ? "\n" : "", entry->key,
-           state_of(entry));
+    printf("Key        %s\nState      %s\n", entry->key, state_of(entry));
     printf("Size       %s\nLast used  %s\n", format_bytes(entry->bytes).text,
            format_time(entry->used).text);
     if (*entry->fault)
@@ -82,19 +84,50 @@ static void print_entry(const kiln_cache_entry *entry, void *data)
            entry->driver, entry->details);
 }
 
+static void show_if_wanted(const kiln_cache_entry *entry, void *data)
+{
+    struct search *search = data;
+    if (search->name && !ends_with_name(entry->name, search->name))
+        return;
+    search->count++;
+    if (search->array) {
+        json_t *object = entry_as_json(entry);
+        json_object_set_new(object, "details", text_as_json(entry->details));
+        json_array_append_new(search->array, object);
+        return;
+    }
+    if (search->count > 1)
+        putchar('\n');
+    print_entry(entry);
+}
+
+static enum status show_matches(const struct command_line *line, struct search *search)
+{
+    kiln_options options = library_options(line);
+    const char *wanted = line->operands.items[0];
+    if (kiln_cache_list(&options, wanted, show_if_wanted, search))
+        return library_fail();
+    search->name = wanted;
+    if (search->count == 0 && kiln_cache_list(&options, NULL, show_if_wanted, search))
+        return library_fail();
+    return search->count ? STATUS_DONE : FAIL("no entry has the key or name '%s'", wanted);
+}
+
 static enum status show(const struct command_line *line)
 {
     if (line->operands.count != 1 || !*line->operands.items[0])
         return FAIL_USAGE("show needs one KEY or NAME; see 'kiln cache list'");
-    kiln_options options = library_options(line);
-    const char *wanted = line->operands.items[0];
     struct search search = {0};
-    if (kiln_cache_list(&options, wanted, print_entry, &search))
-        return library_fail();
-    search.name = wanted;
-    if (search.count == 0 && kiln_cache_list(&options, NULL, print_entry, &search))
-        return library_fail();
-    return search.count ? STATUS_DONE : FAIL("no entry has the key or name '%s'", wanted);
+    if (!option_is_given(line, &json_option))
+        return show_matches(line, &search);
+    search.array = json_array();
+    if (!search.array)
+        return FAIL("out of memory");
+    enum status status = show_matches(line, &search);
+    if (!status)
+        return print_json(search.array, NULL);
+    json_decref(search.array);
+    return status;
 }
 
 struct verdicts {
@@ -133,6 +166,7 @@ const struct command show_command = {
     .name = "show",
     .summary = "Show what went into an entry",
     .operands = "KEY|NAME",
+    .options = (const struct command_option *const[]){&json_option, NULL},
     .details = "The start of a key is enough. A program's name shows all its entries.\n",
     .run = show,
 };

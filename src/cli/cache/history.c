@@ -3,12 +3,11 @@
 #include "cli/library.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/run/number.h"
 
 #define DEFAULT_COUNT 10
 
-static const struct command_option last_option = {
-    .name = "last",
+static const struct command_option count_option = {
+    .name = "count",
     .letter = 'n',
     .value = "N",
     .help = "Explain this many builds, not 10",
@@ -24,9 +23,8 @@ static void print_explanation(const kiln_cache_build *build, void *count)
 static enum status explain(const struct command_line *line)
 {
     size_t wanted = DEFAULT_COUNT, count = 0;
-    const char *given = option_value(line, &last_option);
-    if (given && (number_parse_counts(given, ',', &wanted, 1) != 1 || wanted == 0))
-        return FAIL_USAGE("--last is '%s', but must be a number above zero", given);
+    if (option_count(line, &count_option, &wanted))
+        return STATUS_USAGE;
     kiln_options options = library_options(line);
     if (kiln_cache_explain(&options, wanted, print_explanation, &count))
         return library_fail();
@@ -62,7 +60,7 @@ static enum status warm(const struct command_line *line)
 const struct command explain_command = {
     .name = "explain",
     .summary = "Say why the last builds missed, newest first",
-    .options = (const struct command_option *const[]){&last_option, NULL},
+    .options = (const struct command_option *const[]){&count_option, NULL},
     .run = explain,
 };
 

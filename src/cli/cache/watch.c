@@ -2,13 +2,12 @@
 #include "cli/cache/commands.h"
 #include "cli/library.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* How soon a signal is noticed. */
 #define SLICE_MS 100
@@ -19,6 +18,7 @@ static const struct command_option pull_option = {
 };
 static const struct command_option count_option = {
     .name = "count",
+    .letter = 'n',
     .value = "N",
     .help = "End after N announcements; with --pull, after N entries",
 };
@@ -33,7 +33,9 @@ struct watch {
     const kiln_device_info *const *devices; /* NULL without --pull */
     bool is_json, has_failed_pull;
     int output_failure;
-    double count, wanted, deadline;
+    size_t count;
+    size_t wanted; /* 0 for no limit */
+    double deadline;
 };
 
 static volatile sig_atomic_t is_interrupted;
@@ -44,17 +46,10 @@ static void interrupt(int signal_number)
     is_interrupted = 1;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static bool is_over(const struct watch *watch)
 {
-    return is_interrupted || watch->output_failure || watch->count >= watch->wanted ||
-           now() >= watch->deadline;
+    return is_interrupted || watch->output_failure ||
+           (watch->wanted && watch->count >= watch->wanted) || seconds_now() >= watch->deadline;
 }
 
 static bool pull(struct watch *watch, const kiln_announcement *announcement)
@@ -108,37 +103,27 @@ static enum status follow(struct watch *watch)
     }
     if (watch->output_failure)
         return FAIL("cannot write the announcements: %s", strerror(watch->output_failure));
-    if (!is_interrupted && isfinite(watch->wanted) && watch->count < watch->wanted)
-        return FAIL("the time has passed, with %.0f of %.0f", watch->count, watch->wanted);
+    if (!is_interrupted && watch->count < watch->wanted)
+        return FAIL("the time has passed, with %zu of %zu", watch->count, watch->wanted);
     return watch->has_failed_pull ? STATUS_FAILED : STATUS_DONE;
-}
-
-/* Infinite if the option is absent, and zero if it is no number above that. */
-static double limit_of(const char *text)
-{
-    char *end = NULL;
-    double number = text ? strtod(text, &end) : INFINITY;
-    return !text || (!*end && number > 0) ? number : 0;
 }
 
 static enum status watch_team(const struct command_line *line)
 {
-    const char *count = option_value(line, &count_option);
-    const char *timeout = option_value(line, &timeout_option);
-    struct watch watch = {.is_json = option_value(line, &json_option), .wanted = limit_of(count)};
-    if (watch.wanted < 1 || watch.wanted != floor(watch.wanted))
-        return FAIL_USAGE("--count is '%s', but must be a whole number above zero", count);
-    if (limit_of(timeout) == 0)
-        return FAIL_USAGE("--timeout is '%s', but must be a number of seconds above zero", timeout);
+    struct watch watch = {.is_json = option_is_given(line, &json_option)};
+    double timeout = INFINITY;
+    if (option_count(line, &count_option, &watch.wanted) ||
+        option_positive(line, &timeout_option, "a number of seconds above zero", &timeout))
+        return STATUS_USAGE;
     kiln_options options = library_options(line);
     enum status status;
     if (!(watch.team = kiln_team_subscribe(&options)) ||
-        (option_value(line, &pull_option) && !(watch.devices = kiln_devices_find(NULL)))) {
+        (option_is_given(line, &pull_option) && !(watch.devices = kiln_devices_find(NULL)))) {
         status = library_fail();
     } else if (watch.devices && !*watch.devices) {
         status = FAIL("there is no OpenCL device to pull entries for");
     } else {
-        watch.deadline = now() + limit_of(timeout);
+        watch.deadline = seconds_now() + timeout;
         status = follow(&watch);
     }
     kiln_devices_free(watch.devices);

@@ -3,6 +3,7 @@
 
 #include "cli/exec/environment.h"
 #include "cli/exec/search.h"
+#include "cli/library.h"
 #include "cli/memory.h"
 
 #include <errno.h>
@@ -52,12 +53,12 @@ static glob_t list_folder(const char *folder)
 static struct drivers list_drivers(void)
 {
     struct drivers drivers = {.names = format_text("%s", ""), .files = format_text("\n")};
-    char *given = format_text("%s", environment_value("OCL_ICD_FILENAMES")), *rest = NULL;
+    char *given = format_text("%s", variable_value("OCL_ICD_FILENAMES")), *rest = NULL;
     for (char *name = strtok_r(given, ":", &rest); name; name = strtok_r(NULL, ":", &rest))
         add_driver(&drivers, name);
     free(given);
 
-    const char *vendors = environment_value("OCL_ICD_VENDORS");
+    const char *vendors = variable_value("OCL_ICD_VENDORS");
     glob_t files = list_folder(vendors ? vendors : "/etc/OpenCL/vendors");
     for (size_t i = 0; i < files.gl_pathc; i++) {
         char name[PATH_MAX];

@@ -11,12 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *environment_value(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 char *environment_absolute(const char *path)
 {
     char working[PATH_MAX];
@@ -26,13 +20,13 @@ char *environment_absolute(const char *path)
 
 char *environment_temporary_folder(void)
 {
-    const char *folder = environment_value("TMPDIR");
+    const char *folder = variable_value("TMPDIR");
     return environment_absolute(folder ? folder : "/tmp");
 }
 
 static void anchor_path(const char *variable)
 {
-    const char *value = environment_value(variable);
+    const char *value = variable_value(variable);
     if (!value)
         return;
     char *path = environment_absolute(value);
@@ -42,7 +36,7 @@ static void anchor_path(const char *variable)
 
 static enum status anchor_list(const char *variable)
 {
-    const char *value = environment_value(variable);
+    const char *value = variable_value(variable);
     if (!value)
         return STATUS_DONE;
     enum status status = STATUS_DONE;
@@ -72,6 +66,7 @@ enum status environment_settle(void)
     anchor_path("KILN_FINISHER");
     anchor_path("KILN_TRACE");
     anchor_path("KILN_REMOTE_SECRET_FILE");
+    anchor_path("KILN_REMOTE_CA_FILE");
     return anchor_list("KILN_CACHE_READONLY_DIRS");
 }
 
@@ -96,7 +91,7 @@ enum status environment_list_first(const char *variable, const char *library)
                       "whose path has none",
                       variable, list);
     if (!status) {
-        const char *value = environment_value(variable);
+        const char *value = variable_value(variable);
         char *given = format_text("%s", value ? value : ""), *rest = NULL;
         for (char *item = strtok_r(given, ":", &rest); item; item = strtok_r(NULL, ":", &rest))
             if (strcmp(basename(item), basename(library)) != 0)

@@ -4,9 +4,6 @@
 
 #include "cli/report.h"
 
-/* NULL if the variable is unset or empty. */
-const char *environment_value(const char *name);
-
 /* Relative to the working folder, whether or not it exists. The caller frees it. */
 char *environment_absolute(const char *path);
 

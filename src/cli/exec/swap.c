@@ -5,6 +5,7 @@
 #include "cli/exec/environment.h"
 #include "cli/exec/inspect.h"
 #include "cli/exec/search.h"
+#include "cli/library.h"
 #include "cli/memory.h"
 
 #include <stdlib.h>
@@ -44,7 +45,7 @@ static enum status keep_drivers(struct loader_traits replacement)
 {
     setenv(SWAP_PREFIX "OCL_ICD_PLATFORM_SORT", "none", 1);
     unsetenv(SWAP_PREFIX "OCL_ICD_VENDORS");
-    if (replacement.takes_filenames || !environment_value("OCL_ICD_FILENAMES"))
+    if (replacement.takes_filenames || !variable_value("OCL_ICD_FILENAMES"))
         return STATUS_DONE;
     char *folder = NULL;
     enum status status = drivers_write_folder(&folder);
@@ -56,7 +57,7 @@ static enum status keep_drivers(struct loader_traits replacement)
 
 enum status swap_prepare(void)
 {
-    const char *chosen = environment_value(SWAP_LOADER_VARIABLE);
+    const char *chosen = variable_value(SWAP_LOADER_VARIABLE);
     if (chosen && strcasecmp(chosen, "off") == 0)
         return STATUS_DONE;
     char *loader = NULL;

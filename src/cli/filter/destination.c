@@ -1,4 +1,5 @@
 /* Fits a picture to the output's format, and saves it. */
+#include "cli/files.h"
 #include "cli/filter/parts.h"
 #include "cli/progress.h"
 
@@ -112,5 +113,5 @@ enum status destination_save(const struct destination *destination, struct pictu
     progress_start("writing %s", destination->path);
     bool is_saved = picture_save(destination->path, picture, destination->quality, &error);
     progress_stop();
-    return is_saved ? STATUS_DONE : FAIL("cannot write %s: %s", destination->path, error.text);
+    return is_saved ? STATUS_DONE : file_fail_to_write(destination->path, &error);
 }

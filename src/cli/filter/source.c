@@ -1,8 +1,9 @@
 /* Loads the picture and the weights, in types that the filter takes. */
+#include "cli/files.h"
 #include "cli/filter/parts.h"
 #include "cli/memory.h"
+#include "cli/number.h"
 #include "cli/progress.h"
-#include "cli/run/number.h"
 
 #include <float.h>
 #include <math.h>
@@ -69,7 +70,7 @@ enum status source_load(const char *path, struct picture *picture)
     bool is_read = picture_load(path, picture, &error);
     progress_stop();
     if (!is_read)
-        return FAIL("cannot read %s: %s", path, error.text);
+        return file_fail_to_read(path, &error);
     if (*picture->remark.text)
         report("%s: %s", path, picture->remark.text);
 
@@ -78,7 +79,7 @@ enum status source_load(const char *path, struct picture *picture)
         return STATUS_DONE;
     size_t count = picture->width * picture->height * picture->channels;
     if (!convert_to_floats(type, &picture->pixels, count, &error))
-        return FAIL("cannot read %s: %s", path, error.text);
+        return file_fail_to_read(path, &error);
     picture->type = NPY_FLOAT32;
     report("%s: %s becomes float32", path, npy_type_name(type));
     return STATUS_DONE;

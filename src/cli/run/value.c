@@ -1,9 +1,10 @@
 /* Makes the data for a parameter from numbers, a .npy file or a size, and gives results back. */
 #include "cli/run/value.h"
 
+#include "cli/files.h"
 #include "cli/memory.h"
+#include "cli/number.h"
 #include "cli/output.h"
-#include "cli/run/number.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -322,5 +323,5 @@ enum status value_save(const struct value *value, const char *path)
     struct format_error error;
     bool saved = npy_save(path, &array, &error);
     free(packed);
-    return saved ? STATUS_DONE : FAIL("cannot write %s: %s", path, error.text);
+    return saved ? STATUS_DONE : file_fail_to_write(path, &error);
 }

@@ -1,8 +1,9 @@
 /* Writes x and the history, and tells the outcome. */
+#include "cli/files.h"
 #include "cli/memory.h"
+#include "cli/number.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/run/number.h"
 #include "cli/solve/parts.h"
 #include "formats/output_file.h"
 
@@ -36,7 +37,7 @@ static enum status save_x(const struct solve_request *request, size_t n, double 
     bool is_saved = request->output_is_npy ? save_npy(request, n, x, &error)
                                            : market_save_vector(path, x, n, &error);
     progress_stop();
-    return is_saved ? STATUS_DONE : FAIL("cannot write %s: %s", path, error.text);
+    return is_saved ? STATUS_DONE : file_fail_to_write(path, &error);
 }
 
 static enum status save_history(const char *path, const struct result *result)
@@ -50,7 +51,7 @@ static enum status save_history(const char *path, const struct result *result)
         if (output_file_commit(&file, &error))
             return STATUS_DONE;
     }
-    return FAIL("cannot write %s: %s", path, error.text);
+    return file_fail_to_write(path, &error);
 }
 
 static void print_x(size_t n, const double *x)

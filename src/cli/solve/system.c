@@ -1,11 +1,11 @@
 /* Loads the matrix and the vectors, and computes with them on the host. */
+#include "cli/files.h"
 #include "cli/memory.h"
+#include "cli/number.h"
 #include "cli/progress.h"
-#include "cli/run/number.h"
 #include "cli/solve/parts.h"
 #include "formats/npy_header.h"
 
-#include <errno.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -37,45 +37,39 @@ static bool convert_npy(struct npy_array *array, struct market_matrix *matrix,
 /* Not npy_load, because a pipe cannot be opened again once its first byte has been looked at. */
 static bool read_npy(FILE *stream, struct market_matrix *matrix, struct format_error *error)
 {
-    char *bytes = NULL;
-    size_t size = 0;
-    for (size_t capacity = 1 << 16; !feof(stream) && !ferror(stream); capacity *= 2) {
-        char *grown = realloc(bytes, capacity);
-        if (!grown)
-            break;
-        bytes = grown;
-        size += fread(bytes + size, 1, capacity - size, stream);
-    }
+    struct input_file file;
     struct npy_array array = {0};
-    bool is_read = feof(stream) ? npy_parse(bytes, size, &array, error)
-                                : FORMAT_FAIL(error, "%s", strerror(errno));
-    free(bytes);
+    bool is_read = input_file_read_stream(stream, npy_is_start, &file, error) &&
+                   npy_parse(file.bytes, file.size, &array, error);
+    free(file.bytes);
     is_read = is_read && convert_npy(&array, matrix, error);
     free(array.data);
     return is_read;
 }
 
+static bool read_any(FILE *stream, size_t expected_rows, struct market_matrix *matrix,
+                     struct format_error *error)
+{
+    int first = ungetc(getc(stream), stream);
+    if (first == 'P')
+        return FORMAT_FAIL(error, "it is neither Matrix Market nor .npy; if it is an .npz, "
+                                  "save it with scipy.io.mmwrite or numpy.save");
+    return first == (unsigned char)NPY_MAGIC[0] ? read_npy(stream, matrix, error)
+                                                : market_read(stream, expected_rows, matrix, error);
+}
+
 static enum status load_file(const char *path, size_t expected_rows, struct market_matrix *matrix)
 {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-    if (!stream)
-        return FAIL("cannot read %s: %s", path, strerror(errno));
     struct format_error error;
+    FILE *stream = input_file_open(path, &error);
+    if (!stream)
+        return file_fail_to_read(path, &error);
     progress_start("reading %s", path);
-    int first = ungetc(getc(stream), stream);
-    bool is_read;
-    if (first == 'P')
-        is_read = FORMAT_FAIL(&error, "it is neither Matrix Market nor .npy; if it is an .npz, "
-                                      "save it with scipy.io.mmwrite or numpy.save");
-    else if (first == (unsigned char)NPY_MAGIC[0])
-        is_read = read_npy(stream, matrix, &error);
-    else
-        is_read = market_read(stream, expected_rows, matrix, &error);
+    bool is_read = read_any(stream, expected_rows, matrix, &error);
     progress_stop();
-    if (stream != stdin)
-        fclose(stream);
+    input_file_close(stream);
     if (!is_read)
-        return FAIL("cannot read %s: %s", path, error.text);
+        return file_fail_to_read(path, &error);
     if (matrix->pairs_given_twice)
         report("%s has a symmetry, yet gives %zu of its pairs in both triangles; they agree, and "
                "are not added up",

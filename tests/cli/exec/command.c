@@ -28,9 +28,9 @@ static void arguments_streams_and_status_pass_through(void **state)
     (void)state;
     write_text("script", "cat; printf '[%s]' \"$@\"; echo extra >&5; echo trouble >&2; exit 42");
     struct process process =
-        RUN("sh", "-c", "echo in | \"$0\" exec sh script --help 'a b' '' -- 5>&1", kiln);
+        RUN("sh", "-c", "echo in | \"$0\" exec sh script --help 'a b' '' -- - - 5>&1", kiln);
     assert_exit(process, 42);
-    assert_string_equal(process.out, "in\n[--help][a b][][--]extra\n");
+    assert_string_equal(process.out, "in\n[--help][a b][][--][-][-]extra\n");
     assert_contains(process.err, "trouble\n");
     assert_lacks(process.err, "hits");
 }
@@ -66,11 +66,14 @@ static void wrong_settings_keep_the_program_from_starting(void **state)
 static void relative_paths_are_made_absolute(void **state)
 {
     (void)state;
-    assert_string_equal(RUN("KILN_CACHE_DIR=c", "KILN_TRACE=t", "KILN_CACHE_READONLY_DIRS=a::/b",
-                            kiln, "exec", "printenv", "KILN_CACHE_DIR", "KILN_TRACE",
-                            "KILN_CACHE_READONLY_DIRS")
-                            .out,
-                        text_of("%s/c\n%s/t\n%s/a:/b\n", here(), here(), here()));
+    const char *names[] = {"KILN_CACHE_DIR", "KILN_FINISHER", "KILN_TRACE",
+                           "KILN_REMOTE_SECRET_FILE", "KILN_REMOTE_CA_FILE"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        assert_string_equal(RUN(text_of("%s=a", names[i]), kiln, "exec", "printenv", names[i]).out,
+                            text_of("%s/a\n", here()));
+    setenv("KILN_CACHE_READONLY_DIRS", "a::/b", 1);
+    assert_string_equal(EXEC("printenv", "KILN_CACHE_READONLY_DIRS").out,
+                        text_of("%s/a:/b\n", here()));
 }
 
 static void layer_is_listed_first_and_once_among_others(void **state)
@@ -118,6 +121,14 @@ static void statistics_add_up_and_reach_an_outer_exec(void **state)
                         text_of("%s%s", line, line));
 }
 
+static void statistics_say_that_they_leave_out_libkiln(void **state)
+{
+    (void)state;
+    const char *said = EXEC("--stats", kiln, "devices").err;
+    assert_contains(said, "own libkiln are not counted");
+    assert_contains(said, "kiln: 0 hits, 0 misses, 0 bypassed; ");
+}
+
 static void entries_are_finished_however_the_program_ends(void **state)
 {
     (void)state;
@@ -146,6 +157,7 @@ int main(void)
         SCRATCH_TEST(moved_tree_uses_its_own_layer_unless_its_path_has_a_colon),
         SCRATCH_TEST(unused_layer_is_reported),
         SCRATCH_TEST(statistics_add_up_and_reach_an_outer_exec),
+        SCRATCH_TEST(statistics_say_that_they_leave_out_libkiln),
         SCRATCH_TEST(entries_are_finished_however_the_program_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 /* Numbers whose type is known only at run time. Every `type` here is a scalar one. */
-#ifndef CLI_RUN_NUMBER_H
-#define CLI_RUN_NUMBER_H
+#ifndef CLI_NUMBER_H
+#define CLI_NUMBER_H
 
 #include "formats/npy.h"
 

@@ -1,5 +1,5 @@
 /* Parses, converts and prints numbers of OpenCL's scalar types. */
-#include "cli/run/number.h"
+#include "cli/number.h"
 
 #include <ctype.h>
 #include <errno.h>
