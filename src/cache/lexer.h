@@ -9,12 +9,13 @@
 #include "base/buffer.h"
 
 enum finding_kind {
-    FOUND_INCLUDE,  /* the name between the quotes or brackets */
-    FOUND_COMPUTED, /* the rest of an #include line that needs macros expanded */
-    FOUND_DEFINE,   /* the rest of a #define line; only on request */
-    FOUND_PATH,     /* __FILE__ or the like */
-    FOUND_CLOCK,    /* __TIME__ or the like */
-    FOUND_DOUBT     /* something that the compiler could read in two ways, described */
+    FOUND_INCLUDE,   /* a file's name; text.data[-1] is its opening quote or bracket */
+    FOUND_SEARCH_ON, /* include_next or the like, ahead of the finding for its name */
+    FOUND_COMPUTED,  /* the rest of an #include line that needs macros expanded */
+    FOUND_DEFINE,    /* the rest of a #define line; only on request */
+    FOUND_PATH,      /* __FILE__ or the like */
+    FOUND_CLOCK,     /* __TIME__ or the like */
+    FOUND_DOUBT      /* something that the compiler could read in two ways, described */
 };
 
 struct lexer_listener {

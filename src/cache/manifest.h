@@ -18,7 +18,7 @@ enum manifest_tag {
     MANIFEST_VARIABLE = 6,       /* NAME=VALUE of a driver's variable that changes code */
     MANIFEST_INCLUDE = 7,        /* fields: INCLUDE_NAME, then an INCLUDE_PLACE for each place */
     MANIFEST_WORKING_FOLDER = 8, /* only where paths end up in the code */
-    MANIFEST_HEADER = 9,         /* an in-memory header: its digest, then its name */
+    MANIFEST_HEADER = 9,         /* a header in memory: digest, then name; or their folders */
     MANIFEST_CONSTANT = 10,      /* a specialization constant: 4 bytes of id, then its value */
     MANIFEST_INPUT = 11,         /* digest of a binary that is linked */
 

@@ -23,6 +23,11 @@ enum scan_answer {
     SCAN_ASTRAY   /* the compiler may look where the scan cannot */
 };
 
+enum scan_form {
+    SCAN_QUOTED,
+    SCAN_ANY_FORM /* in brackets, or computed */
+};
+
 struct scan_input {
     struct bytes source;
     struct bytes options;
@@ -33,9 +38,9 @@ struct scan_input {
     size_t header_count;
 
     /* Optional: whether an include names one of the headers. `includer` is the name of the header
-     * that has it, or "" for the source. `is_quoted` is false if that is not known. */
+     * that has it, or "" for any other text. */
     enum scan_answer (*find_header)(const struct scan_input *input, struct bytes includer,
-                                    struct bytes name, bool is_quoted);
+                                    struct bytes name, enum scan_form form);
     struct bytes header_folders; /* for that function */
 };
 
@@ -50,7 +55,11 @@ struct scan {
 /* Relative paths are taken from the working folder. */
 void scan_run(struct scan *scan, const struct scan_input *input);
 
-bool scan_is_sure(const struct scan *scan);
+static inline bool scan_is_sure(const struct scan *scan)
+{
+    return !scan->doubt.size && !scan->doubt.failed && !scan->includes.failed;
+}
+
 void scan_free(struct scan *scan);
 
 /* Whether a source could make the compiler look for any file. */

@@ -16,7 +16,6 @@
 #include "compile/spirv.h"
 
 #include <stdio.h>
-#include <string.h>
 
 struct job {
     const struct plan *plan;
@@ -28,26 +27,26 @@ struct job {
     bool may_write;
 };
 
-/* A definition that changes with the headers keeps the driver's own cache honest. */
-static cl_int run_compiler(const struct job *job)
+/* A definition that changes with the headers keeps the driver's own cache honest. It costs nothing,
+ * so releases that are said not to need it get it too. */
+cl_int build_compile(const struct plan *plan, const struct given_handles *given,
+                     cl_program *program, struct buffer *logs, struct error *error)
 {
-    const struct plan *plan = job->plan;
     struct request request = *plan->request;
     struct buffer options = {0};
-    if (site_driver(plan->site)->may_overlook_headers && plan->scan.includes.size &&
-        !given_is_foreign(job->given)) {
+    if (site_driver(plan->site)->overlooks_headers_before && plan->scan.includes.size &&
+        !given_is_foreign(given)) {
         struct digest headers = digest_of(buffer_bytes(&plan->scan.includes));
         buffer_format(&options, "%.*s -DKILN_HEADERS_%.16s", BYTES_FORMAT(request.options),
                       digest_name(&headers).text);
         request.options = buffer_bytes(&options);
     }
     if (options.failed)
-        error_out_of_memory(job->error);
+        error_out_of_memory(error);
     else
-        compiler_run(plan->site, &request, job->given, &job->built->program, &job->built->logs,
-                     job->error);
+        compiler_run(plan->site, &request, given, program, logs, error);
     buffer_free(&options);
-    return job->error->code;
+    return error->code;
 }
 
 static cl_int compile(const struct job *job)
@@ -56,7 +55,7 @@ static cl_int compile(const struct job *job)
     const struct request *request = job->plan->request;
     struct built *built = job->built;
     double start = clock_now();
-    if (run_compiler(job))
+    if (build_compile(job->plan, job->given, &built->program, &built->logs, job->error))
         return job->error->code;
     bool described = true;
     if (request_is_executable(request))
@@ -172,11 +171,15 @@ static bool look_in_readonly_folders(const struct job *job)
     return found;
 }
 
+static enum hit_access access_of(const struct job *job)
+{
+    return job->may_write ? HIT_MAINTAIN : HIT_READ_ONLY;
+}
+
 static bool look(const struct job *job)
 {
     return job->settings->cache != KILN_CACHE_REFRESH &&
-           hit_try(job->plan, &job->store, job->may_write ? HIT_MAINTAIN : HIT_READ_ONLY,
-                   job->built);
+           hit_try(job->plan, &job->store, access_of(job), job->built);
 }
 
 /* PoCL compiles a kernel at its first launch, in every process that gets there before one has
@@ -218,8 +221,7 @@ static void compile_in_turn(struct job *job)
         lock_take(&turn, &job->store, LOCK_COMPILE, &job->plan->items[0].key,
                   job->settings->lock_wait);
     if (!(job->may_write && look(job)) &&
-        !remote_look(job->plan, &job->store, job->may_write ? HIT_MAINTAIN : HIT_READ_ONLY,
-                     job->built))
+        !remote_look(job->plan, &job->store, access_of(job), job->built))
         miss(job, &turn);
     lock_release(&turn);
 }
@@ -241,7 +243,7 @@ static const char *reason_to_bypass(const struct job *job)
     if (job->settings->cache == KILN_CACHE_OFF)
         return "the cache is off";
     if (given_is_foreign(job->given) && plan->scan.includes.size &&
-        target_driver_release(plan->site->targets[0]) < driver->sees_headers_since)
+        target_driver_release(plan->site->targets[0]) < driver->overlooks_headers_before)
         return "this driver's own cache may overlook a changed header";
     const char *obstacle = driver->obstacle ? driver->obstacle() : NULL;
     return obstacle ? obstacle : plan_doubt(plan);

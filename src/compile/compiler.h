@@ -2,26 +2,7 @@
 #ifndef COMPILE_COMPILER_H
 #define COMPILE_COMPILER_H
 
-#include "compile/request.h"
-#include "compile/target.h"
-
-/* Handles that the caller has already, to be used in place of ones made from the request. */
-struct given_handles {
-    cl_program program;
-    const cl_program *inputs; /* of a link */
-    size_t input_count;
-    bool has_empty_options; /* the driver gets "", whatever the request has */
-
-    /* An application's own call, to be made in place of Kiln's. It sets a program to release. */
-    cl_int (*call)(void *data, const struct site *site, cl_program *program);
-    void *call_data;
-};
-
-/* Whether the build is an application's, to which Kiln may add nothing. Takes NULL. */
-static inline bool given_is_foreign(const struct given_handles *given)
-{
-    return given && (given->program || given->call);
-}
+#include "compile/call.h"
 
 /* Carries out a request, and appends each target's log to `logs` as a field whose tag is the
  * target's place. `*program` is the caller's to release, and may be set on failure too. */

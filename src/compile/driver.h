@@ -20,19 +20,19 @@ struct driver {
     const char *cache_variable;          /* names the folder of its own cache */
     const char *const *cache_limiters;   /* names of those that could keep things out of it */
 
-    const char *const
-        *source_names; /* how a place in the source begins in its logs, after any folder */
-
+    /* How a place in the source begins in its logs, after any folder. */
+    const char *const *source_names;
     bool numbers_sources;  /* and so calls each by a number in its logs */
     const char *log_noise; /* part of lines that every log has, and that mean nothing */
 
-    bool exports_late;       /* an executable's binary is slow to get, and better after a launch */
-    bool needs_proof;        /* nothing is known of its binaries, so none is used before a trial */
-    long sees_headers_since; /* the release from which the next no longer holds */
-    bool may_overlook_headers;   /* its own cache may answer although a header has changed */
-    bool prefers_working_folder; /* to every -I folder, but not to the headers of a compile */
+    bool exports_late; /* an executable's binary is slow to get, and better after a launch */
+    bool needs_proof;  /* nothing is known of its binaries, so none is used before a trial */
+    bool searches_folders_first; /* it is known to prefer every -I folder to the working folder */
     bool objects_may_forget;     /* a link of loaded objects may lack argument information */
     bool ignores_value_sizes;    /* clSetKernelArg takes any size for a typedef or a struct */
+
+    /* Before this release, its own cache may answer although a header has changed. */
+    long overlooks_headers_before;
 
     /* Appends the folder in which it writes a source to compile it. */
     void (*source_folder)(struct buffer *folder);

@@ -71,7 +71,6 @@ const struct driver driver_pocl = {
     .cache_variable = "POCL_CACHE_DIR",
     .source_names = (const char *const[]){"tempfile_", NULL},
     .exports_late = true,
-    .prefers_working_folder = true,
     .ignores_value_sizes = true, /* 3.1 for both; 7.1 for structs */
     .source_folder = cache_folder,
     .obstacle = obstacle,

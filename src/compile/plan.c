@@ -1,54 +1,16 @@
 /* A request's manifests and cache keys. */
 #include "compile/plan.h"
 
-#include "base/file.h"
 #include "cache/entry.h"
 #include "cache/fields.h"
 #include "cache/manifest.h"
 #include "cache/option_list.h"
+#include "compile/tree.h"
 
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static bool is_in_tree(const struct scan_input *input, struct bytes folder, struct bytes name)
-{
-    struct buffer path = {0}, tidy = {0};
-    buffer_format(&path, "./%.*s/%.*s", BYTES_FORMAT(folder), BYTES_FORMAT(name));
-    bool is_inside = request_tidy_path(buffer_bytes(&path), &tidy) && !tidy.failed, found = false;
-    for (size_t i = 0; is_inside && !found && i < input->header_count; i++)
-        found = bytes_equal(input->headers[i].name, buffer_bytes(&tidy));
-    buffer_free(&path);
-    buffer_free(&tidy);
-    return found;
-}
-
-static enum scan_answer find_in_tree(const struct scan_input *input, struct bytes includer,
-                                     struct bytes name, bool is_quoted)
-{
-    if (bytes_start_with(name, "/"))
-        return SCAN_ABSENT;
-    size_t rises = 0;
-    bool has_detour = false, has_descended = false; /* through a folder that may not exist */
-    for (struct bytes rest = name, step; bytes_split(&rest, '/', &step);) {
-        bool rises_now = bytes_are(step, "..");
-        rises += rises_now;
-        has_detour |= rises_now && has_descended;
-        has_descended |= !rises_now && !bytes_are(step, ".");
-    }
-    if (rises > TREE_DEPTH)
-        return SCAN_ASTRAY;
-    bool is_beside = is_in_tree(input, file_folder_of(includer), name), is_listed = false;
-    for (struct bytes rest = input->header_folders, folder;
-         !is_listed && bytes_split(&rest, '\0', &folder);)
-        is_listed = is_in_tree(input, folder, name);
-    /* compiler.c can put only a tidy name ahead of the working folder. */
-    bool is_tidy = !bytes_contain(name, "./");
-    if ((is_beside && is_quoted && !has_detour) || (is_listed && is_tidy))
-        return SCAN_CERTAIN;
-    return is_beside || is_listed ? SCAN_PRESENT : SCAN_ABSENT;
-}
 
 static void run_scan(struct scan *scan, const struct site *site, const struct request *request)
 {
@@ -63,7 +25,7 @@ static void run_scan(struct scan *scan, const struct site *site, const struct re
     struct bytes rest = request->parts;
     for (struct scan_header header; request_next_header(&rest, &header.name, &header.text);)
         buffer_append(&headers, &header, sizeof header);
-    request_tree_folders(request, &tree_folders);
+    tree_list_folders(request, &tree_folders);
 
     scan_run(scan, &(struct scan_input){
                        .source = request->is_il ? bytes_of("") : request->source,
@@ -73,10 +35,11 @@ static void run_scan(struct scan *scan, const struct site *site, const struct re
                        .source_folder = buffer_bytes(&source_folder),
                        .headers = BUFFER_ITEMS(&headers, struct scan_header),
                        .header_count = BUFFER_COUNT(&headers, struct scan_header),
-                       .find_header = request->has_tree ? find_in_tree : NULL,
+                       .find_header = request->has_tree ? tree_find_header : NULL,
                        .header_folders = buffer_bytes(&tree_folders),
                    });
-    scan->doubt.failed |= driver_options.failed || headers.failed || tree_folders.failed;
+    scan->doubt.failed |=
+        driver_options.failed || headers.failed || tree_folders.failed || source_folder.failed;
     buffer_free(&tree_folders);
     buffer_free(&driver_options);
     buffer_free(&headers);
@@ -158,7 +121,7 @@ static void add_parts(struct buffer *manifest, const struct request *request)
         add_digest(manifest, MANIFEST_HEADER, value, name);
     /* A tree's search path counts as a header without a name. */
     struct buffer folders = {0};
-    request_tree_folders(request, &folders);
+    tree_list_folders(request, &folders);
     if (request->has_tree)
         add_digest(manifest, MANIFEST_HEADER, buffer_bytes(&folders), bytes_of(""));
     manifest->failed |= folders.failed;
@@ -230,6 +193,9 @@ const char *plan_doubt(const struct plan *plan)
 
 bool plan_still_holds(const struct plan *plan)
 {
+    /* Texts that look for no file cannot have changed. */
+    if (!plan->scan.includes.size && !plan->scan.stamps.size)
+        return scan_is_sure(&plan->scan);
     struct scan again = {0};
     run_scan(&again, plan->site, plan->request);
     bool same = scan_is_sure(&again) &&

@@ -107,30 +107,6 @@ bool request_tidy_path(struct bytes path, struct buffer *tidy)
     return true;
 }
 
-static bool holds_a_header(const struct request *request, const char *folder)
-{
-    struct bytes rest = request->parts;
-    for (struct bytes name, text; request_next_header(&rest, &name, &text);)
-        if (bytes_start_with(name, folder))
-            return true;
-    return false;
-}
-
-void request_tree_folders(const struct request *request, struct buffer *folders)
-{
-    struct bytes rest = request->folders;
-    for (struct bytes folder; request->has_tree && bytes_split(&rest, '\0', &folder);) {
-        struct buffer tidy = {0};
-        bool is_inside = request_tidy_path(folder, &tidy);
-        buffer_append(&tidy, "/", tidy.size > 0);
-        if (is_inside && holds_a_header(request, buffer_text(&tidy)))
-            buffer_append(folders, buffer_text(&tidy), tidy.size + 1);
-        folders->failed |= tidy.failed;
-        buffer_free(&tidy);
-    }
-    buffer_append(folders, "", request->has_tree);
-}
-
 bool request_is_executable(const struct request *request)
 {
     struct bytes rest = request->options;

@@ -9,8 +9,7 @@
 
 #define SOURCE_SIZE_LIMIT ((size_t)64 << 20)
 
-/* What a tree's source is called, and how deep the tree lies in a folder that holds nothing else.
- */
+/* What a tree's source is called, and how deep the tree lies in an otherwise empty folder. */
 #define TREE_SOURCE_NAME ".kiln-source.cl"
 #define TREE_DEPTH 16
 
@@ -25,8 +24,8 @@ enum request_step {
 struct request {
     enum request_step step;
     bool is_il;
-    /* The headers and the source are files of one folder, which is searched before any other.
-     * Otherwise the headers are for clCompileProgram. */
+    /* The headers and the source are files of one folder, which is searched before any other
+     * (tree.h). Otherwise they are an application's, for its own clCompileProgram. */
     bool has_tree;
     struct bytes name;    /* for people; it is not in the key */
     struct bytes source;  /* OpenCL C or IL; empty for a link */
@@ -45,10 +44,6 @@ void request_add_input(struct buffer *parts, const struct digest *identity, stru
 bool request_next_header(struct bytes *rest, struct bytes *name, struct bytes *text);
 bool request_next_constant(struct bytes *rest, uint32_t *id, struct bytes *value);
 bool request_next_input(struct bytes *rest, const struct digest *identity, struct bytes *binary);
-
-/* Appends the tree's -I folders, each followed by a NUL: those of request.folders that hold one of
- * its headers, and then its top. Each is a start of headers' names, so "" or ends with a slash. */
-void request_tree_folders(const struct request *request, struct buffer *folders);
 
 /* Appends a relative path without ".", ".." or empty steps. Returns false if it is absolute or
  * leaves its folder. */

@@ -7,7 +7,7 @@
 #include "cache/manifest.h"
 #include "cache/recipe.h"
 #include "cache/record.h"
-#include "compile/compiler.h"
+#include "compile/build.h"
 #include "compile/loader.h"
 #include "compile/plan.h"
 #include "compile/signature.h"
@@ -120,7 +120,7 @@ static enum step_result build_again(struct step *step, struct buffer *binary)
                       !plan_make(&plan, &step->site, &step->request, &step->error) &&
                       !plan_doubt(&plan) && digest_equal(&plan.items[0].key, &step->key);
     if (is_current) {
-        if (!compiler_run(&step->site, &step->request, NULL, &program, &logs, &step->error))
+        if (!build_compile(&plan, NULL, &program, &logs, &step->error))
             compiler_export(&step->site, program, step->target.device, binary, &step->error);
         is_current = plan_still_holds(&plan);
         if (!is_current)

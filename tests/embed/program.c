@@ -149,17 +149,44 @@ static void key_follows_files_that_headers_in_memory_include(void **state)
 {
     (void)state;
     /* Brackets do not look beside the includer. */
-    const char *texts[] = {"#include \"disk.h\"", "#include <near.h>", "#include_next <top.h>"};
-    const char *files[] = {"disk.h", "near.h", "top.h"};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        kiln_header headers[] = {{"sub/a.h", texts[i]}, {"sub/near.h", ""}, {"top.h", ""}};
+    const char *const cases[][2] = {
+        {"#include \"disk.h\"", "disk.h"},
+        {"#include <near.h>", "near.h"},
+        {"#include_next <top.h>", "top.h"},
+        {"#include_\\\nnext <top.h>", "top.h"},
+        {"#include_?\?/\nnext <top.h>", "top.h"},
+        {"#define TOP <top.h>\n#include_\\\nnext TOP", "top.h"},
+        {"#if __has_include_\\\nnext(<top.h>)\n#endif", "top.h"},
+        /* A namesake of the includer changes where the search goes on from. */
+        {"#include_next <top.h>", "sub/a.h"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        kiln_header headers[] = {{"sub/a.h", cases[i][0]}, {"sub/near.h", ""}, {"top.h", ""}};
         const kiln_program_options *options =
-            KILN_PROGRAM_OPTIONS(.source = "#include \"sub/a.h\"", .headers = headers,
+            KILN_PROGRAM_OPTIONS(.source = "#include <sub/a.h>", .headers = headers,
                                  .header_count = 3);
-        write_text(files[i], "1");
+        write_text(cases[i][1], "1");
         const char *first = key_of(options);
-        write_text(files[i], "2");
+        write_text(cases[i][1], "2");
         assert_string_not_equal(key_of(options), first);
+    }
+}
+
+static void include_that_could_leave_the_temporary_folder_is_not_cached(void **state)
+{
+    (void)state;
+    const char *text =
+        "#if __has_include(<../../../../../../../../../../../../../../../../../a.h>)\n"
+        "#endif\n";
+    const char *const sources[] = {text, "#include <disk.h>\n"};
+    write_text("disk.h", text);
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        char key[65];
+        kiln_program_key(k,
+                         KILN_PROGRAM_OPTIONS(.source = sources[i], .header_count = 1,
+                                              .headers = &(kiln_header){"unused.h", ""}),
+                         key);
+        assert_string_equal(key, "");
     }
 }
 
@@ -190,6 +217,7 @@ int main(int count, char **words)
         KILN_TEST(log_names_the_users_files_and_nothing_is_left),
         KILN_TEST(key_follows_the_headers_and_the_order_of_their_folders),
         KILN_TEST(key_follows_files_that_headers_in_memory_include),
+        KILN_TEST(include_that_could_leave_the_temporary_folder_is_not_cached),
         KILN_TEST(headers_that_cannot_be_files_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

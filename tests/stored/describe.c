@@ -170,6 +170,7 @@ static void show_entry(struct bytes file)
 static void show_request(struct request request, const struct digest *identity)
 {
     show("request", bytes_of(request_kind(&request)));
+    show_number("has a tree", request.has_tree);
     show("name", request.name);
     show("source", request.source);
     show("options", request.options);

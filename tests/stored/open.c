@@ -53,8 +53,8 @@ static void assert_scale(kiln *k, cl_program program)
 
 static void assert_requests_are_served(void)
 {
-    static const char *const binaries[REQUEST_COUNT] = {"machine code", "executable", "object",
-                                                        "object",       "library",    "executable"};
+    static const char *const binaries[REQUEST_COUNT] = {
+        "machine code", "executable", "object", "object", "library", "executable", "executable"};
     cl_program programs[REQUEST_COUNT];
     kiln *k = fixed_open();
     build_requests(k, programs);

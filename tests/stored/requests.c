@@ -90,6 +90,11 @@ void build_requests(kiln *k, cl_program programs[REQUEST_COUNT])
     programs[COMPILE_IL] = kiln_compile(k, il);
     programs[LINK_LIBRARY] = kiln_link_library(k, &programs[COMPILE_SOURCE], 1, NULL);
     programs[LINK_PROGRAM] = kiln_link(k, &programs[COMPILE_IL], 2, "-cl-finite-math-only");
+    const kiln_header tree[] = {{"lib/common.h", "#include \"real.h\"\n"},
+                                {"lib/real.h", "typedef double real;\n"}};
+    programs[BUILD_WITH_HEADERS] = kiln_program_create(
+        k, KILN_PROGRAM_OPTIONS(.source = SOURCE, .include_dirs = (const char *[]){"lib"},
+                                .include_dir_count = 1, .headers = tree, .header_count = 2));
     assert_string_equal(kiln_error(k), "");
 }
 

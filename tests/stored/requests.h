@@ -34,6 +34,7 @@ enum request_kind {
     COMPILE_IL,
     LINK_LIBRARY,
     LINK_PROGRAM,
+    BUILD_WITH_HEADERS,
     REQUEST_COUNT
 };
 

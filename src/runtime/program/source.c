@@ -224,9 +224,7 @@ static void add_header(struct source *source, const kiln_header *header, struct 
         error_set(error, CL_INVALID_VALUE, "a header cannot be called '%s'", header->name);
     else
         request_add_header(&source->parts, buffer_bytes(&name), bytes_of(header->text));
-    /* A compile takes headers from memory itself, but the specification gives them no folders. */
-    source->request.has_tree |=
-        source->request.step == STEP_BUILD || bytes_contain(buffer_bytes(&name), "/");
+    source->request.has_tree = true;
     source->parts.failed |= name.failed;
     buffer_free(&name);
 }

@@ -1,0 +1,149 @@
+/* The OpenCL calls that make a program for one step of a request. */
+#include "compile/call.h"
+
+#include "compile/query.h"
+
+#include <stdlib.h>
+
+static cl_program create_from_text(const struct site *site, struct bytes text, struct error *error)
+{
+    /* A length of zero would mean a string, and some drivers refuse an empty one. */
+    if (text.size == 0)
+        text = bytes_of("\n");
+    cl_int status = CL_SUCCESS;
+    cl_program program =
+        site->cl->clCreateProgramWithSource(site->context, 1, &text.data, &text.size, &status);
+    error_check(error, status, "clCreateProgramWithSource");
+    return program;
+}
+
+static cl_program create_from_il(const struct site *site, const struct request *request,
+                                 struct error *error)
+{
+    cl_int status = CL_SUCCESS;
+    cl_program program = site->cl->clCreateProgramWithIL(site->context, request->source.data,
+                                                         request->source.size, &status);
+    error_check(error, status, "clCreateProgramWithIL");
+    struct bytes rest = request->parts, value;
+    for (uint32_t id; !status && request_next_constant(&rest, &id, &value);) {
+        status = site->cl->clSetProgramSpecializationConstant(program, id, value.size, value.data);
+        if (status == CL_INVALID_SPEC_ID)
+            error_set(error, status, "the module has no specialization constant %u", id);
+        else if (status)
+            error_set(error, status, "specialization constant %u cannot be set to %zu bytes", id,
+                      value.size);
+    }
+    return program;
+}
+
+cl_program call_create_from_binaries(const struct site *site, const struct bytes *binaries,
+                                     struct error *error)
+{
+    cl_device_id devices[MOST_TARGETS];
+    size_t sizes[MOST_TARGETS];
+    const unsigned char *starts[MOST_TARGETS];
+    for (size_t i = 0; i < site->target_count; i++) {
+        sizes[i] = binaries[i].size;
+        starts[i] = (const unsigned char *)binaries[i].data;
+    }
+    cl_int status = CL_SUCCESS;
+    cl_program program = site->cl->clCreateProgramWithBinary(
+        site->context, site_devices(site, devices), devices, sizes, starts, NULL, &status);
+    error_check(error, status, "clCreateProgramWithBinary");
+    return program;
+}
+
+static void keep_program(const struct site *site, struct buffer *programs, cl_program program,
+                         struct error *error)
+{
+    if (program)
+        buffer_append(programs, &program, sizeof program);
+    if (program && programs->failed) {
+        site->cl->clReleaseProgram(program);
+        error_out_of_memory(error);
+    }
+}
+
+static void release_programs(const struct site *site, struct buffer *programs)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(programs, cl_program); i++)
+        site->cl->clReleaseProgram(BUFFER_ITEMS(programs, cl_program)[i]);
+    buffer_free(programs);
+}
+
+static cl_int compile_with_headers(const struct site *site, const struct request *request,
+                                   cl_program program, const char *options, struct error *error)
+{
+    struct buffer headers = {0}, names = {0};
+    struct bytes rest = request->parts, name, text;
+    while (!error->code && request_next_header(&rest, &name, &text)) {
+        keep_program(site, &headers, create_from_text(site, text, error), error);
+        char **room = buffer_extend(&names, sizeof *room);
+        if (!room || !(*room = bytes_copy(name)))
+            error_out_of_memory(error);
+    }
+    cl_device_id devices[MOST_TARGETS];
+    cl_int status = error->code;
+    if (!status)
+        status = site->cl->clCompileProgram(program, site_devices(site, devices), devices, options,
+                                            (cl_uint)BUFFER_COUNT(&headers, cl_program),
+                                            BUFFER_ITEMS(&headers, cl_program),
+                                            BUFFER_ITEMS(&names, const char *), NULL, NULL);
+    for (size_t i = 0; i < BUFFER_COUNT(&names, char *); i++)
+        free(BUFFER_ITEMS(&names, char *)[i]);
+    buffer_free(&names);
+    release_programs(site, &headers);
+    return status;
+}
+
+static cl_int link_inputs(const struct site *site, const struct request *request,
+                          struct given_handles given, const char *options, cl_program *program,
+                          struct error *error)
+{
+    /* Only the finisher has no handles, and it builds for one device. */
+    struct buffer loaded = {0};
+    if (!given.inputs) {
+        struct bytes rest = request->parts, binary;
+        while (site->target_count == 1 && !error->code &&
+               request_next_input(&rest, &site->targets[0]->identity_digest, &binary))
+            keep_program(site, &loaded, call_create_from_binaries(site, &binary, error), error);
+        given.inputs = BUFFER_ITEMS(&loaded, cl_program);
+        given.input_count = BUFFER_COUNT(&loaded, cl_program);
+    }
+    cl_device_id devices[MOST_TARGETS];
+    cl_int status = error->code;
+    if (!status)
+        *program =
+            site->cl->clLinkProgram(site->context, site_devices(site, devices), devices, options,
+                                    (cl_uint)given.input_count, given.inputs, NULL, NULL, &status);
+    release_programs(site, &loaded);
+    return status;
+}
+
+cl_int call_step(const struct site *site, const struct request *request, struct given_handles given,
+                 const char *options, cl_program *program, struct error *error)
+{
+    if (given.call)
+        return given.call(given.call_data, site, program);
+    if (request->step == STEP_LINK)
+        return link_inputs(site, request, given, options, program, error);
+    if (given.program)
+        site->cl->clRetainProgram(*program = given.program);
+    else if (request->is_il)
+        *program = create_from_il(site, request, error);
+    else
+        *program = create_from_text(site, request->source, error);
+    if (error->code)
+        return error->code;
+    if (request->step == STEP_COMPILE)
+        return compile_with_headers(site, request, *program, options, error);
+    cl_device_id devices[MOST_TARGETS];
+    return site->cl->clBuildProgram(*program, site_devices(site, devices), devices, options, NULL,
+                                    NULL);
+}
+
+void call_read_logs(const struct site *site, cl_program program, struct buffer logs[MOST_TARGETS])
+{
+    for (size_t i = 0; program && i < site->target_count; i++)
+        query_build_log(site->cl, program, site->targets[i]->device, &logs[i]);
+}
