@@ -45,6 +45,8 @@ def install(scratch):
     prefix = scratch / "kiln"
     cmake = Path(os.environ["TEST_CMAKE"])
     command = [cmake, "--install", os.environ["TEST_BUILD"], "--prefix", prefix]
+    # With a component, the manifest of the developer's own installation is left alone.
+    command += ["--component", "Unspecified"]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     modules = next(prefix.rglob("kiln.pc")).parent
     environment = {
