@@ -4,6 +4,7 @@
 #include "compile/query.h"
 #include "layer/call.h"
 #include "layer/layer.h"
+#include "layer/parts.h"
 #include "layer/program.h"
 #include "layer/report.h"
 

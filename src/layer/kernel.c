@@ -5,7 +5,9 @@
 #include "compile/query.h"
 #include "compile/signature.h"
 #include "layer/layer.h"
+#include "layer/parts.h"
 #include "layer/program.h"
+#include "layer/reply.h"
 
 #include <stdlib.h>
 
@@ -50,9 +52,7 @@ static struct origin origin_open(cl_program handle)
     if (origin.twin && origin.twin->request.step != STEP_LINK &&
         !request_is_executable(&origin.twin->request)) {
         twin_leave(origin.twin);
-        pthread_mutex_lock(&origin.program->building);
-        program_make_real(origin.program);
-        pthread_mutex_unlock(&origin.program->building);
+        program_lock_and_make_real(origin.program);
         origin.twin = NULL;
     }
     return origin;

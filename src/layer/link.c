@@ -4,6 +4,7 @@
 #include "compile/query.h"
 #include "layer/call.h"
 #include "layer/layer.h"
+#include "layer/parts.h"
 #include "layer/program.h"
 #include "layer/report.h"
 
@@ -53,9 +54,7 @@ static void inputs_make_real(const struct inputs *inputs)
             !site_driver(&twin->site)->objects_may_forget || !twin_is_current(twin))
             continue;
         struct program *program = program_use(inputs->given[i]);
-        pthread_mutex_lock(&program->building);
-        program_make_real(program);
-        pthread_mutex_unlock(&program->building);
+        program_lock_and_make_real(program);
         program_leave(program);
         if (twin_is_current(twin))
             inputs->handles[i] = inputs->given[i];

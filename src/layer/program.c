@@ -2,6 +2,7 @@
 #include "layer/program.h"
 
 #include "layer/layer.h"
+#include "layer/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,13 @@ void program_make_real(struct program *program)
         buffer_free(&logs);
     }
     twin_leave(twin);
+}
+
+void program_lock_and_make_real(struct program *program)
+{
+    pthread_mutex_lock(&program->building);
+    program_make_real(program);
+    pthread_mutex_unlock(&program->building);
 }
 
 size_t program_count_twins(cl_context context)

@@ -45,6 +45,9 @@ void program_set_twin(struct program *program, struct twin *twin);
  * holds `building`. */
 void program_make_real(struct program *program);
 
+/* The same for a caller that does not hold it. */
+void program_lock_and_make_real(struct program *program);
+
 /* Programs that the application does not know of. */
 size_t program_count_twins(cl_context context);
 

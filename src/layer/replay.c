@@ -2,7 +2,9 @@
 #include "cache/fields.h"
 #include "compile/answer.h"
 #include "layer/layer.h"
+#include "layer/parts.h"
 #include "layer/program.h"
+#include "layer/reply.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 /* Queues get profiling, and read back as the program asked for them. */
 #include "layer/layer.h"
+#include "layer/reply.h"
 #include "layer/trace/ledger.h"
 #include "layer/trace/parts.h"
 

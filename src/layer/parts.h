@@ -1,0 +1,14 @@
+/* The groups of functions that caching wraps. */
+#ifndef LAYER_PARTS_H
+#define LAYER_PARTS_H
+
+#include <CL/cl_icd.h>
+
+/* Each puts the functions of its file into the layer's table. */
+void program_install(cl_icd_dispatch *table);
+void build_install(cl_icd_dispatch *table);
+void link_install(cl_icd_dispatch *table);
+void kernel_install(cl_icd_dispatch *table);
+void replay_install(cl_icd_dispatch *table);
+
+#endif

@@ -1,0 +1,15 @@
+/* Answers queries. */
+#include "layer/reply.h"
+
+#include <string.h>
+
+cl_int reply_with(struct reply reply, const void *answer, size_t size)
+{
+    if (reply.value && reply.room < size)
+        return CL_INVALID_VALUE;
+    if (reply.value && size)
+        memcpy(reply.value, answer, size);
+    if (reply.size)
+        *reply.size = size;
+    return CL_SUCCESS;
+}
