@@ -1,6 +1,6 @@
 kiln_add_part(formats
-    SOURCES error.c grid.c input_file.c npy.c npy_header.c npy_read.c npy_write.c output_file.c
-        tally.c)
+    SOURCES error.c grid.c input_file.c output_file.c tally.c
+        npy/header.c npy/read.c npy/type.c npy/write.c)
 kiln_add_part(market
     SOURCES market/assemble.c market/decimal.c market/header.c market/read.c market/text.c
         market/write.c

@@ -9,6 +9,8 @@
 
 #include <stddef.h>
 
+#define NPY_MAGIC "\x93NUMPY"
+
 /* The limits, beside that an array must fit in PTRDIFF_MAX bytes. */
 enum {
     NPY_MAX_RANK = 64, /* NumPy's own */

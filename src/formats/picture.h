@@ -64,6 +64,11 @@ bool picture_save(const char *path, struct picture *picture, int quality,
 /* What saving in `format` would leave out that matters, or NULL. */
 const char *picture_loss(const struct picture *picture, enum picture_format format);
 
+static inline size_t picture_sample_count(const struct picture *picture)
+{
+    return picture->width * picture->height * picture->channels;
+}
+
 static inline bool picture_has_alpha(const struct picture *picture)
 {
     return picture->channels % 2 == 0;

@@ -7,18 +7,13 @@
 #include <stdint.h>
 #include <string.h>
 
-static size_t sample_count(const struct picture *picture)
-{
-    return picture->width * picture->height * picture->channels;
-}
-
 /* Only the two usual scales are recognised, and from the input, which weights have not moved. */
 static enum status find_white(struct destination *destination, const struct picture *picture)
 {
     const float *samples = picture->pixels;
     float largest = 0;
     bool are_whole = true;
-    for (size_t i = 0; i < sample_count(picture); i++) {
+    for (size_t i = 0; i < picture_sample_count(picture); i++) {
         if (!isfinite(samples[i]))
             continue;
         largest = fmaxf(largest, fabsf(samples[i]));
@@ -54,7 +49,7 @@ static void quantise(const struct destination *destination, struct picture *pict
     double top = is_deep ? UINT16_MAX : UINT8_MAX;
     unsigned char *bytes = picture->pixels;
     size_t clipped = 0;
-    for (size_t i = 0; i < sample_count(picture); i++) {
+    for (size_t i = 0; i < picture_sample_count(picture); i++) {
         float sample;
         memcpy(&sample, bytes + i * sizeof sample, sizeof sample);
         double wanted = rint(sample * top / destination->white);
@@ -74,7 +69,7 @@ static void narrow(struct picture *picture)
 {
     const uint16_t *from = picture->pixels;
     unsigned char *to = picture->pixels;
-    for (size_t i = 0; i < sample_count(picture); i++)
+    for (size_t i = 0; i < picture_sample_count(picture); i++)
         to[i] = (unsigned char)((from[i] + 128) / 257);
     picture->type = NPY_UINT8;
     report("JPEG has 8 bits, so the 16 are rounded");
@@ -83,7 +78,7 @@ static void narrow(struct picture *picture)
 static void lay_on_white(struct picture *picture)
 {
     unsigned char *to = picture->pixels;
-    const unsigned char *from = to, *end = to + sample_count(picture);
+    const unsigned char *from = to, *end = to + picture_sample_count(picture);
     size_t colours = picture->channels - 1;
     bool is_opaque = true;
     for (; from < end; from += picture->channels) {

@@ -77,8 +77,7 @@ enum status source_load(const char *path, struct picture *picture)
     enum npy_type type = picture->type;
     if (type == NPY_UINT8 || type == NPY_UINT16 || type == NPY_FLOAT32)
         return STATUS_DONE;
-    size_t count = picture->width * picture->height * picture->channels;
-    if (!convert_to_floats(type, &picture->pixels, count, &error))
+    if (!convert_to_floats(type, &picture->pixels, picture_sample_count(picture), &error))
         return file_fail_to_read(path, &error);
     picture->type = NPY_FLOAT32;
     report("%s: %s becomes float32", path, npy_type_name(type));

@@ -4,7 +4,7 @@
 #include "cli/number.h"
 #include "cli/progress.h"
 #include "cli/solve/parts.h"
-#include "formats/npy_header.h"
+#include "formats/npy.h"
 
 #include <float.h>
 #include <math.h>

@@ -16,8 +16,7 @@ struct market_entries {
     size_t capacity;
 };
 
-/* These fill a matrix that has its sizes. The caller frees it and the items, even after a failure.
- */
+/* These fill a matrix that has its sizes. The caller frees it and the items in any case. */
 bool market_assemble_sparse(struct market_entries *entries, int mirror,
                             struct market_matrix *matrix, struct format_error *error);
 bool market_assemble_dense(const struct market_entries *entries, int mirror,

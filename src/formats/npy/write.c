@@ -1,5 +1,5 @@
 /* Writes .npy files as numpy.save does. */
-#include "formats/npy_header.h"
+#include "formats/npy/header.h"
 #include "formats/output_file.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Parses the header of a .npy file. */
-#include "formats/npy_header.h"
+#include "formats/npy/header.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -189,13 +189,18 @@ static bool parse_dictionary(struct parser *parser)
     return true;
 }
 
+bool npy_is_start(struct input_file file)
+{
+    return file.size >= NPY_MAGIC_SIZE && memcmp(file.bytes, NPY_MAGIC, NPY_MAGIC_SIZE) == 0;
+}
+
 static bool check_magic(const unsigned char *bytes, size_t size, struct format_error *error)
 {
     if (size == 0)
         return FORMAT_FAIL(error, "the file is empty");
     if (size >= 4 && (memcmp(bytes, "PK\3\4", 4) == 0 || memcmp(bytes, "PK\5\6", 4) == 0))
         return FORMAT_FAIL(error, "this is a .npz archive; unzip it to get its .npy files");
-    if (size < NPY_MAGIC_SIZE || memcmp(bytes, NPY_MAGIC, NPY_MAGIC_SIZE) != 0)
+    if (!npy_is_start((struct input_file){(unsigned char *)bytes, size}))
         return FORMAT_FAIL(error, "this is not a .npy file, as numpy.save writes them");
     return true;
 }

@@ -1,5 +1,5 @@
 /* Reads .npy files into C order and the host's byte order. */
-#include "formats/npy_header.h"
+#include "formats/npy/header.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,11 +66,6 @@ bool npy_parse(const void *bytes, size_t size, struct npy_array *array, struct f
 
     *array = (struct npy_array){.type = header.type, .shape = header.shape, .data = data};
     return true;
-}
-
-bool npy_is_start(struct input_file file)
-{
-    return file.size >= NPY_MAGIC_SIZE && memcmp(file.bytes, NPY_MAGIC, NPY_MAGIC_SIZE) == 0;
 }
 
 bool npy_load(const char *path, struct npy_array *array, struct format_error *error)

@@ -10,7 +10,6 @@
 
 #include "formats/npy.h"
 
-#define NPY_MAGIC "\x93NUMPY"
 #define NPY_MAGIC_SIZE (sizeof NPY_MAGIC - 1)
 #define NPY_HOST_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
 
