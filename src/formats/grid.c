@@ -207,12 +207,14 @@ static bool is_whole(const struct number *number)
     return strspn(number->text, "+-0123456789") >= (size_t)number->length;
 }
 
-/* Whether this number and the one before it also read as one number with a comma in it. */
-static bool may_be_decimals(const struct number *number)
+/* Whether this number and the one before it also read as one, such as 0,5 or 1,500.25. */
+static bool may_be_one_number(const struct number *number)
 {
-    return number->gap == COMMA && isdigit((unsigned char)*number->text) &&
-           !memchr(number->text, '.', (size_t)number->length) &&
-           !memchr(number->text, '/', (size_t)number->length) && is_whole(number - 1);
+    size_t length = (size_t)number->length, digits = strspn(number->text, "0123456789");
+    if (number->gap != COMMA || digits == 0 || !is_whole(number - 1) ||
+        memchr(number->text, '/', length))
+        return false;
+    return !memchr(number->text, '.', length) || (digits == 3 && number[-1].value != 0);
 }
 
 static bool refuse_comma(const struct scan *scan, const struct number *number)
@@ -232,7 +234,7 @@ static bool check_commas(const struct scan *scan, const struct number *first,
     for (const struct number *number = first + 1; number < end; number++)
         gaps |= number->gap;
     for (const struct number *number = first + 1; number < end; number++) {
-        if (!may_be_decimals(number))
+        if (!may_be_one_number(number))
             continue;
         bool is_pair = number[-1].gap != COMMA && (number + 1 == end || number[1].gap != COMMA);
         bool has_leading_zero = number->text[0] == '0' && isdigit((unsigned char)number->text[1]);

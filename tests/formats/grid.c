@@ -56,6 +56,12 @@ static void semicolons_make_a_column_only_in_brackets(void **state)
     assert_grid(file_of("1,0\n0,1"), 2, 2, (float[]){1, 0, 0, 1});
 }
 
+static void commas_alone_separate_what_could_be_thousands(void **state)
+{
+    (void)state;
+    assert_grid(file_of("1,500.5\n0,250.5"), 2, 2, (float[]){1, 500.5F, 0, 250.5F});
+}
+
 static void doubtful_text_is_refused_with_its_line(void **state)
 {
     (void)state;
@@ -65,6 +71,7 @@ static void doubtful_text_is_refused_with_its_line(void **state)
         {"1 2,5\n3 4,5", "line 1: '2,5' may be"},
         {"\"1,5\",\"2,5\"", "'1,5' may be"},
         {"0,25\n0,5\n0,25", "'0,25' may be"},
+        {"1,500.5\t2\n2,250.5\t3", "line 1: '1,500.5' may be"},
         {"1,000,2", "'1,000' may be"},
         {"1 2;3\n4 5;6", "line 1: '3' follows a semicolon"},
         {"[1;2]\n[3;4]", "may be in a new row or not"},
@@ -99,6 +106,7 @@ int main(void)
         SCRATCH_TEST(every_spelling_gives_the_same_numbers),
         SCRATCH_TEST(utf16_is_read_in_both_orders),
         SCRATCH_TEST(semicolons_make_a_column_only_in_brackets),
+        SCRATCH_TEST(commas_alone_separate_what_could_be_thousands),
         SCRATCH_TEST(doubtful_text_is_refused_with_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
