@@ -5,7 +5,7 @@ add_executable(kiln_cli
     cache.c cache/contents.c cache/entries.c cache/history.c cache/watch.c
     devices.c
     filter.c filter/destination.c filter/source.c
-    run.c run/crash.c run/guard.c run/launch.c run/value.c
+    run.c run/crash.c run/guard.c run/launch.c run/names.c run/value.c
     solve.c solve/iterate.c solve/monitor.c solve/result.c solve/system.c
     tune.c)
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXCLUDE_FROM_ALL OFF)

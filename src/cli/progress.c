@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +30,27 @@ double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+bool progress_is_shown(void)
+{
+    const char *terminal = getenv("TERM");
+    return !progress.muted && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+/* A line that wrapped could not be erased. The cursor goes back so that whatever a driver prints
+ * starts at the margin. */
+void progress_draw(const char *format, ...)
+{
+    char text[2 * sizeof progress.text];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    flockfile(stderr);
+    fprintf(stderr, ERASE_LINE WRAP_OFF "%s" WRAP_ON "\r", text);
+    progress.drawn = true;
+    funlockfile(stderr);
+}
+
 static void *draw_each_second(void *unused)
 {
     double start = seconds_now();
@@ -40,20 +60,13 @@ static void *draw_each_second(void *unused)
         deadline.tv_sec++;
         if (sem_timedwait(&progress.stop, &deadline) == 0)
             return unused;
-        /* A line that wrapped could not be erased. The cursor goes back so that whatever a driver
-         * prints starts at the margin. */
-        flockfile(stderr);
-        fprintf(stderr, ERASE_LINE WRAP_OFF "%s: %.0f s" WRAP_ON "\r", progress.text,
-                seconds_now() - start);
-        progress.drawn = true;
-        funlockfile(stderr);
+        progress_draw("%s: %.0f s", progress.text, seconds_now() - start);
     }
 }
 
 void progress_start(const char *format, ...)
 {
-    const char *terminal = getenv("TERM");
-    if (progress.muted || !isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
+    if (!progress_is_shown())
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -81,7 +94,9 @@ void progress_mute(void)
 
 void progress_erase(void)
 {
+    flockfile(stderr);
     if (progress.drawn)
         fputs(ERASE_LINE, stderr);
     progress.drawn = false;
+    funlockfile(stderr);
 }

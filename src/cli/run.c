@@ -5,6 +5,7 @@
 #include "cli/number.h"
 #include "cli/progress.h"
 #include "cli/run/launch.h"
+#include "cli/run/names.h"
 
 #include <stdlib.h>
 
@@ -44,24 +45,6 @@ struct request {
     struct words saves;       /* NAME=FILE */
 };
 
-static int name_length(const char *word)
-{
-    return (int)strcspn(word, "=");
-}
-
-/* What follows "NAME=", or "" if there is nothing. */
-static const char *assigned_text(const char *word)
-{
-    const char *equals = strchr(word, '=');
-    return equals ? equals + 1 : "";
-}
-
-/* Whether two words, each NAME or NAME=TEXT, have the same name. */
-static bool same_name(const char *one, const char *other)
-{
-    return name_length(one) == name_length(other) && !memcmp(one, other, (size_t)name_length(one));
-}
-
 /* Returns how many there are, or 0 unless all are positive. */
 static cl_uint parse_sizes(const char *text, size_t sizes[3])
 {
@@ -98,19 +81,6 @@ static enum status parse_range(const struct command_line *line, kiln_range *rang
     return STATUS_DONE;
 }
 
-static enum status check_assignments(struct words assignments)
-{
-    for (size_t i = 0; i < assignments.count; i++) {
-        const char *word = assignments.items[i];
-        if (!name_length(word) || !*assigned_text(word))
-            return FAIL_USAGE("'%s' is not of the form NAME=VALUE", word);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (same_name(word, assignments.items[earlier]))
-                return FAIL_USAGE("argument '%.*s' is given twice", name_length(word), word);
-    }
-    return STATUS_DONE;
-}
-
 static enum status check_outputs(const struct request *request)
 {
     for (size_t i = 0; i < request->prints.count; i++)
@@ -119,7 +89,7 @@ static enum status check_outputs(const struct request *request)
     for (size_t i = 0; i < request->saves.count; i++) {
         const char *word = request->saves.items[i];
         const char *path = assigned_text(word);
-        if (!name_length(word) || !*path)
+        if (!is_assignment(word))
             return FAIL_USAGE("--save takes NAME=FILE.npy, not '%s'", word);
         for (size_t earlier = 0; earlier < i; earlier++)
             if (strcmp(path, assigned_text(request->saves.items[earlier])) == 0)
@@ -169,97 +139,26 @@ static enum status check_parameters(const kiln_signature *signature)
     return STATUS_DONE;
 }
 
-/* SPIR-V need not keep names. Such a kernel's parameters take those of the arguments, in order. */
-static void borrow_names(struct launch *launch, struct words assignments)
-{
-    const kiln_signature *real = launch->signature;
-    if (real->parameter_count == 0 || *real->parameters[0]->name)
-        return;
-    struct named_signature *named = &launch->named;
-    named->signature = *real;
-    named->signature.parameters = named->pointers =
-        allocate(real->parameter_count, sizeof *named->pointers);
-    named->parameters = allocate(real->parameter_count, sizeof *named->parameters);
-    for (size_t i = 0; i < real->parameter_count; i++) {
-        const char *word = i < assignments.count ? assignments.items[i] : NULL;
-        named->parameters[i] = *real->parameters[i];
-        named->parameters[i].name =
-            word ? format_text("%.*s", name_length(word), word) : format_text("argument%zu", i + 1);
-        named->pointers[i] = &named->parameters[i];
-    }
-    launch->signature = &named->signature;
-    report("kernel '%s' has no names for its parameters, so the arguments are taken in order",
-           real->name);
-}
-
-static void free_names(struct named_signature *named)
-{
-    for (size_t i = 0; i < named->signature.parameter_count; i++)
-        free((char *)named->parameters[i].name);
-    free(named->parameters);
-    free(named->pointers);
-}
-
+/* SPIR-V need not keep names. The signature is then made in `named`. */
 static enum status find_kernel(const struct command_line *line, const struct request *request,
-                               struct launch *launch)
+                               struct launch *launch, struct named_signature *named)
 {
     cl_program program = library_build(launch->k, line, request->path, kiln_program_create);
     launch->kernel = kiln_kernel(launch->k, program, request->kernel_name);
-    launch->signature = kiln_kernel_signature(launch->k, launch->kernel);
-    if (launch->signature) {
-        borrow_names(launch, request->assignments);
-        return check_parameters(launch->signature);
+    const kiln_signature *signature = kiln_kernel_signature(launch->k, launch->kernel);
+    if (!signature) {
+        bool is_misnamed = kiln_status(launch->k) == CL_INVALID_KERNEL_NAME;
+        library_check(launch->k);
+        return is_misnamed ? STATUS_USAGE : STATUS_FAILED;
     }
-    enum status status =
-        kiln_status(launch->k) == CL_INVALID_KERNEL_NAME ? STATUS_USAGE : STATUS_FAILED;
-    library_check(launch->k);
-    return status;
-}
-
-/* `problem` is followed by the name that `word` has. */
-static enum status refuse_name(const kiln_signature *signature, const char *problem,
-                               const char *word)
-{
-    char *parameters = format_text("%s", "");
-    for (size_t i = 0; i < signature->parameter_count; i++) {
-        const kiln_parameter *parameter = signature->parameters[i];
-        append_text(&parameters, "%s%s%s %s", i ? ", " : "",
-                    parameter->kind == KILN_PARAMETER_LOCAL ? "local " : "", parameter->type_name,
-                    parameter->name);
+    if (signature->parameter_count > 0 && !*signature->parameters[0]->name) {
+        report("kernel '%s' has no names for its parameters, so the arguments are taken in order",
+               signature->name);
+        names_borrow(named, signature, request->assignments);
+        signature = &named->signature;
     }
-    report("%s '%.*s'; the kernel is %s(%s)", problem, name_length(word), word, signature->name,
-           parameters);
-    free(parameters);
-    return STATUS_USAGE;
-}
-
-/* The count of parameters, if none has the name. */
-static size_t find_parameter(const kiln_signature *signature, const char *word)
-{
-    size_t index = 0;
-    while (index < signature->parameter_count &&
-           !same_name(word, signature->parameters[index]->name))
-        index++;
-    return index;
-}
-
-static const char *find_assignment(struct words assignments, const kiln_parameter *parameter)
-{
-    for (size_t i = 0; i < assignments.count; i++)
-        if (same_name(assignments.items[i], parameter->name))
-            return assigned_text(assignments.items[i]);
-    return NULL;
-}
-
-static enum status match_assignments(const kiln_signature *signature, struct words assignments)
-{
-    for (size_t i = 0; i < assignments.count; i++)
-        if (find_parameter(signature, assignments.items[i]) == signature->parameter_count)
-            return refuse_name(signature, "unknown argument", assignments.items[i]);
-    for (size_t i = 0; i < signature->parameter_count; i++)
-        if (!find_assignment(assignments, signature->parameters[i]))
-            return refuse_name(signature, "missing argument", signature->parameters[i]->name);
-    return STATUS_DONE;
+    launch->signature = signature;
+    return check_parameters(signature);
 }
 
 static enum status mark_results(struct launch *launch, struct words words, const char *problem)
@@ -332,14 +231,15 @@ static enum status run_kernel(const struct command_line *line)
 {
     struct request request;
     struct launch launch = {0};
+    struct named_signature named = {0};
     enum status status = parse_request(line, &request, &launch);
     if (!status)
         status = library_open(line, &launch.k);
     if (!status)
-        status = find_kernel(line, &request, &launch);
+        status = find_kernel(line, &request, &launch, &named);
     if (!status)
         status = run_found_kernel(&request, &launch);
-    free_names(&launch.named);
+    names_free(&named);
     library_close(launch.k);
     return status;
 }

@@ -4,15 +4,7 @@
 
 #include "cli/run/value.h"
 
-/* A copy of a signature that had no names, with some. */
-struct named_signature {
-    kiln_signature signature;
-    kiln_parameter *parameters;
-    const kiln_parameter **pointers;
-};
-
 struct launch {
-    struct named_signature named;
     kiln *k;
     cl_kernel kernel;
     const kiln_signature *signature;

@@ -21,14 +21,6 @@ struct run {
     kiln_solve_options options;
 };
 
-static float *round_to_f32(const double *values, size_t count)
-{
-    float *rounded = allocate(count, sizeof *rounded);
-    for (size_t i = 0; values && i < count; i++)
-        rounded[i] = (float)values[i];
-    return rounded;
-}
-
 static kiln_solver *create_solver(kiln *k, const struct solve_request *request,
                                   const struct market_matrix *matrix)
 {
@@ -160,7 +152,7 @@ enum status system_solve(kiln *k, const struct solve_request *request, const str
     double start = seconds_now();
     bool is_written = request->type == KILN_FLOAT ? solve_in_f32(&run) : solve_in_f64(&run);
     result->seconds = seconds_now() - start;
-    monitor_stop(&monitor);
+    monitor_stop();
     if (!is_written) {
         free(result->x);
         result->x = NULL;

@@ -8,7 +8,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SECONDS_BETWEEN_DRAWINGS 0.1
 
@@ -27,9 +26,7 @@ struct monitor monitor_start(const struct solve_request *request, struct result 
     if (earlier_action.sa_handler != SIG_IGN)
         sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART},
                   NULL);
-    const char *terminal = getenv("TERM");
-    bool can_draw = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-    return (struct monitor){request, result, .next_drawing = can_draw ? 0 : INFINITY};
+    return (struct monitor){request, result, .next_drawing = progress_is_shown() ? 0 : INFINITY};
 }
 
 /* The bar shows how many of the tolerance's digits have been gained. */
@@ -38,9 +35,8 @@ static void draw(struct monitor *monitor, size_t iteration, double residual)
     static const char bar[] = "====================";
     int width = sizeof bar - 1;
     double share = fmin(fmax(log(residual) / log(monitor->request->tolerance), 0), 1);
-    fprintf(stderr, "\r\033[K\033[?7l[%-*.*s] iteration %zu, residual %.2e\033[?7h\r", width,
-            (int)(share * width), bar, iteration, residual);
-    monitor->has_drawn = true;
+    progress_draw("[%-*.*s] iteration %zu, residual %.2e", width, (int)(share * width), bar,
+                  iteration, residual);
     monitor->next_drawing = seconds_now() + SECONDS_BETWEEN_DRAWINGS;
 }
 
@@ -69,9 +65,8 @@ bool monitor_follow(size_t iteration, double residual, void *user_data)
     return !is_interrupted;
 }
 
-void monitor_stop(struct monitor *monitor)
+void monitor_stop(void)
 {
-    if (monitor->has_drawn)
-        fputs("\r\033[K", stderr);
+    progress_erase();
     sigaction(SIGINT, &earlier_action, NULL);
 }

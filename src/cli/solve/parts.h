@@ -35,6 +35,9 @@ struct system {
 enum status system_load(const struct solve_request *request, struct system *system);
 void system_free(struct system *system);
 
+/* Zeros if `values` is NULL. The caller frees the result. */
+float *round_to_f32(const double *values, size_t count);
+
 /* Fails if f32 cannot hold the numbers. */
 enum status system_check_f32(const struct system *system);
 
@@ -65,11 +68,10 @@ struct monitor {
     const struct solve_request *request;
     struct result *result;
     double next_drawing; /* in seconds_now(); infinite without a terminal */
-    bool has_drawn;
 };
 
 struct monitor monitor_start(const struct solve_request *request, struct result *result);
 kiln_progress_function monitor_follow;
-void monitor_stop(struct monitor *monitor);
+void monitor_stop(void);
 
 #endif

@@ -1,6 +1,5 @@
 /* Writes x and the history, and tells the outcome. */
 #include "cli/files.h"
-#include "cli/memory.h"
 #include "cli/number.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -20,9 +19,7 @@ static bool save_npy(const struct solve_request *request, size_t n, double *x,
 {
     if (request->type == KILN_DOUBLE)
         return npy_save(request->output_path, &(struct npy_array){NPY_FLOAT64, {1, {n}}, x}, error);
-    float *narrow = allocate(n, sizeof *narrow);
-    for (size_t i = 0; i < n; i++)
-        narrow[i] = (float)x[i];
+    float *narrow = round_to_f32(x, n);
     bool is_saved =
         npy_save(request->output_path, &(struct npy_array){NPY_FLOAT32, {1, {n}}, narrow}, error);
     free(narrow);
@@ -68,14 +65,20 @@ static enum status print_summary(const struct solve_request *request, size_t n,
 {
     const kiln_solution *solution = &result->solution;
     json_error_t error;
-    json_t *summary = json_pack_ex(
-        &error, 0, "{sb sI so ss ss ss ss ss sf sI sf}", "converged", solution->converged,
-        "iterations", (json_int_t)solution->iterations, "residual",
-        isfinite(solution->residual) ? json_real(solution->residual) : json_null(), "method",
-        solution->method_name, "method_reason", solution->method_reason, "outcome",
-        solution->outcome_name, "message", result->message, "precision",
-        number_prefix(request->type), "tolerance", request->tolerance, "rows", (json_int_t)n,
+    /* clang-format off */
+    json_t *summary = json_pack_ex(&error, 0, "{sb sI so ss ss ss ss ss sf sI sf}",
+        "converged", solution->converged,
+        "iterations", (json_int_t)solution->iterations,
+        "residual", isfinite(solution->residual) ? json_real(solution->residual) : json_null(),
+        "method", solution->method_name,
+        "method_reason", solution->method_reason,
+        "outcome", solution->outcome_name,
+        "message", result->message,
+        "precision", number_prefix(request->type),
+        "tolerance", request->tolerance,
+        "rows", (json_int_t)n,
         "seconds", result->seconds);
+    /* clang-format on */
     return print_json(summary, &error);
 }
 

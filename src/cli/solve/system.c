@@ -177,6 +177,14 @@ void system_free(struct system *system)
     free(system->guess);
 }
 
+float *round_to_f32(const double *values, size_t count)
+{
+    float *rounded = allocate(count, sizeof *rounded);
+    for (size_t i = 0; values && i < count; i++)
+        rounded[i] = (float)values[i];
+    return rounded;
+}
+
 /* A tiny value beside larger ones may vanish: the residual shows whether that mattered. */
 static enum status check_range(const char *name, const double *values, size_t count, double least)
 {
