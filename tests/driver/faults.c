@@ -9,18 +9,13 @@
  *   broken-export=FILE         do that once, and remove FILE
  *   before-build=COMMAND       run a shell command as a source build starts,
  *   after-build=COMMAND        or as it ends */
-#include <CL/cl_layer.h>
+#include "layer.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define EXPORT __attribute__((visibility("default")))
-
-static const cl_icd_dispatch *real;
-static cl_icd_dispatch own;
 
 struct fault {
     bool is_set;
@@ -41,23 +36,12 @@ static struct fault find_fault(const char *name)
     return fault;
 }
 
-static cl_int answer(const void *data, size_t needed, size_t room, void *value, size_t *size)
-{
-    if (value && room < needed)
-        return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, data, needed);
-    if (size)
-        *size = needed;
-    return CL_SUCCESS;
-}
-
 static cl_int describe_platform(cl_platform_id platform, cl_platform_info name, size_t room,
                                 void *value, size_t *size)
 {
     static const char version[] = "OpenCL 3.0 Stranger";
     if (name == CL_PLATFORM_VERSION && find_fault("stranger").is_set)
-        return answer(version, sizeof version, room, value, size);
+        return answer_text((struct reply){room, value, size}, version);
     return real->clGetPlatformInfo(platform, name, room, value, size);
 }
 
@@ -66,12 +50,12 @@ static cl_int describe_device(cl_device_id device, cl_device_info name, size_t r
 {
     static const char built_in[] = "question;answer";
     if (name == CL_DEVICE_BUILT_IN_KERNELS && find_fault("built-in").is_set)
-        return answer(built_in, sizeof built_in, room, value, size);
+        return answer_text((struct reply){room, value, size}, built_in);
     struct fault fault = {0};
     if (name == CL_DRIVER_VERSION || name == CL_DEVICE_NAME)
         fault = find_fault(name == CL_DRIVER_VERSION ? "driver" : "device");
     if (fault.is_set)
-        return answer(fault.value, strlen(fault.value) + 1, room, value, size);
+        return answer_text((struct reply){room, value, size}, fault.value);
     return real->clGetDeviceInfo(device, name, room, value, size);
 }
 
@@ -141,27 +125,11 @@ static cl_int describe_program(cl_program program, cl_program_info name, size_t 
     return status;
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
-{
-    cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (param_name != CL_LAYER_API_VERSION)
-        return CL_INVALID_VALUE;
-    return answer(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
-}
-
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    (void)num_entries;
-    real = target_dispatch;
-    own.clGetPlatformInfo = describe_platform;
-    own.clGetDeviceInfo = describe_device;
-    own.clCreateProgramWithBinary = create_from_binary;
-    own.clCreateProgramWithBuiltInKernels = create_built_in;
-    own.clBuildProgram = build;
-    own.clGetProgramInfo = describe_program;
-    *num_entries_ret = sizeof own / sizeof own.clGetPlatformIDs;
-    *layer_dispatch_ret = &own;
-    return CL_SUCCESS;
-}
+const cl_icd_dispatch own = {
+    .clGetPlatformInfo = describe_platform,
+    .clGetDeviceInfo = describe_device,
+    .clCreateProgramWithBinary = create_from_binary,
+    .clCreateProgramWithBuiltInKernels = create_built_in,
+    .clBuildProgram = build,
+    .clGetProgramInfo = describe_program,
+};

@@ -1,10 +1,10 @@
 /* An ICD with platforms that no test machine has: an empty one, a broken one, and one that lists
  * two GPUs. Its devices can be described and selected, but not opened. */
+#include "reply.h"
+
 #include <CL/cl_icd.h>
 
 #include <string.h>
-
-#define EXPORT __attribute__((visibility("default")))
 
 struct _cl_platform_id {
     const cl_icd_dispatch *dispatch;
@@ -26,28 +26,6 @@ static struct _cl_platform_id platforms[] = {{&dispatch, "Empty", CL_DEVICE_NOT_
                                              {&dispatch, "Painted", CL_SUCCESS}};
 static struct _cl_device_id devices[] = {{&dispatch, "Integrated 500", 96, CL_TRUE, {0x11, 0x22}},
                                          {&dispatch, "Discrete 4090", 32, CL_FALSE, {0xab, 0xcd}}};
-
-struct reply {
-    size_t room;
-    void *value;
-    size_t *size;
-};
-
-static cl_int answer(struct reply reply, const void *value, size_t size)
-{
-    if (reply.value && reply.room < size)
-        return CL_INVALID_VALUE;
-    if (reply.value)
-        memcpy(reply.value, value, size);
-    if (reply.size)
-        *reply.size = size;
-    return CL_SUCCESS;
-}
-
-static cl_int answer_text(struct reply reply, const char *text)
-{
-    return answer(reply, text, strlen(text) + 1);
-}
 
 static cl_int describe_platform(cl_platform_id platform, cl_platform_info name, size_t room,
                                 void *value, size_t *size)

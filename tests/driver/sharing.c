@@ -5,18 +5,13 @@
  *   elsewhere    another device drives the OpenGL context
  *   no-context   refuse a context that shares
  *   no-object    refuse OpenGL's objects */
-#include <CL/cl_layer.h>
+#include "layer.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EXPORT __attribute__((visibility("default")))
-
-static const cl_icd_dispatch *real;
-static cl_icd_dispatch own;
 
 static const char *setting(void)
 {
@@ -36,22 +31,11 @@ __attribute__((format(printf, 1, 2))) static void note(const char *format, ...)
     fclose(file);
 }
 
-static cl_int answer(const void *data, size_t needed, size_t room, void *value, size_t *size)
-{
-    if (value && room < needed)
-        return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, data, needed);
-    if (size)
-        *size = needed;
-    return CL_SUCCESS;
-}
-
 static cl_int describe_device(cl_device_id device, cl_device_info name, size_t room, void *value,
                               size_t *size)
 {
     if (name == CL_DEVICE_EXTENSIONS)
-        return answer(setting(), strlen(setting()) + 1, room, value, size);
+        return answer_text((struct reply){room, value, size}, setting());
     return real->clGetDeviceInfo(device, name, room, value, size);
 }
 
@@ -77,7 +61,8 @@ static cl_int describe_gl_context(const cl_context_properties *properties, cl_gl
     if (!platform || name != CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR)
         return CL_INVALID_VALUE;
     real->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
-    return answer(&device, strstr(setting(), "elsewhere") ? 0 : sizeof device, room, value, size);
+    return answer((struct reply){room, value, size}, &device,
+                  strstr(setting(), "elsewhere") ? 0 : sizeof device);
 }
 
 static void *find_function(cl_platform_id platform, const char *name)
@@ -166,33 +151,17 @@ static cl_int finish(cl_command_queue queue)
     return real->clFinish(queue);
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
-{
-    cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (param_name != CL_LAYER_API_VERSION)
-        return CL_INVALID_VALUE;
-    return answer(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
-}
-
-EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    (void)num_entries;
-    real = target_dispatch;
-    own.clGetDeviceInfo = describe_device;
-    own.clGetGLContextInfoKHR = describe_gl_context;
-    own.clGetExtensionFunctionAddressForPlatform = find_function;
-    own.clCreateContext = create_context;
-    own.clCreateFromGLBuffer = from_buffer;
-    own.clCreateFromGLTexture = from_texture;
-    own.clCreateFromGLRenderbuffer = from_renderbuffer;
-    own.clEnqueueAcquireGLObjects = acquire;
-    own.clEnqueueReleaseGLObjects = release;
-    own.clEnqueueBarrierWithWaitList = barrier;
-    own.clFlush = flush;
-    own.clFinish = finish;
-    *num_entries_ret = sizeof own / sizeof own.clGetPlatformIDs;
-    *layer_dispatch_ret = &own;
-    return CL_SUCCESS;
-}
+const cl_icd_dispatch own = {
+    .clGetDeviceInfo = describe_device,
+    .clGetGLContextInfoKHR = describe_gl_context,
+    .clGetExtensionFunctionAddressForPlatform = find_function,
+    .clCreateContext = create_context,
+    .clCreateFromGLBuffer = from_buffer,
+    .clCreateFromGLTexture = from_texture,
+    .clCreateFromGLRenderbuffer = from_renderbuffer,
+    .clEnqueueAcquireGLObjects = acquire,
+    .clEnqueueReleaseGLObjects = release,
+    .clEnqueueBarrierWithWaitList = barrier,
+    .clFlush = flush,
+    .clFinish = finish,
+};

@@ -66,13 +66,10 @@ static void check_commands_and_options(void)
 
 static void check_choices(void)
 {
-    const char *lines[] = {"kiln solve a --method", "kiln solve a --precision",
-                           "kiln solve a --stop", "kiln filter a b.png --border",
-                           "kiln filter a b.png --preset"};
-    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
-        const char *offers = terminal_type(terminal, text_of("%s \a", lines[i]));
-        assert_string_equal(set_of(offers + strlen(lines[i]), "([a-z0-9]+)(:.)?"),
-                            accepted_choices(lines[i]));
+    for (const char *const *line = lines_before_choices; *line; line++) {
+        const char *offers = terminal_type(terminal, text_of("%s \a", *line));
+        assert_string_equal(set_of(offers + strlen(*line), "([a-z0-9]+)(:.)?"),
+                            accepted_choices(*line));
     }
     const char *offers = terminal_type(terminal, "kiln tune \a");
     for (char **name = matches_of(tuning_cases(), "([^ ]+)"); *name; name++)

@@ -74,6 +74,10 @@ const struct help *every_help(void)
     return helps;
 }
 
+const char *const lines_before_choices[] = {
+    "kiln solve a --method",        "kiln solve a --precision",     "kiln solve a --stop",
+    "kiln filter a b.png --border", "kiln filter a b.png --preset", NULL};
+
 char *accepted_choices(const char *line)
 {
     struct process refused = run_line(text_of("%s ?", line));

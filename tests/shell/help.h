@@ -20,6 +20,9 @@ struct help {
 /* Of the program, and each group and command. The list ends with a NULL path. */
 const struct help *every_help(void);
 
+/* For each option that has choices, a line that ends with it. The list ends with NULL. */
+extern const char *const lines_before_choices[];
+
 /* The set that the program names when it refuses the last option's value. */
 char *accepted_choices(const char *line);
 

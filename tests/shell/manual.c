@@ -68,16 +68,12 @@ static void page_has_just_the_programs_choices(void **state)
 {
     (void)state;
     const char *page = render();
-    const char *lines[] = {"kiln solve a --method", "kiln solve a --precision",
-                           "kiln solve a --stop", "kiln filter a b.png --border",
-                           "kiln filter a b.png --preset"};
-    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+    for (const char *const *line = lines_before_choices; *line; line++) {
         /* They stand in place of the value's name, or are the first sentence. */
-        const char *entry = strstr(page, text_of("      %s ", strrchr(lines[i], ' ')));
+        const char *entry = strstr(page, text_of("      %s ", strrchr(*line, ' ')));
         assert_non_null(entry);
         const char *list = matches_of(entry, " ([a-z0-9]+\\|.*|[a-z][^.]*)")[0];
-        assert_string_equal(set_of(list, "([a-z0-9]+)(\\[[^ ]+)?( or )?"),
-                            accepted_choices(lines[i]));
+        assert_string_equal(set_of(list, "([a-z0-9]+)(\\[[^ ]+)?( or )?"), accepted_choices(*line));
     }
     for (char **name = matches_of(tuning_cases(), "([^ ]+)"); *name; name++)
         assert_contains(section_of(page, "   kiln tune"), *name);
