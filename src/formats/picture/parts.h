@@ -16,8 +16,6 @@ bool picture_write_png(FILE *stream, const struct picture *picture, struct forma
 bool picture_write_jpeg(FILE *stream, const struct picture *picture, int quality,
                         struct format_error *error);
 
-bool picture_check_size(const struct picture *picture, struct format_error *error);
-
 /* Makes room for the pixels, unless the file is too short for them at the densest compression. */
 bool picture_allocate(struct picture *picture, size_t file_size, size_t least_file_size,
                       struct format_error *error);

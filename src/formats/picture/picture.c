@@ -36,7 +36,7 @@ size_t picture_row_size(const struct picture *picture)
     return picture->width * picture->channels * npy_type_size(picture->type);
 }
 
-bool picture_check_size(const struct picture *picture, struct format_error *error)
+static bool check_size(const struct picture *picture, struct format_error *error)
 {
     if (!picture->width || !picture->height)
         return FORMAT_FAIL(error, "the picture has no pixels");
@@ -49,7 +49,7 @@ bool picture_check_size(const struct picture *picture, struct format_error *erro
 bool picture_allocate(struct picture *picture, size_t file_size, size_t least_file_size,
                       struct format_error *error)
 {
-    if (!picture_check_size(picture, error))
+    if (!check_size(picture, error))
         return false;
     if (file_size < least_file_size)
         return FORMAT_FAIL(error, "the file is cut short: %zu bytes cannot hold %zu x %zu pixels",
@@ -94,7 +94,7 @@ static bool read_npy(struct input_file file, struct picture *picture, struct for
                            "its shape is %.100s, but a picture's is (height, width) or (height, "
                            "width, channels) with 1 to 4 channels",
                            npy_shape_describe(&array.shape).text);
-    return picture_check_size(picture, error);
+    return check_size(picture, error);
 }
 
 static bool read_stored(struct input_file file, struct picture *picture, struct format_error *error)
