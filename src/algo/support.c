@@ -1,13 +1,6 @@
 /* What the solver and the filter both need on top of the public API. */
 #include "algo/support.h"
 
-cl_int support_report(kiln *k, const char *operation, struct error *cause)
-{
-    kiln_fail(k, operation, cause->code, error_text(cause));
-    error_clear(cause);
-    return kiln_status(k);
-}
-
 bool support_is_for_gpu(const kiln *k, cl_device_type tuned_for, struct error *error)
 {
     if (tuned_for && tuned_for != CL_DEVICE_TYPE_GPU && tuned_for != CL_DEVICE_TYPE_CPU)
@@ -81,7 +74,7 @@ cl_kernel support_kernel(kiln *k, struct kernel_recipe recipe, const char *name)
     for (const char *const *text = recipe.texts; *text; text++)
         buffer_add_text(&source, *text);
     if (source.failed)
-        kiln_fail(k, recipe.program_name, CL_OUT_OF_HOST_MEMORY, "out of memory");
+        report_out_of_memory(k, recipe.program_name);
     kiln_register(k, recipe.program_name, buffer_text(&source));
     buffer_free(&source);
     return kiln_lookup(k, recipe.program_name, name, recipe.options);

@@ -2,12 +2,10 @@
 #ifndef ALGO_SUPPORT_H
 #define ALGO_SUPPORT_H
 
+#include "base/report.h"
 #include "base/sized.h"
 
 #include <kiln/kiln.h>
-
-/* Makes a failure stick, if there is one, and clears `cause`. Returns kiln_status(). */
-cl_int support_report(kiln *k, const char *operation, struct error *cause);
 
 /* Whether to use the kernels for GPUs. `tuned_for` is the caller's option. */
 bool support_is_for_gpu(const kiln *k, cl_device_type tuned_for, struct error *error);

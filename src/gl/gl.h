@@ -2,6 +2,7 @@
 #ifndef GL_GL_H
 #define GL_GL_H
 
+#include "base/report.h"
 #include "base/sized.h"
 
 #include <epoxy/gl.h>

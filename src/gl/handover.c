@@ -49,9 +49,7 @@ static cl_int check_all(const struct handover *handover)
         if (object)
             object->is_listed = false;
     }
-    kiln_fail(handover->k, handover->operation, error.code, error_text(&error));
-    error_clear(&error);
-    return kiln_status(handover->k);
+    return report_error(handover->k, handover->operation, &error);
 }
 
 /* On a queue that is out of order, nothing else would keep the kernels between the two. */

@@ -197,8 +197,7 @@ static cl_mem wrap(kiln *k, struct wrapping wrapping)
     if (!check(&wrapping))
         memory =
             wrapping.link->is_sharing ? create_shared(k, &wrapping) : create_copy(k, &wrapping);
-    kiln_fail(k, wrapping.operation, wrapping.error.code, error_text(&wrapping.error));
-    error_clear(&wrapping.error);
+    report_error(k, wrapping.operation, &wrapping.error);
     struct object *object = kiln_object_attach(k, memory, &object_kind);
     if (!object) {
         kiln_release(k, memory);
@@ -268,8 +267,7 @@ cl_mem kiln_gl_buffer_create(kiln *k, const kiln_gl_buffer_options *options)
     kiln_gl_buffer_options own;
     sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_gl_buffer_options, access), &error);
     GLuint name = create_buffer(k, &own, &error);
-    kiln_fail(k, __func__, error.code, error_text(&error));
-    error_clear(&error);
+    report_error(k, __func__, &error);
     cl_mem memory = wrap(
         k, (struct wrapping){__func__, .type = own.type,
                              .object = {.info = {CL_GL_OBJECT_BUFFER, name, 0, own.access, false},

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define OPERATION "kiln_gl_open"
 #define NO_CONTEXT CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR
 
 static const kiln_object_kind link_kind = {sizeof link_kind, sizeof(struct link), NULL};
@@ -163,7 +162,6 @@ kiln *kiln_gl_open(const kiln_gl_options *options)
     if (k)
         error_out_of_memory(&error);
     kiln_close(k);
-    kiln_fail(NULL, OPERATION, error.code, error_text(&error));
-    error_clear(&error);
+    report_error(NULL, __func__, &error);
     return NULL;
 }

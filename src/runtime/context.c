@@ -83,13 +83,7 @@ static struct context *create(cl_context handle, const struct buffer *listed, st
     return NULL;
 }
 
-struct context *context_use(cl_context handle, struct error *error)
-{
-    return context_use_listed(handle, NULL, error);
-}
-
-struct context *context_use_listed(cl_context handle, const struct buffer *listed,
-                                   struct error *error)
+struct context *context_use(cl_context handle, const struct buffer *listed, struct error *error)
 {
     struct context *context;
     pthread_mutex_lock(&register_mutex);

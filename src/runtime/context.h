@@ -25,13 +25,9 @@ struct context {
     bool is_kept; /* for the shared cache, also with no user */
 };
 
-/* Finds or makes the state for a handle, for one more user. NULL on failure. */
-struct context *context_use(cl_context handle, struct error *error);
-
-/* The same, with the cl_device_id values that the context was made from, unless `listed` is NULL.
- * PoCL's contexts do not list their sub-devices. */
-struct context *context_use_listed(cl_context handle, const struct buffer *listed,
-                                   struct error *error);
+/* Finds or makes the state for a handle, for one more user. NULL on failure. `listed` is NULL, or
+ * the cl_device_id values that the context was made from: PoCL's do not list their sub-devices. */
+struct context *context_use(cl_context handle, const struct buffer *listed, struct error *error);
 void context_leave(struct context *context);
 
 void context_keep(struct context *context);

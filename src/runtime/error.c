@@ -58,6 +58,14 @@ cl_int state_check_call(kiln *k, const char *operation, cl_int code, const char 
     return state_report(k, operation, &cause);
 }
 
+cl_int state_read_sized(kiln *k, const char *operation, void *own, size_t own_size,
+                        const void *given, size_t first_size)
+{
+    struct error cause = {0};
+    sized_read(own, own_size, given, first_size, &cause);
+    return state_report(k, operation, &cause);
+}
+
 cl_int state_skipped(const kiln *k)
 {
     /* A NULL that came from another thread must not pass for success here. */

@@ -1,8 +1,6 @@
 /* Callers' own objects, which a kiln owns. */
 #include "runtime/object.h"
 
-#include "base/sized.h"
-
 #include <stdalign.h>
 #include <stdlib.h>
 
@@ -38,11 +36,12 @@ static const struct owned_kind object_kind = {.destroy = destroy, .rest = releas
 void *object_allocate(kiln *k, const char *operation, const kiln_object_kind *kind,
                       kiln_object_kind *own, size_t head_size)
 {
-    struct error error = {0};
-    sized_read(own, sizeof *own, kind, SIZE_THROUGH(kiln_object_kind, destroy), &error);
-    if (!kind)
-        error_set(&error, CL_INVALID_VALUE, "the kind is NULL");
-    if (state_report(k, operation, &error))
+    if (!kind) {
+        state_fail(k, operation, CL_INVALID_VALUE, "the kind is NULL");
+        return NULL;
+    }
+    if (state_read_sized(k, operation, own, sizeof *own, kind,
+                         SIZE_THROUGH(kiln_object_kind, destroy)))
         return NULL;
     void *head =
         own->object_size < SIZE_MAX / 2 ? calloc(1, head_size + own->object_size + 1) : NULL;

@@ -69,11 +69,11 @@ static cl_context create_context(const struct buffer *ids, struct error *error)
     return context;
 }
 
-/* `listed` is as for context_use_listed(). */
+/* `listed` is as for context_use(). */
 static void join_context(kiln *k, kiln_options options, const struct buffer *listed,
                          struct error *error)
 {
-    if (!(k->context = context_use_listed(options.context, listed, error)))
+    if (!(k->context = context_use(options.context, listed, error)))
         return;
     const kiln_device_info *of_queue =
         options.queue ? queue_device(k->context, options.queue) : NULL;
@@ -180,6 +180,23 @@ kiln *kiln_sibling(kiln *k)
     if (k && !sibling)
         state_fail(NULL, __func__, kiln_status(k), "the kiln has failed:\n%s", kiln_error(k));
     return sibling;
+}
+
+kiln *kiln_trial_sibling(kiln *k)
+{
+    kiln *sibling = kiln_sibling(k);
+    if (!sibling)
+        return NULL;
+    if (settings_allow_writing(&k->settings))
+        sibling->settings.cache =
+            k->settings.cache == KILN_CACHE_ON ? KILN_CACHE_READONLY : KILN_CACHE_OFF;
+    if (kiln_device(sibling) != kiln_device(k))
+        kiln_queue_activate(
+            sibling, kiln_queue_create(sibling, KILN_QUEUE_OPTIONS(.device = kiln_device(k))));
+    if (!kiln_fail(k, __func__, kiln_status(sibling), kiln_error(sibling)))
+        return sibling;
+    kiln_close(sibling);
+    return NULL;
 }
 
 void kiln_close(kiln *k)

@@ -3,11 +3,19 @@
 
 #include "runtime/context.h"
 
+#include <stdlib.h>
+
 static void dispose(kiln *k, struct owned *owned)
 {
     struct live_program *live = owned->live;
     struct attachment *attachments = owned->attachments;
-    owned->kind->destroy(k, owned);
+    if (owned->kind->destroy) {
+        owned->kind->destroy(k, owned);
+    } else {
+        if (owned->kind->release)
+            owned->kind->release(owned->handle);
+        free(owned);
+    }
     attachments_destroy(attachments);
     if (live)
         live_let_go(&k->context->programs, live, &k->settings.log);
@@ -23,6 +31,31 @@ cl_int owned_add(kiln *k, const char *operation, struct owned *owned)
     dispose(k, owned);
     state_out_of_memory(k, operation);
     return CL_OUT_OF_HOST_MEMORY;
+}
+
+cl_int owned_add_handle(kiln *k, const char *operation, const void *handle,
+                        const struct owned_kind *kind)
+{
+    struct owned *owned = malloc(sizeof *owned);
+    if (!owned) {
+        kind->release(handle);
+        return state_out_of_memory(k, operation);
+    }
+    *owned = (struct owned){.handle = handle, .kind = kind};
+    return owned_add(k, operation, owned);
+}
+
+void *owned_helper(kiln *k, const char *operation, const struct owned_kind *kind, size_t size)
+{
+    struct owned *helper = owned_find_helper(k, kind);
+    if (helper)
+        return helper;
+    if (!(helper = calloc(1, size))) {
+        state_out_of_memory(k, operation);
+        return NULL;
+    }
+    *helper = (struct owned){.handle = kind, .kind = kind};
+    return owned_add(k, operation, helper) ? NULL : helper;
 }
 
 struct owned *owned_search(const kiln *k, const void *handle)

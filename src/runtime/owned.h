@@ -9,6 +9,9 @@ struct owned_kind {
     /* Releases the handle and frees the record, which has left the table already. */
     void (*destroy)(kiln *k, struct owned *owned);
 
+    /* Without that, the record is only freed, after this if it is set. */
+    void (*release)(const void *handle);
+
     /* If set, called in place of destroying when the caller has given back its last hold. */
     void (*rest)(kiln *k, struct owned *owned);
 };
@@ -26,6 +29,10 @@ struct owned {
 /* Enters a record whose handle and kind are set, with one hold. If memory runs out, it is
  * destroyed and `operation` fails. */
 cl_int owned_add(kiln *k, const char *operation, struct owned *owned);
+
+/* The same for a handle that needs no record of its own, and whose kind has `release`. */
+cl_int owned_add_handle(kiln *k, const char *operation, const void *handle,
+                        const struct owned_kind *kind);
 
 /* Launches look up the kernel and every buffer, so the common case is inline and takes a
  * multiplication and two comparisons. */
@@ -48,6 +55,16 @@ static inline struct owned *owned_find(const kiln *k, const void *handle,
     const struct recent_handle *recent = &k->recent[owned_recent_place(handle)];
     struct owned *owned = recent->handle == handle ? recent->owned : owned_search(k, handle);
     return owned && (!kind || owned->kind == kind) ? owned : NULL;
+}
+
+/* A helper is a record that a kiln has at most one of, owned under the address of its kind. It
+ * starts with a struct owned, and is otherwise zero when first asked for. NULL on failure. */
+void *owned_helper(kiln *k, const char *operation, const struct owned_kind *kind, size_t size);
+
+/* NULL if it was never asked for. */
+static inline void *owned_find_helper(const kiln *k, const struct owned_kind *kind)
+{
+    return owned_find(k, kind, kind);
 }
 
 void owned_destroy(kiln *k, struct owned *owned);

@@ -1,6 +1,6 @@
 /* The cache for code that is handed only a cl_context. */
 #include "runtime/open.h"
-#include "runtime/program/program.h"
+#include "runtime/program/order.h"
 
 static cl_program build_on(struct context *context, const char *source, const char *options,
                            struct error *error)
@@ -25,7 +25,7 @@ cl_program kiln_build(cl_context context, const char *source, const char *option
 {
     struct error error = {0};
     cl_program program = NULL;
-    struct context *shared = context ? context_use(context, &error) : NULL;
+    struct context *shared = context ? context_use(context, NULL, &error) : NULL;
     if (shared) {
         program = build_on(shared, source, options, &error);
         context_leave(shared);

@@ -3,6 +3,7 @@
 #define RUNTIME_STATE_H
 
 #include "base/settings.h"
+#include "base/sized.h"
 #include "runtime/queue/watch.h"
 
 #include <kiln/kiln.h>
@@ -62,5 +63,9 @@ cl_int state_fail(kiln *k, const char *operation, cl_int code, const char *forma
 cl_int state_out_of_memory(kiln *k, const char *operation);
 cl_int state_report(kiln *k, const char *operation, struct error *cause);
 cl_int state_check_call(kiln *k, const char *operation, cl_int code, const char *function);
+
+/* sized_read(), whose failure is one of `operation`. */
+cl_int state_read_sized(kiln *k, const char *operation, void *own, size_t own_size,
+                        const void *given, size_t first_size);
 
 #endif

@@ -245,7 +245,7 @@ cl_int kiln_filter_apply(kiln *k, kiln_filter *filter, const kiln_frame *frame,
         if (journey.row_size)
             filter_frame(&journey, &error);
     }
-    support_report(k, __func__, &error);
+    report_error(k, __func__, &error);
     if (!own.async || own.event || own.replace)
         kiln_marker(k,
                     KILN_BLOCKING(.async = own.async, .event = own.event, .replace = own.replace));

@@ -72,7 +72,7 @@ static cl_int set(kiln_filter *filter, const kiln_filter_options *options, const
     bool for_gpu = support_is_for_gpu(k, own.tuned_for, &error);
     if (!filter_take_queue(filter, &error) && !weights_prepare(&weights, &own, &error))
         upload(filter, &weights.uploaded);
-    if (support_report(k, operation, &error)) {
+    if (report_error(k, operation, &error)) {
         weights_free(&weights);
         return kiln_status(k);
     }

@@ -1,5 +1,6 @@
 /* Queueing the filter's kernels for an image that is on the device. */
 #include "algo/filter/filter.h"
+#include "algo/filter/ring.h"
 
 #include <sys/param.h>
 
@@ -42,9 +43,8 @@ static void queue_on_cpu(kiln_filter *filter, const struct launch *launch, cl_ke
     size_t band_height = kiln_round_up(
         MAX(howmany(launch->to.rows, items), 2 * (size_t)shape->height), tiling->rows);
     items = MIN(items, across * howmany(launch->to.rows, band_height));
-    size_t line =
-        kiln_round_up(tiling->span + (size_t)(shape->width - 1) * shape->channels, lanes) + lanes;
-    size_t ring = (shape->height + tiling->rows) * line * sizeof(float);
+    size_t line = RING_LINE(tiling->span, (size_t)shape->width, shape->channels, lanes);
+    size_t ring = (RING_LINES(shape->height, tiling->rows) + 1) * line * sizeof(float);
     kiln_run(filter->k, kernel, kiln_grouped(kiln_1d(items), kiln_1d(1)),
              kiln_untyped(launch->from.buffer), kiln_untyped(launch->to.buffer),
              filter->weights_room.buffer, frame_of(filter, launch), (cl_uint)band_height,

@@ -8,8 +8,8 @@
 
 #define MOST_VARIANTS 16
 
-extern const char filter_border_text[], filter_common_text[], filter_next_pass_text[],
-    filter_gpu_text[], filter_cpu_text[];
+extern const char filter_border_text[], filter_ring_text[], filter_common_text[],
+    filter_next_pass_text[], filter_gpu_text[], filter_cpu_text[];
 
 static const struct {
     const char *kernel, *macro;
@@ -42,7 +42,7 @@ struct variant *variant_find(kiln_filter *filter, const struct shape *shape)
         for (enum pass pass = 0; pass < PASS_COUNT; pass++)
             variant->tilings[pass] = tiling_choose(filter, shape, pass);
     } else {
-        kiln_fail(filter->k, "kiln_filter_apply", CL_OUT_OF_HOST_MEMORY, "out of memory");
+        report_out_of_memory(filter->k, "kiln_filter_apply");
         return NULL;
     }
     LL_PREPEND(filter->variants, variant);
@@ -80,15 +80,16 @@ cl_kernel variant_kernel(kiln_filter *filter, struct variant *variant, enum pass
 {
     if (variant->kernels[pass])
         return variant->kernels[pass];
-    const char *texts[2 + 2 * PASS_COUNT + 1] = {filter_border_text, filter_common_text};
-    for (size_t i = 1; i <= PASS_COUNT; i++) {
-        texts[2 * i] = filter_next_pass_text;
-        texts[2 * i + 1] = variant->shape.for_gpu ? filter_gpu_text : filter_cpu_text;
+    const char *texts[3 + 2 * PASS_COUNT + 1] = {filter_border_text, filter_ring_text,
+                                                 filter_common_text};
+    for (size_t i = 0; i < PASS_COUNT; i++) {
+        texts[3 + 2 * i] = filter_next_pass_text;
+        texts[4 + 2 * i] = variant->shape.for_gpu ? filter_gpu_text : filter_cpu_text;
     }
     struct buffer options = {0};
     describe(variant, &options);
     if (options.failed)
-        kiln_fail(filter->k, "kiln_filter_apply", CL_OUT_OF_HOST_MEMORY, "out of memory");
+        report_out_of_memory(filter->k, "kiln_filter_apply");
     struct kernel_recipe recipe = {variant->shape.for_gpu ? "<kiln>/filter_gpu.cl"
                                                           : "<kiln>/filter_cpu.cl",
                                    texts, buffer_text(&options)};

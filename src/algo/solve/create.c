@@ -40,8 +40,9 @@ static cl_int check_options(const kiln *k, const kiln_solver_options *options, s
 /* A GPU's dense row gets more lanes as it gets longer, until each has a few loads to make. Dense
  * groups are many, so that the last ones end together; a CSR group needs a run of blocks to
  * overlap. */
-static struct tuning tuning_for_gpu(const kiln_solver *solver, bool is_csr)
+static struct tuning tuning_for_gpu(const kiln_solver *solver, const kiln_solver_options *options)
 {
+    bool is_csr = options->row_starts || options->row_starts_buffer;
     struct tuning tuning = {.for_gpu = true,
                             .group = support_group_size(solver->k, 256),
                             .width = 16 / kiln_type_size(solver->type),
@@ -76,9 +77,7 @@ static void choose_tuning(kiln_solver *solver, const kiln_solver_options *option
 {
     bool for_gpu = support_is_for_gpu(solver->k, options->tuned_for, error) &&
                    support_group_size(solver->k, LEAST_GPU_GROUP) == LEAST_GPU_GROUP;
-    solver->tuning = for_gpu
-                         ? tuning_for_gpu(solver, options->row_starts || options->row_starts_buffer)
-                         : tuning_for_cpu(solver);
+    solver->tuning = for_gpu ? tuning_for_gpu(solver, options) : tuning_for_cpu(solver);
 }
 
 static void allocate(kiln_solver *solver)
@@ -128,7 +127,7 @@ kiln_solver *solver_create(kiln *k, const kiln_solver_options *options, const st
         allocate(solver);
         inspect_matrix(solver, &error);
     }
-    if (!support_report(k, "kiln_solver_create", &error))
+    if (!report_error(k, "kiln_solver_create", &error))
         return solver;
     kiln_release(k, solver);
     return NULL;

@@ -151,7 +151,7 @@ struct total launch_total(kiln_solver *solver, const struct share *share)
     size_t count = 2 * share->groups;
     void *pairs = malloc(solver_bytes(solver, count));
     if (!pairs)
-        kiln_fail(solver->k, "kiln_solve", CL_OUT_OF_HOST_MEMORY, "out of memory");
+        report_out_of_memory(solver->k, "kiln_solve");
     if (pairs && !kiln_read_at(solver->k, solver->control, sizeof(struct control), pairs,
                                solver_bytes(solver, count), NULL)) {
         for (size_t i = 0; i < count; i += 2) {

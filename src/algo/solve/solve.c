@@ -12,9 +12,10 @@ struct vector_source {
     const char *name;
     const void *host;
     cl_mem buffer;
+    bool is_needed;
 };
 
-static void check_vector(const kiln_solver *solver, struct vector_source source, bool is_needed,
+static void check_vector(const kiln_solver *solver, struct vector_source source,
                          struct error *error)
 {
     if (source.host && source.buffer)
@@ -22,7 +23,7 @@ static void check_vector(const kiln_solver *solver, struct vector_source source,
                   source.name);
     else if (source.buffer)
         support_check_buffer(solver->k, source.name, source.buffer, solver->type, solver->n, error);
-    else if (is_needed && !source.host)
+    else if (source.is_needed && !source.host)
         error_set(error, CL_INVALID_VALUE, "%s is missing", source.name);
     else
         support_check_host(solver->k, source.name, source.host, error);
@@ -38,11 +39,16 @@ static cl_int read_options(struct attempt *attempt, const kiln_solve_options *gi
         error_set(error, CL_INVALID_VALUE,
                   "the vectors have %zu elements, but the matrix has %zu rows", own->count,
                   solver->n);
-    check_vector(solver, (struct vector_source){"b", own->b, own->b_buffer},
-                 !solver->matrix.is_augmented, error);
-    check_vector(solver, (struct vector_source){"x", own->x, own->x_buffer}, true, error);
-    check_vector(solver, (struct vector_source){"the guess", own->guess, own->guess_buffer}, false,
+    check_vector(solver,
+                 (struct vector_source){"b", own->b, own->b_buffer,
+                                        .is_needed = !solver->matrix.is_augmented},
                  error);
+    check_vector(solver, (struct vector_source){"x", own->x, own->x_buffer, .is_needed = true},
+                 error);
+    check_vector(
+        solver,
+        (struct vector_source){"the guess", own->guess, own->guess_buffer, .is_needed = false},
+        error);
     if (!(own->tolerance >= 0) || isinf(own->tolerance))
         error_set(error, CL_INVALID_VALUE, "the tolerance is %g, but must be a positive number",
                   own->tolerance);
@@ -206,7 +212,7 @@ const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver, const kiln_solve_o
     kiln_solution *solution = &solver->solution;
     struct attempt attempt = {.solver = solver, .solution = solution};
     read_options(&attempt, options, &error);
-    if (support_report(k, __func__, &error))
+    if (report_error(k, __func__, &error))
         return NULL;
 
     *solution = (kiln_solution){

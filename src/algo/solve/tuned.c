@@ -141,8 +141,10 @@ static void fill_stencil(struct course *course, size_t side)
 }
 
 /* It is larger than the device's caches, unless that does not fit. */
-static cl_int make_system(struct course *course, bool is_csr, struct error *error)
+static cl_int make_system(struct course *course, const struct solve_class *class,
+                          struct error *error)
 {
+    bool is_csr = class == &csr;
     kiln *k = course->k;
     kiln_solver_options *options = &course->options;
     const kiln_device_info *device = kiln_device_describe(k);
@@ -217,7 +219,7 @@ static void run(const struct tuning_case *own, struct race *race, struct result 
         .k = race->trial,
         .changes = changes_of(race->trial, own),
         .options = *KILN_SOLVER_OPTIONS(.type = own->type, .method = KILN_METHOD_JACOBI)};
-    if (!make_system(&course, own->details == &csr, error))
+    if (!make_system(&course, own->details, error))
         race_run(&(struct race){race->trial, &course, build, reset, launch, check, race->progress,
                                 race->user_data},
                  result, error);

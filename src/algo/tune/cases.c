@@ -60,7 +60,7 @@ static struct result *list_candidates(kiln *k, const struct tuning_case *own, ch
     own->family->list(k, own, &labels);
     make_seal(k, &labels, seal);
     if (labels.failed)
-        kiln_fail(k, "kiln_tune_case", CL_OUT_OF_HOST_MEMORY, "out of memory");
+        report_out_of_memory(k, "kiln_tune_case");
     struct bytes rest = buffer_bytes(&labels), line;
     struct result *result = result_create(k, count_lines(rest));
     for (size_t i = 0; result && bytes_split(&rest, '\n', &line); i++)
@@ -96,7 +96,7 @@ const kiln_tuning *kiln_tune_case(kiln *k, const char *name, kiln_candidate_visi
             own, &(struct race){.trial = trial, .progress = progress, .user_data = user_data},
             result, &error);
     kiln_close(trial);
-    if (support_report(k, __func__, &error) || !result || !result->shown.winner) {
+    if (report_error(k, __func__, &error) || !result || !result->shown.winner) {
         kiln_release(k, result);
         return NULL;
     }

@@ -59,8 +59,6 @@ static bool survives(const struct race *race, struct entrant *entrant, kiln_verd
         return true;
     discard(entrant, otherwise, kiln_error(race->trial));
     kiln_error_clear(race->trial);
-    kiln_wait(race->trial);
-    kiln_error_clear(race->trial);
     return false;
 }
 

@@ -28,7 +28,7 @@ struct result *result_create(kiln *k, size_t count)
     result->entrants = calloc(count, sizeof *result->entrants);
     result->list = calloc(count, sizeof(kiln_candidate *));
     if (!result->entrants || !result->list) {
-        kiln_fail(k, "kiln_tune", CL_OUT_OF_HOST_MEMORY, "out of memory");
+        report_out_of_memory(k, "kiln_tune");
         kiln_release(k, result);
         return NULL;
     }
@@ -47,7 +47,7 @@ cl_int result_publish(kiln *k, struct result *result)
         entrant->shown.reason = "";
         result->list[i] = &entrant->shown;
         if (entrant->label.failed || entrant->values.failed)
-            kiln_fail(k, "kiln_tune", CL_OUT_OF_HOST_MEMORY, "out of memory");
+            report_out_of_memory(k, "kiln_tune");
     }
     return kiln_status(k);
 }

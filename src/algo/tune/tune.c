@@ -64,7 +64,7 @@ static void combine(kiln *k, const struct request *request, size_t program, stru
     own->program.devices = &request->device;
     own->program.device_count = 1;
     if (own->texts.failed || own->defines.failed)
-        kiln_fail(k, "kiln_tune", CL_OUT_OF_HOST_MEMORY, "out of memory");
+        report_out_of_memory(k, "kiln_tune");
 }
 
 static void combination_free(struct combination *own)
@@ -199,7 +199,7 @@ const kiln_tuning *kiln_tuned(kiln *k, const kiln_tune_options *options)
     struct error error = {0};
     struct request request = {0};
     if (kiln_status(k) || !k || read_request(k, &request, options, &error)) {
-        support_report(k, __func__, &error);
+        report_error(k, __func__, &error);
         return NULL;
     }
     struct result *result = list_candidates(k, &request);
@@ -307,7 +307,7 @@ const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options)
     struct request request = {0};
     if (kiln_status(k) || !k || read_request(k, &request, options, &error) ||
         check_functions(k, &request.options, &error)) {
-        support_report(k, __func__, &error);
+        report_error(k, __func__, &error);
         return NULL;
     }
     /* The subject is named again afterwards, in case a file is edited meanwhile. */
@@ -317,7 +317,7 @@ const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options)
         name_subject(k, &request, result, &before);
         run(k, &request, result, &error);
     }
-    if (!support_report(k, __func__, &error) && result && result->shown.winner) {
+    if (!report_error(k, __func__, &error) && result && result->shown.winner) {
         name_subject(k, &request, result, &after);
         result->shown.is_stored = before.size &&
                                   bytes_equal(buffer_bytes(&before), buffer_bytes(&after)) &&

@@ -1,10 +1,9 @@
-/* What a tuner needs of the cache: a place for its results, keys, and builds that leave no trace.
- */
+/* Storing a tuner's results in the cache folder, and finding them again. */
 #include "cache/fields.h"
 #include "cache/space.h"
 #include "cache/tuning.h"
-#include "compile/plan.h"
-#include "runtime/program/program.h"
+#include "runtime/context.h"
+#include "runtime/folder/folder.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -14,45 +13,6 @@ enum key_tag {
     KEY_IDENTITY = 2,
     KEY_SALT = 3
 };
-
-kiln *kiln_trial_sibling(kiln *k)
-{
-    kiln *sibling = kiln_sibling(k);
-    if (!sibling)
-        return NULL;
-    if (settings_allow_writing(&k->settings))
-        sibling->settings.cache =
-            k->settings.cache == KILN_CACHE_ON ? KILN_CACHE_READONLY : KILN_CACHE_OFF;
-    if (kiln_device(sibling) != kiln_device(k))
-        kiln_queue_activate(
-            sibling, kiln_queue_create(sibling, KILN_QUEUE_OPTIONS(.device = kiln_device(k))));
-    if (!kiln_fail(k, __func__, kiln_status(sibling), kiln_error(sibling)))
-        return sibling;
-    kiln_close(sibling);
-    return NULL;
-}
-
-cl_int kiln_program_key(kiln *k, const kiln_program_options *options, char key[65])
-{
-    if (key)
-        key[0] = '\0';
-    if (state_check(k))
-        return kiln_status(k);
-    if (!key)
-        return state_fail(k, __func__, CL_INVALID_VALUE, "the key is NULL");
-    struct error error = {0};
-    struct order order = {0};
-    struct plan plan = {0};
-    if (!order_prepare(&order, program_workshop(k), options, STEP_BUILD, &error)) {
-        order.targets[0] = &k->context->targets[k->device->index];
-        order.site.target_count = 1;
-        if (!plan_make(&plan, &order.site, &order.source.request, &error) && !plan_doubt(&plan))
-            memcpy(key, digest_name(&plan.items[0].key).text, DIGEST_NAME_LENGTH + 1);
-    }
-    plan_free(&plan);
-    order_free(&order);
-    return state_report(k, __func__, &error);
-}
 
 static bool make_key(const kiln *k, const char *subject, struct digest *key)
 {
@@ -103,7 +63,7 @@ struct search {
 };
 
 /* There is usually no file, and one system call tells that. */
-static bool look_in(const struct search *search, struct bytes folder, bool may_touch)
+static bool look_in(const struct search *search, struct bytes folder, enum folder_intent intent)
 {
     char path[PATH_MAX + sizeof(struct store_path)];
     snprintf(path, sizeof path, "%.*s/%s", BYTES_FORMAT(folder),
@@ -121,7 +81,7 @@ static bool look_in(const struct search *search, struct bytes folder, bool may_t
                     record.text.size < search->capacity;
     if (is_found)
         snprintf(search->text, search->capacity, "%.*s", BYTES_FORMAT(record.text));
-    if (is_found && may_touch)
+    if (is_found && intent == FOLDER_CHANGE)
         store_touch(&store, AREA_TUNINGS, &search->key);
     store_close(&store);
     error_clear(&error);
@@ -138,10 +98,10 @@ bool kiln_tuning_read(kiln *k, const char *subject, char *text, size_t capacity)
     if (settings->cache == KILN_CACHE_OFF || settings->cache == KILN_CACHE_REFRESH ||
         !make_key(k, subject, &search.key))
         return false;
-    bool is_found =
-        look_in(&search, bytes_of(settings->cache_dir), settings_allow_writing(settings));
+    bool is_found = look_in(&search, bytes_of(settings->cache_dir),
+                            settings_allow_writing(settings) ? FOLDER_CHANGE : FOLDER_READ);
     struct bytes rest = bytes_of(settings->readonly_dirs);
     for (struct bytes folder; !is_found && bytes_split(&rest, ':', &folder);)
-        is_found = look_in(&search, folder, false);
+        is_found = look_in(&search, folder, FOLDER_READ);
     return is_found;
 }

@@ -1,7 +1,6 @@
 /* The pixels that an image command works on, checked against the image and the other side. */
 #include "runtime/image/area.h"
 
-#include "base/sized.h"
 #include "runtime/image/format.h"
 #include "runtime/memory/memory.h"
 
@@ -71,9 +70,9 @@ cl_int area_begin(kiln *k, struct area *area, cl_mem image, const kiln_image_are
         area_describe_image(k, operation, side, image, &area->image) ||
         memory_check_available(k, operation, "the image", image))
         return kiln_status(k);
-    struct error error = {0};
-    if (sized_read(part, sizeof *part, given, SIZE_THROUGH(kiln_image_area, slice_pitch), &error))
-        return state_report(k, operation, &error);
+    if (state_read_sized(k, operation, part, sizeof *part, given,
+                         SIZE_THROUGH(kiln_image_area, slice_pitch)))
+        return kiln_status(k);
     const char *misplaced = find_misplaced_field(part, area->use);
     if (misplaced)
         return state_fail(k, operation, CL_INVALID_VALUE, "the area's %s", misplaced);

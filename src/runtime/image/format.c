@@ -27,7 +27,7 @@ static const struct image_type types[] = {
      "1D image buffer", "image1d_buffer_t"},
 };
 
-static const struct order {
+static const struct channel_order {
     const char *name;
     cl_channel_order code;
     unsigned channels; /* padding included */
@@ -79,7 +79,7 @@ bool format_fits(cl_mem image, const char *parameter_name)
     return true;
 }
 
-static const struct order *find_order(cl_image_format format)
+static const struct channel_order *find_order(cl_image_format format)
 {
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i].code == format.image_channel_order)
@@ -97,7 +97,7 @@ static const struct channel *find_channel(cl_image_format format)
 
 size_t kiln_pixel_size(cl_image_format format)
 {
-    const struct order *order = find_order(format);
+    const struct channel_order *order = find_order(format);
     const struct channel *channel = find_channel(format);
     if (!order || !channel)
         return 0;
@@ -110,7 +110,7 @@ size_t kiln_pixel_size(cl_image_format format)
 
 kiln_format_name kiln_image_format_name(cl_image_format format)
 {
-    const struct order *order = find_order(format);
+    const struct channel_order *order = find_order(format);
     const struct channel *channel = find_channel(format);
     char numbers[2][12];
     snprintf(numbers[0], sizeof *numbers, "0x%x", format.image_channel_order);
@@ -195,16 +195,10 @@ static struct format_list *list_formats(kiln *k, const char *operation, cl_mem_o
     return NULL;
 }
 
-static void destroy_list(kiln *k, struct owned *owned)
-{
-    (void)k;
-    free(owned);
-}
-
 const cl_image_format *kiln_image_formats(kiln *k, cl_mem_object_type type, cl_mem_flags access,
                                           size_t *count)
 {
-    static const struct owned_kind list_kind = {.destroy = destroy_list};
+    static const struct owned_kind list_kind = {0};
     if (count)
         *count = 0;
     struct format_list *list = list_formats(k, __func__, type, access);

@@ -1,5 +1,4 @@
 /* Creating and describing images. */
-#include "base/sized.h"
 #include "runtime/image/area.h"
 #include "runtime/image/format.h"
 #include "runtime/memory/flags.h"
@@ -11,10 +10,9 @@
 
 static cl_int read_options(kiln *k, kiln_image_options *options, const kiln_image_options *given)
 {
-    struct error error = {0};
-    if (sized_read(options, sizeof *options, given, SIZE_THROUGH(kiln_image_options, data_size),
-                   &error))
-        return state_report(k, OPERATION, &error);
+    if (state_read_sized(k, OPERATION, options, sizeof *options, given,
+                         SIZE_THROUGH(kiln_image_options, data_size)))
+        return kiln_status(k);
     if (!options->format.image_channel_order)
         options->format.image_channel_order = CL_RGBA;
     if (!options->format.image_channel_data_type)

@@ -1,26 +1,21 @@
 /* Samplers. */
-#include "base/sized.h"
 #include "runtime/image/format.h"
 #include "runtime/owned.h"
 
-#include <stdlib.h>
-
 #define OPERATION "kiln_sampler_create"
 
-static void destroy_sampler(kiln *k, struct owned *owned)
+static void release_sampler(const void *handle)
 {
-    (void)k;
-    clReleaseSampler((cl_sampler)owned->handle);
-    free(owned);
+    clReleaseSampler((cl_sampler)handle);
 }
 
-static const struct owned_kind sampler_kind = {.destroy = destroy_sampler};
+static const struct owned_kind sampler_kind = {.release = release_sampler};
 
 static cl_int read_options(kiln *k, kiln_sampler_options *own, const kiln_sampler_options *given)
 {
-    struct error error = {0};
-    if (sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_sampler_options, filter), &error))
-        return state_report(k, OPERATION, &error);
+    if (state_read_sized(k, OPERATION, own, sizeof *own, given,
+                         SIZE_THROUGH(kiln_sampler_options, filter)))
+        return kiln_status(k);
     own->addressing = own->addressing ? own->addressing : CL_ADDRESS_CLAMP_TO_EDGE;
     own->filter = own->filter ? own->filter : CL_FILTER_NEAREST;
     if (own->addressing < CL_ADDRESS_NONE || own->addressing > CL_ADDRESS_MIRRORED_REPEAT)
@@ -48,12 +43,5 @@ cl_sampler kiln_sampler_create(kiln *k, const kiln_sampler_options *options)
         clCreateSampler(kiln_context(k), own.normalized, own.addressing, own.filter, &status);
     if (state_check_call(k, OPERATION, status, "clCreateSampler"))
         return NULL;
-    struct owned *owned = malloc(sizeof *owned);
-    if (!owned) {
-        clReleaseSampler(sampler);
-        state_out_of_memory(k, OPERATION);
-        return NULL;
-    }
-    *owned = (struct owned){.handle = sampler, .kind = &sampler_kind};
-    return owned_add(k, OPERATION, owned) ? NULL : sampler;
+    return owned_add_handle(k, OPERATION, sampler, &sampler_kind) ? NULL : sampler;
 }

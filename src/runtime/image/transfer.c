@@ -1,7 +1,7 @@
 /* Reading, writing, filling and copying images. */
 #include "runtime/image/area.h"
 #include "runtime/image/format.h"
-#include "runtime/memory/memory.h"
+#include "runtime/memory/check.h"
 
 static cl_int check_host(kiln *k, struct area *area, const void *host, size_t host_size)
 {
@@ -92,25 +92,18 @@ cl_int kiln_image_copy(kiln *k, cl_mem destination, cl_mem source, const kiln_im
     return command_end(k, &own.command, status, "clEnqueueCopyImage");
 }
 
-static cl_int check_buffer(kiln *k, struct area *area, cl_mem buffer)
+static cl_int check_packed(kiln *k, struct area *area, cl_mem buffer)
 {
-    const char *operation = area->command.operation;
-    struct memory_facts facts;
-    if (!buffer)
-        return state_fail(k, operation, CL_INVALID_MEM_OBJECT, "the buffer is NULL");
-    if (memory_examine(k, operation, buffer, &facts) ||
-        memory_check_available(k, operation, "the buffer", buffer))
-        return kiln_status(k);
-    if (facts.is_image)
-        return state_fail(k, operation, CL_INVALID_MEM_OBJECT, "the buffer is an image");
-    return area_check_memory(k, area, "buffer", facts.size);
+    struct operand packed = {.name = "the buffer", .handle = buffer};
+    cl_int status = check_buffer(k, area->command.operation, &packed);
+    return status ? status : area_check_memory(k, area, "buffer", packed.facts.size);
 }
 
 cl_int kiln_image_to_buffer(kiln *k, cl_mem buffer, cl_mem image, const kiln_image_area *area,
                             const kiln_when *when)
 {
     struct area own = {.command = {.operation = __func__}, .use = AREA_WITH_BUFFER};
-    if (area_begin(k, &own, image, area, when) || check_buffer(k, &own, buffer))
+    if (area_begin(k, &own, image, area, when) || check_packed(k, &own, buffer))
         return kiln_status(k);
     cl_int status =
         clEnqueueCopyImageToBuffer(own.command.queue, image, buffer, own.part.origin,
@@ -122,7 +115,7 @@ cl_int kiln_image_from_buffer(kiln *k, cl_mem image, cl_mem buffer, const kiln_i
                               const kiln_when *when)
 {
     struct area own = {.command = {.operation = __func__}, .use = AREA_WITH_BUFFER};
-    if (area_begin(k, &own, image, area, when) || check_buffer(k, &own, buffer))
+    if (area_begin(k, &own, image, area, when) || check_packed(k, &own, buffer))
         return kiln_status(k);
     cl_int status =
         clEnqueueCopyBufferToImage(own.command.queue, buffer, image, own.part.offset,

@@ -59,7 +59,7 @@ static void rest_kernel(kiln *k, struct owned *owned)
         owned_destroy(k, &k->idle_kernels->owned);
 }
 
-static const struct owned_kind kernel_kind = {destroy_kernel, rest_kernel};
+static const struct owned_kind kernel_kind = {.destroy = destroy_kernel, .rest = rest_kernel};
 
 void kernel_drop_idle(kiln *k, const void *program)
 {

@@ -2,7 +2,7 @@
 #include "compile/loader.h"
 #include "compile/query.h"
 #include "runtime/kernel/kernel.h"
-#include "runtime/program/program.h"
+#include "runtime/program/order.h"
 
 cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name)
 {

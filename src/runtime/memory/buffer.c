@@ -1,7 +1,6 @@
 /* Making buffers and sub-buffers. */
 #include "runtime/memory/buffer.h"
 
-#include "base/sized.h"
 #include "base/type.h"
 #include "runtime/context.h"
 #include "runtime/memory/check.h"
@@ -81,12 +80,9 @@ cl_int device_buffer_zero(kiln *k, const char *operation, cl_mem buffer, size_t 
 
 cl_mem kiln_buffer_create(kiln *k, const kiln_buffer_options *options)
 {
-    if (state_check(k))
-        return NULL;
     kiln_buffer_options own;
-    struct error error = {0};
-    sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_buffer_options, host_access), &error);
-    if (state_report(k, __func__, &error))
+    if (state_check(k) || state_read_sized(k, __func__, &own, sizeof own, options,
+                                           SIZE_THROUGH(kiln_buffer_options, host_access)))
         return NULL;
     if (own.type == KILN_UNTYPED && !own.element_size)
         own.element_size = 1;

@@ -18,12 +18,12 @@ struct copier {
     cl_kernel kernel; /* the kiln owns it; NULL if the build failed */
 };
 
-static const struct owned_kind copier_kind = {.destroy = memory_free_helper};
+static const struct owned_kind copier_kind = {0};
 
 /* The kiln had no error when the command began, so any that is cleared here is the build's. */
 static cl_kernel find_kernel(kiln *k, const char *operation)
 {
-    struct copier *copier = memory_helper(k, operation, &copier_kind, sizeof *copier);
+    struct copier *copier = owned_helper(k, operation, &copier_kind, sizeof *copier);
     if (copier && !copier->was_built) {
         copier->was_built = true;
         kiln_register(k, PROGRAM_NAME, copy_kernel_source);

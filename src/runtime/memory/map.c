@@ -40,6 +40,7 @@ static void unmap_regardless(const struct mapping *mapping)
 
 static void destroy_mappings(kiln *k, struct owned *owned)
 {
+    (void)k;
     struct mappings *mappings = (struct mappings *)owned;
     while (mappings->list) {
         struct mapping *mapping = mappings->list;
@@ -47,7 +48,7 @@ static void destroy_mappings(kiln *k, struct owned *owned)
         clFinish(mapping->queue);
         forget(mappings, mapping);
     }
-    memory_free_helper(k, owned);
+    free(owned);
 }
 
 static const struct owned_kind mappings_kind = {.destroy = destroy_mappings};
@@ -55,7 +56,7 @@ static const struct owned_kind mappings_kind = {.destroy = destroy_mappings};
 /* If memory runs out, it unmaps and returns NULL. */
 static void *remember(kiln *k, const char *operation, struct mapping made)
 {
-    struct mappings *mappings = memory_helper(k, operation, &mappings_kind, sizeof *mappings);
+    struct mappings *mappings = owned_helper(k, operation, &mappings_kind, sizeof *mappings);
     struct mapping *mapping = mappings ? malloc(sizeof *mapping) : NULL;
     if (!mapping) {
         unmap_regardless(&made);
@@ -83,7 +84,7 @@ void *map_pinned(kiln *k, const char *operation, cl_command_queue queue, size_t 
 
 bool map_contains(const kiln *k, const void *host)
 {
-    const struct mappings *mappings = memory_find_helper(k, &mappings_kind);
+    const struct mappings *mappings = owned_find_helper(k, &mappings_kind);
     const struct mapping *mapping;
     LL_FOREACH (mappings ? mappings->list : NULL, mapping)
         if ((uintptr_t)host - (uintptr_t)mapping->pointer < mapping->size)
@@ -130,7 +131,7 @@ cl_int kiln_unmap(kiln *k, cl_mem buffer, void *pointer, const kiln_when *when)
 {
     if (!k)
         return state_skipped(k);
-    struct mappings *mappings = memory_find_helper(k, &mappings_kind);
+    struct mappings *mappings = owned_find_helper(k, &mappings_kind);
     struct mapping *mapping = find(mappings, buffer, pointer);
     struct command command = {.operation = __func__, .bytes = mapping ? mapping->size : 0};
     cl_int status = command_begin(k, &command, when);

@@ -128,25 +128,6 @@ cl_mem kiln_memory_adopt(kiln *k, cl_mem memory, kiln_type type)
     return NULL;
 }
 
-void *memory_helper(kiln *k, const char *operation, const struct owned_kind *kind, size_t size)
-{
-    struct owned *helper = memory_find_helper(k, kind);
-    if (helper)
-        return helper;
-    if (!(helper = calloc(1, size))) {
-        state_out_of_memory(k, operation);
-        return NULL;
-    }
-    *helper = (struct owned){.handle = kind, .kind = kind};
-    return owned_add(k, operation, helper) ? NULL : helper;
-}
-
-void memory_free_helper(kiln *k, struct owned *owned)
-{
-    (void)k;
-    free(owned);
-}
-
 kiln_type kiln_buffer_type(const kiln *k, cl_mem buffer)
 {
     return k ? memory_recall(k, buffer).type : KILN_UNTYPED;

@@ -51,17 +51,4 @@ const char *memory_obstacle(const kiln *k, cl_mem handle);
 /* Fails `operation` if there is such a reason. */
 cl_int memory_check_available(kiln *k, const char *operation, const char *name, cl_mem handle);
 
-/* A helper is a record that a kiln has at most one of, owned under the address of its kind. It
- * starts with a struct owned, and is otherwise zero when first asked for. NULL on failure. */
-void *memory_helper(kiln *k, const char *operation, const struct owned_kind *kind, size_t size);
-
-/* NULL if it was never asked for. */
-static inline void *memory_find_helper(const kiln *k, const struct owned_kind *kind)
-{
-    return owned_find(k, kind, kind);
-}
-
-/* Destroys a helper that holds nothing else. */
-void memory_free_helper(kiln *k, struct owned *owned);
-
 #endif

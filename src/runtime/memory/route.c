@@ -1,11 +1,9 @@
 /* Which way a transfer goes. `bench/run transfers` is the evidence for the thresholds. */
 #include "runtime/memory/route.h"
 
-#include "base/sized.h"
 #include "runtime/context.h"
 
 #include <sched.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #define MIB ((size_t)1 << 20)
@@ -28,12 +26,12 @@ struct choices {
     kiln_transfer_options options;
 };
 
-static const struct owned_kind choices_kind = {.destroy = memory_free_helper};
+static const struct owned_kind choices_kind = {0};
 
 static const kiln_transfer_options *options_of(const kiln *k)
 {
     static const kiln_transfer_options defaults;
-    const struct choices *choices = memory_find_helper(k, &choices_kind);
+    const struct choices *choices = owned_find_helper(k, &choices_kind);
     return choices ? &choices->options : &defaults;
 }
 
@@ -87,10 +85,9 @@ cl_int kiln_transfer_configure(kiln *k, const kiln_transfer_options *options)
     if (status)
         return status;
     kiln_transfer_options own;
-    struct error error = {0};
-    if (sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_transfer_options, piece_size),
-                   &error))
-        return state_report(k, __func__, &error);
+    if (state_read_sized(k, __func__, &own, sizeof own, options,
+                         SIZE_THROUGH(kiln_transfer_options, piece_size)))
+        return kiln_status(k);
     if ((unsigned)own.copy_kernel > KILN_OFF || (unsigned)own.staging > KILN_OFF)
         return state_fail(k, __func__, CL_INVALID_VALUE,
                           "copy_kernel or staging is no kiln_switch");
@@ -98,7 +95,7 @@ cl_int kiln_transfer_configure(kiln *k, const kiln_transfer_options *options)
         return state_fail(k, __func__, CL_INVALID_VALUE,
                           "staging takes at most %d threads and pieces of %zu bytes",
                           MOST_STAGING_THREADS, LARGEST_PIECE);
-    struct choices *choices = memory_helper(k, __func__, &choices_kind, sizeof *choices);
+    struct choices *choices = owned_helper(k, __func__, &choices_kind, sizeof *choices);
     if (choices)
         choices->options = own;
     return kiln_status(k);

@@ -19,7 +19,7 @@ struct staging {
     char *pinned[MOST_STAGING_THREADS]; /* two slots each; mapped when first needed */
 };
 
-static const struct owned_kind staging_kind = {.destroy = memory_free_helper};
+static const struct owned_kind staging_kind = {0};
 
 struct job {
     const struct transfer *transfer;
@@ -140,7 +140,7 @@ static bool can_stage(const kiln *k, const struct command *command, const struct
 static size_t hire(kiln *k, const char *operation, struct job *job, struct worker *workers,
                    size_t wanted)
 {
-    struct staging *staging = memory_helper(k, operation, &staging_kind, sizeof *staging);
+    struct staging *staging = owned_helper(k, operation, &staging_kind, sizeof *staging);
     size_t count = 0;
     for (; staging && count < wanted; count++) {
         char **pinned = &staging->pinned[count];

@@ -1,2 +1,2 @@
 target_sources(kiln PRIVATE
-    binary.c build_log.c builtin.c job.c link.c live.c order.c program.c saved.c source.c)
+    binary.c build_log.c builtin.c job.c link.c live.c order.c program.c saved.c site.c source.c)

@@ -9,6 +9,8 @@
 #include "compile/signature.h"
 #include "runtime/device/device.h"
 #include "runtime/program/saved.h"
+#include "runtime/program/site.h"
+#include "runtime/program/source.h"
 
 #include <stdlib.h>
 
@@ -150,25 +152,24 @@ static struct program_result load(struct loading *loading, struct error *error)
     return program_adopt(loading->context, &built, "it is a binary", error);
 }
 
-static struct program_result load_for_all(const struct order *order, struct bytes contents,
-                                          const char *name, const char *options,
-                                          struct error *error)
+static struct program_result load_for_all(struct context *context, const struct site *site,
+                                          struct bytes contents, const char *name,
+                                          const char *options, struct error *error)
 {
     kiln_binary binaries[MOST_TARGETS];
-    struct loading loading = {.context = order->context, .name = name};
-    loading.options = (kiln_binary_options){.binaries = binaries,
-                                            .count = site_devices(&order->site, loading.devices),
-                                            .options = options};
+    struct loading loading = {.context = context, .name = name};
+    loading.options = (kiln_binary_options){
+        .binaries = binaries, .count = site_devices(site, loading.devices), .options = options};
     for (size_t i = 0; i < loading.options.count; i++)
         binaries[i] = (kiln_binary){.data = contents.data, .size = contents.size};
     return load(&loading, error);
 }
 
-struct program_result binary_load_order(const struct order *order, struct error *error)
+struct program_result binary_load_request(struct context *context, const struct site *site,
+                                          const struct request *request, struct error *error)
 {
-    const struct request *request = &order->source.request;
     bool has_own_options = !bytes_are(request->options, "-cl-kernel-arg-info");
-    return load_for_all(order, request->source, request->name.data,
+    return load_for_all(context, site, request->source, request->name.data,
                         has_own_options ? request->options.data : NULL, error);
 }
 
@@ -177,11 +178,13 @@ cl_program kiln_program_binary(kiln *k, const void *data, size_t size, const cha
     if (state_check(k))
         return NULL;
     struct error error = {0};
-    struct order order = {0};
-    order_place(&order, program_workshop(k), &(kiln_program_options){0}, &error);
+    const struct target *targets[MOST_TARGETS];
+    struct site site =
+        program_choose_site(program_workshop(k), &(kiln_program_options){0}, targets, &error);
     return program_own(
         k, __func__,
-        load_for_all(&order, (struct bytes){data, size}, "the binary", options, &error), &error);
+        load_for_all(k->context, &site, (struct bytes){data, size}, "the binary", options, &error),
+        &error);
 }
 
 cl_program kiln_program_binaries(kiln *k, const kiln_binary_options *options)

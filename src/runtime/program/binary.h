@@ -4,8 +4,9 @@
 
 #include "runtime/program/program.h"
 
-/* For an order whose file turned out to be a saved program. */
-struct program_result binary_load_order(const struct order *order, struct error *error);
+/* For a request whose file turned out to be a saved program. */
+struct program_result binary_load_request(struct context *context, const struct site *site,
+                                          const struct request *request, struct error *error);
 
 /* clBuildProgram for all the program's devices, with their logs in the message if it fails. */
 cl_int binary_build(const struct context *context, cl_program program, const char *options,

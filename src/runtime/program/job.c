@@ -1,5 +1,5 @@
 /* Builds in the background. */
-#include "runtime/program/program.h"
+#include "runtime/program/order.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* Compiling and linking in separate steps. A link's key is made from its inputs' binaries, so it is
  * sound whatever they came from. */
 #include "compile/query.h"
-#include "runtime/program/program.h"
+#include "runtime/program/order.h"
 
 static cl_program finish(kiln *k, const char *operation, struct order *order, struct error *error)
 {

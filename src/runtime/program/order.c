@@ -1,5 +1,5 @@
 /* One build, from the caller's options to a live program. */
-#include "runtime/program/program.h"
+#include "runtime/program/order.h"
 
 #include "base/clock.h"
 #include "base/sized.h"
@@ -9,43 +9,13 @@
 #include "runtime/program/binary.h"
 #include "runtime/program/build_log.h"
 
-struct workshop program_workshop(const kiln *k)
-{
-    return (struct workshop){k->context, &k->settings, k->devices};
-}
-
-/* Returns their count. They come in the context's order, whatever the caller's. */
-static size_t choose_targets(struct workshop workshop, const kiln_program_options *options,
-                             const struct target *targets[MOST_TARGETS], struct error *error)
-{
-    const struct context *context = workshop.context;
-    bool chosen[MOST_TARGETS] = {false};
-    for (size_t i = 0; i < options->device_count; i++) {
-        const kiln_device_info *device =
-            options->devices ? device_find(context->devices, options->devices[i]) : NULL;
-        if (device)
-            chosen[device->index] = true;
-        else
-            error_set(error, CL_INVALID_DEVICE, "devices[%zu] is not one of the context's", i);
-    }
-    for (size_t i = 0; !options->device_count && workshop.devices[i]; i++)
-        chosen[workshop.devices[i]->index] = true;
-    size_t count = 0;
-    for (size_t i = 0; context->devices[i]; i++)
-        if (chosen[i])
-            targets[count++] = &context->targets[i];
-    return count;
-}
-
 cl_int order_place(struct order *order, struct workshop workshop,
                    const kiln_program_options *options, struct error *error)
 {
     order->start = clock_now();
     order->context = workshop.context;
     order->is_private = options->private_program;
-    order->site =
-        (struct site){&loader_dispatch, workshop.context->handle, order->targets,
-                      choose_targets(workshop, options, order->targets, error), workshop.settings};
+    order->site = program_choose_site(workshop, options, order->targets, error);
     return error->code;
 }
 
@@ -111,8 +81,10 @@ struct program_result order_carry_out(struct order *order, struct error *error)
 {
     if (error->code)
         return (struct program_result){0};
-    struct program_result result = order->source.is_saved_program ? binary_load_order(order, error)
-                                                                  : through_the_cache(order, error);
+    struct program_result result =
+        order->source.is_saved_program
+            ? binary_load_request(order->context, &order->site, &order->source.request, error)
+            : through_the_cache(order, error);
     result.seconds = clock_now() - order->start;
     return result;
 }
@@ -132,55 +104,48 @@ struct program_result program_build(struct workshop workshop, const kiln_program
     return result;
 }
 
-struct program_result program_adopt(struct context *context, struct built *built,
-                                    const char *origin, struct error *error)
+static cl_program create(kiln *k, const char *operation, const kiln_program_options *options)
 {
-    struct program_result result = {0};
-    built->outcome = KILN_BYPASS;
-    buffer_add_text(&built->reason, origin);
-    if (error->code)
-        build_free(&loader_dispatch, built);
-    else if (!(result.live = live_adopt(&context->programs, built)))
-        error_out_of_memory(error);
-    return result;
+    struct error error = {0};
+    if (state_check(k))
+        return NULL;
+    return program_own(k, operation, program_build(program_workshop(k), options, &error), &error);
 }
 
-struct site program_site(struct context *context, cl_program program,
-                         const struct target *targets[MOST_TARGETS])
+cl_program kiln_program_create(kiln *k, const kiln_program_options *options)
 {
-    struct site site = {.cl = &loader_dispatch, .context = context->handle, .targets = targets};
-    struct live_program *live = live_find(&context->programs, program);
-    if (live) {
-        site.target_count = BUFFER_COUNT(&live->targets, const struct target *);
-        memcpy(targets, buffer_text(&live->targets), live->targets.size);
-        live_leave(&context->programs, live, LIVE_HANDED_OUT);
-    }
-    struct buffer listed = {0};
-    if (program && site.target_count == 0)
-        query_program_array(site.cl, program, CL_PROGRAM_DEVICES, &listed);
-    for (size_t i = 0; i < BUFFER_COUNT(&listed, cl_device_id) && i < MOST_TARGETS; i++) {
-        const kiln_device_info *device =
-            device_find(context->devices, BUFFER_ITEMS(&listed, cl_device_id)[i]);
-        if (device)
-            targets[site.target_count++] = &context->targets[device->index];
-    }
-    buffer_free(&listed);
-    return site;
+    return create(k, __func__, options);
 }
 
-cl_int program_export(struct context *context, cl_program program, const struct target *target,
-                      struct buffer *binary, struct error *error)
+cl_program kiln_program(kiln *k, const char *source, const char *options)
 {
-    struct live_program *live = live_find(&context->programs, program);
-    struct bytes rest = live ? buffer_bytes(&live->built.binaries) : bytes_of(""), kept;
-    if (request_next_input(&rest, &target->identity_digest, &kept)) {
-        buffer_add(binary, kept);
-    } else {
-        const struct target *targets[MOST_TARGETS];
-        struct site site = program_site(context, program, targets);
-        compiler_export(&site, program, target->device, binary, error);
+    return create(k, __func__, KILN_PROGRAM_OPTIONS(.source = source, .options = options));
+}
+
+cl_program kiln_program_file(kiln *k, const char *path, const char *options)
+{
+    return create(k, __func__,
+                  KILN_PROGRAM_OPTIONS(.files = &path, .file_count = 1, .options = options));
+}
+
+cl_int kiln_program_key(kiln *k, const kiln_program_options *options, char key[65])
+{
+    if (key)
+        key[0] = '\0';
+    if (state_check(k))
+        return kiln_status(k);
+    if (!key)
+        return state_fail(k, __func__, CL_INVALID_VALUE, "the key is NULL");
+    struct error error = {0};
+    struct order order = {0};
+    struct plan plan = {0};
+    if (!order_prepare(&order, program_workshop(k), options, STEP_BUILD, &error)) {
+        order.targets[0] = &k->context->targets[k->device->index];
+        order.site.target_count = 1;
+        if (!plan_make(&plan, &order.site, &order.source.request, &error) && !plan_doubt(&plan))
+            memcpy(key, digest_name(&plan.items[0].key).text, DIGEST_NAME_LENGTH + 1);
     }
-    if (live)
-        live_leave(&context->programs, live, LIVE_HANDED_OUT);
-    return binary->failed ? error_out_of_memory(error) : error->code;
+    plan_free(&plan);
+    order_free(&order);
+    return state_report(k, __func__, &error);
 }

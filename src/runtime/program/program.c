@@ -79,6 +79,19 @@ static struct program *own(kiln *k, const char *operation, struct program_result
     return program;
 }
 
+struct program_result program_adopt(struct context *context, struct built *built,
+                                    const char *origin, struct error *error)
+{
+    struct program_result result = {0};
+    built->outcome = KILN_BYPASS;
+    buffer_add_text(&built->reason, origin);
+    if (error->code)
+        build_free(&loader_dispatch, built);
+    else if (!(result.live = live_adopt(&context->programs, built)))
+        error_out_of_memory(error);
+    return result;
+}
+
 cl_program program_own(kiln *k, const char *operation, struct program_result result,
                        struct error *error)
 {
@@ -101,30 +114,6 @@ void program_learn_kernels(kiln *k, cl_program handle)
         signature_of_program(&loader_dispatch, handle, &built->signatures);
         describe(program, built);
     }
-}
-
-static cl_program create(kiln *k, const char *operation, const kiln_program_options *options)
-{
-    struct error error = {0};
-    if (state_check(k))
-        return NULL;
-    return program_own(k, operation, program_build(program_workshop(k), options, &error), &error);
-}
-
-cl_program kiln_program_create(kiln *k, const kiln_program_options *options)
-{
-    return create(k, __func__, options);
-}
-
-cl_program kiln_program(kiln *k, const char *source, const char *options)
-{
-    return create(k, __func__, KILN_PROGRAM_OPTIONS(.source = source, .options = options));
-}
-
-cl_program kiln_program_file(kiln *k, const char *path, const char *options)
-{
-    return create(k, __func__,
-                  KILN_PROGRAM_OPTIONS(.files = &path, .file_count = 1, .options = options));
 }
 
 const kiln_program_info *kiln_program_describe(kiln *k, cl_program program)

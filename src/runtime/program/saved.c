@@ -9,7 +9,8 @@
 #include "compile/loader.h"
 #include "compile/query.h"
 #include "compile/signature.h"
-#include "runtime/program/program.h"
+#include "runtime/owned.h"
+#include "runtime/program/site.h"
 
 #include <stdlib.h>
 
@@ -147,14 +148,12 @@ cl_int kiln_program_save(kiln *k, cl_program program, const char *path)
     return state_report(k, __func__, &error);
 }
 
-static void destroy_export(kiln *k, struct owned *owned)
+static void free_export(const void *handle)
 {
-    (void)k;
-    free((void *)owned->handle);
-    free(owned);
+    free((void *)handle);
 }
 
-static const struct owned_kind export_kind = {.destroy = destroy_export};
+static const struct owned_kind export_kind = {.release = free_export};
 
 const void *kiln_program_export(kiln *k, cl_program program, size_t *size)
 {
@@ -164,15 +163,12 @@ const void *kiln_program_export(kiln *k, cl_program program, size_t *size)
         return NULL;
     struct error error = {0};
     struct buffer file = {0};
-    struct owned *owned = encode(k, program, &file, &error) ? NULL : calloc(1, sizeof *owned);
-    if (!owned) {
+    if (encode(k, program, &file, &error)) {
         buffer_free(&file);
-        error_out_of_memory(&error);
         state_report(k, __func__, &error);
         return NULL;
     }
-    *owned = (struct owned){.handle = file.data, .kind = &export_kind};
-    if (owned_add(k, __func__, owned))
+    if (owned_add_handle(k, __func__, file.data, &export_kind))
         return NULL;
     if (size)
         *size = file.size;

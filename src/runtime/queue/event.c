@@ -6,44 +6,29 @@
 #include "runtime/queue/profile.h"
 #include "runtime/queue/wait_list.h"
 
-#include <stdlib.h>
-
 static void abandon(cl_event user_event)
 {
     if (event_status(user_event) > CL_COMPLETE)
         clSetUserEventStatus(user_event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }
 
-static void destroy_event(kiln *k, struct owned *owned)
+static void release_event(const void *handle)
 {
-    (void)k;
-    clReleaseEvent((cl_event)owned->handle);
-    free(owned);
+    clReleaseEvent((cl_event)handle);
 }
 
-static void destroy_user_event(kiln *k, struct owned *owned)
+static void release_user_event(const void *handle)
 {
-    abandon((cl_event)owned->handle);
-    destroy_event(k, owned);
+    abandon((cl_event)handle);
+    release_event(handle);
 }
 
-static const struct owned_kind event_kind = {.destroy = destroy_event};
-static const struct owned_kind user_event_kind = {.destroy = destroy_user_event};
-
-static cl_int own(kiln *k, const char *operation, cl_event event, const struct owned_kind *kind)
-{
-    struct owned *owned = malloc(sizeof *owned);
-    if (!owned) {
-        clReleaseEvent(event);
-        return state_out_of_memory(k, operation);
-    }
-    *owned = (struct owned){.handle = event, .kind = kind};
-    return owned_add(k, operation, owned);
-}
+static const struct owned_kind event_kind = {.release = release_event};
+static const struct owned_kind user_event_kind = {.release = release_user_event};
 
 cl_int event_own(kiln *k, const char *operation, cl_event event)
 {
-    return own(k, operation, event, &event_kind);
+    return owned_add_handle(k, operation, event, &event_kind);
 }
 
 bool event_is_owned(const kiln *k, cl_event event)
@@ -78,7 +63,7 @@ cl_event kiln_user_event(kiln *k)
     cl_event event = clCreateUserEvent(kiln_context(k), &status);
     if (state_check_call(k, __func__, status, "clCreateUserEvent"))
         return NULL;
-    return own(k, __func__, event, &user_event_kind) ? NULL : event;
+    return owned_add_handle(k, __func__, event, &user_event_kind) ? NULL : event;
 }
 
 static cl_int end_user_event(kiln *k, const char *operation, cl_event event, cl_int status)

@@ -1,7 +1,6 @@
 /* Allocations of shared virtual memory, found from any pointer into them by any kiln. */
 #include "runtime/svm/allocation.h"
 
-#include "base/sized.h"
 #include "runtime/memory/flags.h"
 #include "runtime/owned.h"
 #include "runtime/queue/queue.h"
@@ -172,9 +171,9 @@ cl_int allocation_require(kiln *k, const char *operation, const kiln_device_info
 static cl_int read_options(kiln *k, kiln_svm_options *own, const kiln_svm_options *given,
                            size_t element_alignment)
 {
-    struct error error = {0};
-    if (sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_svm_options, access), &error))
-        return state_report(k, OPERATION, &error);
+    if (state_read_sized(k, OPERATION, own, sizeof *own, given,
+                         SIZE_THROUGH(kiln_svm_options, access)))
+        return kiln_status(k);
     const size_t alignments[] = {own->alignment, element_alignment, DRIVER_ALIGNMENT};
     for (size_t i = 0; i < COUNT_OF(alignments); i++) {
         if (alignments[i] & (alignments[i] - 1))

@@ -18,8 +18,8 @@
 #define SPAN TILING(SPAN)
 #define TILE (VECTORS * LANES)
 #define HALO ((TAPS_X - 1) * CHANNELS)
-#define LINE (ROUND_UP(SPAN + HALO, LANES) + LANES)
-#define RING (TAPS_Y + ROWS - 1)
+#define LINE RING_LINE(SPAN, TAPS_X, CHANNELS, LANES)
+#define RING RING_LINES(TAPS_Y, ROWS)
 
 INLINE void convert_row(__global float *line, __global const IN *row, int start, int count,
                         int8 frame)
@@ -53,7 +53,6 @@ INLINE void add_line(floats sums[ROWS][VECTORS], int first, int last, __global c
     }
 }
 
-/* The line after the ring holds a row that has yet to be filtered across. */
 INLINE void stage_row(__global float *ring, int slot, __global const IN *in, int y, int x,
                       int count, __constant float *weights, int8 frame)
 {

@@ -75,7 +75,7 @@ INLINE pair add_partials(__global const pair *partials, uint count, bool keeps_l
     return own;
 }
 
-/* Adds up the values of each LANES neighbours, a power of two, for the first of them. */
+/* Adds up the values of each `lanes` neighbours, a power of two, for the first of them. */
 INLINE sum add_neighbours(sum own, uint lanes, __local sum *room)
 {
     uint item = get_local_id(0), lane = item & (lanes - 1);

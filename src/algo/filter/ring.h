@@ -1,0 +1,13 @@
+/* The size of the ring of lines in which a CPU's work-item keeps its rows. This is both C and
+ * OpenCL C. */
+#ifndef ALGO_FILTER_RING_H
+#define ALGO_FILTER_RING_H
+
+/* Floats in a line: a span with its halo in whole vectors, and one vector more. */
+#define RING_LINE(span, taps_x, channels, lanes)                                                   \
+    (((span) + ((taps_x)-1) * (channels) + (lanes)-1) / (lanes) * (lanes) + (lanes))
+
+/* Lines in the ring. One more follows them, for a row that has yet to be filtered across. */
+#define RING_LINES(taps_y, rows) ((taps_y) + (rows)-1)
+
+#endif

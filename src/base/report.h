@@ -1,0 +1,25 @@
+/* Failing a kiln, for the folders that use libkiln as any program would. These are inline, so that
+ * nothing else in src/base needs libkiln. */
+#ifndef BASE_REPORT_H
+#define BASE_REPORT_H
+
+#include "base/error.h"
+
+#include <kiln/error.h>
+
+/* Makes a failure stick, if there is one, and clears `cause`. Returns kiln_status(). */
+static inline cl_int report_error(kiln *k, const char *operation, struct error *cause)
+{
+    kiln_fail(k, operation, cause->code, error_text(cause));
+    error_clear(cause);
+    return kiln_status(k);
+}
+
+static inline void report_out_of_memory(kiln *k, const char *operation)
+{
+    struct error cause = {0};
+    error_out_of_memory(&cause);
+    report_error(k, operation, &cause);
+}
+
+#endif
