@@ -1,7 +1,6 @@
 # The examples run, and give right results. Those that are not here run with their area's tests.
 if(KILN_EXAMPLES)
-    kiln_add_test(examples/run)
-    target_compile_definitions(test_examples_run PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
+    kiln_add_test(examples/run test_group)
     add_dependencies(test_examples_run example_black_scholes example_heat example_pipeline)
     if(TARGET example_clblast)
         target_compile_definitions(test_examples_run PRIVATE HAS_CLBLAST)

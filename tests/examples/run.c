@@ -1,9 +1,8 @@
 /* The examples, run as a user would. Each compares its result with the host's. */
-#include "support/support.h"
+#include "runtime/group.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,15 +11,13 @@
 #define TWO_DEVICES ON_POCL, "POCL_DEVICES=pthread pthread"
 #define ONE_DEVICE ON_POCL, "POCL_DEVICES=pthread"
 
-/* Compiling is most of these tests' time, so PoCL keeps its work and no entry is finished. */
+/* Compiling is most of these tests' time, so no entry is finished. */
 static void enter(const char *example)
 {
     remove_tree(CACHE);
     setenv("KILN_CACHE_DIR", CACHE, 1);
     setenv("KILN_FINISH", "off", 1);
-    mkdir(DRIVER_CACHE, 0755);
-    if (access(DRIVER_CACHE, W_OK) == 0)
-        setenv("POCL_CACHE_DIR", DRIVER_CACHE, 1);
+    keep_driver_cache();
     /* The build tree may be another user's. */
     if (access(BUILD_DIR "/tests/examples", W_OK) != 0)
         setenv("KILN_CACHE_DIR", text_of("%s/cache", (char *)scratch_keep(getcwd(NULL, 0))), 1);

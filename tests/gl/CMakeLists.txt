@@ -1,7 +1,6 @@
 pkg_check_modules(test_gl REQUIRED IMPORTED_TARGET epoxy)
 add_library(test_gl_fixture STATIC fixture.c)
-target_link_libraries(test_gl_fixture PUBLIC test_fixture kiln-gl PkgConfig::test_gl)
-target_compile_definitions(test_gl_fixture PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
+target_link_libraries(test_gl_fixture PUBLIC test_group kiln-gl PkgConfig::test_gl)
 foreach(name copy sharing use)
     kiln_add_test(gl/${name} test_gl_fixture)
 endforeach()

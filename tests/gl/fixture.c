@@ -2,8 +2,6 @@
 #include "gl/fixture.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static EGLDisplay display;
 static EGLContext first_context;
@@ -45,15 +43,12 @@ void context_use(EGLContext context)
     assert_true(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
 }
 
-/* Compiling is most of these tests' time, so PoCL keeps its work for the other programs. */
 int gl_enter(void **state)
 {
     scratch_enter(state);
     setenv("KILN_CACHE", "off", 1);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
-    mkdir(DRIVER_CACHE, 0755);
-    if (access(DRIVER_CACHE, W_OK) == 0)
-        setenv("POCL_CACHE_DIR", DRIVER_CACHE, 1);
+    keep_driver_cache();
     return 0;
 }
 
@@ -107,6 +102,11 @@ GLuint renderbuffer_of(GLenum internal, int width, int height)
     glBindRenderbuffer(GL_RENDERBUFFER, name);
     glRenderbufferStorage(GL_RENDERBUFFER, internal, width, height);
     return name;
+}
+
+cl_mem small_buffer(void)
+{
+    return kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = 4));
 }
 
 void check_buffer(GLuint name, const void *wanted, size_t size)

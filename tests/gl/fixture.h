@@ -2,7 +2,7 @@
 #ifndef TESTS_GL_FIXTURE_H
 #define TESTS_GL_FIXTURE_H
 
-#include "runtime/fixture.h"
+#include "runtime/group.h"
 
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
@@ -27,6 +27,9 @@ void context_use(EGLContext context);
 GLuint buffer_of(const void *data, size_t size);
 GLuint texture_of(GLenum internal, int width, int height, int levels);
 GLuint renderbuffer_of(GLenum internal, int width, int height);
+
+/* Four ints, made by Kiln. */
+cl_mem small_buffer(void);
 
 void check_buffer(GLuint name, const void *wanted, size_t size);
 

@@ -30,11 +30,6 @@ static void reopen(const char *driver, kiln_switch sharing)
     k = kiln_gl_open(KILN_GL_OPTIONS(.options = KILN_OPTIONS(.profile = true), .sharing = sharing));
 }
 
-static cl_mem small_buffer(void)
-{
-    return kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = 4));
-}
-
 static void context_names_the_egl_context_and_display(void **state)
 {
     (void)state;

@@ -4,11 +4,6 @@
 #define NO_CONTEXT CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR
 #define BOTH KILN_BUFFER_READ_WRITE
 
-static cl_mem small_buffer(void)
-{
-    return kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_INT, .count = 4));
-}
-
 static void opening_needs_a_context_and_sound_options(void **state)
 {
     (void)state;

@@ -1,9 +1,6 @@
 /* Shared virtual memory. */
 #include "runtime/fixture.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 static void need(cl_device_svm_capabilities wanted)
 {
     if (wanted & ~kiln_device_list(k)[0]->svm)
@@ -126,8 +123,9 @@ static void unmap_runs_after_a_failure(void **state)
     int *values = allocate_ints(2), back = 0;
     assert_int_equal(kiln_svm_map(k, values, 2, CL_MAP_WRITE, NULL), CL_SUCCESS);
     values[1] = 42;
+    cl_event never = kiln_user_event(k);
     kiln_svm_unmap(k, values + 1, NULL);
-    kiln_svm_unmap(k, values, KILN_ASYNC(KILN_AFTER(NULL)));
+    kiln_svm_unmap(k, values, KILN_ASYNC(KILN_AFTER(never)));
     assert_failed(k, CL_INVALID_VALUE, "no mapping starts at that pointer");
     kiln_svm_unmap(k, values, NULL);
     assert_failed(k, CL_INVALID_VALUE, "no mapping starts at that pointer");
@@ -137,19 +135,10 @@ static void unmap_runs_after_a_failure(void **state)
     assert_int_equal(kiln_release(k, values), CL_SUCCESS);
 }
 
-/* The pause only gives a free that does not wait the time to show it. */
-static void *open_gate(void *gate)
-{
-    usleep(50000);
-    clSetUserEventStatus(gate, CL_COMPLETE);
-    return NULL;
-}
-
 /* Frees `values`, after a failure, while `gate` holds back the work that `done` follows. */
 static void assert_free_waits(int *values, cl_event gate, cl_event done)
 {
-    pthread_t opener;
-    assert_int_equal(pthread_create(&opener, NULL, open_gate, gate), 0);
+    pthread_t opener = complete_soon(gate);
     kiln_check(k, "earlier", CL_OUT_OF_RESOURCES);
     kiln_release(k, values);
     cl_int progress = CL_QUEUED;

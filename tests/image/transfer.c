@@ -306,21 +306,15 @@ static void asynchronous_commands_follow_their_events(void **state)
     assert_int_equal(back, 42);
 }
 
-static cl_uint mappings_of(cl_mem image)
-{
-    cl_uint count = 99;
-    clGetMemObjectInfo(image, CL_MEM_MAP_COUNT, sizeof count, &count, NULL);
-    return count;
-}
-
 static void mappings_end_after_a_failure_and_at_close(void **state)
 {
     (void)state;
     cl_mem image = IMAGE(.width = 1, .height = 1);
     const kiln_image_mapping *mapping = kiln_image_map(k, image, CL_MAP_WRITE, NULL, NULL);
     assert_int_equal(mappings_of(image), 1);
+    cl_event never = kiln_user_event(k);
     kiln_check(k, "earlier", CL_OUT_OF_RESOURCES);
-    kiln_image_unmap(k, mapping, KILN_ASYNC(KILN_AFTER(NULL)));
+    kiln_image_unmap(k, mapping, KILN_ASYNC(KILN_AFTER(never)));
     assert_failed(k, CL_OUT_OF_RESOURCES, "earlier");
     assert_int_equal(mappings_of(image), 0);
     kiln_image_unmap(k, mapping, NULL);

@@ -1,9 +1,8 @@
 add_library(test_memory_support STATIC bytes.c)
-target_link_libraries(test_memory_support PUBLIC test_fixture ${CMAKE_DL_LIBS})
+target_link_libraries(test_memory_support PUBLIC test_fixture)
 
 foreach(name buffer map rectangle staging transfer vector)
     kiln_add_test(memory/${name} test_memory_support)
 endforeach()
-target_link_libraries(test_memory_staging PRIVATE Threads::Threads)
 target_sources(test_memory_rectangle PRIVATE strict_driver.c)
 add_dependencies(test_memory_vector example_halo)

@@ -4,12 +4,6 @@
 
 #include "runtime/fixture.h"
 
-#include <dlfcn.h>
-
-/* For a test's own definition of an OpenCL function, which the library then calls. */
-#define STAND_IN __attribute__((visibility("default")))
-#define REAL(function) (__extension__(__typeof__(&(function))) dlsym(RTLD_NEXT, #function))
-
 /* A multiple of every device's alignment for sub-buffers. */
 #define ALIGNED ((size_t)1024)
 

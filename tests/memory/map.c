@@ -3,13 +3,6 @@
 
 static const int digits[] = {0, 1, 2, 3};
 
-static cl_uint mappings_of(cl_mem buffer)
-{
-    cl_uint count = 0;
-    assert_int_equal(clGetMemObjectInfo(buffer, CL_MEM_MAP_COUNT, sizeof count, &count, NULL), 0);
-    return count;
-}
-
 static void mapping_reads_and_writes_every_kind_of_buffer(void **state)
 {
     (void)state;
@@ -66,8 +59,9 @@ static void unmap_runs_after_a_failure(void **state)
     cl_mem buffer = kiln_zeros(k, KILN_INT, 4);
     void *mapped = kiln_map(k, buffer, 0, 16, CL_MAP_WRITE_INVALIDATE_REGION, NULL);
     memcpy(mapped, digits, 16);
+    cl_event never = kiln_user_event(k);
     kiln_check(k, "earlier", CL_INVALID_KERNEL);
-    assert_int_equal(kiln_unmap(k, buffer, mapped, KILN_BLOCKING(KILN_AFTER(NULL))),
+    assert_int_equal(kiln_unmap(k, buffer, mapped, KILN_BLOCKING(KILN_AFTER(never))),
                      CL_INVALID_KERNEL);
     assert_failed(k, CL_INVALID_KERNEL, "earlier");
     assert_int_equal(mappings_of(buffer), 0);

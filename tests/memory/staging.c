@@ -1,7 +1,6 @@
 /* Transfers through pinned memory, forced at small sizes. */
 #include "memory/bytes.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -60,13 +59,6 @@ static void any_range_arrives_whole_and_alone(void **state)
     clReleaseCommandQueue(queues[1]);
 }
 
-static void *open_later(void *gate)
-{
-    usleep(50000);
-    clSetUserEventStatus(gate, CL_COMPLETE);
-    return NULL;
-}
-
 /* The write takes its bytes from where a read that is still waiting will put them. */
 static void relay_through_host(cl_command_queue queue, size_t after_count)
 {
@@ -76,8 +68,7 @@ static void relay_through_host(cl_command_queue queue, size_t after_count)
     cl_event gate = clCreateUserEvent(kiln_context(k), NULL), read = NULL;
     kiln_read_at(k, from, 0, relay, SIZE,
                  KILN_ASYNC(KILN_AFTER(gate), .event = &read, .queue = queue));
-    pthread_t opener;
-    assert_int_equal(pthread_create(&opener, NULL, open_later, gate), 0);
+    pthread_t opener = complete_soon(gate);
     kiln_write_at(k, to, 0, relay, SIZE,
                   KILN_BLOCKING(.after = &read, .after_count = after_count, .queue = queue));
     pthread_join(opener, NULL);

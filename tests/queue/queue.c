@@ -1,9 +1,6 @@
 /* Several queues, and sub-devices. */
 #include "queue/digits.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 static cl_command_queue_properties properties_of(cl_command_queue queue)
 {
     cl_command_queue_properties properties = 0;
@@ -136,13 +133,6 @@ static void count_alone_gives_equal_parts(void **state)
         assert_int_equal(kiln_device_list(k)[i]->compute_units, units / 2);
 }
 
-static void *open_gate(void *gate)
-{
-    usleep(50000);
-    clSetUserEventStatus(gate, CL_COMPLETE);
-    return NULL;
-}
-
 static void wait_and_activation_work_after_a_failure(void **state)
 {
     (void)state;
@@ -157,8 +147,7 @@ static void wait_and_activation_work_after_a_failure(void **state)
 
     kiln_queue_activate(k, first);
     assert_ptr_equal(kiln_queue(k), first);
-    pthread_t thread;
-    pthread_create(&thread, NULL, open_gate, gate);
+    pthread_t thread = complete_soon(gate);
     assert_int_equal(kiln_wait(k), KILN_CALLER_ERROR);
     assert_int_equal(value, 7);
     pthread_join(thread, NULL);

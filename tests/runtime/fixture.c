@@ -2,6 +2,7 @@
 #include "runtime/fixture.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 kiln *k;
 
@@ -51,4 +52,25 @@ cl_uint references_to_context(cl_context context)
     assert_int_equal(
         clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, NULL), 0);
     return count;
+}
+
+cl_uint mappings_of(cl_mem memory)
+{
+    cl_uint count = 0;
+    assert_int_equal(clGetMemObjectInfo(memory, CL_MEM_MAP_COUNT, sizeof count, &count, NULL), 0);
+    return count;
+}
+
+static void *complete_after_a_pause(void *gate)
+{
+    usleep(50000);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    return NULL;
+}
+
+pthread_t complete_soon(cl_event gate)
+{
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, complete_after_a_pause, gate), 0);
+    return thread;
 }

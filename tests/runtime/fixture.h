@@ -6,6 +6,9 @@
 
 #include <kiln/kiln.h>
 
+#include <dlfcn.h>
+#include <pthread.h>
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* Opened before each KILN_TEST, with the cache off. The test fails if it leaves an error there. */
@@ -32,5 +35,14 @@ int answer_of(kiln *owner, cl_kernel kernel);
 int answer_of_program(kiln *owner, cl_program program);
 
 cl_uint references_to_context(cl_context context);
+cl_uint mappings_of(cl_mem memory);
+
+/* Starts a thread, for the caller to join, that completes a user event. It pauses first, which only
+ * gives a call that should wait the time to show that it does not. */
+pthread_t complete_soon(cl_event gate);
+
+/* For a test's own definition of an OpenCL function, which the library then calls. */
+#define STAND_IN __attribute__((visibility("default")))
+#define REAL(function) (__extension__(__typeof__(&(function))) dlsym(RTLD_NEXT, #function))
 
 #endif

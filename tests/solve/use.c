@@ -1,7 +1,6 @@
 /* Using a solver: again, with a callback, and wrongly. */
 #include "solve/systems.h"
 
-#include <dlfcn.h>
 #include <math.h>
 
 #define EACH_METHOD(method)                                                                        \
@@ -279,14 +278,12 @@ static void strangers_and_unordered_queues_are_refused(void **state)
 
 static bool hides_double;
 
-/* Takes the loader's place for Kiln too. */
-__attribute__((visibility("default"))) cl_int
-clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
-                void *param_value, size_t *param_value_size_ret)
+STAND_IN cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
+                                size_t param_value_size, void *param_value,
+                                size_t *param_value_size_ret)
 {
-    cl_int (*real)(cl_device_id, cl_device_info, size_t, void *, size_t *) = NULL;
-    *(void **)&real = dlsym(RTLD_NEXT, "clGetDeviceInfo");
-    cl_int status = real(device, param_name, param_value_size, param_value, param_value_size_ret);
+    cl_int status = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
+                                          param_value_size_ret);
     if (hides_double && param_name == CL_DEVICE_DOUBLE_FP_CONFIG && param_value)
         memset(param_value, 0, param_value_size);
     return status;
