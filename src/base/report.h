@@ -7,6 +7,13 @@
 
 #include <kiln/error.h>
 
+/* Every operation begins with this, and does nothing unless it gives CL_SUCCESS. To fail a NULL
+ * kiln again would replace the reason why it did not open. */
+static inline cl_int report_status(kiln *k)
+{
+    return kiln_check(k, NULL, CL_SUCCESS);
+}
+
 /* Makes a failure stick, if there is one, and clears `cause`. Returns kiln_status(). */
 static inline cl_int report_error(kiln *k, const char *operation, struct error *cause)
 {

@@ -12,8 +12,7 @@ static const kiln_object_kind link_kind = {sizeof link_kind, sizeof(struct link)
 
 const struct link *link_of(kiln *k, const char *operation)
 {
-    /* With NULL, failing again would replace the reason why the kiln did not open. */
-    if (!k && kiln_status(k))
+    if (report_status(k))
         return NULL;
     const struct link *link = kiln_object_find(k, k, &link_kind);
     if (!link)
@@ -149,6 +148,7 @@ kiln *kiln_gl_open(const kiln_gl_options *options)
     kiln *k = NULL;
     sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_gl_options, sharing), &error);
     settings_read_options(&inner, own.options, &error);
+    inner.struct_size = sizeof inner;
     if (!check_request(&own, &inner, gl, &error)) {
         choice = choose(&inner, gl, own.sharing);
         k = open_on(inner, &choice, gl, own.sharing, &error);

@@ -253,6 +253,21 @@ static void example_blurs_its_dot(void **state)
     assert_contains(example.out, "   0   0   0   0   0\n   0  20  20  20   0\n");
 }
 
+static void frame_in_strips_and_in_place_waits_for_what_fills_it(void **state)
+{
+    (void)state;
+    float pixels[AREA] = {0};
+    kiln_filter *filter = kiln_filter_create(k, WEIGHTS(mixed, 3, 5, .strip_size = 160));
+    cl_mem source = kiln_array(k, impulse, AREA);
+    cl_event gate = kiln_user_event(k), read = NULL;
+    kiln_read_at(k, source, 0, pixels, sizeof pixels, KILN_ASYNC(KILN_AFTER(gate), .event = &read));
+    pthread_t opener = complete_soon(gate);
+    kiln_filter_apply(k, filter, KILN_FRAME(SQUARE, .from = pixels, .to = pixels),
+                      KILN_ASYNC(KILN_AFTER(read)));
+    pthread_join(opener, NULL);
+    assert_response(pixels, mixed, 3, 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +281,7 @@ int main(void)
         GROUP_TEST(frame_takes_a_wait_list_a_queue_and_an_event),
         GROUP_TEST(strangers_and_unordered_queues_are_refused),
         GROUP_TEST(example_blurs_its_dot),
+        GROUP_TEST(frame_in_strips_and_in_place_waits_for_what_fills_it),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);
 }

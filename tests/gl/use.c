@@ -202,6 +202,18 @@ static void release_in_another_context_spares_its_names(void **state)
     assert_true(glIsBuffer(name));
 }
 
+static void options_of_a_later_release_are_read(void **state)
+{
+    (void)state;
+    struct {
+        kiln_options known;
+        char later[256];
+    } longer = {.known.struct_size = sizeof longer};
+    kiln *other = kiln_gl_open(KILN_GL_OPTIONS(.options = &longer.known));
+    assert_fine(other);
+    kiln_close(other);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +225,7 @@ int main(void)
         GL_TEST(one_unfit_object_keeps_all_from_changing_hands),
         GL_TEST(release_and_close_delete_only_what_kiln_made),
         GL_TEST(release_in_another_context_spares_its_names),
+        GL_TEST(options_of_a_later_release_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -88,7 +88,7 @@ static void ranges_outside_the_allocation_are_refused(void **state)
     kiln_release(k, values + 1);
     assert_failed(k, CL_INVALID_VALUE, "did not create");
     kiln_svm_declare(k, answer_kernel(k), (const void *[]){values, NULL}, 2);
-    assert_failed(k, CL_INVALID_VALUE, "pointer 2 is NULL");
+    assert_failed(k, CL_INVALID_VALUE, "pointers[1] is NULL");
 
     kiln *sibling = kiln_sibling(k), *stranger = kiln_open(NULL);
     kiln_svm_fill(sibling, values + 31, &(int){1}, 2, NULL);

@@ -97,6 +97,19 @@ static void closing_copes_with_a_mapping_that_never_began(void **state)
     clReleaseEvent(mapped);
 }
 
+static void map_that_reports_an_earlier_failure_leaves_nothing_mapped(void **state)
+{
+    (void)state;
+    cl_mem buffer = kiln_array(k, digits, 4);
+    cl_event gate = kiln_user_event(k);
+    kiln_marker(k, KILN_ASYNC(KILN_AFTER(gate), .queue = kiln_queue_create(k, NULL)));
+    kiln_event_fail(k, gate, CL_OUT_OF_RESOURCES);
+    assert_null(kiln_map(k, buffer, 0, 16, CL_MAP_READ, NULL));
+    assert_failed(k, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "kiln_marker");
+    kiln_wait(k);
+    assert_int_equal(mappings_of(buffer), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +119,7 @@ int main(void)
         KILN_TEST(unmap_runs_after_a_failure),
         KILN_TEST(closing_ends_what_is_still_mapped),
         KILN_TEST(closing_copes_with_a_mapping_that_never_began),
+        KILN_TEST(map_that_reports_an_earlier_failure_leaves_nothing_mapped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

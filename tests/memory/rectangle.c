@@ -287,6 +287,21 @@ static void refusals_name_the_side_and_the_axis(void **state)
     assert_failed(k, CL_INVALID_VALUE, "their row pitches must be equal");
 }
 
+static void only_rows_that_are_copied_must_hold_whole_scalars(void **state)
+{
+    (void)state;
+    int back[2] = {0};
+    cl_mem buffer = kiln_array(k, ((int[]){1, 2, 3, 4, 5, 6}), 6);
+    kiln_rectangle *rectangle =
+        KILN_RECTANGLE(.extent = {4, 1, 2}, .from = {.row_pitch = 6, .slice_pitch = 12});
+    assert_int_equal(kiln_rectangle_read(k, buffer, back, sizeof back, rectangle, NULL),
+                     CL_SUCCESS);
+    assert_memory_equal(back, ((int[]){1, 4}), sizeof back);
+    rectangle->from.slice_pitch = 18;
+    kiln_rectangle_read(k, buffer, back, sizeof back, rectangle, NULL);
+    assert_failed(k, CL_INVALID_VALUE, "4 bytes at offset 18 would split");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -295,6 +310,7 @@ int main(void)
         KILN_TEST(kernel_follows_the_wait_list_and_respects_access),
         KILN_TEST(driver_copies_when_the_kernel_cannot_be_had),
         KILN_TEST(refusals_name_the_side_and_the_axis),
+        KILN_TEST(only_rows_that_are_copied_must_hold_whole_scalars),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,7 +57,9 @@ static void failed_call_leaves_the_vector_as_it_was(void **state)
     kiln_vector *vector = kiln_vector_from(k, digits, 5);
     kiln_vector_append(k, vector, &(unsigned short){1}, 1, NULL);
     assert_failed(k, CL_INVALID_VALUE, "the vector holds short, but the host pointer is to ushort");
-    kiln_vector_append(k, vector, (&(cl_short2){{1, 2}}), 1, NULL);
+    cl_event event = kiln_user_event(k);
+    kiln_vector_append(k, vector, (&(cl_short2){{1, 2}}), 1, KILN_ASYNC(.event = &event));
+    assert_null(event);
     assert_failed(k, CL_INVALID_VALUE, "have 2 bytes, but the host's have 4");
     kiln_vector_append(k, vector, digits, SIZE_MAX, NULL);
     assert_failed(k, CL_INVALID_BUFFER_SIZE, "too many");

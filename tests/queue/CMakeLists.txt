@@ -1,7 +1,7 @@
 add_library(test_digits STATIC digits.c)
 target_link_libraries(test_digits PUBLIC test_fixture)
 
-foreach(name event failure profile queue)
+foreach(name event failure profile queue when)
     kiln_add_test(queue/${name} test_digits PkgConfig::jansson)
 endforeach()
 if(KILN_COMMANDS)

@@ -116,16 +116,6 @@ static void bad_wait_lists_are_explained(void **state)
     kiln_close(other);
 }
 
-static void skipped_command_gives_a_null_event(void **state)
-{
-    (void)state;
-    cl_event event = kiln_user_event(k);
-    kiln_check(k, "earlier", CL_INVALID_VALUE);
-    kiln_marker(k, KILN_ASYNC(.event = &event));
-    assert_null(event);
-    assert_failed(k, CL_INVALID_VALUE, "earlier");
-}
-
 static void user_event_ends_once_and_also_after_a_failure(void **state)
 {
     (void)state;
@@ -150,6 +140,8 @@ static void duration_needs_a_profiling_queue(void **state)
     digits_append(digits, 1, KILN_ASYNC(.event = &event));
     assert_true(kiln_event_seconds(k, event) < 0);
     assert_failed(k, CL_PROFILING_INFO_NOT_AVAILABLE, "queue with profiling");
+    assert_true(kiln_event_seconds(k, NULL) < 0);
+    assert_failed(k, CL_INVALID_EVENT, "the event is NULL");
     digits_append(digits, 2, KILN_ASYNC(.event = &event, .queue = timed));
     double seconds = kiln_event_seconds(k, event);
     cl_ulong start = 0, end = 0;
@@ -219,7 +211,6 @@ int main(void)
         KILN_TEST(replaced_event_is_waited_for_and_released),
         KILN_TEST(adopted_event_is_released_by_the_kiln),
         KILN_TEST(bad_wait_lists_are_explained),
-        KILN_TEST(skipped_command_gives_a_null_event),
         KILN_TEST(user_event_ends_once_and_also_after_a_failure),
         KILN_TEST(duration_needs_a_profiling_queue),
         KILN_TEST(callback_runs_once_without_a_further_call),

@@ -26,7 +26,8 @@ static void failed_event_in_a_wait_list_is_named_and_nothing_runs(void **state)
     struct digits digits = digits_make(k);
     cl_event open = kiln_user_event(k), failed = kiln_user_event(k);
     kiln_event_fail(k, failed, CL_OUT_OF_RESOURCES);
-    const char *words = "event 1 of the wait list failed with status -5, CL_OUT_OF_RESOURCES";
+    const char *words =
+        "the event at index 1 of the wait list failed with status -5, CL_OUT_OF_RESOURCES";
     digits_append(digits, 1, KILN_BLOCKING(KILN_AFTER(open, failed)));
     assert_failed(k, WAIT_FAILED, words);
     digits_append(digits, 2, KILN_ASYNC(KILN_AFTER(open, failed)));
@@ -54,7 +55,8 @@ static void blocking_call_reports_an_event_that_fails_meanwhile(void **state)
     assert_int_equal(pthread_create(&thread, NULL, fail_soon, event), 0);
     assert_int_equal(kiln_marker(k, KILN_BLOCKING(KILN_AFTER(event))), WAIT_FAILED);
     pthread_join(thread, NULL);
-    assert_failed(k, WAIT_FAILED, "kiln_marker: event 0 of the wait list failed with status -5");
+    assert_failed(k, WAIT_FAILED,
+                  "kiln_marker: the event at index 0 of the wait list failed with status -5");
 }
 
 static void without_a_handler_the_next_blocking_call_reports_once(void **state)

@@ -170,6 +170,9 @@ static void adopting_takes_one_reference_even_if_it_fails(void **state)
     assert_failed(k, CL_INVALID_MEM_OBJECT, "owns that memory already");
     assert_int_equal(references_to(raw), 2);
     kiln_release(k, raw);
+    clRetainMemObject(raw);
+    assert_null(kiln_memory_adopt(k, raw, 77));
+    assert_failed(k, CL_INVALID_VALUE, "77 is no kiln_type");
     assert_int_equal(references_to(raw), 1);
     clReleaseMemObject(raw);
     assert_null(kiln_memory_adopt(k, NULL, KILN_INT));

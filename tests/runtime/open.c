@@ -14,9 +14,18 @@ static void failed_open_explains_itself_through_straight_line_code(void **state)
     assert_int_equal(kiln_run(none, kiln_kernel(none, program, "answer"), kiln_1d(1), buffer),
                      CL_DEVICE_NOT_FOUND);
     kiln_read(none, buffer, x, sizeof x);
+    kiln_filter *filter = kiln_filter_create(none, KILN_FILTER_OPTIONS(.preset = "box"));
+    kiln_filter_set(none, filter, NULL);
+    kiln_filter_apply(none, filter, NULL, NULL);
+    kiln_filter_describe(none, filter);
+    kiln_solve(none, kiln_solver_create(none, NULL), NULL);
+    kiln_tuned(none, NULL);
     assert_failed(none, CL_DEVICE_NOT_FOUND, "kiln_open: no device matches 'name=no such thing'");
     kiln_close(none);
     assert_int_equal(kiln_wait(none), CL_INVALID_VALUE);
+    kiln_error_clear(none);
+    assert_null(kiln_tuned(none, NULL));
+    assert_failed(none, CL_INVALID_VALUE, "the kiln is NULL");
 }
 
 static void wrong_variable_fails_the_open(void **state)

@@ -3,6 +3,19 @@
 
 #include <stdlib.h>
 
+static cl_device_id cramped_device;
+
+STAND_IN cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
+                                size_t param_value_size, void *param_value,
+                                size_t *param_value_size_ret)
+{
+    cl_int status = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
+                                          param_value_size_ret);
+    if (device == cramped_device && param_name == CL_DEVICE_LOCAL_MEM_SIZE && param_value)
+        *(cl_ulong *)param_value = 100;
+    return status;
+}
+
 static kiln *open_both(void)
 {
     setenv("POCL_DEVICES", "pthread basic", 1);
@@ -91,6 +104,26 @@ static void each_device_has_its_own_binary_and_status(void **state)
     kiln_close(both);
 }
 
+static void launch_is_checked_against_the_device_of_its_own_queue(void **state)
+{
+    (void)state;
+    kiln *both = open_both();
+    cramped_device = kiln_device_list(both)[1]->id;
+    kiln_close(both);
+    setenv("KILN_CACHE", "off", 1);
+    both = open_both();
+    cramped_device = NULL;
+    const kiln_device_info *second = kiln_device_list(both)[1];
+    cl_command_queue queue = kiln_queue_create(both, KILN_QUEUE_OPTIONS(.device = second->id));
+    cl_kernel kernel =
+        kiln_kernel(both, kiln_program(both, "kernel void f(local int *room) {}", NULL), "f");
+    kiln_run_when(both, KILN_BLOCKING(.queue = queue), kernel, kiln_1d(0),
+                  kiln_local(KILN_INT, 26));
+    assert_failed(both, CL_OUT_OF_RESOURCES, text_of("%s has 100 left", second->name));
+    assert_int_equal(kiln_run(both, kernel, kiln_1d(0), kiln_local(KILN_INT, 26)), CL_SUCCESS);
+    kiln_close(both);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +131,7 @@ int main(void)
         SCRATCH_TEST(program_for_the_second_alone_runs_there),
         SCRATCH_TEST(failed_build_has_a_log_under_the_device_s_name),
         SCRATCH_TEST(each_device_has_its_own_binary_and_status),
+        SCRATCH_TEST(launch_is_checked_against_the_device_of_its_own_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -322,6 +322,19 @@ static void cache_commands_know_tunings(void **state)
     assert_int_equal(count_files("cache/tunings/*"), 0);
 }
 
+static void program_options_of_a_later_release_are_read(void **state)
+{
+    (void)state;
+    struct {
+        kiln_program_options known;
+        char later[256];
+    } longer = {.known = program};
+    longer.known.struct_size = sizeof longer;
+    options.program = &longer.known;
+    assert_null(kiln_tuned(k, &options));
+    assert_fine(k);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +349,7 @@ int main(void)
         TUNE_TEST(cache_modes_are_followed),
         TUNE_TEST(damaged_or_forged_record_is_ignored),
         TUNE_TEST(cache_commands_know_tunings),
+        TUNE_TEST(program_options_of_a_later_release_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

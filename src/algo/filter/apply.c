@@ -195,10 +195,11 @@ static void filter_in_strips(struct journey *journey, size_t most_rows, struct e
                   most_rows, margin + 1);
         return;
     }
-    /* Later strips need rows that earlier ones would overwrite. */
+    /* Later strips need rows that earlier ones would overwrite. Queued work may still be filling
+     * them, so the copy waits for that. */
     size_t size = extent(journey, frame->from_pitch, frame->height);
     void *copy = NULL;
-    if (sides_overlap(journey)) {
+    if (sides_overlap(journey) && !kiln_marker(journey->filter->k, NULL)) {
         if ((copy = malloc(size)))
             frame->from = memcpy(copy, frame->from, size);
         else

@@ -17,7 +17,7 @@ static const kiln_object_kind filter_kind = {sizeof filter_kind, sizeof(kiln_fil
 
 cl_int filter_check(kiln *k, const kiln_filter *filter, const char *operation)
 {
-    if (!kiln_object_is(k, filter, &filter_kind))
+    if (!report_status(k) && !kiln_object_is(k, filter, &filter_kind))
         kiln_fail(k, operation, CL_INVALID_VALUE, "the filter is none of this kiln's");
     return kiln_status(k);
 }

@@ -204,7 +204,7 @@ static void store_x(const kiln_solver *solver, const kiln_solve_options *options
 
 const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver, const kiln_solve_options *options)
 {
-    if (!kiln_object_is(k, solver, &solver_kind))
+    if (!report_status(k) && !kiln_object_is(k, solver, &solver_kind))
         kiln_fail(k, __func__, CL_INVALID_VALUE, "the solver is none of this kiln's");
     if (kiln_status(k))
         return NULL;

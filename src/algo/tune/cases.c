@@ -18,7 +18,7 @@ static const struct tuning_case *case_at(const kiln *k, size_t index)
 
 const char *kiln_tune_case_name(kiln *k, size_t index)
 {
-    const struct tuning_case *own = !k || kiln_status(k) ? NULL : case_at(k, index);
+    const struct tuning_case *own = report_status(k) ? NULL : case_at(k, index);
     return own ? own->name : NULL;
 }
 
@@ -84,7 +84,7 @@ static const struct tuning_case *find_case(const kiln *k, const char *name, stru
 const kiln_tuning *kiln_tune_case(kiln *k, const char *name, kiln_candidate_visitor *progress,
                                   void *user_data)
 {
-    if (!k || kiln_wait(k))
+    if (kiln_wait(k))
         return NULL;
     struct error error = {0};
     char seal[65];

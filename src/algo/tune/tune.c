@@ -103,6 +103,7 @@ static cl_int read_request(kiln *k, struct request *request, const kiln_tune_opt
         error_set(error, CL_INVALID_VALUE, "the options need a program and a kernel's name");
     sized_read(&request->program, sizeof request->program, options->program,
                SIZE_THROUGH(kiln_program_options, header_count), error);
+    request->program.struct_size = sizeof request->program;
     if (request->program.define_count && !request->program.defines)
         error_set(error, CL_INVALID_VALUE, "the program's defines are NULL");
     count_programs(request, error);
@@ -198,7 +199,7 @@ const kiln_tuning *kiln_tuned(kiln *k, const kiln_tune_options *options)
 {
     struct error error = {0};
     struct request request = {0};
-    if (kiln_status(k) || !k || read_request(k, &request, options, &error)) {
+    if (report_status(k) || read_request(k, &request, options, &error)) {
         report_error(k, __func__, &error);
         return NULL;
     }
@@ -305,7 +306,7 @@ const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options)
 {
     struct error error = {0};
     struct request request = {0};
-    if (kiln_status(k) || !k || read_request(k, &request, options, &error) ||
+    if (report_status(k) || read_request(k, &request, options, &error) ||
         check_functions(k, &request.options, &error)) {
         report_error(k, __func__, &error);
         return NULL;

@@ -74,8 +74,9 @@ cl_int kiln_image_unmap(kiln *k, const kiln_image_mapping *mapping, const kiln_w
         return status ? status : command_end_empty(k, &command);
     struct mapping *own = (struct mapping *)owned_find(k, mapping, &mapping_kind);
     if (!own)
-        return state_fail(k, __func__, CL_INVALID_VALUE,
-                          "this kiln did not make that mapping, or has ended it already");
+        return status ? status
+                      : state_fail(k, __func__, CL_INVALID_VALUE,
+                                   "this kiln did not make that mapping, or has ended it already");
     if (!status) {
         status = clEnqueueUnmapMemObject(command.queue, own->image, own->view.pixels,
                                          COMMAND_EVENTS(&command));

@@ -88,7 +88,8 @@ static cl_int check(const kiln *k, const kiln_parameter *parameter, const kiln_a
     return CL_SUCCESS;
 }
 
-static cl_int set(const kiln *k, cl_kernel kernel, cl_uint index, const kiln_argument *argument)
+static cl_int set(const kiln_device_info *device, cl_kernel kernel, cl_uint index,
+                  const kiln_argument *argument)
 {
     switch (argument->kind) {
     case KILN_ARGUMENT_SCALAR:
@@ -106,7 +107,7 @@ static cl_int set(const kiln *k, cl_kernel kernel, cl_uint index, const kiln_arg
     case KILN_ARGUMENT_LOCAL:
         return clSetKernelArg(kernel, index, argument->size, NULL);
     case KILN_ARGUMENT_SVM:
-        if (!k->device->svm)
+        if (!device->svm)
             return CL_INVALID_OPERATION;
         return clSetKernelArgSVMPointer(kernel, index, argument->value.pointer);
     default:
@@ -166,8 +167,9 @@ static void add_argument(const kiln *k, struct buffer *text, const kiln_argument
     }
 }
 
-static cl_int explain_mismatch(kiln *k, const char *operation, const kiln_signature *signature,
-                               size_t index, const kiln_argument *argument, cl_int status)
+static cl_int explain_mismatch(kiln *k, const kiln_device_info *device,
+                               const kiln_signature *signature, size_t index,
+                               const kiln_argument *argument, cl_int status)
 {
     const kiln_parameter *parameter = signature->parameters[index];
     struct buffer text = {0};
@@ -183,15 +185,14 @@ static cl_int explain_mismatch(kiln *k, const char *operation, const kiln_signat
     if (status == CL_INVALID_ARG_SIZE)
         buffer_format(&text, " (%zu bytes)", argument->size);
     buffer_add_text(&text, " was passed");
-    if (argument->kind == KILN_ARGUMENT_SVM && !k->device->svm)
-        buffer_format(&text, ", and %s has no shared virtual memory", k->device->name);
-    state_fail(k, operation, status, "%s", buffer_text(&text));
+    if (argument->kind == KILN_ARGUMENT_SVM && !device->svm)
+        buffer_format(&text, ", and %s has no shared virtual memory", device->name);
+    state_fail(k, LAUNCH_OPERATION, status, "%s", buffer_text(&text));
     buffer_free(&text);
     return status;
 }
 
-static cl_int explain_count(kiln *k, const char *operation, const kiln_signature *signature,
-                            size_t count)
+static cl_int explain_count(kiln *k, const kiln_signature *signature, size_t count)
 {
     struct buffer list = {0};
     for (size_t i = 0; i < signature->parameter_count; i++) {
@@ -199,7 +200,7 @@ static cl_int explain_count(kiln *k, const char *operation, const kiln_signature
         add_parameter_type(&list, signature->parameters[i]);
         buffer_format(&list, " %s", signature->parameters[i]->name);
     }
-    state_fail(k, operation, CL_INVALID_KERNEL_ARGS,
+    state_fail(k, LAUNCH_OPERATION, CL_INVALID_KERNEL_ARGS,
                "%s takes %zu argument%s (%s), but %zu %s passed", signature->name,
                signature->parameter_count, signature->parameter_count == 1 ? "" : "s",
                buffer_text(&list), count, count == 1 ? "was" : "were");
@@ -226,71 +227,71 @@ static size_t size_if_exact(const kiln *k, const kiln_parameter *parameter,
 }
 
 /* PoCL 3.1 ends the process when a launch runs out of local memory. */
-static cl_int check_local_memory(kiln *k, const char *operation, const struct kernel_facts *kernel,
-                                 const kiln_argument *arguments, size_t last)
+static cl_int check_local_memory(kiln *k, const kiln_device_info *device,
+                                 const struct kernel_facts *kernel, const kiln_argument *arguments,
+                                 size_t last)
 {
-    uint64_t used = kernel->own_local_memory, limit = k->device->local_memory;
+    uint64_t used = kernel->own_local_memory, limit = device->local_memory;
     for (size_t i = 0; i < last; i++)
         used += arguments[i].kind == KILN_ARGUMENT_LOCAL ? arguments[i].size : 0;
     uint64_t left = limit > used ? limit - used : 0;
     if (arguments[last].size <= left)
         return CL_SUCCESS;
     return state_fail(
-        k, operation, CL_OUT_OF_RESOURCES,
+        k, LAUNCH_OPERATION, CL_OUT_OF_RESOURCES,
         "%s: argument %zu '%s' asks for %zu bytes of local memory, but %s has %" PRIu64 " left",
         kernel->parameters.signature.name, last + 1, kernel->parameters.list[last].name,
-        arguments[last].size, k->device->name, left);
+        arguments[last].size, device->name, left);
 }
 
-static cl_int check_memory(kiln *k, const char *operation, const struct kernel_facts *kernel,
-                           size_t index, cl_mem memory)
+static cl_int check_memory(kiln *k, const struct kernel_facts *kernel, size_t index, cl_mem memory)
 {
     bool is_alien = memory_is_of_other_context(k, memory);
     const char *obstacle = is_alien ? "belongs to another context" : memory_obstacle(k, memory);
     if (!obstacle)
         return CL_SUCCESS;
-    return state_fail(k, operation, is_alien ? CL_INVALID_CONTEXT : CL_INVALID_OPERATION,
+    return state_fail(k, LAUNCH_OPERATION, is_alien ? CL_INVALID_CONTEXT : CL_INVALID_OPERATION,
                       "%s: argument %zu '%s' %s", kernel->parameters.signature.name, index + 1,
                       kernel->parameters.list[index].name, obstacle);
 }
 
-__attribute__((noinline)) static cl_int check_and_set(kiln *k, const char *operation,
-                                                      cl_command_queue queue,
+__attribute__((noinline)) static cl_int check_and_set(kiln *k, cl_command_queue queue,
+                                                      const kiln_device_info *device,
                                                       const struct kernel_facts *kernel,
                                                       const kiln_argument *arguments, size_t index)
 {
     const kiln_argument *argument = &arguments[index];
     cl_int status = check(k, &kernel->parameters.list[index], argument);
     if (!status && argument->kind == KILN_ARGUMENT_LOCAL &&
-        check_local_memory(k, operation, kernel, arguments, index))
+        check_local_memory(k, device, kernel, arguments, index))
         return kiln_status(k);
     bool is_memory =
         argument->kind == KILN_ARGUMENT_MEMORY || argument->kind == KILN_ARGUMENT_UNTYPED_MEMORY;
-    if (!status && is_memory && check_memory(k, operation, kernel, index, argument->value.memory))
+    if (!status && is_memory && check_memory(k, kernel, index, argument->value.memory))
         return kiln_status(k);
     struct allocation_place place;
     if (!status && argument->kind == KILN_ARGUMENT_SVM &&
-        allocation_use(k, operation, argument->value.pointer, queue, &place))
+        allocation_use(k, LAUNCH_OPERATION, argument->value.pointer, queue, &place))
         return kiln_status(k);
     if (!status)
-        status = set(k, kernel->handle, (cl_uint)index, argument);
+        status = set(device, kernel->handle, (cl_uint)index, argument);
     if (status)
-        explain_mismatch(k, operation, &kernel->parameters.signature, index, argument, status);
+        explain_mismatch(k, device, &kernel->parameters.signature, index, argument, status);
     return status;
 }
 
-cl_int argument_set_all(kiln *k, const char *operation, cl_command_queue queue,
+cl_int argument_set_all(kiln *k, cl_command_queue queue, const kiln_device_info *device,
                         const struct kernel_facts *kernel, const kiln_argument *arguments,
                         size_t count)
 {
     const kiln_signature *signature = &kernel->parameters.signature;
     if (count != signature->parameter_count || (count && !arguments))
-        return explain_count(k, operation, signature, arguments ? count : 0);
+        return explain_count(k, signature, arguments ? count : 0);
     for (size_t i = 0; i < count; i++) {
         size_t size = size_if_exact(k, &kernel->parameters.list[i], &arguments[i]);
         if (size && !clSetKernelArg(kernel->handle, (cl_uint)i, size, &arguments[i].value))
             continue;
-        cl_int status = check_and_set(k, operation, queue, kernel, arguments, i);
+        cl_int status = check_and_set(k, queue, device, kernel, arguments, i);
         if (status)
             return status;
     }

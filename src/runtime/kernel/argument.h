@@ -4,7 +4,11 @@
 
 #include "runtime/kernel/kernel.h"
 
-cl_int argument_set_all(kiln *k, const char *operation, cl_command_queue queue,
+/* What failures call every kind of launch. */
+#define LAUNCH_OPERATION "kiln_run"
+
+/* For a launch on `queue`, which is on `device`. */
+cl_int argument_set_all(kiln *k, cl_command_queue queue, const kiln_device_info *device,
                         const struct kernel_facts *kernel, const kiln_argument *arguments,
                         size_t count);
 

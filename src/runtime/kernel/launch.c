@@ -2,8 +2,6 @@
 #include "runtime/kernel/argument.h"
 #include "runtime/queue/command.h"
 
-#define OPERATION "kiln_run"
-
 static cl_int explain_group(kiln *k, cl_device_id device, const struct kernel_facts *kernel,
                             const kiln_range *range, const size_t *local, cl_int status)
 {
@@ -18,22 +16,22 @@ static cl_int explain_group(kiln *k, cl_device_id device, const struct kernel_fa
         size_t size = i < range->dimensions ? local[i] : 1;
         items *= (double)size;
         if (required[0] && size != required[i])
-            return state_fail(k, OPERATION, status,
+            return state_fail(k, LAUNCH_OPERATION, status,
                               "%s requires work-groups of %zu x %zu x %zu, but the local size is "
                               "%zu along %c",
                               name, required[0], required[1], required[2], size, "xyz"[i]);
         if (size > most_by_axis[i])
-            return state_fail(k, OPERATION, status,
+            return state_fail(k, LAUNCH_OPERATION, status,
                               "%s: the local size %zu along %c is above the device's limit of %zu",
                               name, size, "xyz"[i], most_by_axis[i]);
         if (i < range->dimensions && (size == 0 || range->global[i] % size))
-            return state_fail(k, OPERATION, status,
+            return state_fail(k, LAUNCH_OPERATION, status,
                               "%s: the global size %zu along %c is not a multiple of the local "
                               "size %zu",
                               name, range->global[i], "xyz"[i], size);
     }
     if (items > (double)most)
-        return state_fail(k, OPERATION, status,
+        return state_fail(k, LAUNCH_OPERATION, status,
                           "%s: a work-group of %.0f items is above the kernel's limit of %zu", name,
                           items, most);
     return CL_SUCCESS;
@@ -46,7 +44,7 @@ static cl_int explain_refusal(kiln *k, const struct command *command,
     const kiln_device_info *device = command ? command->device : k->device;
     if (local && explain_group(k, device->id, kernel, range, local, status))
         return status;
-    return state_fail(k, OPERATION, status, "%s: the driver refuses the launch",
+    return state_fail(k, LAUNCH_OPERATION, status, "%s: the driver refuses the launch",
                       kernel->parameters.signature.name);
 }
 
@@ -58,11 +56,12 @@ launch(kiln *k, struct command *command, const struct kernel_facts *kernel, cons
 {
     const char *name = kernel->parameters.signature.name;
     if (!range || range->dimensions < 1 || range->dimensions > 3)
-        return state_fail(k, OPERATION, CL_INVALID_WORK_DIMENSION,
+        return state_fail(k, LAUNCH_OPERATION, CL_INVALID_WORK_DIMENSION,
                           "%s: the range has %u dimensions, not 1, 2 or 3", name,
                           range ? range->dimensions : 0);
-    cl_int status = argument_set_all(k, OPERATION, command ? command->queue : k->queue, kernel,
-                                     arguments, count);
+    cl_int status =
+        argument_set_all(k, command ? command->queue : k->queue,
+                         command ? command->device : k->device, kernel, arguments, count);
     if (status)
         return status;
 
@@ -73,7 +72,7 @@ launch(kiln *k, struct command *command, const struct kernel_facts *kernel, cons
             return command ? command_end_empty(k, command) : CL_SUCCESS;
         /* A negative count, turned into size_t, would run for ever or write anywhere. */
         if (range->global[i] > PTRDIFF_MAX || range->offset[i] > PTRDIFF_MAX)
-            return state_fail(k, OPERATION, CL_INVALID_GLOBAL_WORK_SIZE,
+            return state_fail(k, LAUNCH_OPERATION, CL_INVALID_GLOBAL_WORK_SIZE,
                               "%s: the global size or offset along %c is negative", name, "xyz"[i]);
         local_count += range->local[i] != 0;
         has_offset |= range->offset[i] != 0;
@@ -98,19 +97,19 @@ launch(kiln *k, struct command *command, const struct kernel_facts *kernel, cons
 cl_int kiln_launch_when(kiln *k, cl_kernel kernel, const kiln_range *range,
                         const kiln_argument *arguments, size_t count, const kiln_when *when)
 {
-    struct command command = {.operation = OPERATION};
+    struct command command = {.operation = LAUNCH_OPERATION};
     cl_int status = command_begin(k, &command, when);
     if (status)
         return status;
     if (!kernel)
-        return state_fail(k, OPERATION, CL_INVALID_KERNEL, "the kernel is NULL");
+        return state_fail(k, LAUNCH_OPERATION, CL_INVALID_KERNEL, "the kernel is NULL");
 
     struct kernel_facts asked;
     const struct kernel_facts *facts = kernel_find(k, kernel);
     if (!facts) {
         facts = &asked;
-        status =
-            state_check_call(k, OPERATION, kernel_ask_driver(k, kernel, &asked), "clGetKernelInfo");
+        status = state_check_call(k, LAUNCH_OPERATION, kernel_ask_driver(k, kernel, &asked),
+                                  "clGetKernelInfo");
     }
     if (!status) {
         command.kernel = facts->parameters.signature.name;

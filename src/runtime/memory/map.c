@@ -115,7 +115,11 @@ void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags 
     made.pointer = clEnqueueMapBuffer(command.queue, buffer, command.block, flags, offset, size,
                                       COMMAND_EVENTS(&command), &status);
     void *pointer = status ? NULL : remember(k, __func__, made);
-    return command_end(k, &command, status, "clEnqueueMapBuffer") ? NULL : pointer;
+    if (!command_end(k, &command, status, "clEnqueueMapBuffer"))
+        return pointer;
+    /* The caller gets no pointer to unmap. */
+    kiln_unmap(k, buffer, pointer, KILN_ASYNC());
+    return NULL;
 }
 
 static struct mapping *find(const struct mappings *mappings, cl_mem buffer, const void *pointer)

@@ -3,6 +3,7 @@
 
 #include "runtime/context.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static void destroy_memory(kiln *k, struct owned *owned)
@@ -120,6 +121,8 @@ cl_mem kiln_memory_adopt(kiln *k, cl_mem memory, kiln_type type)
     struct memory_facts facts = {0};
     if (!state_check(k) && !memory_examine(k, __func__, memory, &facts) && facts.is_known)
         state_fail(k, __func__, CL_INVALID_MEM_OBJECT, "a kiln owns that memory already");
+    if (!kiln_status(k) && !facts.is_image && type != KILN_UNTYPED && !kiln_type_size(type))
+        state_fail(k, __func__, CL_INVALID_VALUE, "type %" PRIu32 " is no kiln_type", type);
     facts.type = facts.is_image ? KILN_UNTYPED : type;
     if (!kiln_status(k))
         return memory_own(k, __func__, memory, facts);

@@ -15,7 +15,8 @@ static cl_int check_rows(kiln *k, const char *operation, const struct operand *b
     cl_int status = check_whole_scalars(k, operation, buffer, other, side->start, width);
     if (status || geometry->bytes == width)
         return status;
-    return check_whole_scalars(k, operation, buffer, other, side->start + side->row_pitch, width);
+    size_t step = geometry->extent[1] > 1 ? side->row_pitch : side->slice_pitch;
+    return check_whole_scalars(k, operation, buffer, other, side->start + step, width);
 }
 
 cl_int kiln_rectangle_copy(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle *rectangle,

@@ -103,36 +103,60 @@ struct elements {
     size_t count;
 };
 
+static cl_int check_elements(kiln *k, const char *operation, const kiln_vector *vector,
+                             struct elements elements)
+{
+    cl_int status = check_vector(k, operation, vector);
+    if (status || elements.size == vector->element_size)
+        return status;
+    return state_fail(k, operation, CL_INVALID_VALUE,
+                      "the vector's elements have %zu bytes, but the host's have %zu",
+                      vector->element_size, elements.size);
+}
+
+static cl_int check_span(kiln *k, const char *operation, const kiln_vector *vector, size_t first,
+                         size_t count)
+{
+    if (first <= vector->length && count <= vector->length - first)
+        return CL_SUCCESS;
+    return state_fail(k, operation, CL_INVALID_VALUE,
+                      "%zu elements from %zu were asked for, but the vector has %zu", count, first,
+                      vector->length);
+}
+
 static cl_int move(kiln *k, const char *operation, const kiln_vector *vector,
                    enum direction direction, size_t first, struct elements elements,
                    const kiln_when *when)
 {
-    size_t size = vector->element_size;
-    if (elements.size != size)
-        return state_fail(k, operation, CL_INVALID_VALUE,
-                          "the vector's elements have %zu bytes, but the host's have %zu", size,
-                          elements.size);
-    if (first > vector->length || elements.count > vector->length - first)
-        return state_fail(k, operation, CL_INVALID_VALUE,
-                          "%zu elements from %zu were asked for, but the vector has %zu",
-                          elements.count, first, vector->length);
+    if (check_elements(k, operation, vector, elements) ||
+        check_span(k, operation, vector, first, elements.count))
+        return command_skip(k, when);
     struct transfer transfer =
-        transfer_describe(direction, vector->buffer, first * size, elements.type, elements.host,
-                          elements.count * size);
+        transfer_describe(direction, vector->buffer, first * elements.size, elements.type,
+                          elements.host, elements.count * elements.size);
     transfer.buffer.name = "the vector";
     return transfer_run(k, operation, &transfer, when);
+}
+
+static cl_int lengthen(kiln *k, const char *operation, kiln_vector *vector, size_t count)
+{
+    size_t length;
+    if (__builtin_add_overflow(vector->length, count, &length))
+        return state_fail(k, operation, CL_INVALID_BUFFER_SIZE, "%zu more elements are too many",
+                          count);
+    cl_int status = make_room(k, operation, vector, length);
+    if (!status)
+        set_length(k, vector, length);
+    return status;
 }
 
 static cl_int append(kiln *k, const char *operation, kiln_vector *vector, struct elements elements,
                      const kiln_when *when)
 {
-    size_t first = vector->length, length;
-    if (__builtin_add_overflow(first, elements.count, &length))
-        return state_fail(k, operation, CL_INVALID_BUFFER_SIZE, "%zu more elements are too many",
-                          elements.count);
-    if (make_room(k, operation, vector, length))
-        return kiln_status(k);
-    set_length(k, vector, length);
+    if (check_elements(k, operation, vector, elements) ||
+        lengthen(k, operation, vector, elements.count))
+        return command_skip(k, when);
+    size_t first = vector->length - elements.count;
     cl_int status = move(k, operation, vector, TO_DEVICE, first, elements, when);
     if (status)
         set_length(k, vector, first);
@@ -199,28 +223,22 @@ cl_int kiln_vector_reserve(kiln *k, kiln_vector *vector, size_t capacity)
 cl_int kiln_vector_read_typed(kiln *k, const kiln_vector *vector, size_t first, kiln_type host_type,
                               size_t element_size, void *host, size_t count, const kiln_when *when)
 {
-    const char *operation = "kiln_vector_read";
     struct elements elements = {host_type, element_size, host, count};
-    cl_int status = check_vector(k, operation, vector);
-    return status ? status : move(k, operation, vector, TO_HOST, first, elements, when);
+    return move(k, "kiln_vector_read", vector, TO_HOST, first, elements, when);
 }
 
 cl_int kiln_vector_write_typed(kiln *k, kiln_vector *vector, size_t first, kiln_type host_type,
                                size_t element_size, const void *host, size_t count,
                                const kiln_when *when)
 {
-    const char *operation = "kiln_vector_write";
     struct elements elements = {host_type, element_size, host, count};
-    cl_int status = check_vector(k, operation, vector);
-    return status ? status : move(k, operation, vector, TO_DEVICE, first, elements, when);
+    return move(k, "kiln_vector_write", vector, TO_DEVICE, first, elements, when);
 }
 
 cl_int kiln_vector_append_typed(kiln *k, kiln_vector *vector, kiln_type host_type,
                                 size_t element_size, const void *host, size_t count,
                                 const kiln_when *when)
 {
-    const char *operation = "kiln_vector_append";
     struct elements elements = {host_type, element_size, host, count};
-    cl_int status = check_vector(k, operation, vector);
-    return status ? status : append(k, operation, vector, elements, when);
+    return append(k, "kiln_vector_append", vector, elements, when);
 }

@@ -80,6 +80,11 @@ cl_int command_begin(kiln *k, struct command *command, const kiln_when *when)
     return CL_SUCCESS;
 }
 
+cl_int command_skip(kiln *k, const kiln_when *when)
+{
+    return command_begin(k, &(struct command){0}, when);
+}
+
 static cl_int wait_for(kiln *k, const struct command *command)
 {
     cl_int waited = clWaitForEvents(1, &command->event);

@@ -43,6 +43,10 @@ struct command {
 /* Includes state_check(). For a blocking command, it waits until the wait list has ended. */
 cl_int command_begin(kiln *k, struct command *command, const kiln_when *when);
 
+/* For a command that has failed before it could begin: does to `when` what beginning would have,
+ * and returns the failure. */
+cl_int command_skip(kiln *k, const kiln_when *when);
+
 /* `status` is what the driver's `function` returned. Waits if the command is blocking. A blocking
  * one that was done in several pieces may end with no event, and is then timed by the host. */
 cl_int command_end(kiln *k, struct command *command, cl_int status, const char *function);

@@ -126,6 +126,8 @@ bool kiln_event_is_done(kiln *k, cl_event event)
 
 double kiln_event_seconds(kiln *k, cl_event event)
 {
+    if (!state_check(k) && !event)
+        state_fail(k, __func__, CL_INVALID_EVENT, "the event is NULL");
     if (wait_for(k, (struct wait_list){.operation = __func__, .events = &event, .count = 1}))
         return -1;
     struct timing timing = timing_read(&loader_dispatch, event);

@@ -26,15 +26,17 @@ static cl_int check_event(kiln *k, struct wait_list *list, size_t place)
     cl_context context = NULL;
     if (clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof context, &context, NULL))
         return state_fail(k, list->operation, CL_INVALID_EVENT_WAIT_LIST,
-                          "event %zu of the wait list is invalid", place);
+                          "the event at index %zu of the wait list is invalid", place);
     if (context != kiln_context(k))
         return state_fail(k, list->operation, CL_INVALID_CONTEXT,
-                          "event %zu of the wait list belongs to another context", place);
+                          "the event at index %zu of the wait list belongs to another context",
+                          place);
     /* On PoCL 3.1, a command that is queued behind a failed event never ends. */
     cl_int status = event_status(event);
     if (status < 0)
         return state_fail(k, list->operation, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                          "event %zu of the wait list %s", place, event_failure_words(status).text);
+                          "the event at index %zu of the wait list %s", place,
+                          event_failure_words(status).text);
     list->is_pending |= status != CL_COMPLETE;
     cl_command_queue queue = NULL;
     if (status == CL_QUEUED)

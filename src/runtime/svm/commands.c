@@ -72,7 +72,9 @@ cl_int kiln_svm_unmap(kiln *k, void *pointer, const kiln_when *when)
     if (!k || !pointer)
         return status ? status : command_end_empty(k, &command);
     if (!allocation_remove_mapping(k, pointer))
-        return state_fail(k, __func__, CL_INVALID_VALUE, "no mapping starts at that pointer");
+        return status
+                   ? status
+                   : state_fail(k, __func__, CL_INVALID_VALUE, "no mapping starts at that pointer");
     if (!status && !allocation_use(k, __func__, pointer, command.queue, &place)) {
         status = clEnqueueSVMUnmap(command.queue, pointer, COMMAND_EVENTS(&command));
         cl_int result = command_end(k, &command, status, "clEnqueueSVMUnmap");
@@ -150,7 +152,7 @@ cl_int kiln_svm_declare(kiln *k, cl_kernel kernel, const void *const *pointers, 
     for (size_t i = 0; i < count; i++) {
         struct allocation_place place;
         if (!pointers || !pointers[i])
-            return state_fail(k, __func__, CL_INVALID_VALUE, "pointer %zu is NULL", i + 1);
+            return state_fail(k, __func__, CL_INVALID_VALUE, "pointers[%zu] is NULL", i);
         if (allocation_use(k, __func__, pointers[i], k->queue, &place))
             return kiln_status(k);
     }
