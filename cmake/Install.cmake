@@ -55,3 +55,4 @@ install(FILES cmake/Embed.cmake cmake/Finisher.cmake
     "${PROJECT_BINARY_DIR}/package/KilnConfig.cmake"
     "${PROJECT_BINARY_DIR}/package/KilnConfigVersion.cmake"
     DESTINATION "${package_folder}")
+install(DIRECTORY cmake/embed DESTINATION "${package_folder}")

@@ -22,7 +22,7 @@ endfunction()
 
 function(check_target_names folder)
     get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
-    list(FILTER targets EXCLUDE REGEX "kiln|^embedded_")
+    list(FILTER targets EXCLUDE REGEX "kiln")
     if(targets)
         message(SEND_ERROR "Kiln took the target names ${targets}")
     endif()
