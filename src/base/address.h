@@ -1,7 +1,9 @@
 /* The address of a team's store, from its URL:
  *
- *   redis://[[USER:]PASSWORD@]HOST[:PORT][/DATABASE]     rediss:// for TLS; an IPv6 HOST in
- * brackets unix://[[USER:]PASSWORD@]/PATH[?db=DATABASE]         also redis+unix:// */
+ *   redis://[[USER:]PASSWORD@]HOST[:PORT][/DATABASE]
+ *   unix://[[USER:]PASSWORD@]/PATH[?db=DATABASE]
+ *
+ * rediss:// is for TLS, and redis+unix:// is the same as unix://. An IPv6 HOST has brackets. */
 #ifndef BASE_ADDRESS_H
 #define BASE_ADDRESS_H
 

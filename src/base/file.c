@@ -70,11 +70,31 @@ int file_read_regular(int folder, const char *path, size_t limit, struct buffer 
     return failure;
 }
 
+/* Writing past this limit would raise a signal that ends the process. */
+static bool passes_size_limit(uint64_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
+}
+
+int file_write_at(int file, off_t place, struct bytes contents)
+{
+    if (passes_size_limit((uint64_t)place + contents.size))
+        return EFBIG;
+    while (contents.size) {
+        ssize_t written = TEMP_FAILURE_RETRY(pwrite(file, contents.data, contents.size, place));
+        if (written < 0)
+            return errno;
+        place += written;
+        contents = bytes_after(contents, (size_t)written);
+    }
+    return 0;
+}
+
+/* The same from the start of a file that may have no places, such as a pipe. */
 static int write_all(int file, struct bytes contents)
 {
-    /* Writing past this limit would raise a signal that ends the process. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && contents.size > limit.rlim_cur)
+    if (passes_size_limit(contents.size))
         return EFBIG;
     while (contents.size) {
         ssize_t written = TEMP_FAILURE_RETRY(write(file, contents.data, contents.size));

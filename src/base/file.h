@@ -18,6 +18,9 @@ int file_read(const char *path, size_t limit, struct buffer *contents);
 /* Appends a regular file, and never waits for anything else: that is EINVAL or EISDIR. */
 int file_read_regular(int folder, const char *path, size_t limit, struct buffer *contents);
 
+/* Past the process's limit on the size of files, this is EFBIG and raises no signal. */
+int file_write_at(int file, off_t place, struct bytes contents);
+
 /* A file that appears under its name whole or not at all. */
 struct replacement {
     int folder;

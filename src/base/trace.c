@@ -1,8 +1,8 @@
 /* Timelines in Chrome's trace-event JSON. */
 #include "base/trace.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "base/file.h"
+
 #include <jansson.h>
 #include <string.h>
 #include <sys/file.h>
@@ -100,18 +100,6 @@ static bool has_at(int file, off_t place, const char *text)
     return pread(file, found, strlen(text), place) >= 0 && strcmp(found, text) == 0;
 }
 
-static int write_at(int file, off_t place, struct bytes text)
-{
-    while (text.size) {
-        ssize_t written = TEMP_FAILURE_RETRY(pwrite(file, text.data, text.size, place));
-        if (written < 0)
-            return errno;
-        place += written;
-        text = bytes_after(text, (size_t)written);
-    }
-    return 0;
-}
-
 /* `events` end with a tail of their own, and go in place of the file's. */
 static int append_locked(int file, struct bytes events)
 {
@@ -120,16 +108,16 @@ static int append_locked(int file, struct bytes events)
         return errno;
     if (!S_ISREG(facts.st_mode))
         return NOT_A_TRACE;
-    int failure = facts.st_size ? 0 : write_at(file, 0, bytes_of(HEAD TAIL));
+    int failure = facts.st_size ? 0 : file_write_at(file, 0, bytes_of(HEAD TAIL));
     off_t end = facts.st_size ? facts.st_size - LENGTH_OF(TAIL) : LENGTH_OF(HEAD);
     if (failure || !has_at(file, 0, HEAD) || !has_at(file, end, TAIL))
         return failure ? failure : NOT_A_TRACE;
     if (end == LENGTH_OF(HEAD) && bytes_start_with(events, ","))
         events = bytes_after(events, 1);
-    failure = write_at(file, end, events);
+    failure = file_write_at(file, end, events);
     /* A full disk must not spoil what is there. */
     if (failure && ftruncate(file, end + LENGTH_OF(TAIL)) == 0)
-        write_at(file, end, bytes_of(TAIL));
+        file_write_at(file, end, bytes_of(TAIL));
     return failure;
 }
 

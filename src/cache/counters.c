@@ -1,10 +1,10 @@
 /* The folder's running totals. */
 #include "cache/counters.h"
 
+#include "base/file.h"
 #include "cache/lock.h"
 
 #include <endian.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 /* A holder needs microseconds, so one that takes this long has been stopped. */
@@ -22,8 +22,8 @@ static struct counters read_file(int file)
 static void write_value(int file, size_t counter, uint64_t value)
 {
     value = htole64(value);
-    ssize_t ignored = pwrite(file, &value, sizeof value, (off_t)(counter * sizeof value));
-    (void)ignored;
+    file_write_at(file, (off_t)(counter * sizeof value),
+                  (struct bytes){(const char *)&value, sizeof value});
 }
 
 struct counters counters_read(const struct store *store)

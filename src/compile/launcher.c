@@ -158,8 +158,12 @@ cl_int launcher_finish(const struct settings *settings, const struct digest *key
 cl_int launcher_start_courier(const struct settings *settings, struct error *error)
 {
     int input = memfd_create("kiln-settings", MFD_CLOEXEC);
-    if (input < 0 || pwrite(input, settings, sizeof *settings, 0) != (ssize_t)sizeof *settings)
-        error_set(error, KILN_CACHE_ERROR, "cannot start the courier: %s", strerror(errno));
+    int failure =
+        input < 0
+            ? errno
+            : file_write_at(input, 0, (struct bytes){(const char *)settings, sizeof *settings});
+    if (failure)
+        error_set(error, KILN_CACHE_ERROR, "cannot start the courier: %s", strerror(failure));
     else
         run(settings, "courier", input, error);
     if (input >= 0)
