@@ -43,38 +43,45 @@ static enum lock_result await_byte(int file, off_t place, double seconds)
     return LOCK_TAKEN;
 }
 
-/* Named as a temporary file is, so that it counts as Kiln's own and is swept up like one. */
-static struct store_path marker_path(void)
+static bool has_marker(enum lock_purpose purpose)
 {
-    struct store_path path = store_path(AREA_TEMPORARY, &(struct digest){0});
+    return purpose == LOCK_FINISHER || purpose == LOCK_COURIER;
+}
+
+/* Named as a temporary file is, so that it counts as Kiln's own and is swept up like one. */
+static struct store_path marker_path(const struct digest *key)
+{
+    struct store_path path = store_path(AREA_TEMPORARY, key ? key : &(struct digest){0});
     size_t length = strlen(path.text);
     snprintf(path.text + length, sizeof path.text - length, ".%016x", geteuid());
     return path;
 }
 
-static bool marker_is_fresh(const struct store *store)
+static bool marker_is_fresh(const struct store *store, const char *path)
 {
     struct stat status;
-    return !fstatat(store->folder, marker_path().text, &status, AT_SYMLINK_NOFOLLOW) &&
+    return !fstatat(store->folder, path, &status, AT_SYMLINK_NOFOLLOW) &&
            fabs(clock_calendar() - clock_seconds(status.st_mtim)) < MARKER_LAPSES_AFTER;
 }
 
-static int create_marker(const struct store *store)
+static int create_marker(const struct lock *lock)
 {
-    return openat(store->folder, marker_path().text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return openat(lock->store->folder, lock->marker.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                  0600);
 }
 
 /* Of two that replace a lapsed marker at once, the first finds its lock lost. */
-static enum lock_result take_marker(struct lock *lock)
+static enum lock_result take_marker(struct lock *lock, const struct digest *key)
 {
     lock_release(lock);
     lock->is_marker = true;
-    lock->file = create_marker(lock->store);
+    lock->marker = marker_path(key);
+    lock->file = create_marker(lock);
     if (lock->file < 0 && errno == EEXIST) {
-        if (marker_is_fresh(lock->store))
+        if (marker_is_fresh(lock->store, lock->marker.text))
             return LOCK_BUSY;
-        unlinkat(lock->store->folder, marker_path().text, 0);
-        lock->file = create_marker(lock->store);
+        unlinkat(lock->store->folder, lock->marker.text, 0);
+        lock->file = create_marker(lock);
     }
     if (lock->file >= 0)
         return LOCK_TAKEN;
@@ -93,7 +100,7 @@ enum lock_result lock_take(struct lock *lock, const struct store *store, enum lo
     if (lock->file < 0)
         return LOCK_UNAVAILABLE;
     enum lock_result result = await_byte(lock->file, lock->place, seconds);
-    return result == LOCK_UNAVAILABLE && purpose == LOCK_FINISHER ? take_marker(lock) : result;
+    return result == LOCK_UNAVAILABLE && has_marker(purpose) ? take_marker(lock, key) : result;
 }
 
 void lock_release(struct lock *lock)
@@ -104,7 +111,7 @@ void lock_release(struct lock *lock)
     if (!lock->is_marker)
         set_byte(lock->file, lock->place, F_UNLCK);
     else if (!lock_is_lost(lock))
-        unlinkat(lock->store->folder, marker_path().text, 0);
+        unlinkat(lock->store->folder, lock->marker.text, 0);
     close(lock->file);
     lock->file = -1;
 }
@@ -120,8 +127,7 @@ bool lock_is_lost(const struct lock *lock)
     struct stat held, named;
     if (fstat(lock->file, &held))
         return lock->file >= 0;
-    return fstatat(lock->store->folder, lock->is_marker ? marker_path().text : "locks", &named,
-                   0) ||
+    return fstatat(lock->store->folder, lock->is_marker ? lock->marker.text : "locks", &named, 0) ||
            named.st_ino != held.st_ino;
 }
 
@@ -134,7 +140,8 @@ bool lock_is_held(const struct store *store, enum lock_purpose purpose, const st
         .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = place_of(purpose, key), .l_len = 1};
     bool has_locks = fcntl(file, F_OFD_GETLK, &range) == 0;
     close(file);
-    return has_locks ? range.l_type != F_UNLCK : purpose == LOCK_FINISHER && marker_is_fresh(store);
+    return has_locks ? range.l_type != F_UNLCK
+                     : has_marker(purpose) && marker_is_fresh(store, marker_path(key).text);
 }
 
 void lock_hold(int file, const struct digest *key)

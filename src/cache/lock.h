@@ -4,8 +4,9 @@
  * behind. They belong to the open file and not to the process, so threads exclude each other too.
  * All of them only save work: whoever cannot have one goes on without it.
  *
- * On a file system without locks, LOCK_FINISHER alone has a stand-in, since each miss would start
- * a finisher otherwise: an empty marker file in tmp/, which lapses unless its holder renews it. */
+ * On a file system without locks, LOCK_FINISHER and LOCK_COURIER have a stand-in, since each miss
+ * would start a process otherwise: an empty marker file in tmp/, which lapses unless its holder
+ * renews it. */
 #ifndef CACHE_LOCK_H
 #define CACHE_LOCK_H
 
@@ -26,6 +27,7 @@ struct lock {
     off_t place;
     const struct store *store;
     bool is_marker;
+    struct store_path marker;
 };
 
 /* Seconds between two renewals of a marker. */

@@ -27,12 +27,16 @@ static mode_t folder_mode(const struct store *store)
 }
 
 /* The folder's own mode guards its files. Leaving them readable lets an image or an installer
- * publish a cache by opening the folder alone. Recipes hold the user's source and stay private. */
+ * publish a cache by opening the folder alone. */
+static mode_t shared_file_mode(const struct store *store)
+{
+    return store->group ? 0664 : 0644;
+}
+
+/* Recipes hold the user's source and stay private. */
 static mode_t file_mode(const struct store *store, enum area area)
 {
-    if (area == AREA_RECIPES || area == AREA_HISTORY)
-        return 0600;
-    return store->group ? 0664 : 0644;
+    return area == AREA_RECIPES || area == AREA_HISTORY ? 0600 : shared_file_mode(store);
 }
 
 static cl_int check_trust(const struct store *store, struct error *error)
@@ -124,6 +128,11 @@ int store_read(const struct store *store, enum area area, const struct digest *k
                              contents);
 }
 
+const char *store_fault(int failure)
+{
+    return failure == EISDIR || failure == EINVAL || failure == EFBIG ? "no file of Kiln's" : NULL;
+}
+
 /* A tag in a folder that also holds the user's own files would keep those out of backups. */
 static bool holds_only_cache_files(const struct store *store)
 {
@@ -194,7 +203,7 @@ void store_touch(const struct store *store, enum area area, const struct digest 
 int store_open_file(const struct store *store, const char *name)
 {
     const int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-    const mode_t mode = store->group ? 0664 : 0644;
+    const mode_t mode = shared_file_mode(store);
     int file = openat(store->folder, name, flags);
     if (file < 0 && errno == ENOENT) {
         file = openat(store->folder, name, flags | O_CREAT, mode);

@@ -65,6 +65,10 @@ int store_read(const struct store *store, enum area area, const struct digest *k
 int store_replace(const struct store *store, enum area area, const struct digest *key,
                   struct bytes contents);
 
+/* For a failure of store_read() that means something else is in the file's place, such as a folder:
+ * that fault, worded as record_open()'s are. Otherwise NULL. */
+const char *store_fault(int failure);
+
 /* Seconds since the file was written or touched; negative if there is none. */
 double store_age(const struct store *store, enum area area, const struct digest *key);
 void store_touch(const struct store *store, enum area area, const struct digest *key);

@@ -1,13 +1,13 @@
 /* Making a program from the cache's entries. */
 #include "compile/hit.h"
 
-#include "base/file.h"
 #include "cache/fields.h"
 #include "cache/record.h"
 #include "cache/space.h"
 #include "compile/compiler.h"
 #include "compile/handoff.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,20 +60,26 @@ static bool read_entry(const struct attempt *attempt, size_t place)
     struct found *found = &attempt->found[place];
     const struct digest *key = &attempt->plan->items[place].key;
     int failure = read_file(attempt, key, &found->file);
-    if (failure && failure != EISDIR && failure != EINVAL && failure != EFBIG) {
+    if (failure && !store_fault(failure)) {
         if (failure != ENOENT && !attempt->built->reason.size)
             buffer_format(&attempt->built->reason, "cannot read the entry: %s", strerror(failure));
         return false;
     }
-    const char *fault = failure ? "no file of Kiln's"
+    const char *fault = failure ? store_fault(failure)
                                 : entry_decode(buffer_bytes(&found->file), key, &found->entry);
     if (fault)
         drop(attempt, place, fault);
     return !fault && !awaits_proof(attempt, place);
 }
 
-static cl_int load(const struct attempt *attempt, bool machine_code)
+enum form {
+    FORM_BINARY,
+    FORM_MACHINE_CODE
+};
+
+static cl_int load(const struct attempt *attempt, enum form form)
 {
+    bool machine_code = form == FORM_MACHINE_CODE;
     struct bytes binaries[MOST_TARGETS];
     for (size_t i = 0; i < attempt->count; i++) {
         struct found *found = &attempt->found[i];
@@ -114,8 +120,8 @@ static bool load_best_form(const struct attempt *attempt)
     bool machine_code = attempt->plan->site->settings->machine_code;
     for (size_t i = 0; i < attempt->count; i++)
         machine_code &= attempt->found[i].entry.machine_code.size > 0;
-    cl_int first = load(attempt, machine_code);
-    cl_int last = first && machine_code ? load(attempt, false) : first;
+    cl_int first = load(attempt, machine_code ? FORM_MACHINE_CODE : FORM_BINARY);
+    cl_int last = first && machine_code ? load(attempt, FORM_BINARY) : first;
     if (first && !last && !compiler_ran_short(first))
         forget_machine_code(attempt);
     if (!last || compiler_ran_short(last))
@@ -138,8 +144,7 @@ static void maintain(const struct attempt *attempt, size_t place)
             handoff_leave(handoffs, attempt->plan, attempt->store, &found->entry);
     } else {
         handoff_offer(handoffs, attempt->plan, attempt->store, key);
-        /* Under another spelling, the finisher's build would not find what the launches have added.
-         */
+        /* Under another spelling, the finisher's build would not find what launches add. */
         struct digest spelling = request_spelling(attempt->plan->request);
         if (bytes_equal(found->entry.spelling, digest_bytes(&spelling)))
             handoff_watch(handoffs, attempt->plan, key, buffer_bytes(&found->binary));

@@ -6,7 +6,6 @@
 #include "cache/team/listener.h"
 #include "cache/team/outbox.h"
 #include "cache/team/team.h"
-#include "compile/history.h"
 #include "compile/launcher.h"
 
 #include <math.h>
@@ -70,39 +69,41 @@ static enum team_find fetch(struct search *search, size_t place)
                       &entry);
 }
 
-/* A holder uploads before it ends its lease. So the entry is asked for after the lease: if that is
- * free and there is still no entry, nobody is making it. */
-static enum team_find take_lease_or_wait(struct search *search, size_t place)
+/* A holder uploads before it ends its lease. So the entry is asked for once more after the lease:
+ * if that is free and there is still no entry, nobody is making it. Returns whether another is. */
+static bool claim(struct search *search, size_t place, enum team_find *find)
 {
     struct session *session = &search->session;
     const struct digest *key = &search->plan->items[place].key;
-    struct connection *listener = NULL;
-    for (bool has_waited = false;; has_waited = true) {
-        enum lease lease = team_lease(session, key, may_lease(search));
-        /* This build has its folder's turn, so the folder's lease is left from one that failed. */
-        if (lease == LEASE_OURS && may_lease(search))
-            lease = LEASE_TAKEN;
-        enum team_find find = fetch(search, place);
-        bool is_held = lease == LEASE_THEIRS || lease == LEASE_OURS;
-        if (find == TEAM_FOUND || find == TEAM_FOREIGN || !is_held ||
-            clock_now() >= search->deadline) {
-            if (lease == LEASE_TAKEN && (find == TEAM_FOUND || find == TEAM_FOREIGN))
-                team_lease_end(session, key);
-            else if (lease == LEASE_TAKEN)
-                outbox_add(session, (struct parcel){*key, search->plan->items[0].key, false});
-            if (has_waited && find != TEAM_FOUND)
-                search->remark =
-                    is_held ? "another machine is still making it" : "another machine gave it up";
-            connection_close(listener);
-            return find;
-        }
-        struct error ignored = {0};
-        if (has_waited)
-            listen_for(&listener, key, fmin(clock_now() + LOOK_INTERVAL, search->deadline));
-        else
-            listener = listener_open(session, &ignored);
-        error_clear(&ignored);
-    }
+    enum lease lease =
+        may_lease(search) ? team_lease_take(session, key) : team_lease_find(session, key);
+    /* This build has its folder's turn, so the folder's lease is left from one that failed. */
+    bool is_mine = lease == LEASE_TAKEN || (lease == LEASE_OURS && may_lease(search));
+    *find = fetch(search, place);
+    bool is_settled = *find == TEAM_FOUND || *find == TEAM_FOREIGN;
+    if (is_mine && is_settled)
+        team_lease_end(session, key);
+    else if (is_mine)
+        outbox_add(session, (struct parcel){*key, search->plan->items[0].key, false});
+    return !is_mine && !is_settled && lease != LEASE_NONE;
+}
+
+/* The first look comes after the subscription, so that no announcement falls between them. */
+static enum team_find await_holder(struct search *search, size_t place)
+{
+    struct error ignored = {0};
+    struct connection *listener = listener_open(&search->session, &ignored);
+    error_clear(&ignored);
+    enum team_find find;
+    bool is_held;
+    while ((is_held = claim(search, place, &find)) && clock_now() < search->deadline)
+        listen_for(&listener, &search->plan->items[place].key,
+                   fmin(clock_now() + LOOK_INTERVAL, search->deadline));
+    connection_close(listener);
+    if (find != TEAM_FOUND)
+        search->remark =
+            is_held ? "another machine is still making it" : "another machine gave it up";
+    return find;
 }
 
 /* Returns whether every target has an entry now. Once one is known to have none, the build has to
@@ -119,8 +120,9 @@ static bool gather(struct search *search)
         /* With a recipe here, the driver's own cache has the build already. */
         bool is_wanted = (find == TEAM_ABSENT || find == TEAM_FALSE) &&
                          store_age(search->store, AREA_RECIPES, key) < 0;
-        if (is_wanted && (may_lease(search) || clock_now() < search->deadline))
-            find = take_lease_or_wait(search, i);
+        bool may_wait = clock_now() < search->deadline;
+        if (is_wanted && (may_lease(search) || may_wait) && claim(search, i, &find) && may_wait)
+            find = await_holder(search, i);
         if (find == TEAM_FOREIGN || find == TEAM_FALSE) {
             search->remark = team_fault(find);
             log_warning(&plan->site->settings->log, "%s", search->remark);
@@ -207,16 +209,22 @@ bool remote_offer(const struct settings *settings, const struct store *store,
 }
 
 /* Entries that are still being made are not waited for. */
+static bool is_due(const struct session *session, const struct digest *key)
+{
+    return outbox_has(session, key) && store_age(session->store, AREA_RECIPES, key) < 0 &&
+           store_age(session->store, AREA_ENTRIES, key) >= 0;
+}
+
+/* A NULL key stands for any. */
 static bool is_undelivered(const struct session *session, const struct digest *key)
 {
     if (key)
-        return outbox_has(session, key) && store_age(session->store, AREA_RECIPES, key) < 0 &&
-               store_age(session->store, AREA_ENTRIES, key) >= 0;
+        return is_due(session, key);
     struct buffer parcels = {0};
     outbox_list(session, &parcels);
     bool is_any = false;
     for (size_t i = 0; i < BUFFER_COUNT(&parcels, struct parcel) && !is_any; i++)
-        is_any = is_undelivered(session, &BUFFER_ITEMS(&parcels, struct parcel)[i].key);
+        is_any = is_due(session, &BUFFER_ITEMS(&parcels, struct parcel)[i].key);
     buffer_free(&parcels);
     return is_any;
 }
@@ -227,8 +235,7 @@ void remote_await(const struct settings *settings, const struct store *store,
     if (!settings->team.is_set || settings->finish == KILN_FINISH_OFF)
         return;
     struct session session;
-    /* Twice, because a courier that was just leaving may have looked before the entry was finished.
-     */
+    /* Twice, because a courier that was just leaving may have looked before the entry was done. */
     for (int round = 0; round < 2; round++) {
         if (!session_open(&session, settings, store) && may_send(&session) &&
             is_undelivered(&session, key)) {

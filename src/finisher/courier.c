@@ -35,33 +35,12 @@ struct courier {
     struct session session;
     struct watched *watched;
     struct lock turn;
-    double last_mark; /* zero while it has made none */
 };
-
-static void mark(struct courier *courier)
-{
-    outbox_mark_courier(&courier->session);
-    courier->last_mark = clock_now();
-}
 
 static bool take_turn(struct courier *courier)
 {
-    enum lock_result result =
-        lock_take(&courier->turn, courier->store, LOCK_COURIER, &courier->session.team, 0);
-    if (result != LOCK_UNAVAILABLE)
-        return result == LOCK_TAKEN;
-    if (outbox_has_courier(&courier->session))
-        return false;
-    mark(courier);
-    return true;
-}
-
-static void end_turn(struct courier *courier)
-{
-    if (courier->last_mark > 0)
-        outbox_unmark_courier(&courier->session);
-    courier->last_mark = 0;
-    lock_release(&courier->turn);
+    return lock_take(&courier->turn, courier->store, LOCK_COURIER, &courier->session.team, 0) !=
+           LOCK_BUSY;
 }
 
 /* PoCL's binaries grow with the launches that they have code for. */
@@ -72,13 +51,29 @@ static bool is_better(const struct entry *own, const struct entry *theirs)
             own->binary.size > theirs->binary.size + theirs->binary.size / 16);
 }
 
+/* An entry that fails twice on a server that answers all else, as one that is too large does, would
+ * pause the store at each try. So it is put aside as if delivered, until its receipt lapses. */
+static void upload(struct session *session, const struct digest *key, struct bytes file,
+                   const struct entry *entry)
+{
+    if (session_obstacle(session))
+        return;
+    if (team_upload(session, key, file, entry)) {
+        outbox_forget_failure(session, key);
+        outbox_add_receipt(session, key);
+    } else if (outbox_note_failure(session, key)) {
+        outbox_add_receipt(session, key);
+        outbox_remove(session, key);
+    }
+}
+
 /* Another secret's entry is left alone, so that one machine with a wrong secret does no harm. */
 static void deliver(struct session *session, const struct parcel *parcel, struct bytes file,
                     const struct entry *entry)
 {
     struct buffer their_file = {0};
     struct entry theirs;
-    enum lease lease = team_lease(session, &parcel->key, true);
+    enum lease lease = team_lease_take(session, &parcel->key);
     if (lease == LEASE_THEIRS && !parcel->replaces)
         return;
     enum team_find find = team_fetch(session, &parcel->key, &their_file, &theirs);
@@ -86,7 +81,9 @@ static void deliver(struct session *session, const struct parcel *parcel, struct
         parcel->replaces || (find == TEAM_FOUND ? is_better(entry, &theirs) : find != TEAM_FOREIGN);
     if (!sends && find == TEAM_FOUND)
         team_renew(session, &parcel->key);
-    if (!sends || team_upload(session, &parcel->key, file, entry))
+    if (sends)
+        upload(session, &parcel->key, file, entry);
+    else
         outbox_add_receipt(session, &parcel->key);
     buffer_free(&their_file);
 }
@@ -118,7 +115,7 @@ static void take_theirs(struct courier *courier, const struct digest *key)
 
 static void beat(struct courier *courier, const struct parcel *parcel, struct watched *watched)
 {
-    enum lease lease = team_lease(&courier->session, &parcel->key, true);
+    enum lease lease = team_lease_take(&courier->session, &parcel->key);
     if (lease == LEASE_OURS)
         team_lease_renew(&courier->session, &parcel->key);
     bool defers = lease == LEASE_THEIRS && !parcel->replaces &&
@@ -187,8 +184,7 @@ static bool make_round(struct courier *courier)
     for (size_t i = 0;
          i < BUFFER_COUNT(&parcels, struct parcel) && !session_obstacle(&courier->session); i++) {
         const struct parcel *parcel = &BUFFER_ITEMS(&parcels, struct parcel)[i];
-        if (courier->last_mark > 0 && clock_now() - courier->last_mark >= HEARTBEAT)
-            mark(courier);
+        lock_renew(&courier->turn);
         bool is_compiling = lock_is_held(courier->store, LOCK_COMPILE, &parcel->turn);
         bool has_recipe = store_age(courier->store, AREA_RECIPES, &parcel->key) >= 0;
         if (is_compiling || has_recipe)
@@ -222,12 +218,12 @@ static void serve(struct courier *courier)
             start = clock_now();
         }
         /* Whoever added a parcel just now saw the lock held, and so started no other courier. */
-        end_turn(courier);
+        lock_release(&courier->turn);
         if (session_obstacle(&courier->session) ||
             count_parcels(courier) <= HASH_COUNT(courier->watched) || !take_turn(courier))
             return;
     }
-    end_turn(courier);
+    lock_release(&courier->turn);
 }
 
 int courier_in_background(const struct store *store, const struct settings *settings)
@@ -240,7 +236,7 @@ int courier_in_background(const struct store *store, const struct settings *sett
         return 0;
     pid_t child = fork();
     if (child < 0)
-        end_turn(&courier);
+        lock_release(&courier.turn);
     if (child != 0)
         return child < 0;
     setsid();

@@ -9,8 +9,8 @@
 #include "cache/record.h"
 #include "compile/build.h"
 #include "compile/loader.h"
-#include "compile/plan.h"
 #include "compile/signature.h"
+#include "finisher/recorded.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,19 +52,9 @@ static bool read_scratch(struct step *step, const char *entry_name)
         return false;
     step->request = request_decode(step->recipe.request);
     step->key = digest_of(step->draft.manifest);
-    snprintf(step->settings.salt, sizeof step->settings.salt, "%.*s",
-             BYTES_FORMAT(fields_find(step->draft.manifest, MANIFEST_SALT)));
+    recorded_adopt_salt(step->draft.manifest, &step->settings);
     read_entry(step, entry_name);
     return true;
-}
-
-/* Without the folder, the key still matches unless it held a header. */
-static void enter_working_folder(const struct step *step)
-{
-    char *folder = bytes_copy(step->recipe.working_folder);
-    int ignored = folder && chdir(folder) == 0 ? 0 : fchdir(step->scratch);
-    (void)ignored;
-    free(folder);
 }
 
 static void empty_driver_cache(struct step *step, const char *scratch)
@@ -79,23 +69,10 @@ static void empty_driver_cache(struct step *step, const char *scratch)
     free(version);
 }
 
-static bool find_device(struct step *step)
+static int rate_by_identity(const struct target *target, struct bytes manifest)
 {
-    struct buffer devices = {0};
-    loader_list_devices(&devices);
-    bool found = false;
-    for (size_t i = 0; i < BUFFER_COUNT(&devices, cl_device_id) && !found; i++) {
-        struct target *target = &step->target;
-        struct error ignored = {0};
-        target_free(target);
-        found = !target_describe(target, &loader_dispatch, BUFFER_ITEMS(&devices, cl_device_id)[i],
-                                 &ignored) &&
-                memmem(step->draft.manifest.data, step->draft.manifest.size, target->identity.data,
-                       target->identity.size);
-        error_clear(&ignored);
-    }
-    buffer_free(&devices);
-    return found;
+    struct digest identity = manifest_identity(manifest);
+    return digest_equal(&target->identity_digest, &identity);
 }
 
 static cl_int open_site(struct step *step)
@@ -186,15 +163,17 @@ static void make_machine_code(struct step *step, struct bytes binary, struct buf
         error_set(&step->error, KILN_CACHE_ERROR, "the driver left no machine code");
 }
 
-static enum step_result export(struct step *step) {
-    struct buffer binary = {0},
-    machine_code = {0}; enum step_result result = get_binary(step, &binary);
-        if (result == STEP_DONE && step->wants_machine_code)
-            make_machine_code(step, buffer_bytes(&binary), &machine_code);
-        if (result == STEP_DONE && !step->error.code)
-            write_candidate(step, buffer_bytes(&binary), buffer_bytes(&machine_code));
-        buffer_free(&binary); buffer_free(&machine_code);
-        return step->error.code ? STEP_FAILED : result;
+static enum step_result export_candidate(struct step *step)
+{
+    struct buffer binary = {0}, machine_code = {0};
+    enum step_result result = get_binary(step, &binary);
+    if (result == STEP_DONE && step->wants_machine_code)
+        make_machine_code(step, buffer_bytes(&binary), &machine_code);
+    if (result == STEP_DONE && !step->error.code)
+        write_candidate(step, buffer_bytes(&binary), buffer_bytes(&machine_code));
+    buffer_free(&binary);
+    buffer_free(&machine_code);
+    return step->error.code ? STEP_FAILED : result;
 }
 
 static void compare_kernels(struct step *step, cl_program program)
@@ -232,7 +211,7 @@ static enum step_result trial(struct step *step)
  * process. NVIDIA's driver opens contexts one at a time, which limits parallel builds. */
 static enum step_result export_and_maybe_try(struct step *step)
 {
-    enum step_result result = export(step);
+    enum step_result result = export_candidate(step);
     if (result != STEP_DONE || !step->wants_machine_code)
         return result;
     buffer_truncate(&step->entry_file, 0);
@@ -243,7 +222,8 @@ static enum step_result export_and_maybe_try(struct step *step)
 static void complain(struct step *step)
 {
     struct buffer text = {0};
-    buffer_format(&text, "%s (%s)", error_text(&step->error), error_code_name(step->error.code));
+    buffer_format(&text, "%s (%s)", error_text(&step->error),
+                  error_code_words(step->error.code).text);
     file_replace((struct replacement){step->scratch, SCRATCH_COMPLAINT, SCRATCH_COMPLAINT, 0},
                  buffer_bytes(&text));
     buffer_free(&text);
@@ -259,15 +239,14 @@ enum step_result step_run(const char *name, const char *scratch)
     step.scratch = open(scratch, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (!read_scratch(&step, is_trial ? SCRATCH_CANDIDATE : SCRATCH_ENTRY))
         return STEP_POINTLESS;
-    enter_working_folder(&step);
-    /* For headers in memory. The program's own may be gone, and this one is cleared after a crash.
-     */
+    recorded_enter_folder(&step.recipe, scratch);
+    /* For headers in memory. The program's may be gone, and this one is cleared after a crash. */
     setenv("TMPDIR", scratch, 1);
     step.wants_machine_code = step.recipe.wanted & ENTRY_MACHINE_CODE_TRIED && !step.plainly;
     if (is_trial || step.plainly || step.wants_machine_code)
         empty_driver_cache(&step, scratch);
     enum step_result result = STEP_PUT_OFF;
-    if (find_device(&step))
+    if (recorded_find_device(step.draft.manifest, rate_by_identity, &step.target))
         result = is_trial ? trial(&step) : export_and_maybe_try(&step);
     else
         error_set(&step.error, CL_DEVICE_NOT_FOUND, "it does not see the device");

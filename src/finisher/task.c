@@ -98,9 +98,9 @@ static enum step_result run_step(struct task *task, const char *name)
     return code == STEP_PUT_OFF ? STEP_PUT_OFF : STEP_FAILED;
 }
 
-static enum step_result export_and_prove(struct task *task, const char *export)
+static enum step_result export_and_prove(struct task *task, const char *step_name)
 {
-    enum step_result result = run_step(task, export);
+    enum step_result result = run_step(task, step_name);
     if (result == STEP_PROVEN)
         return STEP_DONE;
     return result == STEP_DONE ? run_step(task, "trial") : result;

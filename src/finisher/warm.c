@@ -7,11 +7,11 @@
 #include "compile/handoff.h"
 #include "compile/history.h"
 #include "compile/loader.h"
+#include "finisher/recorded.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 /* The drivers are the caller's, but what changed the code is the recorded program's. */
 static void adopt_surroundings(const struct history_item *item, struct settings *settings)
@@ -23,17 +23,13 @@ static void adopt_surroundings(const struct history_item *item, struct settings 
             putenv(copy);
     }
     setenv("KILN_CACHE", "off", 1); /* for Kiln's layer, if that is among the drivers */
-    snprintf(settings->salt, sizeof settings->salt, "%.*s",
-             BYTES_FORMAT(fields_find(item->draft.manifest, MANIFEST_SALT)));
+    recorded_adopt_salt(item->draft.manifest, settings);
     settings->cache = KILN_CACHE_ON;
     settings->finish = KILN_FINISH_WAIT;
     settings->cache_size = item->recipe.cache_size;
     settings->trace[0] = '\0';
     snprintf(settings->finisher, sizeof settings->finisher, "/proc/self/exe");
-    char *folder = bytes_copy(item->recipe.working_folder);
-    int ignored = folder && chdir(folder) == 0 ? 0 : chdir("/");
-    (void)ignored;
-    free(folder);
+    recorded_enter_folder(&item->recipe, "/");
 }
 
 static bool shares(const struct target *target, struct bytes manifest, enum manifest_tag tag)
@@ -43,28 +39,11 @@ static bool shares(const struct target *target, struct bytes manifest, enum mani
 }
 
 /* The device of that name, or else, since upgrades rename devices, its platform's first. */
-static bool find_device(struct bytes manifest, struct target *best)
+static int rate_by_names(const struct target *target, struct bytes manifest)
 {
-    struct buffer devices = {0};
-    loader_list_devices(&devices);
-    int best_likeness = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&devices, cl_device_id); i++) {
-        struct target target;
-        struct error ignored = {0};
-        int likeness = 0;
-        if (!target_describe(&target, &loader_dispatch, BUFFER_ITEMS(&devices, cl_device_id)[i],
-                             &ignored) &&
-            shares(&target, manifest, MANIFEST_PLATFORM))
-            likeness = 1 + shares(&target, manifest, MANIFEST_DEVICE);
-        target_free(likeness > best_likeness ? best : &target);
-        if (likeness > best_likeness) {
-            *best = target;
-            best_likeness = likeness;
-        }
-        error_clear(&ignored);
-    }
-    buffer_free(&devices);
-    return best_likeness > 0;
+    return shares(target, manifest, MANIFEST_PLATFORM)
+               ? 1 + shares(target, manifest, MANIFEST_DEVICE)
+               : 0;
 }
 
 /* The process ends with this, and takes the driver's objects with it. */
@@ -79,7 +58,7 @@ enum warming warm_run(const struct store *store, struct settings settings, const
     if (!history_read(store, key, &item))
         return WARMING_NOT_NEEDED;
     adopt_surroundings(&item, &settings);
-    if (!find_device(item.draft.manifest, &target))
+    if (!recorded_find_device(item.draft.manifest, rate_by_names, &target))
         return WARMING_NO_DEVICE;
     struct site site = {&loader_dispatch,
                         clCreateContext(NULL, 1, &target.device, NULL, NULL, NULL),

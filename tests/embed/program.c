@@ -79,6 +79,17 @@ static void second_process_has_a_hit_with_checked_launches_in_any_folder(void **
         assert_contains(second.err, "loaded machine code");
 }
 
+/* PoCL searches the working folder first under any name. */
+static void stray_files_are_kept_from_a_driver_that_kiln_does_not_know(void **state)
+{
+    (void)state;
+    write_namesakes();
+    struct process child =
+        RUN("OPENCL_LAYERS=" BUILD_DIR "/tests/libtest_faults.so", "OCL_TEST_FAULTS=stranger",
+            "KILN_CACHE=off", scratch_keep(realpath("/proc/self/exe", NULL)), "use");
+    assert_contains(child.out, text_of("answer %d \n", SUM));
+}
+
 static int open_with_cache_for_children(void **state)
 {
     int status = fixture_open(state);
@@ -214,6 +225,7 @@ int main(int count, char **words)
             second_process_has_a_hit_with_checked_launches_in_any_folder,
             open_with_cache_for_children, fixture_close),
         KILN_TEST(stray_files_in_the_working_folder_are_not_compiled),
+        SCRATCH_TEST(stray_files_are_kept_from_a_driver_that_kiln_does_not_know),
         KILN_TEST(log_names_the_users_files_and_nothing_is_left),
         KILN_TEST(key_follows_the_headers_and_the_order_of_their_folders),
         KILN_TEST(key_follows_files_that_headers_in_memory_include),

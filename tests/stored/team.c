@@ -67,7 +67,7 @@ static void upload_lease_and_channel_keep_their_names(void **state)
     assert_true(bytes_equal((struct bytes){stored->str, stored->len}, bytes_in("scale.envelope")));
 
     server_ask(server, "SET %s another", "sample:lease:{" SOURCE_KEY "}");
-    assert_int_equal(team_lease(&member.session, &member.key, true), LEASE_THEIRS);
+    assert_int_equal(team_lease_take(&member.session, &member.key), LEASE_THEIRS);
 
     void *reply = NULL;
     server_ask(server, "PSUBSCRIBE *");

@@ -160,7 +160,7 @@ static void without_locks_there_is_one_courier_and_it_is_waited_for(void **state
     kill(server->id, SIGSTOP);
     for (int i = 0; i < 3; i++)
         assert_answer("7 hit", LOCKLESS, "KILN_FINISH=background", ANSWER, "k.cl");
-    size_t couriers = count_finishers(NULL), marks = count_files("cache/receipts/*");
+    size_t couriers = count_finishers(NULL), marks = count_files("cache/tmp/*");
     kill(server->id, SIGCONT);
     await_no_finisher();
     assert_int_equal(couriers, 1);
@@ -197,6 +197,27 @@ static void damaged_entry_is_replaced_and_another_secrets_only_by_refresh(void *
     assert_answer("7 miss", "KILN_CACHE=refresh", ANSWER, "k.cl");
     use_machine("last");
     assert_answer("7 hit", ANSWER, "k.cl");
+}
+
+static void entry_that_the_server_never_takes_is_tried_twice(void **state)
+{
+    (void)state;
+    struct server *server = start_team();
+    server_ask(server, "ACL SETUSER default resetkeys %s %s", "%R~*", "%W~*:lease:*");
+    setenv("KILN_REMOTE_PAUSE", "0", 1);
+    use_warm_machine("first");
+    for (int i = 0; i < 3; i++) {
+        assert_answer("7 hit", ANSWER, "k.cl");
+        await_no_finisher();
+    }
+    assert_int_equal(server_number(server, "total_error_replies"), 2);
+    assert_int_equal(count_files("first/outbox/*"), 0);
+
+    /* As when the receipt has lapsed. */
+    server_ask(server, "ACL SETUSER default allkeys");
+    remove_tree("first/receipts");
+    assert_answer("7 hit", ANSWER, "k.cl");
+    server_await_keys(server, ENTRIES, 1);
 }
 
 static void user_is_told_why_and_no_secret_is_told_or_kept(void **state)
@@ -236,6 +257,7 @@ int main(void)
         TEAM_TEST(each_way_of_finishing_uploads_in_its_time),
         TEAM_TEST(without_locks_there_is_one_courier_and_it_is_waited_for),
         TEAM_TEST(damaged_entry_is_replaced_and_another_secrets_only_by_refresh),
+        TEAM_TEST(entry_that_the_server_never_takes_is_tried_twice),
         TEAM_TEST(user_is_told_why_and_no_secret_is_told_or_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

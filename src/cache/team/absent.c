@@ -52,10 +52,15 @@ void team_renew(struct session *session, const struct digest *key)
     (void)session, (void)key;
 }
 
-enum lease team_lease(struct session *session, const struct digest *key, bool takes_if_free)
+enum lease team_lease_find(struct session *session, const struct digest *key)
 {
-    (void)session, (void)key, (void)takes_if_free;
+    (void)session, (void)key;
     return LEASE_NONE;
+}
+
+enum lease team_lease_take(struct session *session, const struct digest *key)
+{
+    return team_lease_find(session, key);
 }
 
 void team_lease_renew(struct session *session, const struct digest *key)

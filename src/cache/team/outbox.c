@@ -6,11 +6,9 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Seconds. A server may also have evicted the entry, or been restarted empty. */
 #define LONGEST_RECEIPT (24 * 3600)
-#define MARK_LAPSES_AFTER 15
 
 static struct digest name_of(const struct session *session, const struct digest *key)
 {
@@ -25,6 +23,12 @@ static void put(const struct session *session, enum area area, const struct dige
     struct error ignored = {0};
     space_put(session->store, area, &name, contents, &ignored);
     error_clear(&ignored);
+}
+
+static void discard(const struct session *session, enum area area, const struct digest *key)
+{
+    struct digest name = name_of(session, key);
+    space_remove(session->store, area, &name);
 }
 
 static double age_of(const struct session *session, enum area area, const struct digest *key)
@@ -47,8 +51,7 @@ bool outbox_has(const struct session *session, const struct digest *key)
 
 void outbox_remove(const struct session *session, const struct digest *key)
 {
-    struct digest name = name_of(session, key);
-    space_remove(session->store, AREA_OUTBOX, &name);
+    discard(session, AREA_OUTBOX, key);
 }
 
 void outbox_list(const struct session *session, struct buffer *parcels)
@@ -81,29 +84,27 @@ bool outbox_has_receipt(const struct session *session, const struct digest *key)
     return age >= 0 && age < fmin(LONGEST_RECEIPT, expiry > 0 ? expiry / 4 : INFINITY);
 }
 
-/* The mark is the receipt for a key that no entry has. */
-static struct digest mark_key(void)
+/* The note is the receipt for a key that no entry has. */
+static struct digest failure_key(const struct digest *key)
 {
-    uid_t user = geteuid();
-    return digest_of((struct bytes){(const char *)&user, sizeof user});
+    return digest_of(digest_bytes(key));
 }
 
-void outbox_mark_courier(const struct session *session)
+bool outbox_note_failure(const struct session *session, const struct digest *key)
 {
-    struct digest key = mark_key();
-    outbox_add_receipt(session, &key);
+    struct digest note = failure_key(key);
+    bool has_failed_before = age_of(session, AREA_RECEIPTS, &note) >= 0;
+    outbox_add_receipt(session, &note);
+    return has_failed_before;
 }
 
-void outbox_unmark_courier(const struct session *session)
+void outbox_forget_failure(const struct session *session, const struct digest *key)
 {
-    struct digest key = mark_key(), name = name_of(session, &key);
-    space_remove(session->store, AREA_RECEIPTS, &name);
+    struct digest note = failure_key(key);
+    discard(session, AREA_RECEIPTS, &note);
 }
 
 bool outbox_has_courier(const struct session *session)
 {
-    struct digest key = mark_key();
-    double age = age_of(session, AREA_RECEIPTS, &key);
-    return (age >= 0 && age < MARK_LAPSES_AFTER) ||
-           lock_is_held(session->store, LOCK_COURIER, &session->team);
+    return lock_is_held(session->store, LOCK_COURIER, &session->team);
 }

@@ -26,12 +26,11 @@ void outbox_list(const struct session *session, struct buffer *parcels);
 void outbox_add_receipt(const struct session *session, const struct digest *key);
 bool outbox_has_receipt(const struct session *session, const struct digest *key);
 
-/* Where the file system has no locks, a mark stands in for LOCK_COURIER. It lapses unless it is
- * made again every few seconds. */
-void outbox_mark_courier(const struct session *session);
-void outbox_unmark_courier(const struct session *session);
+/* For an upload that failed on a server that was working. Returns whether the last one did too. */
+bool outbox_note_failure(const struct session *session, const struct digest *key);
+void outbox_forget_failure(const struct session *session, const struct digest *key);
 
-/* Whether this user's courier is at work, by its lock or its mark. */
+/* Whether this user's courier is at work. */
 bool outbox_has_courier(const struct session *session);
 
 #endif

@@ -133,7 +133,7 @@ static struct digest_name holder_name(const struct session *session)
     return digest_name(&holder);
 }
 
-static enum lease find_holder(struct session *session, const struct digest *key)
+enum lease team_lease_find(struct session *session, const struct digest *key)
 {
     struct word name = name_of(session, "lease", key);
     redisReply *reply = get(session, &name);
@@ -145,26 +145,26 @@ static enum lease find_holder(struct session *session, const struct digest *key)
     return is_ours ? LEASE_OURS : LEASE_THEIRS;
 }
 
-enum lease team_lease(struct session *session, const struct digest *key, bool takes_if_free)
+enum lease team_lease_take(struct session *session, const struct digest *key)
 {
     struct word name = name_of(session, "lease", key), life = milliseconds(LEASE_SECONDS);
     struct digest_name holder = holder_name(session);
-    if (takes_if_free && order(session, ACCESS_WRITE,
-                               WORDS(bytes_of("SET"), TEXT(name), TEXT(holder), bytes_of("NX"),
-                                     bytes_of("PX"), TEXT(life))))
+    if (order(session, ACCESS_WRITE,
+              WORDS(bytes_of("SET"), TEXT(name), TEXT(holder), bytes_of("NX"), bytes_of("PX"),
+                    TEXT(life))))
         return LEASE_TAKEN;
-    return find_holder(session, key);
+    return team_lease_find(session, key);
 }
 
 void team_lease_renew(struct session *session, const struct digest *key)
 {
-    if (find_holder(session, key) == LEASE_OURS)
+    if (team_lease_find(session, key) == LEASE_OURS)
         prolong(session, "lease", key, LEASE_SECONDS);
 }
 
 void team_lease_end(struct session *session, const struct digest *key)
 {
     struct word name = name_of(session, "lease", key);
-    if (find_holder(session, key) == LEASE_OURS)
+    if (team_lease_find(session, key) == LEASE_OURS)
         order(session, ACCESS_OPTIONAL, WORDS(bytes_of("DEL"), TEXT(name)));
 }

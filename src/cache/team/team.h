@@ -43,7 +43,10 @@ enum lease {
     LEASE_NONE /* nobody has it, and it was not taken */
 };
 
-enum lease team_lease(struct session *session, const struct digest *key, bool takes_if_free);
+enum lease team_lease_find(struct session *session, const struct digest *key);
+
+/* The same, but one that is free is taken. */
+enum lease team_lease_take(struct session *session, const struct digest *key);
 
 /* These do nothing to another's lease. */
 void team_lease_renew(struct session *session, const struct digest *key);

@@ -108,10 +108,9 @@ static void visit_one(struct folder *folder, const struct store_item *item, stru
     struct buffer file = {0};
     struct entry entry = {0};
     int failure = store_read(&folder->store, item->area, &item->key, &file);
-    bool is_foreign = failure == EISDIR || failure == EINVAL || failure == EFBIG;
-    if (!failure || is_foreign) {
+    if (!failure || store_fault(failure)) {
         const char *fault =
-            is_foreign ? "no file of Kiln's" : examine(buffer_bytes(&file), item, &entry);
+            failure ? store_fault(failure) : examine(buffer_bytes(&file), item, &entry);
         if (fault && tour.removes_faulty && folder_may_change(folder))
             space_remove(&folder->store, item->area, &item->key);
         if (tour.visit && (fault || item->area == AREA_ENTRIES))

@@ -1,0 +1,47 @@
+/* Taking up a build that another process recorded. */
+#include "finisher/recorded.h"
+
+#include "cache/fields.h"
+#include "cache/manifest.h"
+#include "compile/loader.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void recorded_adopt_salt(struct bytes manifest, struct settings *settings)
+{
+    snprintf(settings->salt, sizeof settings->salt, "%.*s",
+             BYTES_FORMAT(fields_find(manifest, MANIFEST_SALT)));
+}
+
+void recorded_enter_folder(const struct recipe *recipe, const char *fallback)
+{
+    char *folder = bytes_copy(recipe->working_folder);
+    int ignored = folder && chdir(folder) == 0 ? 0 : chdir(fallback);
+    (void)ignored;
+    free(folder);
+}
+
+bool recorded_find_device(struct bytes manifest, likeness_function *rate, struct target *best)
+{
+    struct buffer devices = {0};
+    loader_list_devices(&devices);
+    int best_likeness = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&devices, cl_device_id); i++) {
+        struct target target;
+        struct error ignored = {0};
+        int likeness = 0;
+        if (!target_describe(&target, &loader_dispatch, BUFFER_ITEMS(&devices, cl_device_id)[i],
+                             &ignored))
+            likeness = rate(&target, manifest);
+        target_free(likeness > best_likeness ? best : &target);
+        if (likeness > best_likeness) {
+            *best = target;
+            best_likeness = likeness;
+        }
+        error_clear(&ignored);
+    }
+    buffer_free(&devices);
+    return best_likeness > 0;
+}

@@ -1,0 +1,20 @@
+/* Taking up a build that another process recorded, as steps and warming both do. */
+#ifndef FINISHER_RECORDED_H
+#define FINISHER_RECORDED_H
+
+#include "cache/recipe.h"
+#include "compile/target.h"
+
+void recorded_adopt_salt(struct bytes manifest, struct settings *settings);
+
+/* Enters `fallback` if the folder has gone. The key then still matches, unless that held a header.
+ */
+void recorded_enter_folder(const struct recipe *recipe, const char *fallback);
+
+/* How well a device suits a manifest; zero for not at all. */
+typedef int likeness_function(const struct target *target, struct bytes manifest);
+
+/* Fills `best`, which starts as all zeros, with the first device that suits best, if any does. */
+bool recorded_find_device(struct bytes manifest, likeness_function *rate, struct target *best);
+
+#endif
