@@ -9,6 +9,7 @@ static void second_process_hits_and_the_library_stays_silent(void **state)
 {
     (void)state;
     write_kernel();
+    empty_driver_caches(); /* so that the hit is sure to save time */
     assert_string_equal(assert_answer("7 miss", ANSWER, "k.cl").err, "");
     assert_contains(assert_answer("7 hit", "KILN_LOG=info", ANSWER, "k.cl").err, "kiln: hit: k.cl");
     kiln_cache_stats stats = cache_stats();
@@ -115,5 +116,5 @@ int main(void)
         SCRATCH_TEST(example_prints_its_result),
         SCRATCH_TEST(header_beside_the_driver_s_copy_of_the_source_is_never_stale),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }

@@ -1,6 +1,10 @@
 /* What the scenarios share. */
 #include "scenario/scenario.h"
 
+#include "base/file.h"
+
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -36,6 +40,16 @@ const char *only_entry(void)
 {
     assert_int_equal(count_files("cache/entries/*"), 1);
     return find_files("cache/entries/*")[0];
+}
+
+int keep_driver_cache(void **state)
+{
+    (void)state;
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, DRIVER_CACHE "/%s", program_invocation_short_name);
+    file_make_folders(AT_FDCWD, path, 0755);
+    scratch_use_driver_cache(path);
+    return 0;
 }
 
 void empty_driver_caches(void)

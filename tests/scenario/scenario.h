@@ -25,6 +25,10 @@ void await_finisher(void);
 /* The path of the cache's only entry. */
 const char *only_entry(void);
 
+/* A group's setup, for tests that are not about PoCL's own cache: that outlasts the program, so the
+ * run with sanitizers compiles nothing again. Programs do not share it, since they run at once. */
+int keep_driver_cache(void **state);
+
 /* Points later processes at driver caches that are empty. */
 void empty_driver_caches(void);
 

@@ -204,5 +204,5 @@ int main(void)
         BOTH_DRIVERS_TEST(export_that_is_broken_once_is_made_again),
         BOTH_DRIVERS_TEST(broken_export_is_not_loaded_before_the_finisher_has_tried_it),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }

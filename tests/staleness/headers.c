@@ -99,6 +99,7 @@ static const char *const spellings[] = {
     "#include \"linked/@\"\n",
 };
 
+/* An edit only advances __COUNTER__, so the preprocessed text is the same whichever is edited. */
 static void every_spelling_of_an_include_is_followed(void **state)
 {
     (void)state;
@@ -113,14 +114,14 @@ static void every_spelling_of_an_include_is_followed(void **state)
         write_text(text_of("%zu.h", i), "");
         buffer_format(&source, "#include \"spellings/%zu.inc\"\n", i);
     }
-    buffer_add_text(&source, OR_ONE KERNEL);
+    buffer_add_text(&source, "#define VALUE (1 + __COUNTER__)\n" KERNEL);
     write_text("k.cl", scratch_keep(source.data));
     assert_int_equal(mkdir("first", 0755), 0);
     point_link("linked", ".");
     assert_answer("1 miss", ANSWER, "k.cl", FOLDERS);
 
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        write_text(text_of("%zu.h", i), TWO);
+        write_text(text_of("%zu.h", i), "#if __COUNTER__\n#endif\n");
         struct process run = RUN(LOOK_ONLY, ANSWER, "k.cl", FOLDERS);
         if (strcmp(run.out, "2 miss") != 0)
             fail_msg("\"%s\" after an edit behind:\n%s\n%s", run.out, spellings[i], run.err);
@@ -260,7 +261,9 @@ enum {
     STEP_COUNT = 40
 };
 
-/* A header includes only later ones, so there is no cycle, and the first value met wins. */
+/* A header includes only later ones, so there is no cycle, and the first value met wins. Clang
+ * keeps the line ends of directives that are adjacent, which would give each tree a text of its
+ * own. */
 static const char *random_header(uint64_t *seed, size_t name)
 {
     static const char *const brackets[] = {"\"\"", "\"\"", "<>"};
@@ -268,9 +271,9 @@ static const char *random_header(uint64_t *seed, size_t name)
     for (size_t later = name + 1; later < NAME_COUNT; later++) {
         const char *pair = brackets[random_below(seed, COUNT_OF(brackets))];
         if (random_below(seed, 3))
-            text = text_of("%s#include %c%zu.h%c\n", text, pair[0], later, pair[1]);
+            text = text_of("%s\n\n#include %c%zu.h%c\n", text, pair[0], later, pair[1]);
     }
-    return text_of("%s#ifndef VALUE\n#define VALUE %d\n#endif\n", text,
+    return text_of("%s\n\n#ifndef VALUE\n#define VALUE %d\n#endif\n", text,
                    1 + (int)random_below(seed, 3));
 }
 
@@ -330,5 +333,5 @@ int main(void)
         SCRATCH_TEST(header_edited_and_restored_during_the_finisher_s_build_stores_nothing),
         SCRATCH_TEST(random_include_trees_answer_as_an_uncached_build_does),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }

@@ -119,5 +119,5 @@ int main(void)
         SCRATCH_TEST(header_found_through_the_driver_s_variable_is_rebuilt),
         SCRATCH_TEST(two_devices_in_one_context_hit_only_if_both_entries_are_good),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }

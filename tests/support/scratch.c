@@ -11,6 +11,7 @@
 static char root[] = "/tmp/kiln-test-XXXXXX";
 static pid_t root_owner;
 static char **first_environment;
+static const char *driver_cache;
 static void **kept;
 static size_t kept_count;
 
@@ -65,6 +66,11 @@ static void remember_environment(void)
             first_environment[to++] = environ[from];
 }
 
+void scratch_use_driver_cache(const char *path)
+{
+    driver_cache = access(path, W_OK) ? NULL : path;
+}
+
 int scratch_enter(void **state)
 {
     (void)state;
@@ -85,7 +91,7 @@ int scratch_enter(void **state)
     assert_int_equal(chdir(folder), 0);
     setenv("KILN_CACHE_DIR", text_of("%s/cache", folder), 1);
     setenv("KILN_FINISH", "wait", 1);
-    setenv("POCL_CACHE_DIR", text_of("%s/pocl", root), 1);
+    setenv("POCL_CACHE_DIR", driver_cache ? driver_cache : text_of("%s/pocl", root), 1);
     setenv("CUDA_CACHE_PATH", text_of("%s/cuda", root), 1);
     return 0;
 }

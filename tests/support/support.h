@@ -22,6 +22,9 @@ int scratch_enter(void **state);
 int scratch_leave(void **state);
 #define SCRATCH_TEST(name) cmocka_unit_test_setup_teardown(name, scratch_enter, scratch_leave)
 
+/* Gives later tests this folder as PoCL's cache, if it can be written. It must stay valid. */
+void scratch_use_driver_cache(const char *path);
+
 /* Memory that is freed when the test ends. */
 void *scratch_keep(void *memory);
 __attribute__((format(printf, 1, 2))) char *text_of(const char *format, ...);

@@ -192,5 +192,5 @@ int main(void)
         SCRATCH_TEST(folder_emptied_under_the_finisher_ends_up_with_one_and_its_entry),
         SCRATCH_TEST(without_locks_there_is_one_finisher_and_a_dead_one_is_replaced),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }
