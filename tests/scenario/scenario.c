@@ -18,6 +18,32 @@ struct process check_answer(struct process process, const char *wanted, const ch
     return process;
 }
 
+int launch_answer(kiln *k, cl_program program)
+{
+    int value = 0;
+    cl_mem out = kiln_array(k, &value, 1);
+    kiln_run(k, kiln_kernel(k, program, "answer"), kiln_grouped(kiln_1d(1), kiln_1d(1)), out);
+    if (kiln_read(k, out, &value, sizeof value))
+        fail_msg("%s", kiln_error(k));
+    return value;
+}
+
+struct answered answer_here(kiln_cache_mode mode, const char *options)
+{
+    static const char *const outcomes[] = {[KILN_MISS] = "miss",
+                                           [KILN_HIT] = "hit",
+                                           [KILN_BYPASS] = "bypass",
+                                           [KILN_LIVE_HIT] = "live"};
+    kiln *k = kiln_open(KILN_OPTIONS(.cache = mode));
+    cl_program program = kiln_program_file(k, "k.cl", options);
+    int value = launch_answer(k, program);
+    const kiln_program_info *info = kiln_program_describe(k, program);
+    struct answered answered = {text_of("%d %s", value, outcomes[info->outcome]),
+                                text_of("%s", info->reason)};
+    kiln_close(k);
+    return answered;
+}
+
 void write_kernel(void)
 {
     write_text("k.cl", "#define VALUE 7\n" KERNEL);

@@ -12,9 +12,23 @@
 #define FAULTS "OPENCL_LAYERS=" BUILD_DIR "/tests/libtest_faults.so"
 #define KERNEL "__kernel void answer(__global int *out) { *out = VALUE; }\n"
 
+/* A miss that leaves no work for the finisher. */
+#define LOOK_ONLY "KILN_CACHE=readonly"
+
 /* Runs `answer`, or other words, and checks what it printed, such as "7 hit". */
 #define assert_answer(wanted, ...) check_answer(RUN(__VA_ARGS__), (wanted), __FILE__, __LINE__)
 struct process check_answer(struct process process, const char *wanted, const char *file, int line);
+
+/* Runs the program's kernel as `answer` does, and returns what that wrote. */
+int launch_answer(kiln *k, cl_program program);
+
+/* As `answer` on k.cl, but in a new context of this process: for long loops, in which loading the
+ * driver would take most of the time. The texts last until the test ends. */
+struct answered {
+    const char *out;    /* such as "7 hit" */
+    const char *reason; /* for being no hit */
+};
+struct answered answer_here(kiln_cache_mode mode, const char *options);
 
 /* Writes k.cl, whose answer is 7. */
 void write_kernel(void);

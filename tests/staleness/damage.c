@@ -70,9 +70,10 @@ static void check_cut_and_flip(struct stored stored, size_t place)
     for (int is_cut = 0; is_cut < 2; is_cut++) {
         stored.data[place] ^= 0x10;
         write_bytes(stored.path, stored.data, is_cut ? place : stored.size);
-        struct process run = assert_answer("7 miss", "KILN_CACHE=readonly", FAULTS, ANSWER, "k.cl");
-        assert_contains(run.err, "the entry is");
-        assert_lacks(run.err, "refused by the driver");
+        struct answered answered = answer_here(KILN_CACHE_READONLY, NULL);
+        assert_string_equal(answered.out, "7 miss");
+        assert_contains(answered.reason, "the entry is");
+        assert_lacks(answered.reason, "refused by the driver");
     }
 }
 
@@ -82,6 +83,7 @@ static void damage_in_any_part_of_an_entry_never_reaches_the_driver(void **state
     (void)state;
     struct stored stored = store_entry();
     struct bytes fields;
+    assert_string_equal(answer_here(KILN_CACHE_READONLY, NULL).out, "7 hit");
     assert_null(record_open((struct bytes){stored.data, stored.size}, "KILNENTR", &fields));
     check_cut_and_flip(stored, 0);
     check_cut_and_flip(stored, (size_t)(fields.data - stored.data) - 1);

@@ -12,9 +12,6 @@
 #define FOLDERS "-Ifirst -Isecond"
 #define OR_ONE "#ifndef VALUE\n" ONE "#endif\n"
 
-/* A miss that leaves no work for the finisher. */
-#define LOOK_ONLY "KILN_CACHE=readonly"
-
 static void write_timeless(const char *path, const char *text)
 {
     const struct timespec times[2] = {{.tv_sec = 1000000000}, {.tv_sec = 1000000000}};
@@ -122,9 +119,9 @@ static void every_spelling_of_an_include_is_followed(void **state)
 
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         write_text(text_of("%zu.h", i), "#if __COUNTER__\n#endif\n");
-        struct process run = RUN(LOOK_ONLY, ANSWER, "k.cl", FOLDERS);
-        if (strcmp(run.out, "2 miss") != 0)
-            fail_msg("\"%s\" after an edit behind:\n%s\n%s", run.out, spellings[i], run.err);
+        const char *out = answer_here(KILN_CACHE_READONLY, FOLDERS).out;
+        if (strcmp(out, "2 miss") != 0)
+            fail_msg("\"%s\" after an edit behind:\n%s", out, spellings[i]);
         write_text(text_of("%zu.h", i), "");
     }
     assert_answer("1 hit", ANSWER, "k.cl", FOLDERS);
@@ -305,12 +302,10 @@ static void random_include_trees_answer_as_an_uncached_build_does(void **state)
     char last = '\0';
     for (int step = 0; step < STEP_COUNT; step++) {
         mutate_tree(&seed);
-        struct process cached = RUN(ANSWER, "k.cl", FOLDERS);
-        assert_exit(cached, 0);
-        assert_answer(text_of("%c bypass", cached.out[0]), "KILN_CACHE=off", ANSWER, "k.cl",
-                      FOLDERS);
-        changes += cached.out[0] != last;
-        last = cached.out[0];
+        char cached = answer_here(KILN_CACHE_ON, FOLDERS).out[0];
+        assert_string_equal(answer_here(KILN_CACHE_OFF, FOLDERS).out, text_of("%c bypass", cached));
+        changes += cached != last;
+        last = cached;
     }
     assert_in_range(changes, 10, STEP_COUNT);
     assert_in_range(cache_stats().hits, 5, STEP_COUNT);

@@ -3,9 +3,6 @@
 
 #include <stdlib.h>
 
-/* A miss that leaves no work for the finisher. */
-#define LOOK_ONLY "KILN_CACHE=readonly"
-
 static void changed_option_is_rebuilt(void **state)
 {
     (void)state;
@@ -66,11 +63,7 @@ static int answer_on(const kiln *both, size_t device, cl_program program)
 {
     kiln *k = kiln_open(
         KILN_OPTIONS(.context = kiln_context(both), .device = text_of("index=%zu", device)));
-    int value = 0;
-    cl_mem out = kiln_array(k, &value, 1);
-    kiln_run(k, kiln_kernel(k, program, "answer"), kiln_1d(1), out);
-    if (kiln_read(k, out, &value, sizeof value))
-        fail_msg("%s", kiln_error(k));
+    int value = launch_answer(k, program);
     kiln_close(k);
     return value;
 }
