@@ -51,7 +51,7 @@ static inline kiln_argument kiln_argument_make(kiln_argument_kind kind, kiln_typ
     return kiln_argument_pack_(kind, type, size, &pointer, sizeof pointer);
 }
 
-/* A scalar whose type is known only at run time, copied from `value`. */
+/* A scalar whose type is known only at run time, copied from `value`. It has up to 8 bytes. */
 static inline kiln_argument kiln_scalar(kiln_type type, const void *value, size_t size)
 {
     return kiln_argument_pack_(KILN_ARGUMENT_SCALAR, type, size, value, size);
@@ -84,7 +84,8 @@ static inline kiln_argument kiln_untyped(cl_mem memory)
     return kiln_argument_make(KILN_ARGUMENT_UNTYPED_MEMORY, KILN_UNTYPED, 0, memory);
 }
 
-/* A struct passed by value. Its size is checked; its layout must be the device's. */
+/* A struct passed by value, which is read at the launch. Its size is checked; its layout must be
+ * the device's. */
 #define kiln_struct(lvalue)                                                                        \
     kiln_argument_make(KILN_ARGUMENT_VALUE, KILN_UNTYPED, sizeof(lvalue), &(lvalue))
 

@@ -30,15 +30,16 @@
  *            Handles made elsewhere are accepted and only borrowed. Strings and structs are read
  *            during the call and not kept, unless the declaration says so.
  * Failure.   Operations return an OpenCL error code and creators return NULL. The first failure
- *            sticks, and later calls do nothing until it is cleared (kiln/error.h). A NULL kiln
- *            counts as a failed one. Beside the failures that a declaration names, any call may
- *            pass on the driver's, or give CL_OUT_OF_HOST_MEMORY.
+ *            sticks, and later calls do nothing until it is cleared (kiln/error.h), except those
+ *            that never fail or say otherwise. A NULL kiln counts as a failed one. Beside the
+ *            failures that a declaration names, any call may refuse a NULL or a value that makes
+ *            no sense, pass on the driver's failure, or give CL_OUT_OF_HOST_MEMORY.
  *
  * A function with no kiln says for itself how it may be used. The inline ones only make values.
  *
  * A struct that begins with `struct_size` can grow, and zero is the default of each of its fields.
  * The KILN_...OPTIONS macros fill the size in. A size of zero stands for the fields of the first
- * release. A size that is none, and a field that is set but is newer than the library, are
+ * release. An impossible size, and a field that is set but is newer than the library, are
  * CL_INVALID_VALUE. */
 typedef struct kiln kiln;
 

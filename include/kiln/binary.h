@@ -8,9 +8,9 @@
 
 #include <kiln/base.h>
 
-/* Saves any built program, object or library, for all the devices that it was built for. An
- * existing file is replaced whole or not at all; a failure is KILN_FILE_ERROR. On PoCL this
- * compiles every kernel. */
+/* Saves any built program, object or library, for all the devices that it was built for; one that
+ * is not built is CL_INVALID_PROGRAM_EXECUTABLE. An existing file is replaced whole or not at all,
+ * and a failure to write is KILN_FILE_ERROR. On PoCL this compiles every kernel. */
 KILN_API cl_int kiln_program_save(kiln *k, cl_program program, const char *path);
 
 /* The same bytes in memory, which the kiln owns. It fails for a program as above. */
@@ -39,11 +39,12 @@ typedef struct kiln_binary_options {
 
 #define KILN_BINARY_OPTIONS(...) KILN_SIZED_(kiln_binary_options, __VA_ARGS__)
 
-/* The general form. An unreadable file is KILN_FILE_ERROR. */
+/* The general form. An unreadable file is KILN_FILE_ERROR, a device from elsewhere is
+ * CL_INVALID_DEVICE, and no binary, or more than the context has devices, is CL_INVALID_VALUE. */
 KILN_API cl_program kiln_program_binaries(kiln *k, const kiln_binary_options *options);
 
 /* Builds a program that was only created, here or with raw calls, with no cache. A failure's
- * message has each device's log. */
+ * message has each device's log. One that requests share is CL_INVALID_OPERATION. */
 KILN_API cl_int kiln_program_build(kiln *k, cl_program program, const char *options);
 
 #endif

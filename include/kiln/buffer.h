@@ -15,14 +15,14 @@
 #define kiln_array(k, data, count)                                                                 \
     kiln_buffer_from((k), KILN_TYPE_OF(data), sizeof *(data), (count), (data))
 
-/* What kiln_array() calls. `element_size` may be 0 unless `type` is KILN_UNTYPED. The contents are
- * undefined if `data` is NULL. An empty buffer, and one larger than the device allows, are
- * CL_INVALID_BUFFER_SIZE. */
+/* What kiln_array() calls. `element_size` may be 0 unless `type` is KILN_UNTYPED; one that is not
+ * the type's is CL_INVALID_VALUE. The contents are undefined if `data` is NULL. An empty buffer,
+ * and one larger than the device allows, are CL_INVALID_BUFFER_SIZE. */
 KILN_API cl_mem kiln_buffer_from(kiln *k, kiln_type type, size_t element_size, size_t count,
                                  const void *data);
 
-/* `count` elements, all zero; bytes, for KILN_UNTYPED. The zeros are written after earlier work on
- * the active queue, and waited for, so any queue may use them. Fails like kiln_buffer_from(). */
+/* `count` elements, all zero; bytes, for KILN_UNTYPED. The zeros are written on the active queue
+ * and waited for, so any queue may use them. Fails like kiln_buffer_from(). */
 KILN_API cl_mem kiln_zeros(kiln *k, kiln_type type, size_t count);
 
 typedef enum kiln_buffer_access {
@@ -60,9 +60,9 @@ KILN_API cl_mem kiln_buffer_create(kiln *k, const kiln_buffer_options *options);
  * message gives the alignment. An empty view is CL_INVALID_BUFFER_SIZE. */
 KILN_API cl_mem kiln_sub_buffer(kiln *k, cl_mem buffer, size_t offset, size_t size);
 
-/* Copy the first `size` bytes of a buffer to or from the host, after earlier work on the queue,
- * and return when that is done. Fails with CL_INVALID_VALUE if the buffer is smaller, or if `host`
- * points to another scalar type than the buffer holds. void and char pointers fit any buffer. */
+/* Copy the first `size` bytes of a buffer to or from the host, on the active queue, and return when
+ * that is done. They fail with CL_INVALID_VALUE if the buffer is smaller, or if `host` points to
+ * another scalar type than the buffer holds. void and char pointers fit any buffer. */
 #define kiln_read(k, buffer, host, size)                                                           \
     kiln_read_typed((k), (buffer), KILN_TYPE_OF(host), (host), (size))
 #define kiln_write(k, buffer, host, size)                                                          \
@@ -109,7 +109,8 @@ KILN_API void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_m
                         const kiln_when *when);
 
 /* Ends a mapping that this kiln made; any other is CL_INVALID_VALUE, and NULL is ignored. After a
- * failure it still unmaps, on the mapping's own queue and with no wait list or event. */
+ * failure it still unmaps, on the mapping's own queue and with no wait list or event, and returns
+ * that failure. */
 KILN_API cl_int kiln_unmap(kiln *k, cl_mem buffer, void *pointer, const kiln_when *when);
 
 /* Moves buffers or images to the queue's device ahead of their use, or to the host with

@@ -35,9 +35,9 @@ KILN_API cl_int kiln_cache_describe(const kiln_options *options, kiln_cache_stat
  * KILN_CACHE_ERROR if there is work and no finisher can or may be started. */
 KILN_API cl_int kiln_cache_wait(const kiln_options *options);
 
-/* Finishes the entries of this kiln's programs now, and waits for that. Launch the kernels first:
- * on PoCL the entry then holds the code for those launches too. An entry that cannot be finished
- * is a warning in the log, not a failure. */
+/* Does kiln_wait(), then finishes the entries of this kiln's programs and waits for that. Launch
+ * the kernels first: on PoCL the entry then holds the code for those launches too. An entry that
+ * cannot be finished is a warning in the log, not a failure. */
 KILN_API cl_int kiln_cache_finish(kiln *k);
 
 /* Made by Kiln only, and valid during the visitor's call; later releases add fields at the end. */
@@ -85,16 +85,18 @@ KILN_API cl_int kiln_cache_prune(const kiln_options *options, double seconds,
 /* Removes every entry, tuning, recipe and record, and sets the counters to zero. */
 KILN_API cl_int kiln_cache_clear(const kiln_options *options, kiln_cache_tally *tally);
 
-/* Reads a size as KILN_CACHE_SIZE takes it, such as "500M". Zero if it is none. */
+/* Reads a size as KILN_CACHE_SIZE takes it, such as "500M"; zero for any other text.
+ * Thread-safe. */
 KILN_API uint64_t kiln_cache_parse_size(const char *text);
 
 /* Waits for pending entries, then writes all of them to one file, whole or not at all. It holds no
- * source, but names, options and warnings. */
+ * source, but names, options and warnings. A failure to write it is KILN_FILE_ERROR. */
 KILN_API cl_int kiln_cache_export(const kiln_options *options, const char *path,
                                   kiln_cache_tally *tally);
 
-/* Adds a bundle's entries, which are code: import only what you trust. One that is damaged, or
- * larger than 8 GiB or the size limit, is refused with nothing changed. */
+/* Adds a bundle's entries, which are code: import only what you trust. One that is damaged or
+ * passes the size limit is KILN_CACHE_ERROR, and one that is unreadable or passes 8 GiB is
+ * KILN_FILE_ERROR. Nothing is changed then. */
 KILN_API cl_int kiln_cache_import(const kiln_options *options, const char *path,
                                   kiln_cache_tally *tally);
 

@@ -16,8 +16,9 @@
 /* The code of the first failure, or CL_SUCCESS. */
 KILN_API cl_int kiln_status(const kiln *k);
 
-/* The first failure in words: the operation, the cause, the code's name and any build log. It is
- * "" when nothing failed. The text is valid until the error is cleared or the kiln is closed. */
+/* The first failure in words: the operation, the cause, the code's name and any build log. It is ""
+ * when nothing failed. The text is valid until the error is cleared or replaced, or the kiln is
+ * closed. */
 KILN_API const char *kiln_error(const kiln *k);
 
 /* Forgets the failure, so that work goes on. Returns its code. */
@@ -37,8 +38,7 @@ KILN_API cl_int kiln_check(kiln *k, const char *operation, cl_int code);
  * copied. Returns kiln_status(). */
 KILN_API cl_int kiln_fail(kiln *k, const char *operation, cl_int code, const char *cause);
 
-/* A code's name, such as "CL_INVALID_VALUE", or "an unknown code", as a static string. Thread-safe.
- */
+/* A code's name as a static string: "CL_INVALID_VALUE", say, or "an unknown code". Thread-safe. */
 KILN_API const char *kiln_code_name(cl_int code);
 
 #endif

@@ -6,21 +6,22 @@
 #include <kiln/when.h>
 
 /* Waits for events. A NULL among them is passed over. If one has failed, the result is
- * CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST and the message has its place and status. One of
+ * CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST and the message has its index and status. One of
  * another context is CL_INVALID_CONTEXT. Every wait list fails in the same ways. */
 KILN_API cl_int kiln_events_wait(kiln *k, const cl_event *events, size_t count);
 KILN_API cl_int kiln_event_wait(kiln *k, cl_event event);
 
-/* Whether an event is complete, without waiting. Its queue is flushed, so that asking again and
- * again comes to an end. It is also true after any failure, which sticks as for a wait. */
+/* Whether an event is complete or NULL, without waiting. Its queue is flushed, so that asking again
+ * and again comes to an end. It is also true after any failure, which sticks as for a wait. */
 KILN_API bool kiln_event_is_done(kiln *k, cl_event event);
 
 /* Waits for a command, and returns how long the device took for it. The result is negative on
- * failure; a queue without profiling is CL_PROFILING_INFO_NOT_AVAILABLE. */
+ * failure: NULL is CL_INVALID_EVENT, and a queue without profiling is
+ * CL_PROFILING_INFO_NOT_AVAILABLE. */
 KILN_API double kiln_event_seconds(kiln *k, cl_event event);
 
-/* Commands that end when their wait list has, or all earlier commands of the queue if the list is
- * empty. A barrier also holds later commands back. They fail as any command does. */
+/* Commands that end when their wait list has, or all earlier commands of the queue if the list has
+ * no event. A barrier also holds later commands back. They fail as any command does. */
 KILN_API cl_int kiln_marker(kiln *k, const kiln_when *when);
 KILN_API cl_int kiln_barrier(kiln *k, const kiln_when *when);
 

@@ -89,14 +89,16 @@ typedef struct kiln_frame {
 #define KILN_FRAME(...) KILN_SIZED_(kiln_frame, __VA_ARGS__)
 
 /* Filters a frame. Host memory is always done with when the call returns, so only a frame between
- * two buffers is wholly asynchronous. A queue in `when` is taken as by kiln_queue_activate(). A
- * host image that is larger than the device's buffers can be goes in strips. An empty frame does
- * nothing. If the filter was last used on another queue, this and kiln_filter_set() begin with
- * kiln_wait().
+ * two buffers is wholly asynchronous. A queue in `when` is taken as by kiln_queue_activate(), and a
+ * wrong `replace` is noticed only once the work is queued. A host image that is larger than the
+ * device's buffers can be goes in strips. An empty frame does nothing. If the filter was last used
+ * on another queue, this and kiln_filter_set() begin with kiln_wait().
  *
  * A frame that does not fit its pitches or buffers, or has a row or column of more than 2^28
- * pixels, is CL_INVALID_VALUE. Buffers that overlap are CL_MEM_COPY_OVERLAP. A queue that is out of
- * order or on another device is CL_INVALID_COMMAND_QUEUE. */
+ * pixels, is CL_INVALID_VALUE. A buffer of another context is CL_INVALID_MEM_OBJECT, and buffers
+ * that overlap are CL_MEM_COPY_OVERLAP. A strip with fewer rows than the weights is
+ * CL_MEM_OBJECT_ALLOCATION_FAILURE. A queue that is out of order or on another device is
+ * CL_INVALID_COMMAND_QUEUE. */
 KILN_API cl_int kiln_filter_apply(kiln *k, kiln_filter *filter, const kiln_frame *frame,
                                   const kiln_when *when);
 

@@ -1,9 +1,11 @@
 /* Buffers and textures that kernels and OpenGL both use. Link with libkiln-gl.
  *
  *   kiln *k = kiln_gl_open(NULL);
- *   cl_mem points = kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.type = KILN_FLOAT, .count =
- * n)); kiln_gl_acquire(k, &points, 1); kiln_run(k, move, kiln_1d(n), points); kiln_gl_release(k,
- * &points, 1); glBindBuffer(GL_ARRAY_BUFFER, kiln_gl_describe(k, points)->name);
+ *   cl_mem points = kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = size));
+ *   kiln_gl_acquire(k, &points, 1);
+ *   kiln_run(k, move, kiln_1d(n), points);
+ *   kiln_gl_release(k, &points, 1);
+ *   glBindBuffer(GL_ARRAY_BUFFER, kiln_gl_describe(k, points)->name);
  *
  * Where the driver cannot share, Kiln copies, and the code is the same. An object is OpenGL's until
  * it is acquired: a launch or a transfer then fails with CL_INVALID_OPERATION. While it is

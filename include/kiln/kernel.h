@@ -9,8 +9,9 @@
 
 #include <kiln/type.h>
 
-/* The kernel `name` of any built program. An unknown name is CL_INVALID_KERNEL_NAME, with the
- * program's kernels in the message. The kernel keeps its program alive. */
+/* The kernel `name` of any built program, which it keeps alive. An unknown name is
+ * CL_INVALID_KERNEL_NAME, with the program's kernels in the message. A kernel that declares more
+ * local memory than the active device has is CL_OUT_OF_RESOURCES. */
 KILN_API cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name);
 
 /* Stores up to `capacity` of a program's kernels, as kiln_kernel() returns them. Returns how many
@@ -26,7 +27,8 @@ KILN_API cl_program kiln_kernel_program(kiln *k, cl_kernel kernel);
 KILN_API cl_int kiln_register(kiln *k, const char *program_name, const char *source);
 
 /* A kernel of a registered source, built with `options` (or NULL) when first needed. A repeated
- * lookup does not read included files again. An unregistered name is CL_INVALID_PROGRAM. */
+ * lookup does not read included files again. An unregistered name is CL_INVALID_PROGRAM; otherwise
+ * it fails like kiln_program() and kiln_kernel(). */
 KILN_API cl_kernel kiln_lookup(kiln *k, const char *program_name, const char *kernel_name,
                                const char *options);
 

@@ -1,5 +1,5 @@
-/* Kiln: OpenCL for C programmers. This header is all of libkiln; kiln/base.h has the
- * rules that every function follows. */
+/* Kiln: OpenCL for C programmers. This header is all of libkiln; kiln/base.h has the rules that
+ * every function follows. */
 #ifndef KILN_H
 #define KILN_H
 

@@ -56,7 +56,9 @@ static inline kiln_range kiln_shifted(kiln_range range, kiln_range offset)
  * nothing is queued: CL_INVALID_KERNEL_ARGS for the count, CL_INVALID_ARG_VALUE for a type and
  * CL_INVALID_ARG_SIZE for a size. A value declared through a typedef or as a struct is checked by
  * its size, and a pointer to one is not checked. A float buffer fits float4*, and the reverse.
- * Memory of another context is CL_INVALID_CONTEXT. An empty range runs nothing.
+ * Memory of another context is CL_INVALID_CONTEXT, too much local memory CL_OUT_OF_RESOURCES, and a
+ * local size that does not fit CL_INVALID_WORK_GROUP_SIZE. An empty range runs nothing. Messages
+ * call every launch kiln_run, and count its arguments from 1.
  *
  * They call these two, which take any number of arguments. A kernel that was made with raw calls is
  * asked for its signature at each launch, which is slower. */

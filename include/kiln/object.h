@@ -39,7 +39,8 @@ KILN_API void *kiln_object_find(const kiln *k, const void *handle, const kiln_ob
 
 /* Passes the caller's reference to a buffer or image that was made elsewhere to the kiln, which
  * then owns and checks it as its own. `type` is that of a buffer's elements. On failure the
- * reference is released. One that the kiln owns already is CL_INVALID_MEM_OBJECT. */
+ * reference is released. One that a kiln owns already is CL_INVALID_MEM_OBJECT, and one of another
+ * context CL_INVALID_CONTEXT. */
 KILN_API cl_mem kiln_memory_adopt(kiln *k, cl_mem memory, kiln_type type);
 
 /* Makes launches and transfers that use one of the kiln's buffers or images fail with

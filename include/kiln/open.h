@@ -4,7 +4,8 @@
 
 #include <kiln/device.h>
 
-/* Opens the best device with the default cache, or what `options` ask for. Thread-safe. Returns
+/* Opens the best device with the default cache, or what `options` ask for. Thread-safe. No device
+ * that matches is CL_DEVICE_NOT_FOUND, and a wrong option or variable CL_INVALID_VALUE. Returns
  * NULL on failure; kiln_status(NULL) and kiln_error(NULL) then say why, and every other call does
  * nothing, so the check can wait until the end. */
 KILN_API kiln *kiln_open(const kiln_options *options);
@@ -31,8 +32,7 @@ KILN_API cl_int kiln_release(kiln *k, const void *handle);
 KILN_API cl_int kiln_wait(kiln *k);
 
 /* Sends the work on all the kiln's queues to the devices, and does not wait. It is needed only
- * before the host turns to other work: waiting for a command does it too. It fails as clFlush does.
- */
+ * before the host turns to other work: waiting for a command does it too. */
 KILN_API cl_int kiln_flush(kiln *k);
 
 /* Borrowed handles, valid until the kiln closes. They answer after a failure too, and give NULL
@@ -41,7 +41,7 @@ KILN_API cl_context kiln_context(const kiln *k);
 KILN_API cl_command_queue kiln_queue(const kiln *k); /* the active one, valid until released */
 KILN_API cl_device_id kiln_device(const kiln *k);    /* the queue's */
 
-/* What is known of kiln_device(); valid until the kiln closes. */
+/* What is known of kiln_device(); valid until the kiln closes, and NULL only for a NULL kiln. */
 KILN_API const kiln_device_info *kiln_device_describe(const kiln *k);
 
 /* The kiln's devices, best first, followed by NULL; valid until it closes. A NULL kiln has none.

@@ -93,8 +93,8 @@ typedef struct kiln_options {
     const char *remote_namespace;   /* starts each key and channel; KILN_REMOTE_NAMESPACE; "kiln" */
     const char *remote_ca_file;     /* certificates that TLS trusts; KILN_REMOTE_CA_FILE */
     kiln_switch remote_readonly;    /* write nothing there; KILN_REMOTE_READONLY; off */
-    uint32_t
-        remote_expiry_s; /* of unused entries, UINT32_MAX for none; KILN_REMOTE_EXPIRY; 30 days */
+
+    uint32_t remote_expiry_s;   /* once unused, UINT32_MAX for never; KILN_REMOTE_EXPIRY; 30 days */
     uint32_t remote_wait_ms;    /* for another machine's compile; KILN_REMOTE_WAIT; none */
     uint32_t remote_timeout_ms; /* for an answer; KILN_REMOTE_TIMEOUT; 200 */
     uint32_t remote_pause_ms;   /* after a failure; KILN_REMOTE_PAUSE; 60 s */

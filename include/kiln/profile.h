@@ -1,5 +1,6 @@
 /* Where the device's time went, for a kiln that was opened with `.profile = true`. On any other,
- * these are CL_INVALID_OPERATION. Each begins with kiln_wait(), and fails as that does. */
+ * these are CL_INVALID_OPERATION. Each first waits for all queues, and fails as kiln_wait()
+ * does. */
 #ifndef KILN_PROFILE_H
 #define KILN_PROFILE_H
 

@@ -23,8 +23,8 @@ KILN_API cl_command_queue kiln_queue_create(kiln *k, const kiln_queue_options *o
 
 /* Makes `queue` the active one, or the first queue for NULL, and returns the one that was active.
  * Work on the two is not ordered. A queue made elsewhere is retained and counts as the kiln's own
- * from then on. One of another context is CL_INVALID_COMMAND_QUEUE. It works after a failure, so
- * that a queue can always be put back. */
+ * from then on. One of another context is CL_INVALID_COMMAND_QUEUE, and gives NULL. It works after
+ * a failure, so that a queue can always be put back. */
 KILN_API cl_command_queue kiln_queue_activate(kiln *k, cl_command_queue queue);
 
 #endif

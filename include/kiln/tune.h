@@ -81,8 +81,9 @@ typedef struct kiln_tuning {
     bool is_stored; /* false if the cache is off or cannot be written, or bypasses the program */
 } kiln_tuning;
 
-/* Builds, checks and times the candidates on the active device, and stores the winner. Only the
- * winner's program enters the cache. A tuning that is cancelled gives NULL, and is no failure.
+/* Does kiln_wait(), then builds, checks and times the candidates on the active device, and stores
+ * the winner. Only the winner's program enters the cache. A tuning that is cancelled gives NULL,
+ * and is no failure.
  *
  * A malformed list, and a check that passes with no launch, are CL_INVALID_VALUE. If every
  * candidate is discarded it is CL_INVALID_OPERATION, with the first one's reason. */
@@ -92,8 +93,8 @@ KILN_API const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options)
  * name, source, headers, options, candidates, device and driver. */
 KILN_API const kiln_tuning *kiln_tuned(kiln *k, const kiln_tune_options *options);
 
-/* The names of the cases of Kiln's own kernels that the active device can run, such as
- * "filter/float-3x3"; NULL after the last. */
+/* The names of the cases of Kiln's own kernels that the active device can run, as static strings
+ * such as "filter/float-3x3"; NULL after the last. */
 KILN_API const char *kiln_tune_case_name(kiln *k, size_t index);
 
 /* Tunes one of them, for filters and solvers that are created later. Its candidates have no values,
@@ -103,7 +104,8 @@ KILN_API const kiln_tuning *kiln_tune_case(kiln *k, const char *name,
 
 /* The rest is what the tuner is built on, for those who write their own. */
 
-/* A sibling on the active device, whose builds are not stored. Close it with kiln_close(). */
+/* A kiln_sibling() on the active device, whose builds are not stored. Close it with
+ * kiln_close(). */
 KILN_API kiln *kiln_trial_sibling(kiln *k);
 
 /* Writes the cache key that a build would have on the active device, as 64 hexadecimal digits, or

@@ -14,14 +14,17 @@ typedef struct kiln_when {
     const cl_event *after; /* the command starts when these are complete; NULLs are passed over */
     size_t after_count;
 
-    /* Either receives the command's event, which the kiln owns, and may point into `after`. `event`
-     * becomes NULL on failure. `replace` is for loops, where events would add up until the kiln
-     * closes: it holds NULL or an event of this kiln, which is released when the new one takes its
-     * place. Any other is CL_INVALID_EVENT, and setting both is CL_INVALID_VALUE. */
+    /* Either receives the command's event, which the kiln owns, and may point into `after`.
+     * `replace` is for loops, where events would add up until the kiln closes: it holds NULL or an
+     * event of this kiln, which is released when the new one takes its place. Any other is
+     * CL_INVALID_EVENT, and setting both is CL_INVALID_VALUE. If the call fails, `event` becomes
+     * NULL and `replace` keeps what it held. */
     cl_event *event;
     cl_event *replace;
 
-    cl_command_queue queue; /* of the same context, in place of the active one */
+    /* In place of the active one. One of another context is CL_INVALID_COMMAND_QUEUE. One that is
+     * not the kiln's is only borrowed, so kiln_wait() and kiln_close() do not wait for it. */
+    cl_command_queue queue;
 } kiln_when;
 
 /* kiln_copy(..., KILN_ASYNC(KILN_AFTER(written), .event = &copied)) */

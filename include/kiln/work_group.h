@@ -15,11 +15,12 @@ typedef struct kiln_limits {
     cl_ulong private_memory;
 } kiln_limits;
 
-/* Fills `limits` in. A NULL kernel is CL_INVALID_KERNEL, here and below. */
+/* Fills `limits` in. A NULL kernel is CL_INVALID_KERNEL. */
 KILN_API cl_int kiln_kernel_limits(kiln *k, cl_kernel kernel, kiln_limits *limits);
 
 /* `range` with a good local size that divides its global size. For a size with no small factors
- * there is none but 1: prefer kiln_padded(). On failure these two return an empty range. */
+ * there is none but 1: prefer kiln_padded(). Where these two choose a size, they fail like the
+ * above, or with CL_INVALID_WORK_DIMENSION, and then return an empty range. */
 KILN_API kiln_range kiln_fitted(kiln *k, cl_kernel kernel, kiln_range range);
 
 /* `range` with its global size rounded up to whole work-groups: its own, or good ones if it has

@@ -82,8 +82,7 @@ static void share(const struct handover *handover)
                    (handover->link->syncs_itself ? clFlush : clFinish)(queue));
 }
 
-/* An object that kernels only write is copied in once, so that what they leave out stays as it was.
- */
+/* An object that kernels only write is copied in once, so that what they leave out is kept. */
 static void copy(const struct handover *handover, cl_mem memory)
 {
     kiln *k = handover->k;

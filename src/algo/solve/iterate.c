@@ -159,8 +159,7 @@ static enum status run(struct attempt *attempt, const struct course *course)
     return (enum status)now.status;
 }
 
-/* These return whether the solve goes on. `gain` is the factor by which the run cut the residual.
- */
+/* These return whether the solve goes on. The run cut the residual by the factor `gain`. */
 static bool end_with(const struct attempt *attempt, kiln_solve_outcome outcome)
 {
     attempt->solution->outcome = outcome;

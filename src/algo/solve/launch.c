@@ -40,8 +40,7 @@ cl_kernel launch_inspection_kernel(kiln_solver *solver)
                  "inspect", solver->type);
 }
 
-/* NVIDIA's L1::no_allocate needs compute capability 7.0 and PTX 7.4, which driver 525 is well past.
- */
+/* NVIDIA's L1::no_allocate needs compute capability 7.0 and PTX 7.4, which driver 525 has. */
 static bool has_streaming_loads(const kiln_device_info *device)
 {
     cl_uint major = 0;

@@ -115,8 +115,8 @@ struct total {
 };
 struct total launch_total(kiln_solver *solver, const struct share *share);
 
-/* One solve. The system is scaled by a power of two that keeps its squares from overflowing
- * or vanishing. */
+/* One solve. The system is scaled by a power of two that keeps its squares from overflowing or
+ * vanishing. */
 struct attempt {
     kiln_solver *solver;
     kiln_solve_options options;

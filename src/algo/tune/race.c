@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A sample is a batch of launches that takes about this long, so that waiting for it costs little.
- */
+/* A sample is a batch of launches about this long, so that waiting for it costs little. */
 #define SAMPLE_SECONDS 4e-3
 #define MOST_REPEATS 500
 

@@ -133,8 +133,7 @@ static bool is_same_program(const struct past_build *a, const struct past_build 
                        fields_find(buffer_bytes(&b->manifest), MANIFEST_SOURCE));
 }
 
-/* Compares a build with the most alike of the earlier ones of its program; of equals, the latest.
- */
+/* Compares a build with the most alike of its program's earlier ones; of equals, the latest. */
 static void compare_with_earlier(const struct buffer *past, size_t place, struct buffer *reason)
 {
     const struct past_build *builds = BUFFER_ITEMS(past, struct past_build),

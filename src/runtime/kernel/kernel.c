@@ -110,8 +110,7 @@ static struct kernel *search(kiln *k, const struct kernel_key *key)
     return kernel;
 }
 
-/* Names are mostly literals, so their addresses guess the kernel, and comparing them confirms it.
- */
+/* Names are mostly literals, so their addresses guess the kernel, and their texts confirm it. */
 cl_kernel kernel_recall(kiln *k, const struct kernel_key *key)
 {
     unsigned guess = owned_hash(key->program) + owned_hash(key->names[0]) +

@@ -38,8 +38,7 @@ static inline struct memory_facts memory_recall(const kiln *k, cl_mem handle)
     return own ? own->facts : memory_recall_from_siblings(k, handle);
 }
 
-/* The same, but asks the driver about other handles, and fails for NULL and for another context's.
- */
+/* The same, but asks the driver about other handles. NULL and another context's are failures. */
 cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts);
 
 /* PoCL 3.1 takes such memory as a kernel's argument. */

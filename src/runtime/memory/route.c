@@ -8,8 +8,7 @@
 
 #define MIB ((size_t)1 << 20)
 
-/* Below these, starting the threads costs what they gain, or they copy no faster than the driver.
- */
+/* Below these, the threads cost what they gain, or copy no faster than the driver. */
 #define SMALLEST_STAGED (16 * MIB)
 #define FEWEST_STAGING_CORES 4
 

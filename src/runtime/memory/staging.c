@@ -2,8 +2,7 @@
  *
  * The bus is several times faster than one core's memcpy, which is all that NVIDIA's driver (580)
  * spends on pageable memory. Here each thread takes the next piece of the transfer, and copies it
- * through one of its two slots while the device works on the other. The threads end with the call.
- */
+ * through one of its two slots while the device works on the other. No thread outlives the call. */
 #include "runtime/memory/staging.h"
 
 #include "runtime/memory/map.h"

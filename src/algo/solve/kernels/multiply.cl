@@ -34,8 +34,7 @@ INLINE __global const struct progress *progress_for(__global struct control *con
     return &control->progress[MODE == MODE_JACOBI ? step % 2 : 0];
 }
 
-/* Only here is the matrix restricted: Oclgrind 21 cannot run that of a function which is inlined.
- */
+/* Only here is the matrix restricted: Oclgrind 21 cannot run that in an inlined function. */
 __kernel IN_GROUPS void multiply(MATRIX_PARAMETERS(restrict), __global real *vectors,
                                  __global struct control *control, uint4 shape, uint step)
 {
@@ -46,8 +45,7 @@ __kernel IN_GROUPS void multiply(MATRIX_PARAMETERS(restrict), __global real *vec
     bool is_judge = judges && get_group_id(0) == 0;
     bool multiplies = !is_judge && (MODE == MODE_RESIDUAL || progress->status == STATUS_RUNNING);
 
-    /* Every other iteration goes backwards, and so starts with what the last one left in the cache.
-     */
+    /* Every other iteration goes backwards, and so starts with what is still in the cache. */
     uint groups = get_num_groups(0) - judges, group = get_group_id(0) - judges,
          turn = judges * step % 2;
     if (turn)
