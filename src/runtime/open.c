@@ -190,7 +190,7 @@ kiln *kiln_trial_sibling(kiln *k)
     if (settings_allow_writing(&k->settings))
         sibling->settings.cache =
             k->settings.cache == KILN_CACHE_ON ? KILN_CACHE_READONLY : KILN_CACHE_OFF;
-    if (kiln_device(sibling) != kiln_device(k))
+    if (sibling->device != k->device)
         kiln_queue_activate(
             sibling, kiln_queue_create(sibling, KILN_QUEUE_OPTIONS(.device = kiln_device(k))));
     if (!kiln_fail(k, __func__, kiln_status(sibling), kiln_error(sibling)))

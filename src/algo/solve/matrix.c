@@ -1,7 +1,6 @@
 /* Checking a matrix, putting it on the device, and dividing its rows among groups. */
 #include "algo/solve/solver.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* Leaves room for an index that has gone one stride past the end. */

@@ -3,7 +3,6 @@
 #include "algo/solve/solver.h"
 #include "algo/tune/tuner.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* The classes. */

@@ -1,12 +1,13 @@
 /* Choosing among devices. */
 #include "runtime/device/selector.h"
 
+#include "base/settings.h"
 #include "compile/query.h"
 #include "runtime/device/device.h"
-#include "runtime/state.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 enum verdict {

@@ -2,8 +2,8 @@
 #include "runtime/queue/event.h"
 
 #include "compile/loader.h"
+#include "compile/track.h"
 #include "runtime/owned.h"
-#include "runtime/queue/profile.h"
 #include "runtime/queue/wait_list.h"
 
 static void abandon(cl_event user_event)
