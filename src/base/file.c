@@ -37,18 +37,13 @@ static int read_rest(int file, const struct stat *status, size_t limit, struct b
     }
 }
 
-int file_read_open(int file, size_t limit, struct buffer *contents)
-{
-    struct stat status;
-    return fstat(file, &status) ? errno : read_rest(file, &status, limit, contents);
-}
-
 int file_read(const char *path, size_t limit, struct buffer *contents)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return errno;
-    int failure = file_read_open(file, limit, contents);
+    struct stat status;
+    int failure = fstat(file, &status) ? errno : read_rest(file, &status, limit, contents);
     close(file);
     return failure;
 }

@@ -9,10 +9,7 @@
 #include <fcntl.h>
 #include <sys/types.h>
 
-/* Appends all that is left in an open file or pipe. EFBIG if that is more than `limit`. */
-int file_read_open(int file, size_t limit, struct buffer *contents);
-
-/* Appends a user's file, which may be a pipe. */
+/* Appends a user's file, which may be a pipe. EFBIG if it has more than `limit` bytes. */
 int file_read(const char *path, size_t limit, struct buffer *contents);
 
 /* Appends a regular file, and never waits for anything else: that is EINVAL or EISDIR. */

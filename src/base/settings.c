@@ -132,6 +132,15 @@ static void set_path(char path[PATH_MAX], const char *value, const char *ending,
         error_set(error, CL_INVALID_VALUE, "the path '%.60s...' is too long", value);
 }
 
+/* Leaves `path` empty if the setting is not given. */
+static void choose_path(char path[PATH_MAX], const char *variable, const char *option,
+                        struct error *error)
+{
+    const char *value = choose_text(variable, option);
+    if (value)
+        set_path(path, value, "", error);
+}
+
 static void choose_cache_dir(char path[PATH_MAX], const char *option, struct error *error)
 {
     const char *chosen = choose_text("KILN_CACHE_DIR", option);
@@ -203,9 +212,7 @@ static void choose_team(struct team_settings *team, const kiln_options *own, str
     team->is_set = !fault;
     choose_secret(team, own, error);
     choose_namespace(team, own->remote_namespace, error);
-    const char *authority = choose_text("KILN_REMOTE_CA_FILE", own->remote_ca_file);
-    if (authority)
-        set_path(team->authority_file, authority, "", error);
+    choose_path(team->authority_file, "KILN_REMOTE_CA_FILE", own->remote_ca_file, error);
     team->is_readonly =
         choose_switch("KILN_REMOTE_READONLY", own->remote_readonly, KILN_OFF, error);
     team->wait = choose_seconds("KILN_REMOTE_WAIT", own->remote_wait_ms, 0, error);
@@ -242,19 +249,12 @@ cl_int settings_resolve(struct settings *settings, const kiln_options *options, 
     };
     choose_cache_dir(settings->cache_dir, own.cache_dir, error);
     choose_readonly_dirs(settings->readonly_dirs, own.cache_readonly_dirs, error);
-
     choose_team(&settings->team, &own, error);
-
-    const char *finisher = choose_text("KILN_FINISHER", own.finisher);
-    if (finisher)
-        set_path(settings->finisher, finisher, "", error);
+    choose_path(settings->finisher, "KILN_FINISHER", own.finisher, error);
+    choose_path(settings->trace, "KILN_TRACE", own.trace, error);
     /* The finisher would load drivers as the environment of an untrusted caller tells it to. */
     if (getauxval(AT_SECURE))
         settings->finish = KILN_FINISH_OFF;
-
-    const char *trace = choose_text("KILN_TRACE", own.trace);
-    if (trace)
-        set_path(settings->trace, trace, "", error);
 
     const char *salt = choose_text("KILN_CACHE_SALT", own.cache_salt);
     if (salt &&

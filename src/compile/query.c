@@ -36,8 +36,8 @@ cl_int query_device_text(const cl_icd_dispatch *cl, cl_device_id device, cl_uint
     RETURN_ANSWER(text, strnlen, cl->clGetDeviceInfo, device, name);
 }
 
-cl_int query_program_text(const cl_icd_dispatch *cl, cl_program program, cl_uint name,
-                          struct buffer *text)
+static cl_int query_program_text(const cl_icd_dispatch *cl, cl_program program, cl_uint name,
+                                 struct buffer *text)
 {
     RETURN_ANSWER(text, strnlen, cl->clGetProgramInfo, program, name);
 }

@@ -11,8 +11,6 @@ cl_int query_platform_text(const cl_icd_dispatch *cl, cl_platform_id platform, c
                            struct buffer *text);
 cl_int query_device_text(const cl_icd_dispatch *cl, cl_device_id device, cl_uint name,
                          struct buffer *text);
-cl_int query_program_text(const cl_icd_dispatch *cl, cl_program program, cl_uint name,
-                          struct buffer *text);
 cl_int query_program_array(const cl_icd_dispatch *cl, cl_program program, cl_uint name,
                            struct buffer *array);
 cl_int query_kernel_names(const cl_icd_dispatch *cl, cl_program program, struct buffer *text);

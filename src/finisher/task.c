@@ -1,7 +1,6 @@
 /* One recipe: export a candidate, prove that it loads on an empty driver cache, publish it. */
 #include "finisher/finisher.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "cache/entry.h"
 #include "cache/lock.h"

@@ -34,7 +34,7 @@ struct answered answer_here(kiln_cache_mode mode, const char *options)
                                            [KILN_HIT] = "hit",
                                            [KILN_BYPASS] = "bypass",
                                            [KILN_LIVE_HIT] = "live"};
-    kiln *k = kiln_open(KILN_OPTIONS(.cache = mode));
+    kiln *k = kiln_open(KILN_OPTIONS(.cache = mode, .log_level = KILN_LOG_OFF));
     cl_program program = kiln_program_file(k, "k.cl", options);
     int value = launch_answer(k, program);
     const kiln_program_info *info = kiln_program_describe(k, program);

@@ -101,6 +101,7 @@ static void every_spelling_of_an_include_is_followed(void **state)
 {
     (void)state;
     require_pocl();
+    const char *options = FOLDERS " -w";
     struct buffer source = {0};
     buffer_add_text(&source, "\xef\xbb\xbf");
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
@@ -115,16 +116,16 @@ static void every_spelling_of_an_include_is_followed(void **state)
     write_text("k.cl", scratch_keep(source.data));
     assert_int_equal(mkdir("first", 0755), 0);
     point_link("linked", ".");
-    assert_answer("1 miss", ANSWER, "k.cl", FOLDERS);
+    assert_answer("1 miss", ANSWER, "k.cl", options);
 
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         write_text(text_of("%zu.h", i), "#if __COUNTER__\n#endif\n");
-        const char *out = answer_here(KILN_CACHE_READONLY, FOLDERS).out;
+        const char *out = answer_here(KILN_CACHE_READONLY, options).out;
         if (strcmp(out, "2 miss") != 0)
             fail_msg("\"%s\" after an edit behind:\n%s", out, spellings[i]);
         write_text(text_of("%zu.h", i), "");
     }
-    assert_answer("1 hit", ANSWER, "k.cl", FOLDERS);
+    assert_answer("1 hit", ANSWER, "k.cl", options);
 }
 
 static void header_that_is_only_tested_for_counts(void **state)

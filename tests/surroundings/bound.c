@@ -196,5 +196,5 @@ int main(void)
         SCRATCH_TEST(hit_saves_an_entry_from_eviction),
         SCRATCH_TEST(limit_that_nothing_fits_warns_once),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }

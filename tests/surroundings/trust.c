@@ -116,5 +116,5 @@ int main(void)
         SCRATCH_TEST(setuid_program_ignores_the_variables),
         SCRATCH_TEST(setgid_program_builds_without_the_caller_s_cache),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }

@@ -260,5 +260,5 @@ int main(void)
         TEAM_TEST(entry_that_the_server_never_takes_is_tried_twice),
         TEAM_TEST(user_is_told_why_and_no_secret_is_told_or_kept),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }
