@@ -39,9 +39,13 @@ struct stored {
     size_t size;
 };
 
+/* Finishing an entry takes four processes, so each driver's first cache folder is copied. */
 static struct stored store_entry(void)
 {
-    assert_answer("7 miss", FAULTS, ANSWER, "k.cl");
+    const char *saved = text_of("../%s", driver);
+    if (!count_files(saved))
+        assert_answer("7 miss", text_of("KILN_CACHE_DIR=%s", saved), FAULTS, ANSWER, "k.cl");
+    assert_exit(RUN("cp", "-a", saved, "cache"), 0);
     struct stored stored = {.path = only_entry()};
     stored.data = read_bytes(stored.path, &stored.size);
     return stored;
@@ -129,7 +133,8 @@ static void sound_entry_of_another_build_is_replaced(void **state)
     struct stored stored = store_entry();
     assert_int_equal(unlink(stored.path), 0);
     setenv("KILN_CACHE_SALT", "another build", 1);
-    write_bytes(store_entry().path, stored.data, stored.size);
+    assert_answer("7 miss", FAULTS, ANSWER, "k.cl");
+    write_bytes(only_entry(), stored.data, stored.size);
     check_repair("another build's");
 }
 
