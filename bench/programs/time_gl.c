@@ -80,11 +80,11 @@ static contender kiln_contender(kiln *k, cl_kernel kernel, bool is_texture)
     contender side = {.name = "kiln", .draw = draw_with_kiln, .k = k, .kernel = kernel};
     if (is_texture) {
         side.texture = create_texture();
-        side.memory = kiln_gl_wrap_texture(k, side.texture, 0, KILN_BUFFER_WRITE_ONLY);
+        side.memory = kiln_gl_wrap_texture(k, side.texture, 0, CL_MEM_WRITE_ONLY);
     } else {
         side.buffer = create_buffer(GL_DYNAMIC_DRAW);
         side.memory =
-            kiln_gl_wrap_buffer(k, side.buffer, KILN_VECTOR(KILN_UCHAR, 4), KILN_BUFFER_WRITE_ONLY);
+            kiln_gl_wrap_buffer(k, side.buffer, KILN_VECTOR(KILN_UCHAR, 4), CL_MEM_WRITE_ONLY);
     }
     check_kiln(k);
     return side;

@@ -61,7 +61,7 @@ bool galaxy_open(struct galaxy *galaxy)
     cl_kernel orbit = kiln_kernel(k, kiln_program(k, galaxy_source, NULL), "orbit");
     cl_mem stars = kiln_gl_buffer_create(
         k, KILN_GL_BUFFER_OPTIONS(.type = KILN_VECTOR(KILN_FLOAT, 4), .count = STAR_COUNT,
-                                  .access = KILN_BUFFER_WRITE_ONLY));
+                                  .access = CL_MEM_WRITE_ONLY));
     *galaxy = (struct galaxy){.k = k, .orbit = orbit, .stars = stars};
     if (!is_well(k))
         return false;

@@ -25,13 +25,6 @@ KILN_API cl_mem kiln_buffer_from(kiln *k, kiln_type type, size_t element_size, s
  * and waited for, so any queue may use them. Fails like kiln_buffer_from(). */
 KILN_API cl_mem kiln_zeros(kiln *k, kiln_type type, size_t count);
 
-typedef enum kiln_buffer_access {
-    KILN_BUFFER_READ_WRITE,
-    KILN_BUFFER_READ_ONLY,
-    KILN_BUFFER_WRITE_ONLY,
-    KILN_BUFFER_NO_ACCESS /* for the host only */
-} kiln_buffer_access;
-
 typedef struct kiln_buffer_options {
     size_t struct_size;
 
@@ -46,8 +39,8 @@ typedef struct kiln_buffer_options {
      * on it, and may be touched only while it is mapped. Excludes the two fields above. */
     void *backed_by;
 
-    kiln_buffer_access kernel_access;
-    kiln_buffer_access host_access;
+    cl_mem_flags access;      /* the kernels': CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY; zero: both */
+    cl_mem_flags host_access; /* CL_MEM_HOST_READ_ONLY, _WRITE_ONLY or _NO_ACCESS; zero: all */
 } kiln_buffer_options;
 
 #define KILN_BUFFER_OPTIONS(...) KILN_SIZED_(kiln_buffer_options, __VA_ARGS__)
@@ -101,11 +94,11 @@ KILN_API cl_int kiln_fill_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type
                                 const kiln_when *when);
 
 /* A host pointer to part of a buffer, usable from the command's end until kiln_unmap() or
- * kiln_close(), even if the buffer is released first. `flags` are CL_MAP_READ, CL_MAP_WRITE, both
+ * kiln_close(), even if the buffer is released first. `access` is CL_MAP_READ, CL_MAP_WRITE, both
  * (also for zero) or CL_MAP_WRITE_INVALIDATE_REGION; others, and an empty range, are
  * CL_INVALID_VALUE. A mapped pinned buffer is the fastest host memory for transfers with other
  * buffers. */
-KILN_API void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags flags,
+KILN_API void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags access,
                         const kiln_when *when);
 
 /* Ends a mapping that this kiln made; any other is CL_INVALID_VALUE, and NULL is ignored. After a

@@ -39,15 +39,15 @@ KILN_API kiln *kiln_gl_open(const kiln_gl_options *options);
 /* Whether objects are shared, and not copied. Never fails. */
 KILN_API bool kiln_gl_is_sharing(const kiln *k);
 
-/* `access` is the kernels', and says which way the contents must go. With KILN_BUFFER_WRITE_ONLY,
- * what OpenGL writes after the first acquire may be lost. */
+/* `access` is the kernels', as in kiln_buffer_options, and says which way the contents must go.
+ * With CL_MEM_WRITE_ONLY, what OpenGL writes after the first acquire may be lost. */
 typedef struct kiln_gl_buffer_options {
     size_t struct_size;
     kiln_type type; /* for checked launches; KILN_UNTYPED counts bytes */
     size_t count;
     const void *data; /* the first contents; zeros by default */
     cl_GLenum usage;  /* GL_DYNAMIC_DRAW */
-    kiln_buffer_access access;
+    cl_mem_flags access;
 } kiln_gl_buffer_options;
 
 #define KILN_GL_BUFFER_OPTIONS(...) KILN_SIZED_(kiln_gl_buffer_options, __VA_ARGS__)
@@ -64,12 +64,10 @@ KILN_API cl_mem kiln_gl_buffer_create(kiln *k, const kiln_gl_buffer_options *opt
  * one of R, RG or RGBA with channels of 8, 16 or 32 bits is CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, and
  * one that the device lacks is CL_IMAGE_FORMAT_NOT_SUPPORTED. Refusing another kind of texture
  * leaves GL_INVALID_OPERATION pending, except in a core profile of OpenGL 4.5 or later. */
-KILN_API cl_mem kiln_gl_wrap_buffer(kiln *k, cl_GLuint buffer, kiln_type type,
-                                    kiln_buffer_access access);
+KILN_API cl_mem kiln_gl_wrap_buffer(kiln *k, cl_GLuint buffer, kiln_type type, cl_mem_flags access);
 KILN_API cl_mem kiln_gl_wrap_texture(kiln *k, cl_GLuint texture, cl_GLint level,
-                                     kiln_buffer_access access);
-KILN_API cl_mem kiln_gl_wrap_renderbuffer(kiln *k, cl_GLuint renderbuffer,
-                                          kiln_buffer_access access);
+                                     cl_mem_flags access);
+KILN_API cl_mem kiln_gl_wrap_renderbuffer(kiln *k, cl_GLuint renderbuffer, cl_mem_flags access);
 
 /* Hand objects to OpenCL and back, on the active queue. Later commands of that queue see what
  * OpenGL did before the acquire, and OpenGL sees what the queue did before the release. Work on
@@ -86,7 +84,7 @@ typedef struct kiln_gl_info {
     cl_gl_object_type type; /* CL_GL_OBJECT_BUFFER, _TEXTURE2D or _RENDERBUFFER */
     cl_GLuint name;
     cl_GLint level;
-    kiln_buffer_access access;
+    cl_mem_flags access;
     bool is_acquired;
 } kiln_gl_info;
 

@@ -25,8 +25,7 @@ static void bind_staging(struct object *object, GLenum target)
     glBindBuffer(target, object->staging_buffer);
     if (is_new)
         glBufferData(target, (GLsizeiptr)object->storage.size, NULL,
-                     object->info.access == KILN_BUFFER_READ_ONLY ? GL_STREAM_READ
-                                                                  : GL_STREAM_DRAW);
+                     object->info.access == CL_MEM_READ_ONLY ? GL_STREAM_READ : GL_STREAM_DRAW);
 }
 
 /* A renderbuffer goes through a texture, because a framebuffer's transfers depend on much more of

@@ -89,10 +89,10 @@ static void copy(const struct handover *handover, cl_mem memory)
     struct object *object = object_find(k, memory);
     if (handover->acquires) {
         object_set_acquired(k, memory, object, true);
-        if (object->info.access != KILN_BUFFER_WRITE_ONLY || !object->has_contents)
+        if (object->info.access != CL_MEM_WRITE_ONLY || !object->has_contents)
             copy_to_opencl(k, memory, object);
         object->has_contents |= !kiln_status(k);
-    } else if (object->info.access != KILN_BUFFER_READ_ONLY) {
+    } else if (object->info.access != CL_MEM_READ_ONLY) {
         copy_to_opengl(k, memory, object);
     }
     object_set_acquired(k, memory, object,

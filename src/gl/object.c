@@ -107,12 +107,15 @@ struct wrapping {
 
 static cl_int check(struct wrapping *wrapping)
 {
-    const kiln_gl_info *info = &wrapping->object.info;
+    kiln_gl_info *info = &wrapping->object.info;
     const struct storage *storage = &wrapping->object.storage;
     struct error *error = &wrapping->error;
     bool is_buffer = info->type == CL_GL_OBJECT_BUFFER,
          is_texture = info->type == CL_GL_OBJECT_TEXTURE2D;
-    if ((unsigned)info->access > KILN_BUFFER_WRITE_ONLY)
+    if (!info->access)
+        info->access = CL_MEM_READ_WRITE;
+    if (info->access != CL_MEM_READ_WRITE && info->access != CL_MEM_READ_ONLY &&
+        info->access != CL_MEM_WRITE_ONLY)
         error_set(error, CL_INVALID_VALUE, "the access must be to read, to write or both");
     if (storage->size == 0)
         error_set(error, CL_INVALID_GL_OBJECT, "%u is no %s that has storage%s", info->name,
@@ -137,17 +140,10 @@ static cl_int check(struct wrapping *wrapping)
     return error->code;
 }
 
-static cl_mem_flags flags_for(kiln_buffer_access access)
-{
-    return access == KILN_BUFFER_READ_ONLY    ? CL_MEM_READ_ONLY
-           : access == KILN_BUFFER_WRITE_ONLY ? CL_MEM_WRITE_ONLY
-                                              : CL_MEM_READ_WRITE;
-}
-
 static cl_mem create_shared(kiln *k, struct wrapping *wrapping)
 {
     const kiln_gl_info *info = &wrapping->object.info;
-    cl_mem_flags flags = flags_for(info->access);
+    cl_mem_flags flags = info->access;
     cl_int status = CL_SUCCESS;
     cl_mem memory;
     /* The driver must find the storage that OpenGL was asked for. */
@@ -177,11 +173,11 @@ static cl_mem create_copy(kiln *k, const struct wrapping *wrapping)
             k, KILN_IMAGE_OPTIONS(.width = (size_t)object->storage.width,
                                   .height = (size_t)object->storage.height,
                                   .format = format_find(object->storage.internal)->image,
-                                  .access = flags_for(object->info.access)));
+                                  .access = object->info.access));
     size_t element = wrapping->type ? kiln_type_size(wrapping->type) : 1;
     return kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.type = wrapping->type,
                                                      .count = object->storage.size / element,
-                                                     .kernel_access = object->info.access));
+                                                     .access = object->info.access));
 }
 
 static cl_mem wrap(kiln *k, struct wrapping wrapping)
@@ -208,20 +204,20 @@ static cl_mem wrap(kiln *k, struct wrapping wrapping)
     return memory;
 }
 
-cl_mem kiln_gl_wrap_buffer(kiln *k, cl_GLuint buffer, kiln_type type, kiln_buffer_access access)
+cl_mem kiln_gl_wrap_buffer(kiln *k, cl_GLuint buffer, kiln_type type, cl_mem_flags access)
 {
     return wrap(k,
                 (struct wrapping){__func__, .type = type,
                                   .object.info = {CL_GL_OBJECT_BUFFER, buffer, 0, access, false}});
 }
 
-cl_mem kiln_gl_wrap_texture(kiln *k, cl_GLuint texture, cl_GLint level, kiln_buffer_access access)
+cl_mem kiln_gl_wrap_texture(kiln *k, cl_GLuint texture, cl_GLint level, cl_mem_flags access)
 {
     return wrap(k, (struct wrapping){__func__, .object.info = {CL_GL_OBJECT_TEXTURE2D, texture,
                                                                level, access, false}});
 }
 
-cl_mem kiln_gl_wrap_renderbuffer(kiln *k, cl_GLuint renderbuffer, kiln_buffer_access access)
+cl_mem kiln_gl_wrap_renderbuffer(kiln *k, cl_GLuint renderbuffer, cl_mem_flags access)
 {
     return wrap(k, (struct wrapping){__func__, .object.info = {CL_GL_OBJECT_RENDERBUFFER,
                                                                renderbuffer, 0, access, false}});

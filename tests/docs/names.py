@@ -20,7 +20,7 @@ def names_in(pattern, *globs):
 
 
 def existing_names():
-    build_files = ["CMakeLists.txt", "cmake/*", "src/**/CMakeLists.txt"]
+    build_files = ["CMakeLists.txt", "cmake/**/*.*", "src/**/CMakeLists.txt"]
     build_files += ["tests/**/CMakeLists.txt", "bench/**/CMakeLists.txt"]
     variables = names_in(r'"(KILN_\w+)[="]', "src/**/*.[ch]")
     return variables | names_in(NAME, "include/kiln/*.h", "tests/runtime/fixture.h", *build_files)

@@ -40,7 +40,7 @@ static void buffer_of_any_storage_goes_both_ways(void **state)
         GLuint name = 0;
         glCreateBuffers(1, &name);
         glNamedBufferStorage(name, sizeof numbers, numbers, kinds[i]);
-        cl_mem memory = kiln_gl_wrap_buffer(k, name, KILN_INT, KILN_BUFFER_READ_WRITE);
+        cl_mem memory = kiln_gl_wrap_buffer(k, name, KILN_INT, CL_MEM_READ_WRITE);
         void *mapped =
             kinds[i] == lasting ? glMapNamedBufferRange(name, 0, sizeof numbers, lasting) : NULL;
         double_it(memory);
@@ -96,8 +96,8 @@ static void check_exchange(struct format format, GLuint texture, int level, GLui
     if (renderbuffer)
         glCopyImageSubData(texture, GL_TEXTURE_2D, level, 0, 0, 0, renderbuffer, GL_RENDERBUFFER, 0,
                            0, 0, 0, WIDTH, HEIGHT, 1);
-    cl_mem image = renderbuffer ? kiln_gl_wrap_renderbuffer(k, renderbuffer, KILN_BUFFER_READ_WRITE)
-                                : kiln_gl_wrap_texture(k, texture, level, KILN_BUFFER_READ_WRITE);
+    cl_mem image = renderbuffer ? kiln_gl_wrap_renderbuffer(k, renderbuffer, CL_MEM_READ_WRITE)
+                                : kiln_gl_wrap_texture(k, texture, level, CL_MEM_READ_WRITE);
     kiln_image_info info = {.struct_size = sizeof info};
     kiln_gl_acquire(k, &image, 1);
     kiln_image_describe(k, image, &info);
@@ -121,7 +121,7 @@ static bool check_format(struct format format)
 {
     GLuint texture = texture_of(format.internal, 2 * WIDTH + 1, 2 * HEIGHT, 3);
     if (!kiln_image_format_supported(k, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, format.image)) {
-        assert_null(kiln_gl_wrap_texture(k, texture, 0, KILN_BUFFER_READ_WRITE));
+        assert_null(kiln_gl_wrap_texture(k, texture, 0, CL_MEM_READ_WRITE));
         assert_failed(k, CL_IMAGE_FORMAT_NOT_SUPPORTED, kiln_image_format_name(format.image).text);
         return false;
     }
@@ -179,7 +179,7 @@ static void unsized_rgba_goes_both_ways(void **state)
     check_exchange(format, texture, 0, renderbuffer_of(GL_RGBA, WIDTH, HEIGHT));
 }
 
-static void wrap_one_of_each(cl_mem objects[3], kiln_buffer_access access)
+static void wrap_one_of_each(cl_mem objects[3], cl_mem_flags access)
 {
     objects[0] = kiln_gl_wrap_buffer(k, buffer_of(numbers, sizeof numbers), KILN_INT, access);
     objects[1] = kiln_gl_wrap_texture(k, texture_of(GL_RGBA8, WIDTH, HEIGHT, 1), 0, access);
@@ -190,11 +190,9 @@ static void copies_go_only_where_the_access_needs(void **state)
 {
     (void)state;
     static const struct {
-        kiln_buffer_access access;
+        cl_mem_flags access;
         uint64_t in, out;
-    } cases[] = {{KILN_BUFFER_READ_WRITE, 4, 4},
-                 {KILN_BUFFER_READ_ONLY, 4, 0},
-                 {KILN_BUFFER_WRITE_ONLY, 1, 4}};
+    } cases[] = {{CL_MEM_READ_WRITE, 4, 4}, {CL_MEM_READ_ONLY, 4, 0}, {CL_MEM_WRITE_ONLY, 1, 4}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cl_mem objects[3];
         kiln_profile_reset(k);
@@ -258,9 +256,9 @@ static void callers_state_neither_changes_nor_matters(void **state)
     glTextureSubImage2D(from, 0, 0, 0, WIDTH, HEIGHT, GL_RGBA, GL_FLOAT, pixels);
     set_awkward_state();
     struct snapshot before = take_snapshot();
-    cl_mem objects[] = {kiln_gl_wrap_texture(k, from, 0, KILN_BUFFER_READ_ONLY),
-                        kiln_gl_wrap_renderbuffer(k, between, KILN_BUFFER_READ_WRITE),
-                        kiln_gl_wrap_texture(k, to, 0, KILN_BUFFER_WRITE_ONLY),
+    cl_mem objects[] = {kiln_gl_wrap_texture(k, from, 0, CL_MEM_READ_ONLY),
+                        kiln_gl_wrap_renderbuffer(k, between, CL_MEM_READ_WRITE),
+                        kiln_gl_wrap_texture(k, to, 0, CL_MEM_WRITE_ONLY),
                         kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = 4))};
     for (size_t step = 0; step < 2; step++) {
         kiln_gl_acquire(k, objects, 4);

@@ -159,8 +159,8 @@ void check_frame_through_kernel(void)
     GLuint scene = renderbuffer_of(GL_RGBA8, WIDTH, HEIGHT), target = framebuffer_of(scene),
            texture = texture_of(GL_RGBA8, WIDTH, HEIGHT, 1), source = framebuffer_of(0);
     glNamedFramebufferTexture(source, GL_COLOR_ATTACHMENT0, texture, 0);
-    cl_mem both[] = {kiln_gl_wrap_renderbuffer(k, scene, KILN_BUFFER_READ_ONLY),
-                     kiln_gl_wrap_texture(k, texture, 0, KILN_BUFFER_WRITE_ONLY)};
+    cl_mem both[] = {kiln_gl_wrap_renderbuffer(k, scene, CL_MEM_READ_ONLY),
+                     kiln_gl_wrap_texture(k, texture, 0, CL_MEM_WRITE_ONLY)};
     cl_kernel paint = kernel_named("paint");
     glBindFramebuffer(GL_FRAMEBUFFER, target);
     for (int frame = 1; frame < 4; frame++) {

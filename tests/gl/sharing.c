@@ -47,8 +47,8 @@ static void objects_come_from_the_driver_and_are_never_copied(void **state)
     reopen(SHARING, KILN_ON);
     GLuint texture = texture_of(GL_RGBA8, 8, 8, 2), renderbuffer = renderbuffer_of(GL_RGBA8, 4, 4);
     calls();
-    cl_mem objects[] = {small_buffer(), kiln_gl_wrap_texture(k, texture, 1, KILN_BUFFER_READ_ONLY),
-                        kiln_gl_wrap_renderbuffer(k, renderbuffer, KILN_BUFFER_WRITE_ONLY)};
+    cl_mem objects[] = {small_buffer(), kiln_gl_wrap_texture(k, texture, 1, CL_MEM_READ_ONLY),
+                        kiln_gl_wrap_renderbuffer(k, renderbuffer, CL_MEM_WRITE_ONLY)};
     assert_fine(k);
     GLuint buffer = kiln_gl_describe(k, objects[0])->name;
     assert_string_equal(calls(), text_of("glFinish\nbuffer %u flags %d\n"
@@ -149,7 +149,7 @@ static void refused_object_is_reported_and_not_left_behind(void **state)
     assert_failed(k, CL_INVALID_GL_OBJECT, "will not share it");
     assert_contains(calls(), "buffer 1 ");
     assert_false(glIsBuffer(1));
-    assert_null(kiln_gl_wrap_texture(k, texture_of(GL_RGBA8, 4, 4, 1), 0, KILN_BUFFER_READ_ONLY));
+    assert_null(kiln_gl_wrap_texture(k, texture_of(GL_RGBA8, 4, 4, 1), 0, CL_MEM_READ_ONLY));
     assert_failed(k, CL_INVALID_GL_OBJECT, "must be complete");
 }
 

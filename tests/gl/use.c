@@ -2,7 +2,7 @@
 #include "gl/fixture.h"
 
 #define NO_CONTEXT CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR
-#define BOTH KILN_BUFFER_READ_WRITE
+#define BOTH CL_MEM_READ_WRITE
 
 static void opening_needs_a_context_and_sound_options(void **state)
 {
@@ -52,7 +52,7 @@ static void unfit_buffers_are_refused(void **state)
     assert_failed(k, CL_INVALID_BUFFER_SIZE, "more than the device allows");
     kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = 1, .usage = GL_RGBA));
     assert_failed(k, CL_INVALID_VALUE, "usage");
-    kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = 1, .access = KILN_BUFFER_NO_ACCESS));
+    kiln_gl_buffer_create(k, KILN_GL_BUFFER_OPTIONS(.count = 1, .access = CL_MEM_HOST_NO_ACCESS));
     assert_failed(k, CL_INVALID_VALUE, "the access");
     kiln_gl_wrap_buffer(k, 99, KILN_INT, BOTH);
     assert_failed(k, CL_INVALID_GL_OBJECT, "99 is no buffer");

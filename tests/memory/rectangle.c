@@ -86,8 +86,12 @@ static size_t random_unit(uint64_t *seed)
 static cl_mem random_buffer(uint64_t *seed, const unsigned char *contents, size_t size)
 {
     kiln_buffer_options options = {.count = size, .copy_from = contents};
-    options.kernel_access = random_below(seed, 2) ? 0 : (kiln_buffer_access)random_below(seed, 3);
-    options.host_access = (kiln_buffer_access)random_below(seed, 4);
+    static const cl_mem_flags of_kernels[] = {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY,
+                                              CL_MEM_WRITE_ONLY};
+    static const cl_mem_flags of_host[] = {0, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+                                           CL_MEM_HOST_NO_ACCESS};
+    options.access = random_below(seed, 2) ? 0 : of_kernels[random_below(seed, 3)];
+    options.host_access = of_host[random_below(seed, 4)];
     if (random_below(seed, 4) == 0) {
         char *storage = scratch_keep(malloc(size + 16));
         options.backed_by = memcpy(storage + random_unit(seed), contents, size);
@@ -209,14 +213,14 @@ static void reads_and_writes_match_a_loop(void **state)
 }
 
 /* Copies 21,000 bytes behind a gate, on an out-of-order queue. Returns what kind of command did. */
-static cl_command_type copy_behind_gate(kiln_buffer_access destination_access)
+static cl_command_type copy_behind_gate(cl_mem_flags destination_access)
 {
     uint64_t seed = 5;
     const kiln_rectangle rectangle = {.extent = {7, 100, 30}, .from = {.row_pitch = 9}};
     unsigned char *source = random_bytes(&seed, ROOM), *expected = random_bytes(&seed, ROOM);
     cl_mem from = kiln_zeros(k, KILN_UCHAR, ROOM);
-    cl_mem to = kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.count = ROOM, .copy_from = expected,
-                                                          .kernel_access = destination_access));
+    cl_mem to = kiln_buffer_create(
+        k, KILN_BUFFER_OPTIONS(.count = ROOM, .copy_from = expected, .access = destination_access));
     cl_command_queue queue = out_of_order_queue();
     cl_event gate = clCreateUserEvent(kiln_context(k), NULL), written = NULL, copied = NULL;
     kiln_transfer_configure(k, KILN_TRANSFER_OPTIONS(.copy_kernel = KILN_ON));
@@ -239,15 +243,15 @@ static cl_command_type copy_behind_gate(kiln_buffer_access destination_access)
 static void kernel_follows_the_wait_list_and_respects_access(void **state)
 {
     (void)state;
-    assert_int_equal(copy_behind_gate(KILN_BUFFER_WRITE_ONLY), CL_COMMAND_NDRANGE_KERNEL);
-    assert_int_equal(copy_behind_gate(KILN_BUFFER_READ_ONLY), CL_COMMAND_COPY_BUFFER_RECT);
+    assert_int_equal(copy_behind_gate(CL_MEM_WRITE_ONLY), CL_COMMAND_NDRANGE_KERNEL);
+    assert_int_equal(copy_behind_gate(CL_MEM_READ_ONLY), CL_COMMAND_COPY_BUFFER_RECT);
 }
 
 static void driver_copies_when_the_kernel_cannot_be_had(void **state)
 {
     (void)state;
     kiln_register(k, "<kiln>/copy_kernel.cl", "takes the name");
-    assert_int_equal(copy_behind_gate(KILN_BUFFER_READ_WRITE), CL_COMMAND_COPY_BUFFER_RECT);
+    assert_int_equal(copy_behind_gate(CL_MEM_READ_WRITE), CL_COMMAND_COPY_BUFFER_RECT);
 }
 
 static void refusals_name_the_side_and_the_axis(void **state)

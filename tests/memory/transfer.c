@@ -81,13 +81,13 @@ static void host_access_is_enforced_by_name(void **state)
     (void)state;
     int value = 0;
     kiln_buffer_options options = {.type = KILN_INT, .count = 8, .copy_from = digits};
-    options.host_access = KILN_BUFFER_READ_ONLY;
+    options.host_access = CL_MEM_HOST_READ_ONLY;
     cl_mem readable = kiln_buffer_create(k, &options);
     kiln_read_at(k, readable, 12, &value, 4, NULL);
     assert_int_equal(value, 3);
     kiln_write(k, kiln_sub_buffer(k, readable, 0, 8), &value, 4);
     assert_failed(k, CL_INVALID_OPERATION, "the host cannot write it");
-    options.host_access = KILN_BUFFER_NO_ACCESS;
+    options.host_access = CL_MEM_HOST_NO_ACCESS;
     cl_mem hidden = kiln_buffer_create(k, &options);
     assert_null(kiln_map(k, hidden, 0, 4, CL_MAP_READ, NULL));
     assert_failed(k, CL_INVALID_OPERATION, "the host cannot read it");
@@ -101,9 +101,12 @@ static void conflicting_options_are_refused(void **state)
     assert_null(kiln_buffer_create(
         k, KILN_BUFFER_OPTIONS(.count = 8, .backed_by = storage, .pinned = true)));
     assert_failed(k, CL_INVALID_VALUE, "backed_by cannot be combined with pinned");
-    assert_null(kiln_buffer_create(
-        k, KILN_BUFFER_OPTIONS(.count = 8, .kernel_access = KILN_BUFFER_NO_ACCESS)));
-    assert_failed(k, CL_INVALID_VALUE, "kernel_access");
+    assert_null(
+        kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.count = 8, .access = CL_MEM_HOST_NO_ACCESS)));
+    assert_failed(k, CL_INVALID_VALUE, "is not one of CL_MEM_READ_WRITE");
+    assert_null(
+        kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.count = 8, .host_access = CL_MEM_READ_ONLY)));
+    assert_failed(k, CL_INVALID_VALUE, "host_access is not one of");
     assert_null(kiln_buffer_create(k, NULL));
     assert_failed(k, CL_INVALID_BUFFER_SIZE, "empty");
 }

@@ -21,10 +21,8 @@ struct trial {
 static cl_mem give(struct trial *trial, kiln_type type, const void *contents, size_t count)
 {
     size_t size = count * kiln_type_size(type);
-    kiln_buffer_options options = {.struct_size = sizeof options,
-                                   .type = type,
-                                   .count = count,
-                                   .kernel_access = KILN_BUFFER_READ_ONLY};
+    kiln_buffer_options options = {
+        .struct_size = sizeof options, .type = type, .count = count, .access = CL_MEM_READ_ONLY};
     if (trial->layout.home == IN_LENT_MEMORY)
         options.backed_by = memcpy((char *)numbers(count) + kiln_type_size(type), contents, size);
     else

@@ -4,6 +4,7 @@
 #include "base/type.h"
 #include "runtime/context.h"
 #include "runtime/memory/check.h"
+#include "runtime/memory/flags.h"
 #include "runtime/queue/command.h"
 
 #include <inttypes.h>
@@ -29,20 +30,18 @@ static cl_int measure(kiln *k, const char *operation, kiln_type type, size_t ele
 static cl_int choose_flags(kiln *k, const char *operation, const kiln_buffer_options *options,
                            cl_mem_flags *flags)
 {
-    static const cl_mem_flags of_kernel[] = {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY,
-                                             CL_MEM_WRITE_ONLY};
-    static const cl_mem_flags of_host[] = {0, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
-                                           CL_MEM_HOST_NO_ACCESS};
-    if ((unsigned)options->kernel_access > KILN_BUFFER_WRITE_ONLY)
+    cl_mem_flags access = options->access, host = options->host_access;
+    if (flags_check_kernel_access(k, operation, &access))
+        return kiln_status(k);
+    if (host && host != CL_MEM_HOST_READ_ONLY && host != CL_MEM_HOST_WRITE_ONLY &&
+        host != CL_MEM_HOST_NO_ACCESS)
         return state_fail(k, operation, CL_INVALID_VALUE,
-                          "kernel_access must be read-write, read-only or write-only");
-    if ((unsigned)options->host_access > KILN_BUFFER_NO_ACCESS)
-        return state_fail(k, operation, CL_INVALID_VALUE, "host_access is no kiln_buffer_access");
+                          "host_access is not one of CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY "
+                          "and CL_MEM_HOST_NO_ACCESS");
     if (options->backed_by && (options->copy_from || options->pinned))
         return state_fail(k, operation, CL_INVALID_VALUE, "backed_by cannot be combined with %s",
                           options->pinned ? "pinned" : "copy_from");
-    *flags = of_kernel[options->kernel_access] | of_host[options->host_access] |
-             (options->copy_from ? CL_MEM_COPY_HOST_PTR : 0) |
+    *flags = access | host | (options->copy_from ? CL_MEM_COPY_HOST_PTR : 0) |
              (options->pinned ? CL_MEM_ALLOC_HOST_PTR : 0) |
              (options->backed_by ? CL_MEM_USE_HOST_PTR : 0);
     return CL_SUCCESS;

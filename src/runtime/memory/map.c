@@ -102,17 +102,18 @@ static cl_int check_map(kiln *k, const char *operation, const struct operand *bu
     return flags == CL_MAP_READ ? CL_SUCCESS : check_host_access(k, operation, buffer, TO_DEVICE);
 }
 
-void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags flags,
+void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags access,
                const kiln_when *when)
 {
     struct command command = {.operation = __func__, .bytes = size, .can_block = true};
     struct operand mapped = {.name = "the buffer", .handle = buffer};
     if (command_begin(k, &command, when) || check_range(k, __func__, &mapped, offset, size) ||
-        flags_check_map_access(k, __func__, &flags) || check_map(k, __func__, &mapped, size, flags))
+        flags_check_map_access(k, __func__, &access) ||
+        check_map(k, __func__, &mapped, size, access))
         return NULL;
     cl_int status = CL_SUCCESS;
     struct mapping made = {.buffer = buffer, .queue = command.queue, .size = size};
-    made.pointer = clEnqueueMapBuffer(command.queue, buffer, command.block, flags, offset, size,
+    made.pointer = clEnqueueMapBuffer(command.queue, buffer, command.block, access, offset, size,
                                       COMMAND_EVENTS(&command), &status);
     void *pointer = status ? NULL : remember(k, __func__, made);
     if (!command_end(k, &command, status, "clEnqueueMapBuffer"))
