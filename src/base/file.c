@@ -2,6 +2,7 @@
 #include "base/file.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -125,11 +126,23 @@ int file_replace(struct replacement replacement, struct bytes contents)
     return failure;
 }
 
+/* Whoever holds a descriptor would not see its file replaced, and a link must stay a link. */
+static bool is_saved_in_place(const char *path, struct stat *status)
+{
+    if (fnmatch("/dev/std*", path, FNM_PATHNAME) == 0 ||
+        fnmatch("/dev/fd/*", path, FNM_PATHNAME) == 0 ||
+        fnmatch("/proc/*/fd/*", path, FNM_PATHNAME) == 0)
+        return true;
+    if (stat(path, status) == 0)
+        return !S_ISREG(status->st_mode) || status->st_nlink == 0;
+    return lstat(path, status) == 0;
+}
+
 int file_save(const char *path, struct bytes contents)
 {
     struct stat status = {0};
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (is_saved_in_place(path, &status)) {
+        int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
         if (file < 0)
             return errno;
         int failure = write_all(file, contents);

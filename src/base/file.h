@@ -27,8 +27,8 @@ struct replacement {
 };
 int file_replace(struct replacement replacement, struct bytes contents);
 
-/* Replaces a user's file. A link is followed and the mode is kept. What is no regular file, such
- * as /dev/stdout, is written in place. */
+/* Replaces a user's file. A link is followed and the mode is kept. What is no regular file, and a
+ * descriptor such as /dev/stdout, is written in place. */
 int file_save(const char *path, struct bytes contents);
 
 /* Creates a folder and its missing parents with exactly `mode`. Existing ones are left alone. */

@@ -1,7 +1,9 @@
 /* Saved programs and raw binaries. */
 #include "runtime/fixture.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static cl_program build_answer(kiln *owner)
 {
@@ -24,6 +26,27 @@ static void saved_program_loads_from_a_file_and_from_memory_with_its_checks(void
     assert_int_equal(kiln_release(k, saved), CL_SUCCESS);
     kiln_program_save(k, loaded, "no/such/folder");
     assert_failed(k, KILN_FILE_ERROR, "cannot write no/such/folder");
+}
+
+static void saving_goes_through_descriptors_and_links(void **state)
+{
+    (void)state;
+    size_t size = 0;
+    cl_program program = build_answer(k);
+    kiln_program_export(k, program, &size);
+    int file = open("held", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    kiln_program_save(k, program, text_of("/dev/fd/%d", file));
+    assert_int_equal(lseek(file, 0, SEEK_END), size);
+
+    assert_int_equal(unlink("held"), 0);
+    assert_int_equal(symlink(text_of("/proc/self/fd/%d", file), "to-deleted"), 0);
+    kiln_program_save(k, program, "to-deleted");
+    assert_int_equal(lseek(file, 0, SEEK_END), 2 * size);
+    close(file);
+
+    assert_int_equal(symlink("new", "to-new"), 0);
+    kiln_program_save(k, program, "to-new");
+    assert_int_equal(answer_of_program(k, kiln_program_file(k, "new", NULL)), 11);
 }
 
 static void damaged_saved_program_never_reaches_the_driver(void **state)
@@ -85,6 +108,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         KILN_TEST(saved_program_loads_from_a_file_and_from_memory_with_its_checks),
+        KILN_TEST(saving_goes_through_descriptors_and_links),
         KILN_TEST(damaged_saved_program_never_reaches_the_driver),
         KILN_TEST(program_of_another_driver_is_refused_by_name),
         KILN_TEST(raw_binary_can_be_created_now_and_built_later),
