@@ -25,11 +25,10 @@ struct driver {
     bool numbers_sources;  /* and so calls each by a number in its logs */
     const char *log_noise; /* part of lines that every log has, and that mean nothing */
 
-    bool exports_late; /* an executable's binary is slow to get, and better after a launch */
-    bool needs_proof;  /* nothing is known of its binaries, so none is used before a trial */
-    bool searches_folders_first; /* it is known to prefer every -I folder to the working folder */
-    bool objects_may_forget;     /* a link of loaded objects may lack argument information */
-    bool ignores_value_sizes;    /* clSetKernelArg takes any size for a typedef or a struct */
+    bool exports_late;        /* an executable's binary is slow to get, and better after a launch */
+    bool needs_proof;         /* nothing is known of its binaries, so none is used before a trial */
+    bool objects_may_forget;  /* a link of loaded objects may lack argument information */
+    bool ignores_value_sizes; /* clSetKernelArg takes any size for a typedef or a struct */
 
     /* Before this release, its own cache may answer although a header has changed. */
     long overlooks_headers_before;

@@ -97,7 +97,6 @@ const struct driver driver_nvidia = {
     .cache_limiters = (const char *const[]){"CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE", NULL},
     .source_names = (const char *const[]){"<kernel>:", NULL},
     .log_noise = "is a kernel, so overriding noinline attribute",
-    .searches_folders_first = true,
     .overlooks_headers_before = 565, /* as is reported; 580 does not */
     .mend_binary = mend_binary,
     .links_with_argument_info = links_with_argument_info,

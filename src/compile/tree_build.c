@@ -56,6 +56,18 @@ static cl_int link_object(const struct site *site, const struct request *request
     return status;
 }
 
+/* What builds may not link: on NVIDIA 580, a kernel without parameters does not. */
+static void blame_namesake(const struct request *request, struct bytes namesakes,
+                           struct error *error)
+{
+    struct bytes name, text;
+    if (request_next_header(&namesakes, &name, &text))
+        error_set(error, CL_BUILD_PROGRAM_FAILURE,
+                  "%.*s does not link. It has to be linked only because the working folder has a "
+                  "file %.*s, like one of its headers; move that, or run elsewhere",
+                  BYTES_FORMAT(request->name), BYTES_FORMAT(name));
+}
+
 /* Drops the lines that tell how the driver's own text included the tree's source. */
 static void hide_wrapper(const struct driver *driver, struct buffer *log)
 {
@@ -71,7 +83,7 @@ static void hide_wrapper(const struct driver *driver, struct buffer *log)
 
 /* The driver gets one line, which includes the source from the tree. So each file finds its
  * neighbours first, and the build is an ordinary one. Only a compile's headers come before the
- * working folder of some drivers, so there a namesake makes it a compile and a link. */
+ * working folder, on PoCL and on NVIDIA 580, so a namesake there makes it a compile and a link. */
 static cl_int run_wrapper(const struct site *site, const struct request *request, const char *tree,
                           const char *options, cl_program *program,
                           struct buffer logs[MOST_TARGETS], struct error *error)
@@ -81,8 +93,7 @@ static cl_int run_wrapper(const struct site *site, const struct request *request
     struct digest source = digest_of(request->source), parts = digest_of(request->parts);
     buffer_format(&line, "#include \"%s" TREE_SOURCE_NAME "\"\n#define KILN_TREE_%s%s\n", tree,
                   digest_name(&source).text, digest_name(&parts).text);
-    if (!site_driver(site)->searches_folders_first)
-        list_namesakes(request, tree, &namesakes);
+    list_namesakes(request, tree, &namesakes);
     struct request wrapper = {.step = namesakes.size ? STEP_COMPILE : request->step,
                               .source = buffer_bytes(&line),
                               .parts = buffer_bytes(&namesakes)};
@@ -92,8 +103,10 @@ static cl_int run_wrapper(const struct site *site, const struct request *request
             : call_step(site, &wrapper, (struct given_handles){0}, options, program, error);
     call_read_logs(site, *program, logs);
     if (wrapper.step != request->step) {
-        if (!status && (status = link_object(site, request, program, error)))
+        if (!status && (status = link_object(site, request, program, error))) {
             call_read_logs(site, *program, logs);
+            blame_namesake(request, buffer_bytes(&namesakes), error);
+        }
         if (status == CL_COMPILE_PROGRAM_FAILURE || status == CL_LINK_PROGRAM_FAILURE)
             status = CL_BUILD_PROGRAM_FAILURE;
     }

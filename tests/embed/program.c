@@ -51,6 +51,7 @@ static int use_the_program(void)
     kiln_error_clear(k);
     kiln_run(k, scale, kiln_1d(1), out, 2.0F, kiln_struct(two));
     puts(kiln_error_clear(k) == CL_INVALID_ARG_SIZE ? "the size is refused" : "any size goes");
+    printf("on %s\n", kiln_device_describe(k)->platform_name);
     kiln_close(k);
     return 0;
 }
@@ -75,26 +76,8 @@ static void second_process_has_a_hit_with_checked_launches_in_any_folder(void **
     /* A hit needs no temporary folder. */
     setenv("TMPDIR", "missing", 1);
     struct process second = run_child("hit: sum_program");
-    if (strstr(kiln_device_describe(k)->platform_name, "NVIDIA"))
+    if (strstr(second.out, "on NVIDIA"))
         assert_contains(second.err, "loaded machine code");
-}
-
-/* PoCL searches the working folder first under any name. */
-static void stray_files_are_kept_from_a_driver_that_kiln_does_not_know(void **state)
-{
-    (void)state;
-    write_namesakes();
-    struct process child =
-        RUN("OPENCL_LAYERS=" BUILD_DIR "/tests/libtest_faults.so", "OCL_TEST_FAULTS=stranger",
-            "KILN_CACHE=off", scratch_keep(realpath("/proc/self/exe", NULL)), "use");
-    assert_contains(child.out, text_of("answer %d \n", SUM));
-}
-
-static int open_with_cache_for_children(void **state)
-{
-    int status = fixture_open(state);
-    unsetenv("KILN_CACHE");
-    return status;
 }
 
 static void stray_files_in_the_working_folder_are_not_compiled(void **state)
@@ -102,7 +85,7 @@ static void stray_files_in_the_working_folder_are_not_compiled(void **state)
     (void)state;
     write_namesakes();
     kiln_program_options options = sum_program;
-    options.options = "-cl-fast-relaxed-math";
+    options.options = "-cl-fast-relaxed-math -DALL_HAVE_PARAMETERS";
     options.defines = (const char *[]){"EXTRA=(25000 + 25000)"};
     options.define_count = 1;
     assert_int_equal(answer_of_program(k, kiln_job_finish(k, kiln_job_start(k, &options))),
@@ -110,6 +93,16 @@ static void stray_files_in_the_working_folder_are_not_compiled(void **state)
     options.options = "-DBROKEN";
     assert_null(kiln_program_create(k, &options));
     assert_failed(k, CL_BUILD_PROGRAM_FAILURE, "kernels/parts/near.h:11:");
+}
+
+static void link_that_a_stray_file_forced_names_that_file(void **state)
+{
+    (void)state;
+    if (!strstr(kiln_device_describe(k)->platform_name, "NVIDIA"))
+        skip_because("only NVIDIA's driver builds a program that it cannot link");
+    write_text("quoted.h", "#error a stray file\n");
+    assert_null(kiln_program_create(k, &sum_program));
+    assert_failed(k, CL_BUILD_PROGRAM_FAILURE, "the working folder has a file quoted.h");
 }
 
 static void log_names_the_users_files_and_nothing_is_left(void **state)
@@ -221,11 +214,9 @@ int main(int count, char **words)
     if (count > 1 && strcmp(words[1], "use") == 0)
         return use_the_program();
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(
-            second_process_has_a_hit_with_checked_launches_in_any_folder,
-            open_with_cache_for_children, fixture_close),
+        SCRATCH_TEST(second_process_has_a_hit_with_checked_launches_in_any_folder),
         KILN_TEST(stray_files_in_the_working_folder_are_not_compiled),
-        SCRATCH_TEST(stray_files_are_kept_from_a_driver_that_kiln_does_not_know),
+        KILN_TEST(link_that_a_stray_file_forced_names_that_file),
         KILN_TEST(log_names_the_users_files_and_nothing_is_left),
         KILN_TEST(key_follows_the_headers_and_the_order_of_their_folders),
         KILN_TEST(key_follows_files_that_headers_in_memory_include),

@@ -18,6 +18,8 @@ __kernel void scale(__global float *out, float factor, struct_of_three three)
 }
 
 /* NVIDIA's driver needs special care for a kernel without parameters. */
+#ifndef ALL_HAVE_PARAMETERS
 __kernel void nothing(void)
 {
 }
+#endif
