@@ -168,7 +168,13 @@ static void f32_goes_on_when_rounding_left_it_just_short(void **state)
     assert_string_equal(field_of(process, "outcome"), "converged");
     assert_true(strtod(field_of(process, "residual"), NULL) <= 0.00097657);
     assert_true(strtol(field_of(process, "iterations"), NULL, 10) > 10);
-    assert_contains(read_bytes("h.csv", NULL), "\n10,0.0009765625\n11,0.00048828125\n");
+    /* OpenCL lets a root and a quotient in single precision be a few units off. */
+    const char *history = read_bytes("h.csv", NULL);
+    for (int step = 10; step <= 11; step++) {
+        const char *row = strstr(history, text_of("\n%d,", step));
+        assert_non_null(row);
+        assert_true(fabs(ldexp(strtod(row + 4, NULL), step) - 1) < 1e-6);
+    }
 }
 
 /* Steps this short keep Jacobi busy until the signal comes. */

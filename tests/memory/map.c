@@ -101,9 +101,11 @@ static void map_that_reports_an_earlier_failure_leaves_nothing_mapped(void **sta
 {
     (void)state;
     cl_mem buffer = kiln_array(k, digits, 4);
-    cl_event gate = kiln_user_event(k);
-    kiln_marker(k, KILN_ASYNC(KILN_AFTER(gate), .queue = kiln_queue_create(k, NULL)));
+    cl_event gate = kiln_user_event(k), marked = NULL;
+    kiln_marker(
+        k, KILN_ASYNC(KILN_AFTER(gate), .event = &marked, .queue = kiln_queue_create(k, NULL)));
     kiln_event_fail(k, gate, CL_OUT_OF_RESOURCES);
+    clWaitForEvents(1, &marked); /* NVIDIA's driver passes a failure on in its own time */
     assert_null(kiln_map(k, buffer, 0, 16, CL_MAP_READ, NULL));
     assert_failed(k, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "kiln_marker");
     kiln_wait(k);
