@@ -22,7 +22,8 @@ typedef void kiln_visitor(int status);
 typedef struct kiln_range { size_t global; int dimensions; } kiln_range;
 typedef struct kiln_argument { union { long bits; const void *data; } value; } kiln_argument;
 typedef struct kiln_held { size_t struct_size; long held; } kiln_held;
-typedef struct kiln_options { size_t struct_size; int low, high; kiln_held inner; char on; } kiln_options;
+typedef struct kiln_options {
+    size_t struct_size; int low, high; kiln_held inner; char on; } kiln_options;
 /* Made by Kiln only. */
 typedef struct kiln_info { char early; long count; char late; } kiln_info;
 static inline int kiln_half(int whole) { return whole / 2; }
