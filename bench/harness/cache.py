@@ -81,10 +81,8 @@ def time_hits(bench: Bench, report: Report) -> float:
     output = bench.run_kiln(["time-hit", source, str(small), str(large), str(ROUNDS)], caches)
     for name, count in ("small", FEW_ENTRIES), ("large", MANY_ENTRIES):
         report.samples[f"cache, hit, {name}"] = output.numbers(name)
-        milliseconds = statistics.median(output.numbers(name)) * 1e3
-        report.row(f"A hit among {count:,} entries", figure(milliseconds, " ms"))
-    pairs = zip(output.numbers("large"), output.numbers("small"), strict=True)
-    return statistics.median(among_many / among_few for among_many, among_few in pairs)
+        report.row(f"A hit among {count:,} entries", figure(output.median(name) * 1e3, " ms"))
+    return output.ratio("large", "small")
 
 
 def write_sources(folder: Path) -> None:

@@ -9,38 +9,24 @@ of raw calls and a second one of raw calls, in an order that rotates. A ratio is
 rounds' ratios, which cancels drift; that of the two raw batches shows the noise that is left.
 """
 
-import statistics
-from functools import partial
-
 from harness.report import Report, Target, figure
-from harness.runner import KERNELS, Bench, Output
+from harness.runner import KERNELS, Bench
+from harness.sampling import measure
 
 SOURCE = str(KERNELS / "light.cl")
 LOOKUP_ROUNDS = 51
 LAUNCH_ROUNDS = 201
 
 
-def measure(bench: Bench, report: Report, case: str, command: list[str]) -> Output | None:
-    output = report.attempt(case, partial(bench.run_kiln, command, bench.empty_caches()))
-    if output:
-        report.samples[case] = {name: output.numbers(name) for name in output.values}
-    return output
-
-
 def lookup_targets(bench: Bench, report: Report, function: str) -> list[Target]:
     rounds = str(bench.options.samples or LOOKUP_ROUNDS)
     output = measure(bench, report, f"calls, {function}", ["time-lookup", function, SOURCE, rounds])
-    nanoseconds = statistics.median(output.numbers("seconds")) * 1e9 if output else None
+    nanoseconds = output.median("seconds") * 1e9 if output else None
     allocations = sum(output.numbers("allocations")) if output else None
     return [
         Target(f"{function} that hits", nanoseconds, "≤", 100, " ns"),
         Target(f"{function} that hits: allocations", allocations, "≤", 0, ""),
     ]
-
-
-def ratio_to_raw(output: Output, side: str) -> float:
-    pairs = zip(output.numbers(side), output.numbers("raw"), strict=True)
-    return statistics.median(seconds / raw for seconds, raw in pairs)
 
 
 def launch_target(bench: Bench, report: Report) -> Target:
@@ -53,10 +39,10 @@ def launch_target(bench: Bench, report: Report) -> Target:
             ("control", "Raw calls again"),
             ("kiln", "kiln_run"),
         ):
-            nanoseconds = statistics.median(output.numbers(side)) * 1e9
-            report.row(name, figure(nanoseconds), f"{ratio_to_raw(output, side):.3f}")
+            nanoseconds = output.median(side) * 1e9
+            report.row(name, figure(nanoseconds), f"{output.ratio(side, 'raw'):.3f}")
     return Target(
-        "Checked launch ÷ raw", ratio_to_raw(output, "kiln") if output else None, "≤", 1.05
+        "Checked launch ÷ raw", output.ratio("kiln", "raw") if output else None, "≤", 1.05
     )
 
 

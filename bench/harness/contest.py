@@ -35,10 +35,9 @@ class Contest:
 
     def medians(self, case: str, command: list[str], peers: list[str]) -> dict[str, float]:
         """Of each contender that ran, by "name" or "name.variant". Failing peers are left out."""
-        folder = self.bench.options.build.resolve() / "bench"
         alone = [[peer] for peer in peers if len(peers) > 1]
         for chosen in [peers, *alone, []] if peers else [peers]:
-            modules = [str(folder / f"peer-{peer}.so") for peer in chosen]
+            modules = [str(self.bench.programs / f"peer-{peer}.so") for peer in chosen]
             if found := self.samples(", ".join([case, *chosen]), command + modules):
                 return {name: statistics.median(times) for name, times in found.items()}
         return {}

@@ -7,13 +7,13 @@ glFinish. They take turns in one process, and the ratio is the median of the rou
 pixel is read back from OpenGL and checked in three untimed rounds first, and after the last.
 """
 
-import statistics
 from functools import partial
 
 from harness.report import Report, Target, figure
 from harness.runner import KERNELS, Bench
 
 ROUNDS = 61
+SIDES = ("plain", "kiln")
 
 
 def run(bench: Bench, report: Report) -> None:
@@ -25,10 +25,9 @@ def run(bench: Bench, report: Report) -> None:
         start = partial(bench.run, command, caches, KILN_FINISH="off")
         cost = None
         if output := report.attempt(f"gl, {kind}", start):
-            plain, kiln = output.numbers("plain"), output.numbers("kiln")
-            report.samples[f"gl, {kind}"] = {"plain": plain, "kiln": kiln}
-            times = [figure(statistics.median(seconds) * 1e3) for seconds in (plain, kiln)]
+            report.samples[f"gl, {kind}"] = {side: output.numbers(side) for side in SIDES}
+            times = [figure(output.median(side) * 1e3) for side in SIDES]
             report.row(kind, *times, output.values["renderer"][0])
-            cost = statistics.median(a / b for a, b in zip(kiln, plain, strict=True))
+            cost = output.ratio("kiln", "plain")
         targets.append(Target(f"A {kind}: Kiln ÷ plain", cost, "≤", 1.2))
     report.judge(targets)

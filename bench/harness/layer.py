@@ -46,12 +46,8 @@ class Program:
     result: dict[str, list[str]] | None = None
 
     def run_in_layer(self, state: str, caches: Caches) -> Output:
-        kiln = self.bench.options.build.resolve() / "bin" / "kiln"
-        try:
-            command = [str(kiln), "exec", "--stats", "--", *self.command]
-            output = self.bench.run(command, caches, **self.settings)
-        finally:
-            self.bench.run(["wait-for-finisher"], caches, **self.settings)
+        command = [self.bench.kiln, "exec", "--stats", "--", *self.command]
+        output = self.bench.run_kiln(command, caches, **self.settings)
         counts = re.search(r"kiln: (\d+) hits?, (\d+) miss(?:es)?, 0 bypassed", output.messages)
         if not counts or [int(n) > 0 for n in counts.groups()] != [state != COLD, state == COLD]:
             expected = "misses" if state == COLD else "hits"
@@ -75,8 +71,7 @@ class Program:
         if self.result not in (None, result):
             raise Failure(f"the result {result} is not the first run's, {self.result}")
         self.result = result
-        times = [name for name in TIMES if name in output.values]
-        medians = {name: statistics.median(output.numbers(name)) for name in times}
+        medians = {name: output.median(name) for name in TIMES if name in output.values}
         return medians | {"process": output.seconds}
 
     def measure(self, report: Report, state: str, pairs: int, *sides: str) -> list[Case]:
@@ -86,10 +81,6 @@ class Program:
         ]
         interleave(cases, report, self.bench.options.samples or pairs)
         return cases
-
-
-def own_program(bench: Bench, name: str) -> str:
-    return str(bench.options.build.resolve() / "bench" / name)
 
 
 def show(report: Report, label: str, plain: Case, other: Case, what: str) -> float | None:
@@ -143,7 +134,7 @@ def intel_settings(prefix: Path) -> dict[str, str]:
 
 
 def sgemm_targets(bench: Bench, report: Report) -> list[Target]:
-    command = [own_program(bench, "sgemm")]
+    command = [str(bench.programs / "sgemm")]
     if (bench.device.is_nvidia or bench.options.intel) and not Path(command[0]).exists():
         report.fail("layer, SGEMM", "CLBlast was not found when the build was configured")
         return []
@@ -158,7 +149,7 @@ def sgemm_targets(bench: Bench, report: Report) -> list[Target]:
 
 
 def launch_target(bench: Bench, report: Report) -> Target:
-    command = [own_program(bench, "launch-plain"), str(KERNELS / "light.cl")]
+    command = [str(bench.programs / "launch-plain"), str(KERNELS / "light.cl")]
     program = Program(bench, "launches", command)
     plain, layer, control = program.measure(report, SECOND_RUN, LAUNCH_PAIRS, CONTROL)
     show(report, "20,200 launches, process", plain, layer, "process")

@@ -38,14 +38,10 @@ def write_matrix(path: Path) -> float:
 
 def sample(bench: Bench, path: Path, expected_sum: float) -> dict[str, float]:
     output = bench.run(["time-market", str(path)], bench.empty_caches())
-    line = " ".join(f"{first} {rest[0]}" for first, rest in output.values.items())
-    try:
-        rate, peak, rows, entries, total = map(float, line.split())
-    except ValueError as error:
-        raise Failure(f"time-market printed '{line}'") from error
+    rows, entries, total = map(output.number, ("rows", "entries", "sum"))
     if (rows, entries) != (ROWS, ENTRIES) or not math.isclose(total, expected_sum, rel_tol=1e-9):
-        raise Failure(f"expected {ROWS} {ENTRIES} {expected_sum} at the end of '{line}'")
-    return {"megabytes_a_second": rate, "peak": peak}
+        raise Failure(f"expected {ROWS} {ENTRIES} {expected_sum}, but got {rows} {entries} {total}")
+    return {name: output.number(name) for name in ("megabytes_a_second", "peak")}
 
 
 def targets(bench: Bench, report: Report, host_bandwidth: float | None) -> list[Target]:

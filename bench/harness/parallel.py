@@ -15,7 +15,7 @@ COUNT = 16
 
 def build(bench: Bench, files: list[str], jobs: int) -> float:
     caches = bench.empty_caches()
-    seconds = bench.run(["../bin/kiln", "build", "-j", str(jobs), *files], caches).seconds
+    seconds = bench.run([bench.kiln, "build", "-j", str(jobs), *files], caches).seconds
     for path in files[0], files[-1]:
         bench.run_kiln(["start-kiln", "hit", path], caches)
     return seconds

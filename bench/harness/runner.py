@@ -1,6 +1,7 @@
 """Starts benchmark programs on one device, each with the caches that it is given and no others."""
 
 import os
+import statistics
 import subprocess
 import tempfile
 import threading
@@ -43,6 +44,14 @@ class Output:
     def number(self, name: str) -> float:
         return self.numbers(name)[0]
 
+    def median(self, name: str) -> float:
+        return statistics.median(self.numbers(name))
+
+    def ratio(self, numerator: str, denominator: str) -> float:
+        """The median of the rounds' ratios, which cancels drift."""
+        pairs = zip(self.numbers(numerator), self.numbers(denominator), strict=True)
+        return statistics.median(first / second for first, second in pairs)
+
 
 @dataclass(frozen=True)
 class Device:
@@ -77,6 +86,8 @@ class Bench:
 
     def __init__(self, options: Options, scratch: Path) -> None:
         self.options = options
+        self.programs = options.build.resolve() / "bench"
+        self.kiln = str(options.build.resolve() / "bin" / "kiln")
         self._scratch = scratch
         self._environment = {
             name: value
@@ -107,15 +118,14 @@ class Bench:
             "CUDA_CACHE_PATH": str(caches.driver),
             **settings,
         }
-        program = self.options.build.resolve() / "bench" / command[0]
-        return _run([str(program), *command[1:]], environment, self._scratch)
+        return _run([str(self.programs / command[0]), *command[1:]], environment, self._scratch)
 
-    def run_kiln(self, command: list[str], caches: Caches) -> Output:
+    def run_kiln(self, command: list[str], caches: Caches, **settings: str) -> Output:
         """Runs a program that uses Kiln, then waits, untimed, for any finisher that it left."""
         try:
-            return self.run(command, caches)
+            return self.run(command, caches, **settings)
         finally:
-            self.run(["wait-for-finisher"], caches)
+            self.run(["wait-for-finisher"], caches, **settings)
 
 
 def _run(command: list[str], environment: dict[str, str], folder: Path) -> Output:

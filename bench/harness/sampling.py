@@ -10,8 +10,10 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from harness.report import Report
+from harness.runner import Bench, Output
 
 SECONDS_FOR_A_CASE = 8.0
 
@@ -65,3 +67,11 @@ def side_by_side(cases: list[Case], report: Report) -> None:
         if sample is not None:
             case.samples.append(sample)
     report.samples |= {case.name: case.samples for case in cases}
+
+
+def measure(bench: Bench, report: Report, case: str, command: list[str]) -> Output | None:
+    """Runs a program that takes its own samples, on empty caches."""
+    output = report.attempt(case, partial(bench.run_kiln, command, bench.empty_caches()))
+    if output:
+        report.samples[case] = {name: output.numbers(name) for name in output.values}
+    return output

@@ -60,15 +60,12 @@ def redis_server(bench: Bench) -> Iterator[int]:
 
 
 def counter(bench: Bench, caches: Caches, first_word: str) -> int:
-    return int(
-        bench.run(["../bin/kiln", "cache", "stats"], caches).values[first_word][0].split()[-1]
-    )
+    return int(bench.run([bench.kiln, "cache", "stats"], caches).values[first_word][0].split()[-1])
 
 
 def upload(bench: Bench, port: int) -> Caches:
-    caches, settings = bench.empty_caches(), team_at(port) | PATIENT
-    bench.run(["start-kiln", "miss", THIRTY], caches, **settings)
-    bench.run(["wait-for-finisher"], caches, **settings)
+    caches = bench.empty_caches()
+    bench.run_kiln(["start-kiln", "miss", THIRTY], caches, **team_at(port), **PATIENT)
     return caches
 
 

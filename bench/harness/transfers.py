@@ -10,13 +10,12 @@ call to call, so that it is not served from the device's cache.
 The gains are targets on NVIDIA only. Other drivers get a shorter sweep, with fewer large cases.
 """
 
-import statistics
 from dataclasses import dataclass
 from functools import partial
 
-from harness.calls import measure
 from harness.report import Report, Target, figure
 from harness.runner import Bench, Output
+from harness.sampling import measure
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 MILLISECONDS_FOR_A_CASE = 80
@@ -104,12 +103,11 @@ class Timing:
     output: Output
     case: Case
 
-    def samples(self, contender: str) -> list[float]:
-        return self.output.numbers(f"{self.case.word}:{contender}")
+    def median(self, contender: str) -> float:
+        return self.output.median(f"{self.case.word}:{contender}")
 
     def ratio(self, numerator: str, denominator: str) -> float:
-        pairs = zip(self.samples(numerator), self.samples(denominator), strict=True)
-        return statistics.median(first / second for first, second in pairs)
+        return self.output.ratio(f"{self.case.word}:{numerator}", f"{self.case.word}:{denominator}")
 
 
 def time_cases(bench: Bench, report: Report, title: str, cases: list[Case]) -> dict[Case, Timing]:
@@ -120,7 +118,7 @@ def time_cases(bench: Bench, report: Report, title: str, cases: list[Case]) -> d
     timings = {case: Timing(output, case) for case in cases}
     report.table(title, "Raw µs", "Kiln µs", "Kiln GB/s", "Kiln ÷ raw", "Raw again ÷ raw")
     for case, timing in timings.items():
-        raw, kiln = (statistics.median(timing.samples(side)) for side in ("raw", "kiln"))
+        raw, kiln = timing.median("raw"), timing.median("kiln")
         report.row(
             case.name,
             *map(figure, (raw * 1e6, kiln * 1e6, case.size / kiln / 1e9)),

@@ -1,13 +1,12 @@
 # The peers, as modules of time-solve and time-filter. One whose library is missing is left out.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
-set_target_properties(bench_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 function(kiln_add_peer program source)
     get_filename_component(stem ${source} NAME_WE)
     add_library(bench_peer_${stem} MODULE ${source})
     set_target_properties(bench_peer_${stem} PROPERTIES PREFIX "" OUTPUT_NAME peer-${stem})
     target_include_directories(bench_peer_${stem} PRIVATE ../programs)
-    target_link_libraries(bench_peer_${stem} PRIVATE bench_linear_system ${ARGN})
+    target_link_libraries(bench_peer_${stem} PRIVATE bench_support ${ARGN})
     add_dependencies(bench_time_${program} bench_peer_${stem})
 endfunction()
 

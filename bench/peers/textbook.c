@@ -49,7 +49,7 @@ size_t peer_open(const linear_system *system, contender *added)
         fail("BENCH_KERNELS must name bench/kernels");
     char path[4096];
     snprintf(path, sizeof path, "%s/textbook_jacobi.cl", folder);
-    bytes source = read_file(path);
+    file_bytes source = read_file(path);
     opencl = plain_open();
     cl_program program = plain_try_source(&opencl, (const char *[]){source.data}, 1,
                                           system->is_double ? "-DREAL=double" : "-DREAL=float");

@@ -14,10 +14,8 @@ int main(int argc, char **argv)
     check_kiln(k);
     plain opencl = {kiln_device(k), kiln_context(k), kiln_queue(k)};
     for (int i = 5; i < argc; i++) {
-        const char *files[] = {argv[4], argv[i]};
         cl_program program = kiln_program_create(
-            k, KILN_PROGRAM_OPTIONS(.files = files, .file_count = COUNT_OF(files),
-                                    .options = argv[3]));
+            k, KILN_PROGRAM_OPTIONS(KILN_FILES(argv[4], argv[i]), .options = argv[3]));
         if (!program) {
             fprintf(stderr, "%s\n", kiln_error(k));
             printf("unbuilt %s\n", argv[i]);

@@ -9,9 +9,9 @@ int main(int argc, char **argv)
     if (argc < 5)
         fail("usage: fingerprint-plain SEED OPTIONS PRELUDE FILE...");
     plain opencl = plain_open();
-    bytes prelude = read_file(argv[3]);
+    file_bytes prelude = read_file(argv[3]);
     for (int i = 4; i < argc; i++) {
-        bytes source = read_file(argv[i]);
+        file_bytes source = read_file(argv[i]);
         const char *texts[] = {prelude.data, source.data};
         cl_program program = plain_try_source(&opencl, texts, COUNT_OF(texts), argv[2]);
         free(source.data);

@@ -12,8 +12,8 @@
 typedef struct experiment {
     size_t repeats;
     size_t launch_every; /* of the cycles, which build and launch */
-    bytes source;
-    bytes binary;
+    file_bytes source;
+    file_bytes binary;
     cl_context adopted; /* NULL where each cycle makes its own */
     light work;
     light_launch *launch;

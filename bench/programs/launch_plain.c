@@ -40,7 +40,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < ITEMS; i++)
         ones[i] = 1;
     plain opencl = plain_open();
-    bytes source = read_file(argv[1]);
+    file_bytes source = read_file(argv[1]);
     cl_program program = plain_build_source(&opencl, source.data);
     free(source.data);
     launches work = {.queue = opencl.queue,

@@ -6,14 +6,6 @@
 
 #define DOMINANCE 1.001
 
-void *allocate_zeros(size_t count, size_t size)
-{
-    void *memory = calloc(count, size);
-    if (!memory)
-        fail("there is no memory for %zu elements", count);
-    return memory;
-}
-
 static inline double get(const linear_system *system, const void *array, size_t i)
 {
     return system->is_double ? ((const double *)array)[i] : ((const float *)array)[i];

@@ -32,6 +32,4 @@ double *reference_cg(const linear_system *system, size_t iterations);
 /* |result - expected| / |expected| in the 2-norm; `result` has the system's type. */
 double relative_error(const linear_system *system, const void *result, const double *expected);
 
-void *allocate_zeros(size_t count, size_t size);
-
 #endif

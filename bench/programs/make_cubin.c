@@ -55,7 +55,7 @@ int main(int argc, char **argv)
     check(driver.retain_context(&context, device), "cuDevicePrimaryCtxRetain");
     check(driver.set_context(context), "cuCtxSetCurrent");
 
-    bytes ptx = read_file(argv[1]);
+    file_bytes ptx = read_file(argv[1]);
     void *link, *cubin;
     size_t size;
     check(driver.create_link(0, NULL, NULL, &link), "cuLinkCreate");
@@ -63,7 +63,7 @@ int main(int argc, char **argv)
                           NULL),
           "cuLinkAddData");
     check(driver.complete_link(link, &cubin, &size), "cuLinkComplete");
-    write_file(argv[2], (bytes){.data = cubin, .size = size});
+    write_file(argv[2], (file_bytes){.data = cubin, .size = size});
     free(ptx.data);
     return 0;
 }

@@ -82,7 +82,7 @@ cl_program plain_build_source(const plain *opencl, const char *source)
     return program;
 }
 
-cl_program plain_build_binary(const plain *opencl, bytes binary)
+cl_program plain_build_binary(const plain *opencl, file_bytes binary)
 {
     cl_int code;
     const unsigned char *data = (const unsigned char *)binary.data;
@@ -93,15 +93,13 @@ cl_program plain_build_binary(const plain *opencl, bytes binary)
     return program;
 }
 
-bytes plain_export(cl_program program)
+file_bytes plain_export(cl_program program)
 {
-    bytes binary;
+    file_bytes binary;
     check(
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary.size, &binary.size, NULL),
         "CL_PROGRAM_BINARY_SIZES");
-    binary.data = calloc(binary.size + 1, 1);
-    if (!binary.data)
-        fail("out of memory");
+    binary.data = allocate_zeros(binary.size + 1, 1);
     check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary.data, &binary.data, NULL),
           "CL_PROGRAM_BINARIES");
     return binary;

@@ -25,8 +25,8 @@ void plain_close(const plain *opencl);
 cl_program plain_try_source(const plain *opencl, const char **texts, cl_uint count,
                             const char *options);
 cl_program plain_build_source(const plain *opencl, const char *source);
-cl_program plain_build_binary(const plain *opencl, bytes binary);
-bytes plain_export(cl_program program);
+cl_program plain_build_binary(const plain *opencl, file_bytes binary);
+file_bytes plain_export(cl_program program);
 cl_kernel plain_kernel(cl_program program, const char *name);
 
 /* Returns once `data` is on the device. */

@@ -10,7 +10,7 @@ static cl_program link_plainly(cl_context context, char **paths)
     cl_program objects[2];
     cl_int code;
     for (size_t i = 0; i < COUNT_OF(objects); i++) {
-        bytes file = read_file(paths[i]);
+        file_bytes file = read_file(paths[i]);
         objects[i] = clCreateProgramWithSource(context, 1, (const char **)&file.data, NULL, &code);
         check(code, "clCreateProgramWithSource");
         check(clCompileProgram(objects[i], 0, NULL, NULL, 0, NULL, NULL, NULL, NULL), paths[i]);
@@ -25,8 +25,7 @@ static cl_program link_with_kiln(kiln *k, char **paths)
 {
     cl_program objects[2];
     for (size_t i = 0; i < COUNT_OF(objects); i++)
-        objects[i] = kiln_compile(
-            k, KILN_PROGRAM_OPTIONS(.files = (const char **)&paths[i], .file_count = 1));
+        objects[i] = kiln_compile(k, KILN_PROGRAM_OPTIONS(KILN_FILES(paths[i])));
     return kiln_link(k, objects, 2, NULL);
 }
 

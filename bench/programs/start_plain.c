@@ -26,7 +26,7 @@ int main(int argc, char **argv)
     cl_mem output = plain_buffer(&opencl, work.output, sizeof work.output);
 
     double start = now();
-    bytes file = read_file(argv[2]);
+    file_bytes file = read_file(argv[2]);
     cl_program program =
         from_source ? plain_build_source(&opencl, file.data) : plain_build_binary(&opencl, file);
     cl_kernel kernel = plain_kernel(program, WORKLOAD_KERNEL);
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 
     /* After the launch, so that PoCL's binary holds the code specialised for it. */
     if (argc == 4) {
-        bytes binary = plain_export(program);
+        file_bytes binary = plain_export(program);
         write_file(argv[3], binary);
         free(binary.data);
     }

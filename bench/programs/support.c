@@ -36,6 +36,14 @@ long parse_number(const char *text)
     return number;
 }
 
+void *allocate_zeros(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory)
+        fail("there is no memory for %zu elements", count);
+    return memory;
+}
+
 double now(void)
 {
     struct timespec time;
@@ -66,13 +74,13 @@ void report(const char *name, double value)
     printf("%s %.12g\n", name, value);
 }
 
-bytes read_file(const char *path)
+file_bytes read_file(const char *path)
 {
     struct stat status;
     FILE *file = fopen(path, "rb");
     if (!file || fstat(fileno(file), &status) != 0)
         fail("%s: %s", path, strerror(errno));
-    bytes content = {.size = (size_t)status.st_size};
+    file_bytes content = {.size = (size_t)status.st_size};
     content.data = malloc(content.size + 1);
     if (!content.data || fread(content.data, 1, content.size, file) != content.size)
         fail("%s cannot be read", path);
@@ -81,7 +89,7 @@ bytes read_file(const char *path)
     return content;
 }
 
-void write_file(const char *path, bytes content)
+void write_file(const char *path, file_bytes content)
 {
     FILE *file = fopen(path, "wb");
     if (!file || fwrite(content.data, 1, content.size, file) != content.size || fclose(file) != 0)

@@ -19,6 +19,7 @@ extern "C" {
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 void check(cl_int code, const char *operation);
 long parse_number(const char *text);
+void *allocate_zeros(size_t count, size_t size);
 
 double now(void); /* in seconds */
 double resident_bytes(void);
@@ -26,13 +27,13 @@ double peak_resident_bytes(void);
 void report(const char *name, double value);
 
 /* `data` is the caller's to free, and has a zero after its `size` bytes. */
-typedef struct bytes {
+typedef struct file_bytes {
     char *data;
     size_t size;
-} bytes;
+} file_bytes;
 
-bytes read_file(const char *path);
-void write_file(const char *path, bytes content);
+file_bytes read_file(const char *path);
+void write_file(const char *path, file_bytes content);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,5 @@
 /* Measures the bytes a second at which the device reads its memory, in several ways. */
 #include "checked.h"
-#include "linear_system.h"
 
 #include <stdlib.h>
 
@@ -68,11 +67,8 @@ int main(int argc, char **argv)
     uint32_t expected = total(words, WORDS);
     free(words);
     check_kiln(k);
-    cl_device_type type;
-    check(clGetDeviceInfo(kiln_device(k), CL_DEVICE_TYPE, sizeof type, &type, NULL),
-          "clGetDeviceInfo");
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (patterns[i].device & type)
+        if (patterns[i].device & kiln_device_describe(k)->type)
             measure(k, program, &patterns[i], data, expected);
     kiln_close(k);
     return 0;

@@ -2,8 +2,6 @@
 #include "checked.h"
 #include "contest.h"
 
-#include <kiln/filter.h>
-
 #include <CL/cl_ext.h>
 #include <math.h>
 #include <stdint.h>

@@ -6,8 +6,8 @@ static double time_hit(kiln *k, const char *path)
 {
     /* Private, so that the context's live program does not answer. */
     double start = now();
-    cl_program program = kiln_program_create(
-        k, KILN_PROGRAM_OPTIONS(.files = &path, .file_count = 1, .private_program = true));
+    cl_program program =
+        kiln_program_create(k, KILN_PROGRAM_OPTIONS(KILN_FILES(path), .private_program = true));
     double seconds = now() - start;
     expect_outcome(k, program, KILN_HIT);
 

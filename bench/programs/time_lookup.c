@@ -49,7 +49,7 @@ int main(int argc, char **argv)
 {
     if (argc != 4)
         fail("usage: time-lookup kiln_lookup|kiln_kernel FILE ROUNDS");
-    bytes source = read_file(argv[2]);
+    file_bytes source = read_file(argv[2]);
     kiln *k = kiln_open(NULL);
     kiln_register(k, PROGRAM_NAME, source.data);
     cl_program program = kiln_program(k, source.data, OPTIONS);

@@ -4,11 +4,7 @@
 #include "cache/manifest.h"
 #include "cache/scan.h"
 
-/* Kiln's internals and the benchmarks' support both define these. */
-#undef COUNT_OF
-#define bytes file_bytes
 #include "support.h"
-#undef bytes
 
 #include <stdlib.h>
 

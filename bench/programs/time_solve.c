@@ -2,8 +2,6 @@
 #include "checked.h"
 #include "contest.h"
 
-#include <kiln/solve.h>
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,7 @@
 /* One client's hits on the team's store: each connects, fetches, authenticates and renews. */
 #include "cache/team/team.h"
 
-/* Kiln's internals and the benchmarks' support both define these. */
-#undef COUNT_OF
-#define bytes file_bytes
 #include "support.h"
-#undef bytes
 
 static size_t hit(struct session *session, const struct digest *key)
 {
