@@ -1,6 +1,5 @@
 /* Prints why the team's store cannot be listened to. */
 #include <kiln/kiln.h>
-#include <kiln/team.h>
 
 #include <stdio.h>
 

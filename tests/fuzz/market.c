@@ -20,8 +20,8 @@ void fuzz_prepare(void)
         "%%MatrixMarket matrix array real skew-symmetric\n3 3\n1\n2\n3\n",
         "%%MatrixMarket vector coordinate double general\n4 1\n3 2.5\n",
         "-1.2345678901234567e-100"};
-    for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
-        fuzz_add_seed((struct bytes){(const void *)seeds[i], strlen(seeds[i])});
+    for (size_t i = 0; i < COUNT_OF(seeds); i++)
+        fuzz_add_seed(bytes_of(seeds[i]));
     decimal_prepare();
 }
 

@@ -4,7 +4,7 @@ endforeach()
 add_dependencies(test_image_create example_enlarge)
 add_dependencies(test_image_svm example_linked_list)
 
-add_library(test_lacking MODULE lacking.c)
+add_library(test_lacking MODULE lacking.c ../driver/layer.c)
 set_target_properties(test_lacking PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 add_dependencies(test_image_missing test_lacking)

@@ -4,13 +4,14 @@
  *
  * Stored samples depend on every answer here: add to them, but change none.
  * OCL_TEST_PLATFORM replaces the platform's version, and OCL_TEST_CPU makes the device a CPU. */
+#include "../driver/reply.h"
+
 #include <CL/cl_icd.h>
 
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define EXPORT __attribute__((visibility("default")))
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters): the signatures are OpenCL's. */
 
@@ -32,19 +33,9 @@ static struct _cl_program programs[256];
 static size_t program_count;
 
 #define QUERY cl_uint name, size_t room, void *value, size_t *size
-#define ANSWER(type, ...) answer(&(type){__VA_ARGS__}, sizeof(type), room, value, size)
-#define TEXT(text) answer(text, strlen(text) + 1, room, value, size)
-
-static cl_int answer(const void *data, size_t needed, size_t room, void *value, size_t *size)
-{
-    if (value && room < needed)
-        return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, data, needed);
-    if (size)
-        *size = needed;
-    return CL_SUCCESS;
-}
+#define REPLY ((struct reply){room, value, size})
+#define ANSWER(type, ...) answer(REPLY, &(type){__VA_ARGS__}, sizeof(type))
+#define TEXT(text) answer_text(REPLY, text)
 
 static void *made(void *object, cl_int *status)
 {
@@ -112,8 +103,7 @@ static cl_int describe_device(cl_device_id handle, QUERY)
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return ANSWER(size_t, 1024);
     default:
-        return answer(&(cl_ulong){1}, room < sizeof(cl_ulong) ? room : sizeof(cl_ulong), room,
-                      value, size);
+        return answer(REPLY, &(cl_ulong){1}, room < sizeof(cl_ulong) ? room : sizeof(cl_ulong));
     }
 }
 
@@ -217,7 +207,8 @@ static cl_int describe_program(cl_program program, QUERY)
     case CL_PROGRAM_BINARY_SIZES:
         return ANSWER(size_t, strlen(program->binary));
     case CL_PROGRAM_BINARIES:
-        return answer(program->binary, strlen(program->binary), SIZE_MAX, *(void **)value, NULL);
+        return answer((struct reply){SIZE_MAX, *(void **)value, NULL}, program->binary,
+                      strlen(program->binary));
     default:
         return CL_INVALID_VALUE;
     }
@@ -282,7 +273,7 @@ static cl_int describe_group(cl_kernel kernel, cl_device_id on, QUERY)
     static const size_t required[] = {8, 1, 1};
     if (name != CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
         return ANSWER(size_t, 32);
-    return answer(required, sizeof required, room, value, size);
+    return answer(REPLY, required, sizeof required);
 }
 
 #define DEFINE_NO_WORK(name, type)                                                                 \

@@ -197,13 +197,12 @@ static void for_each_release(void **state)
     }
 }
 
-#define RELEASE_TEST(name)                                                                         \
-    {                                                                                              \
-#name, for_each_release, fixed_enter, scratch_leave, &(struct check)                       \
-        {                                                                                          \
-            name                                                                                   \
-        }                                                                                          \
-    }
+#define RELEASE_TEST(function)                                                                     \
+    ((struct CMUnitTest){.name = #function,                                                        \
+                         .test_func = for_each_release,                                            \
+                         .setup_func = fixed_enter,                                                \
+                         .teardown_func = scratch_leave,                                           \
+                         .initial_state = &(struct check){function}})
 
 int main(void)
 {

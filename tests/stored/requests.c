@@ -1,6 +1,8 @@
 /* What the samples' user asked for. */
 #include "stored/requests.h"
 
+#include "base/buffer.h"
+
 #include <stdlib.h>
 
 int fixed_enter(void **state)
@@ -8,14 +10,14 @@ int fixed_enter(void **state)
     static const char *const kept[] = {"PATH",          "LD_LIBRARY_PATH", "ASAN_OPTIONS",
                                        "LSAN_OPTIONS",  "KILN_CACHE_DIR",  "KILN_FINISH",
                                        "POCL_CACHE_DIR"};
-    const char *values[sizeof kept / sizeof *kept];
+    const char *values[COUNT_OF(kept)];
     scratch_enter(state);
-    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
         const char *value = getenv(kept[i]);
         values[i] = text_of("%s", value ? value : "");
     }
     clearenv();
-    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
         setenv(kept[i], values[i], 1);
     setenv("OCL_ICD_VENDORS", FIXED_DRIVER, 1);
     setenv("KILN_FINISHER", BUILD_DIR "/lib/kiln/kiln-finisher", 1);

@@ -63,17 +63,10 @@ static void assert_fails(cl_int status, cl_int code, const char *part)
     assert_contains(kiln_error(NULL), part);
 }
 
-static int enter(void **state)
-{
-    int status = scratch_enter(state);
-    setenv("KILN_REMOTE_TIMEOUT", "20", 1);
-    return status;
-}
-
 static void drain_gives_all_pending_with_their_channels(void **state)
 {
     (void)state;
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     kiln_team *team = subscribe(NULL);
     assert_int_equal(drain(team, 0).count, 0);
     announce(server, 1, 10);
@@ -99,7 +92,7 @@ static void drain_gives_all_pending_with_their_channels(void **state)
 static void a_wait_keeps_only_the_newest_and_says_so(void **state)
 {
     (void)state;
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     kiln_team *team = subscribe(NULL);
     server_ask(server, "EVAL %s 0 kiln:entries:%s",
                "for i = 1, 5000 do redis.call('PUBLISH', ARGV[1], string.format('%064x', i)) end",
@@ -115,7 +108,7 @@ static void a_wait_keeps_only_the_newest_and_says_so(void **state)
 static void a_subscription_outlasts_a_restart(void **state)
 {
     (void)state;
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     kiln_team *team = subscribe(NULL);
     struct heard heard = {0};
     bool is_announced;
@@ -136,10 +129,11 @@ static void a_subscription_outlasts_a_restart(void **state)
 static void a_server_that_falls_silent_is_noticed(void **state)
 {
     (void)state;
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     kiln_team *team = NULL;
     for (int tries = 0; tries < 100 && !team; tries++)
         team = kiln_team_subscribe(KILN_OPTIONS(.remote_timeout_ms = 20));
+    assert_non_null(team);
     kill(server->id, SIGSTOP);
     assert_fails(kiln_team_drain(team, 300, note, &(struct heard){0}), KILN_CACHE_ERROR,
                  "does not answer in time");
@@ -180,7 +174,7 @@ static void check_refused_pulls(struct server *server, const char *key)
 static void an_upload_is_heard_and_only_an_authentic_one_is_pulled(void **state)
 {
     (void)state;
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     kiln_team *early = subscribe(NULL);
     write_kernel();
     const char *key = build("maker", KILN_MISS);
@@ -219,7 +213,7 @@ static void misuse_fails_with_the_reason(void **state)
     (void)state;
     assert_null(kiln_team_subscribe(NULL));
     assert_contains(kiln_error(NULL), "KILN_REMOTE is not set");
-    server_for_team();
+    start_team();
     kiln_team *team = subscribe(NULL);
     bool is_announced;
     assert_fails(kiln_team_wait(team, "12ab", 0, &is_announced), CL_INVALID_VALUE, "'12ab'");
@@ -233,18 +227,16 @@ static void misuse_fails_with_the_reason(void **state)
     assert_contains(kiln_error(NULL), "no secret");
 }
 
-#define CHANNEL_TEST(name) cmocka_unit_test_setup_teardown(name, enter, server_leave)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CHANNEL_TEST(drain_gives_all_pending_with_their_channels),
-        CHANNEL_TEST(a_wait_keeps_only_the_newest_and_says_so),
-        CHANNEL_TEST(a_subscription_outlasts_a_restart),
-        CHANNEL_TEST(a_server_that_falls_silent_is_noticed),
-        CHANNEL_TEST(misuse_fails_with_the_reason),
-        CHANNEL_TEST(an_upload_is_heard_and_only_an_authentic_one_is_pulled),
-        CHANNEL_TEST(a_program_that_no_entry_stands_for_has_no_key),
+        TEAM_TEST(drain_gives_all_pending_with_their_channels),
+        TEAM_TEST(a_wait_keeps_only_the_newest_and_says_so),
+        TEAM_TEST(a_subscription_outlasts_a_restart),
+        TEAM_TEST(a_server_that_falls_silent_is_noticed),
+        TEAM_TEST(misuse_fails_with_the_reason),
+        TEAM_TEST(an_upload_is_heard_and_only_an_authentic_one_is_pulled),
+        TEAM_TEST(a_program_that_no_entry_stands_for_has_no_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,20 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-void use_url(const char *url)
-{
-    setenv("KILN_REMOTE", url, 1);
-    setenv("KILN_REMOTE_SECRET", TEAM_SECRET, 1);
-    setenv("KILN_REMOTE_TIMEOUT", "30", 1);
-}
-
-struct server *start_team(void)
-{
-    struct server *server = server_for_team();
-    use_url(server->url);
-    return server;
-}
-
 void use_machine(const char *name)
 {
     setenv("KILN_CACHE_DIR", text_of("%s/%s", (char *)scratch_keep(getcwd(NULL, 0)), name), 1);

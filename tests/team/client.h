@@ -6,10 +6,6 @@
 
 #include "cache/team/team.h"
 
-/* Sets the URL, the secret, and a timeout that a busy machine does not reach. */
-void use_url(const char *url);
-struct server *start_team(void);
-
 /* Later processes have the cache folder of this name. */
 void use_machine(const char *name);
 

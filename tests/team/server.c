@@ -91,12 +91,18 @@ struct server *server_start(const char *const *options)
     return server;
 }
 
-struct server *server_for_team(void)
+void use_url(const char *url)
+{
+    setenv("KILN_REMOTE", url, 1);
+    setenv("KILN_REMOTE_SECRET", TEAM_SECRET, 1);
+    setenv("KILN_REMOTE_TIMEOUT", "30", 1);
+}
+
+struct server *start_team(void)
 {
     static const char *const none[] = {NULL};
     struct server *server = server_start(none);
-    setenv("KILN_REMOTE", server->url, 1);
-    setenv("KILN_REMOTE_SECRET", TEAM_SECRET, 1);
+    use_url(server->url);
     return server;
 }
 

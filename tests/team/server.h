@@ -21,8 +21,11 @@ struct server {
 struct server *server_start(const char *const *options);
 #define SERVER(...) server_start((const char *const[]){__VA_ARGS__, NULL})
 
-/* Starts a plain one, and sets KILN_REMOTE and KILN_REMOTE_SECRET for it. */
-struct server *server_for_team(void);
+/* Sets the URL, the secret, and a timeout that a busy machine does not reach. */
+void use_url(const char *url);
+
+/* Starts a plain one, and uses its URL. */
+struct server *start_team(void);
 
 void server_stop(struct server *server);
 

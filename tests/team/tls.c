@@ -127,10 +127,8 @@ static void entries_and_announcements_travel_over_tls(void **state)
     require_tls();
     int port;
     start_server("IP:127.0.0.1", &port);
-    setenv("KILN_REMOTE", text_of("rediss://127.0.0.1:%d", port), 1);
-    setenv("KILN_REMOTE_SECRET", TEAM_SECRET, 1);
+    use_url(text_of("rediss://127.0.0.1:%d", port));
     setenv("KILN_REMOTE_CA_FILE", "server.pem", 1);
-    setenv("KILN_REMOTE_TIMEOUT", "20", 1);
     kiln_team *team = kiln_team_subscribe(NULL);
     assert_non_null(team);
     write_kernel();

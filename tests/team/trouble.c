@@ -146,6 +146,15 @@ static void await_listeners(struct server *server, size_t count)
     }
 }
 
+static pid_t await_courier(void)
+{
+    pid_t courier = 0;
+    for (int tries = 0; tries < 3000 && !count_finishers(&courier); tries++)
+        usleep(10000);
+    assert_true(courier > 0);
+    return courier;
+}
+
 static struct process check_finish(struct process process, const char *wanted)
 {
     return check_answer(process_finish(process), wanted, __FILE__, __LINE__);
@@ -215,10 +224,7 @@ static void failed_compile_strands_neither_a_neighbour_nor_another_machine(void 
     write_text("bad.cl", "oops");
     struct server *server = start_team();
     struct process holder = start_holder(server, "bad.cl");
-    pid_t courier = 0;
-    for (int tries = 0; tries < 3000 && !count_finishers(&courier); tries++)
-        usleep(10000);
-    assert_true(courier > 0);
+    pid_t courier = await_courier();
     struct process waiter = start_waiter("waiter", "bad.cl");
     await_listeners(server, 1);
     server_ask(server, "PERSIST %s", server_await_keys(server, "*:lease:*", 1));
@@ -244,10 +250,7 @@ static void courier_shows_no_secret_and_leaves_when_its_folder_is_deleted(void *
     server_ask(server, "CONFIG SET requirepass hush-hush");
     use_url(text_of("redis://hush-hush@127.0.0.1:%d", server->port));
     struct process holder = start_holder(server, "k.cl");
-    pid_t courier = 0;
-    for (int tries = 0; tries < 3000 && !count_finishers(&courier); tries++)
-        usleep(10000);
-    const char *words = RUN("xargs", "-0", "-a", text_of("/proc/%d/cmdline", courier)).out;
+    const char *words = RUN("xargs", "-0", "-a", text_of("/proc/%d/cmdline", await_courier())).out;
     assert_contains(words, "courier");
     assert_lacks(words, "hush-hush");
     assert_lacks(words, TEAM_SECRET);

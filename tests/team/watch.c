@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define PATIENT "KILN_REMOTE_TIMEOUT=20"
-#define WATCH PATIENT, KILN_PROGRAM, "cache", "watch"
+#define WATCH KILN_PROGRAM, "cache", "watch"
 
 /* Polls for up to a minute, while the process runs. */
 static void await_text(int file, const char *part)
@@ -23,7 +22,7 @@ static void await_text(int file, const char *part)
 static void lines_come_at_once_across_a_restart_until_an_interrupt(void **state)
 {
     (void)state;
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     const char *name = text_of("%064d", 1);
     struct process watch = START(WATCH, "--json", "--timeout", "120");
     await_text(watch.err_file, "watching");
@@ -45,13 +44,13 @@ static void lines_come_at_once_across_a_restart_until_an_interrupt(void **state)
 static void pull_warms_a_node_for_its_own_devices(void **state)
 {
     (void)state;
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     const char *other = text_of("%064d", 1);
     struct process watch = START(WATCH, "--pull", "--count", "1", "--timeout", "120");
     await_text(watch.err_file, "watching");
     server_ask(server, "PUBLISH kiln:entries:%s %s", other, other);
     write_kernel();
-    assert_exit(RUN(PATIENT, "KILN_CACHE_DIR=maker", KILN_PROGRAM, "build", "k.cl"), 0);
+    assert_exit(RUN("KILN_CACHE_DIR=maker", KILN_PROGRAM, "build", "k.cl"), 0);
     watch = process_finish(watch);
     assert_exit(watch, 0);
     assert_contains(watch.out, text_of("kiln:entries:%s %s\n", other, other));
@@ -69,7 +68,7 @@ static void watch_fails_with_the_reason(void **state)
 {
     (void)state;
     assert_fails(RUN(WATCH), 1, "KILN_REMOTE is not set");
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     assert_fails(RUN("KILN_REMOTE_SECRET=", WATCH), 1, "no secret");
     assert_fails(RUN(WATCH, "--count", "1.5"), 2, "whole number");
     assert_fails(RUN(WATCH, "--timeout", "soon"), 2, "seconds");
@@ -83,7 +82,7 @@ static void stats_names_the_store_and_its_fault_but_no_password(void **state)
 {
     (void)state;
     assert_lacks(RUN(KILN_PROGRAM, "cache", "stats").out, "Team");
-    struct server *server = server_for_team();
+    struct server *server = start_team();
     setenv("KILN_REMOTE", text_of("redis://:hunter2@127.0.0.1:%d", server->port), 1);
     const char *out = RUN(KILN_PROGRAM, "cache", "stats").out;
     assert_contains(out, text_of("%s/0, namespace kiln\n", server->url));
@@ -91,7 +90,7 @@ static void stats_names_the_store_and_its_fault_but_no_password(void **state)
     assert_contains(RUN("KILN_REMOTE_SECRET=", KILN_PROGRAM, "cache", "stats").out, "no secret");
 
     write_kernel();
-    assert_answer("7 miss", PATIENT, "KILN_FINISH=off", ANSWER, "k.cl");
+    assert_answer("7 miss", "KILN_FINISH=off", ANSWER, "k.cl");
     out = RUN(KILN_PROGRAM, "cache", "stats", "--json").out;
     assert_contains(out, "refuses the user or the password; it is left alone");
     assert_lacks(out, "hunter2");
