@@ -22,7 +22,6 @@ function(add_folder_example name)
     configure_file(${name}/${name}.cl "${PROJECT_BINARY_DIR}/examples/${name}/${name}.cl" COPYONLY)
 endfunction()
 
-find_package(Threads REQUIRED)
 add_folder_example(heat m)
 add_folder_example(pipeline Threads::Threads)
 pkg_check_modules(clblast IMPORTED_TARGET clblast)

@@ -1,5 +1,4 @@
 /* Blurs a small grey image in place. */
-#include <kiln/filter.h>
 #include <kiln/kiln.h>
 
 #include <stdio.h>

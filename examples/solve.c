@@ -1,6 +1,5 @@
 /* Solves a small sparse system, by the method that suits it. */
 #include <kiln/kiln.h>
-#include <kiln/solve.h>
 
 #include <stdio.h>
 

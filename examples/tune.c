@@ -48,7 +48,7 @@ int main(void)
     if (is_done)
         printf("%s: %s\n", stored ? "stored" : "tuned", tuning->winner->label);
     else
-        fprintf(stderr, "%s\n", kiln_error(k));
+        fprintf(stderr, "%s\n", kiln_status(k) ? kiln_error(k) : "the winner's squares are wrong");
     kiln_close(k);
     return !is_done;
 }
