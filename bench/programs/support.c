@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -51,22 +50,27 @@ double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-double resident_bytes(void)
+static double status_bytes(const char *label)
 {
     char line[256];
-    FILE *file = fopen("/proc/self/statm", "r");
-    if (!file || !fgets(line, sizeof line, file))
-        fail("/proc/self/statm: %s", strerror(errno));
-    fclose(file);
-    const char *resident_pages = line + strcspn(line, " ");
-    return strtod(resident_pages, NULL) * (double)sysconf(_SC_PAGESIZE);
+    FILE *file = fopen("/proc/self/status", "r");
+    while (file && fgets(line, sizeof line, file))
+        if (strncmp(line, label, strlen(label)) == 0) {
+            fclose(file);
+            return strtod(line + strlen(label), NULL) * 1024;
+        }
+    fail("/proc/self/status has no %s", label);
 }
 
+double resident_bytes(void)
+{
+    return status_bytes("VmRSS:");
+}
+
+/* Not getrusage(), whose peak starts at that of the harness. */
 double peak_resident_bytes(void)
 {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_maxrss * 1024;
+    return status_bytes("VmHWM:");
 }
 
 void report(const char *name, double value)
