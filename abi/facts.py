@@ -16,8 +16,7 @@ Facts = dict[str, str]
 
 FIXED, SIZED, MADE_BY_KILN = "fixed", "begins with its size", "made by Kiln only"
 
-# Helpers of the public macros end in an underscore, or in one and a number.
-PRIVATE_NAME = re.compile(r".*_\d*")
+PRIVATE_NAME = re.compile(r".*_")
 
 
 def output_of(*command: str | Path) -> str:
@@ -53,6 +52,10 @@ def macro_facts(preprocessed: str, headers: Path) -> Iterator[Fact]:
         elif is_public and (definition := re.match(r"#define (\w+)(.*)", line)):
             # Only the spaces between two words stay, so that formatting changes nothing.
             text = " ".join(definition[2].split())
+            if definition[2].startswith("("):
+                names = re.findall(r"\w+", text[: text.index(")")])
+                for place, name in enumerate(names, start=1):
+                    text = re.sub(rf"(?<!\.)\b{name}\b", f"_{place}", text)
             macros[definition[1]] = re.sub(r"(?<!\w) | (?!\w)", "", text)
         elif removal := re.match(r"#undef (\w+)", line):
             macros.pop(removal[1], None)
@@ -156,6 +159,14 @@ class Types:
                 yield from self.struct(node)
 
 
+def include_facts(headers: Path) -> Iterator[Fact]:
+    """What a program may include, and what it then gets with kiln.h."""
+    for header in sorted(headers.glob("*.h")):
+        yield f"header {header.name}", "installed"
+    for name in re.findall(r"#include <kiln/(.*)>", (headers / "kiln.h").read_text()):
+        yield f"include {name}", "in kiln.h"
+
+
 def header_facts(include: Path) -> Facts:
     headers = include / "kiln"
     with tempfile.TemporaryDirectory() as folder:
@@ -166,6 +177,7 @@ def header_facts(include: Path) -> Facts:
         debugging = ["-g", "-fno-eliminate-unused-debug-types"]
         output_of(*gcc, *debugging, "-shared", "-aux-info", prototypes, "-o", probe)
         return {
+            **dict(include_facts(headers)),
             **dict(sorted(function_facts(prototypes.read_text(), headers))),
             **dict(Types(read_corpus(probe, "--load-all-types"), headers).facts()),
             **dict(sorted(macro_facts(output_of(*gcc, "-E", "-dD"), headers))),

@@ -12,6 +12,7 @@ from main import main
 
 HEADER = """
 #include <stddef.h>
+#include <kiln/part.h>
 #define KILN_VERSION "1.0"
 #define KILN_LIMIT 255
 #define kiln_twice(x) (2 * (x))
@@ -62,6 +63,7 @@ BREAKS = [
     ("} kiln_argument;\n", "} kiln_argument;\n#pragma pack(1)\n", "struct kiln_options was"),
     ("KILN_INT,", "KILN_INT, KILN_HALF,", "enumerator KILN_FLOAT was '1 in enum'"),
     ("KILN_SCALAR = 1", "KILN_SCALAR", "enumerator KILN_LOCAL was"),
+    ("#include <kiln/part.h>", "", "include part.h is gone"),
     ("LIMIT 255", "LIMIT 127", "macro KILN_LIMIT was '255' and is '127'"),
     ("#define KILN_LIMIT 255", "", "macro KILN_LIMIT is gone"),
     ("(2 * (x))", "(3 * (x))", "macro kiln_twice was"),
@@ -77,6 +79,7 @@ class Rules(unittest.TestCase):
         self.root = Path(self.enterContext(tempfile.TemporaryDirectory()))
         for folder in ("abi", "build/lib", "include/kiln"):
             (self.root / folder).mkdir(parents=True)
+        (self.root / "include/kiln/part.h").touch()
         self.build()
         self.link("libkiln-gl", "void kiln_draw(void) {}", "libkiln-gl.so.0")
         self.link("libkiln-layer", "void clInitLayer(void) {}", "libkiln-layer.so")
@@ -131,7 +134,7 @@ class Rules(unittest.TestCase):
         self.build(
             ("int secret;", "double first; int secret;"),
             ("whole", "number"),
-            ("2 * (x)", "2*( x )"),
+            ("(x) (2 * (x))", "(y) (2*( y ))"),
             ('"1.0"', '"1.1"'),
         )
         self.assert_outcome("check", 0, "is as abi/")

@@ -85,16 +85,22 @@ static inline kiln_argument kiln_untyped(cl_mem memory)
 }
 
 /* A struct passed by value, which is read at the launch. Its size is checked; its layout must be
- * the device's. */
+ * the device's. It takes a variable of a vector type too, and then that type is checked. */
 #define kiln_struct(lvalue)                                                                        \
-    kiln_argument_make(KILN_ARGUMENT_VALUE, KILN_UNTYPED, sizeof(lvalue), &(lvalue))
+    kiln_argument_make(KILN_ARGUMENT_VALUE, kiln_if_vector_(KILN_TYPE_OF(&(lvalue))),              \
+                       sizeof(lvalue), &(lvalue))
+
+static inline kiln_type kiln_if_vector_(kiln_type type)
+{
+    return type >> 8 ? type : (kiln_type)KILN_UNTYPED;
+}
 
 /* A pointer into shared virtual memory, with the type that it points to. */
 #define kiln_svm(pointer) kiln_argument_make(KILN_ARGUMENT_SVM, KILN_TYPE_OF(pointer), 0, (pointer))
 
-/* KILN_ARGUMENT(x) is the kiln_argument for a value, which is evaluated once. A vector is too large
- * to travel in the argument: C copies it to room that lasts as long as the caller's block, and C++
- * refers to it. */
+/* KILN_ARGUMENT(x) is the kiln_argument for a value, which is evaluated once, and may be kept for
+ * kiln_launch(). A vector does not fit into one, and does not compile: see kiln_struct(). Only
+ * kiln_run() takes vectors as they are, because its arguments end with the call. */
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type name cannot be bracketed. */
 #ifndef __cplusplus
@@ -106,10 +112,11 @@ static inline kiln_argument kiln_untyped(cl_mem memory)
     KILN_DEFINE_TAG_(c_type, name, kiln_argument_make(KILN_ARGUMENT_VALUE, type, sizeof value, \
                                                       memcpy(room, &value, sizeof value)))
 #define KILN_TAG_CASE_(c_type, name, type) c_type: kiln_tag_##name##_,
-#define KILN_ARGUMENT(x) \
-    _Generic((x), KILN_EACH_SCALAR_(KILN_TAG_CASE_) KILN_EACH_VECTOR_(KILN_TAG_CASE_) \
-             cl_mem: kiln_tag_memory_, cl_sampler: kiln_tag_sampler_, \
-             kiln_argument: kiln_tag_argument_)((x), (unsigned char[sizeof(x)]){0})
+#define KILN_SMALL_TAG_CASES_ KILN_EACH_SCALAR_(KILN_TAG_CASE_) cl_mem: kiln_tag_memory_, \
+    cl_sampler: kiln_tag_sampler_, kiln_argument: kiln_tag_argument_
+#define KILN_TAG_(x) _Generic((x), KILN_EACH_VECTOR_(KILN_TAG_CASE_) KILN_SMALL_TAG_CASES_) \
+    ((x), (unsigned char[sizeof(x)]){0})
+#define KILN_ARGUMENT(x) _Generic((x), KILN_SMALL_TAG_CASES_)((x), NULL)
 
 #else
 
@@ -118,7 +125,7 @@ static inline kiln_argument kiln_untyped(cl_mem memory)
 #define KILN_DEFINE_VECTOR_TAG_(c_type, name, type) \
     KILN_DEFINE_TAG_(const c_type &, name, \
                      kiln_argument_make(KILN_ARGUMENT_VALUE, type, sizeof value, &value))
-#define KILN_ARGUMENT(x) kiln_tag_(x)
+#define KILN_ARGUMENT(x) kiln_small_tag_(x)
 
 /* It is chosen for every other type, so that nothing is converted. */
 extern "C++" {
@@ -142,6 +149,16 @@ KILN_DEFINE_TAG_(cl_mem, memory, kiln_argument_make(KILN_ARGUMENT_MEMORY, KILN_U
 KILN_DEFINE_TAG_(cl_sampler, sampler,
                  kiln_argument_make(KILN_ARGUMENT_SAMPLER, KILN_UNTYPED, 0, value))
 KILN_DEFINE_TAG_(kiln_argument, argument, value)
+
+#ifdef __cplusplus
+extern "C++" {
+template <class Type> static kiln_argument kiln_small_tag_(const Type &value)
+{
+    static_assert(!std::is_union<Type>::value, "Keep a vector in a variable, for kiln_struct()");
+    return kiln_tag_(value);
+}
+}
+#endif
 /* clang-format on */
 
 #endif

@@ -13,7 +13,7 @@
 
 /* A device copy of `count` elements at `data`, with the type that `data` points to. */
 #define kiln_array(k, data, count)                                                                 \
-    kiln_buffer_from((k), KILN_TYPE_OF(data), sizeof *(data), (count), (data))
+    kiln_buffer_from((k), KILN_HOST_TYPE_(data), sizeof *(data), (count), (data))
 
 /* What kiln_array() calls. `element_size` may be 0 unless `type` is KILN_UNTYPED; one that is not
  * the type's is CL_INVALID_VALUE. The contents are undefined if `data` is NULL. An empty buffer,
@@ -57,9 +57,9 @@ KILN_API cl_mem kiln_sub_buffer(kiln *k, cl_mem buffer, size_t offset, size_t si
  * that is done. They fail with CL_INVALID_VALUE if the buffer is smaller, or if `host` points to
  * another scalar type than the buffer holds. void and char pointers fit any buffer. */
 #define kiln_read(k, buffer, host, size)                                                           \
-    kiln_read_typed((k), (buffer), KILN_TYPE_OF(host), (host), (size))
+    kiln_read_typed((k), (buffer), KILN_HOST_TYPE_(host), (host), (size))
 #define kiln_write(k, buffer, host, size)                                                          \
-    kiln_write_typed((k), (buffer), KILN_TYPE_OF(host), (host), (size))
+    kiln_write_typed((k), (buffer), KILN_HOST_TYPE_(host), (host), (size))
 
 KILN_API cl_int kiln_read_typed(kiln *k, cl_mem buffer, kiln_type host_type, void *host,
                                 size_t size);
@@ -68,9 +68,9 @@ KILN_API cl_int kiln_write_typed(kiln *k, cl_mem buffer, kiln_type host_type, co
 
 /* The same from any offset, blocking or not. */
 #define kiln_read_at(k, buffer, offset, host, size, when)                                          \
-    kiln_read_at_typed((k), (buffer), (offset), KILN_TYPE_OF(host), (host), (size), (when))
+    kiln_read_at_typed((k), (buffer), (offset), KILN_HOST_TYPE_(host), (host), (size), (when))
 #define kiln_write_at(k, buffer, offset, host, size, when)                                         \
-    kiln_write_at_typed((k), (buffer), (offset), KILN_TYPE_OF(host), (host), (size), (when))
+    kiln_write_at_typed((k), (buffer), (offset), KILN_HOST_TYPE_(host), (host), (size), (when))
 
 KILN_API cl_int kiln_read_at_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type host_type,
                                    void *host, size_t size, const kiln_when *when);
@@ -86,8 +86,8 @@ KILN_API cl_int kiln_copy(kiln *k, cl_mem to, size_t to_offset, cl_mem from, siz
  * in kiln_write(). Its size must be a power of two up to 128 that divides `offset` and `size`, or
  * the call fails with CL_INVALID_VALUE. */
 #define kiln_fill(k, buffer, offset, pattern, size, when)                                          \
-    kiln_fill_typed((k), (buffer), (offset), KILN_TYPE_OF(pattern), (pattern), sizeof *(pattern),  \
-                    (size), (when))
+    kiln_fill_typed((k), (buffer), (offset), KILN_HOST_TYPE_(pattern), (pattern),                  \
+                    sizeof *(pattern), (size), (when))
 
 KILN_API cl_int kiln_fill_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type pattern_type,
                                 const void *pattern, size_t pattern_size, size_t size,

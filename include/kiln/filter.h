@@ -95,7 +95,7 @@ typedef struct kiln_frame {
  * on another queue, this and kiln_filter_set() begin with kiln_wait().
  *
  * A frame that does not fit its pitches or buffers, or has a row or column of more than 2^28
- * pixels, is CL_INVALID_VALUE. A buffer of another context is CL_INVALID_MEM_OBJECT, and buffers
+ * pixels, is CL_INVALID_VALUE. A buffer of another context is CL_INVALID_CONTEXT, and buffers
  * that overlap are CL_MEM_COPY_OVERLAP. A strip with fewer rows than the weights is
  * CL_MEM_OBJECT_ALLOCATION_FAILURE. A queue that is out of order or on another device is
  * CL_INVALID_COMMAND_QUEUE. */

@@ -33,10 +33,10 @@ KILN_API cl_int kiln_rectangle_copy(kiln *k, cl_mem to, cl_mem from,
 
 /* `host_size` is the size in bytes of all the memory at `host`. */
 #define kiln_rectangle_read(k, buffer, host, host_size, rectangle, when)                           \
-    kiln_rectangle_read_typed((k), (buffer), KILN_TYPE_OF(host), (host), (host_size), (rectangle), \
-                              (when))
+    kiln_rectangle_read_typed((k), (buffer), KILN_HOST_TYPE_(host), (host), (host_size),           \
+                              (rectangle), (when))
 #define kiln_rectangle_write(k, buffer, host, host_size, rectangle, when)                          \
-    kiln_rectangle_write_typed((k), (buffer), KILN_TYPE_OF(host), (host), (host_size),             \
+    kiln_rectangle_write_typed((k), (buffer), KILN_HOST_TYPE_(host), (host), (host_size),          \
                                (rectangle), (when))
 
 KILN_API cl_int kiln_rectangle_read_typed(kiln *k, cl_mem buffer, kiln_type host_type, void *host,

@@ -116,7 +116,7 @@ typedef struct kiln_solution {
  *
  * A vector that is missing, of another type or of another length is CL_INVALID_VALUE, as is a
  * solver of another kiln; a buffer may be longer than n. A buffer of another context is
- * CL_INVALID_MEM_OBJECT. A queue that is out of order or on another device is
+ * CL_INVALID_CONTEXT. A queue that is out of order or on another device is
  * CL_INVALID_COMMAND_QUEUE. */
 KILN_API const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver,
                                          const kiln_solve_options *options);

@@ -4,6 +4,12 @@
 
 #include <kiln/base.h>
 
+#ifdef __cplusplus
+extern "C++" {
+#include <type_traits>
+}
+#endif
+
 /* One of the scalars below, or KILN_VECTOR(scalar, lanes). */
 typedef uint32_t kiln_type;
 
@@ -58,14 +64,24 @@ KILN_API float kiln_half_to_float(cl_half half);
     KILN_EACH_WIDTH_(X, long, KILN_LONG) KILN_EACH_WIDTH_(X, ulong, KILN_ULONG) \
     KILN_EACH_WIDTH_(X, float, KILN_FLOAT) KILN_EACH_WIDTH_(X, double, KILN_DOUBLE)
 
-/* KILN_TYPE_OF(pointer) is the kiln_type that `pointer` points to, or KILN_UNTYPED for void and for
- * structs. The pointer is not evaluated. */
+/* KILN_TYPE_OF(pointer) is the kiln_type that `pointer` points to, or to an array of. It is
+ * KILN_UNTYPED for void and for structs. The pointer is not evaluated.
+ *
+ * KILN_HOST_TYPE_() is the same for the host's side of a transfer, where the address of a pointer
+ * to numbers, or of a container, is a slip and does not compile. */
+#define KILN_SLIP_ "Pass a pointer to the elements, not the address of what holds them"
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type name cannot be bracketed. */
 #ifndef __cplusplus
-#define KILN_POINTER_CASE_(c_type, name, type) c_type *: (type), const c_type *: (type),
+#define KILN_POINTER_CASE_(c_type, name, type) c_type *: (type), const c_type *: (type), \
+    c_type (*)[]: (type), const c_type (*)[]: (type),
 #define KILN_TYPE_OF(pointer) \
     ((kiln_type)_Generic((pointer), KILN_EACH_SCALAR_(KILN_POINTER_CASE_) \
                          KILN_EACH_VECTOR_(KILN_POINTER_CASE_) default: KILN_UNTYPED))
+#define KILN_SLIP_CASE_(c_type, name, type) c_type **: 0, c_type *const *: 0, \
+    const c_type **: 0, const c_type *const *: 0,
+#define KILN_HOST_TYPE_(pointer) ((void)sizeof(struct { int member; _Static_assert( \
+    _Generic((pointer), KILN_EACH_SCALAR_(KILN_SLIP_CASE_) default: 1), KILN_SLIP_); }), \
+    KILN_TYPE_OF(pointer))
 #else
 #define KILN_POINTER_CASE_(c_type, name, type) \
     constexpr kiln_type kiln_type_of_(const c_type *) { return type; }
@@ -73,11 +89,20 @@ extern "C++" {
 KILN_EACH_SCALAR_(KILN_POINTER_CASE_)
 KILN_EACH_VECTOR_(KILN_POINTER_CASE_)
 constexpr kiln_type kiln_type_of_(const volatile void *) { return KILN_UNTYPED; }
-constexpr kiln_type kiln_type_of_(decltype(nullptr)) { return KILN_UNTYPED; }
-constexpr kiln_type kiln_type_of_(long) { return KILN_UNTYPED; } /* the type of NULL */
-template <class Type> Type kiln_by_value_(Type);
+
+template <class Type> typename std::remove_all_extents<Type>::type *kiln_elements_(Type *);
+void *kiln_elements_(decltype(nullptr));
+
+template <class Type> constexpr kiln_type kiln_host_type_(Type *elements)
+{
+    static_assert(std::is_void<Type>::value || (std::is_trivially_destructible<Type>::value &&
+        !(std::is_pointer<Type>::value &&
+          std::is_arithmetic<typename std::remove_pointer<Type>::type>::value)), KILN_SLIP_);
+    return kiln_type_of_(elements);
 }
-#define KILN_TYPE_OF(pointer) kiln_type_of_(decltype(kiln_by_value_(pointer))())
+}
+#define KILN_TYPE_OF(pointer) kiln_type_of_(decltype(kiln_elements_(pointer))())
+#define KILN_HOST_TYPE_(pointer) kiln_host_type_(decltype(kiln_elements_(pointer))())
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

@@ -13,7 +13,7 @@ typedef struct kiln_vector kiln_vector;
 
 /* A vector of the `length` elements at `data`, with the type that `data` points to. */
 #define kiln_vector_from(k, data, length)                                                          \
-    kiln_vector_create((k), KILN_TYPE_OF(data), sizeof *(data), (length), (data))
+    kiln_vector_create((k), KILN_HOST_TYPE_(data), sizeof *(data), (length), (data))
 
 /* `element_size` may be 0 unless `type` is KILN_UNTYPED. The elements are zero if `data` is NULL.
  * A vector may be empty. */
@@ -35,14 +35,14 @@ KILN_API cl_int kiln_vector_reserve(kiln *k, kiln_vector *vector, size_t capacit
 /* Transfers of `count` elements. A range past the length, and a host pointer to another type or to
  * elements of another size, are CL_INVALID_VALUE. Appending grows the vector as above. */
 #define kiln_vector_read(k, vector, first, host, count, when)                                      \
-    kiln_vector_read_typed((k), (vector), (first), KILN_TYPE_OF(host), sizeof *(host), (host),     \
+    kiln_vector_read_typed((k), (vector), (first), KILN_HOST_TYPE_(host), sizeof *(host), (host),  \
                            (count), (when))
 #define kiln_vector_write(k, vector, first, host, count, when)                                     \
-    kiln_vector_write_typed((k), (vector), (first), KILN_TYPE_OF(host), sizeof *(host), (host),    \
+    kiln_vector_write_typed((k), (vector), (first), KILN_HOST_TYPE_(host), sizeof *(host), (host), \
                             (count), (when))
 #define kiln_vector_append(k, vector, host, count, when)                                           \
-    kiln_vector_append_typed((k), (vector), KILN_TYPE_OF(host), sizeof *(host), (host), (count),   \
-                             (when))
+    kiln_vector_append_typed((k), (vector), KILN_HOST_TYPE_(host), sizeof *(host), (host),         \
+                             (count), (when))
 
 KILN_API cl_int kiln_vector_read_typed(kiln *k, const kiln_vector *vector, size_t first,
                                        kiln_type host_type, size_t element_size, void *host,

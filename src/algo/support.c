@@ -35,8 +35,10 @@ cl_int support_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln
     clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
     clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof context, &context, NULL);
     clGetMemObjectInfo(buffer, CL_MEM_TYPE, sizeof kind, &kind, NULL);
-    if (context != kiln_context(k) || kind != CL_MEM_OBJECT_BUFFER)
-        error_set(error, CL_INVALID_MEM_OBJECT, "%s is no buffer of this context", name);
+    if (kind != CL_MEM_OBJECT_BUFFER)
+        error_set(error, CL_INVALID_MEM_OBJECT, "%s is no buffer", name);
+    else if (context != kiln_context(k))
+        error_set(error, CL_INVALID_CONTEXT, "%s belongs to another context", name);
     else if (!holds(kiln_buffer_type(k, buffer), type))
         error_set(error, CL_INVALID_VALUE, "%s holds %s, not %s", name,
                   kiln_type_name(kiln_buffer_type(k, buffer)), kiln_type_name(type));

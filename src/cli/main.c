@@ -14,7 +14,8 @@ static const struct command program = {
     .commands = (const struct command *const[]){&devices_command, &build_command, &run_command,
                                                 &exec_command, &solve_command, &filter_command,
                                                 &tune_command, &cache_command, NULL},
-    .details = "'kiln --version' gives the version. An input file named - is standard input.\n"
+    .details = "'kiln help COMMAND' gives a command's help, and 'kiln --version' the version.\n"
+               "An input file named - is standard input.\n"
                "Exit status: 0 done, 1 failed, 2 wrong usage, 3 did not converge.\n",
 };
 

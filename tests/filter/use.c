@@ -227,7 +227,7 @@ static void strangers_and_unordered_queues_are_refused(void **state)
     float to[AREA];
     kiln_filter *filter = kiln_filter_create(k, WEIGHTS(mixed, 3, 5, ));
     kiln *other = kiln_open(NULL);
-    assert_refused(CL_INVALID_MEM_OBJECT, "from is no buffer of this context", SQUARE, .to = to,
+    assert_refused(CL_INVALID_CONTEXT, "from belongs to another context", SQUARE, .to = to,
                    .from_buffer = kiln_zeros(other, KILN_FLOAT, AREA));
     kiln_filter_apply(other, filter, KILN_FRAME(SQUARE, HOSTS), NULL);
     assert_failed(other, CL_INVALID_VALUE, "none of this kiln's");

@@ -65,6 +65,17 @@ static void wrong_arguments_are_refused_and_not_converted(void **state)
     assert_failed(k, CL_INVALID_KERNEL_ARGS, "but 0 were passed");
 }
 
+static void kept_arguments_refer_to_vectors_with_their_type(void **state)
+{
+    (void)state;
+    cl_float4 vector = {{0, 0, 0, 8}};
+    struct pair pair = {0, 0};
+    assert_ptr_equal(kiln_struct(vector).value.pointer, &vector);
+    assert_int_equal(kiln_struct(vector).type, KILN_VECTOR(KILN_FLOAT, 4));
+    assert_int_equal(kiln_struct(pair).type, KILN_UNTYPED);
+    assert_int_equal(kiln_struct(pair.first).type, KILN_UNTYPED);
+}
+
 static void operands_are_evaluated_once(void **state)
 {
     (void)state;
@@ -85,6 +96,11 @@ static void pointers_tell_their_type(void **state)
     double numbers[2];
     assert_int_equal(KILN_TYPE_OF(vectors), KILN_VECTOR(KILN_USHORT, 8));
     assert_int_equal(KILN_TYPE_OF(numbers), KILN_DOUBLE);
+    float grid[2][2] = {{0}};
+    assert_int_equal(KILN_TYPE_OF(&numbers), KILN_DOUBLE);
+    assert_int_equal(KILN_TYPE_OF(grid), KILN_FLOAT);
+    assert_null(kiln_array(k, grid, 2));
+    assert_failed(k, CL_INVALID_VALUE, "of a 2D array, pass the first row");
     assert_int_equal(KILN_TYPE_OF(pairs), KILN_UNTYPED);
     assert_int_equal(KILN_TYPE_OF(*state), KILN_UNTYPED);
     assert_int_equal(KILN_TYPE_OF(NULL), KILN_UNTYPED);
@@ -204,6 +220,7 @@ static void size_of_zero_stands_for_the_first_release(void **state)
 #define TESTS_OF_BOTH_LANGUAGES                                                                    \
     GROUP_TEST(arguments_of_each_kind_reach_the_kernel),                                           \
         GROUP_TEST(wrong_arguments_are_refused_and_not_converted),                                 \
+        GROUP_TEST(kept_arguments_refer_to_vectors_with_their_type),                               \
         GROUP_TEST(operands_are_evaluated_once), GROUP_TEST(pointers_tell_their_type),             \
         GROUP_TEST(buffers_and_vectors_move_their_elements),                                       \
         GROUP_TEST(shared_memory_moves_its_elements),                                              \

@@ -76,6 +76,23 @@ class Headers(unittest.TestCase):
                     cause = "(?i)generic" if compiler in C else "A kernel's argument is a number"
                     self.assertRegex(messages, cause)
 
+    def test_vector_cannot_be_kept_in_an_argument(self):
+        text = "#include <kiln/kiln.h>\nkiln_argument f(TYPE x) { return KILN_ARGUMENT(x); }"
+        for compiler in C + CPP:
+            with self.subTest(compiler=compiler):
+                self.assertEqual(compile_texts(compiler, [text], "-DTYPE=float"), (0, ""))
+                messages = compile_texts(compiler, [text], "-DTYPE=cl_float4")[1]
+                self.assertRegex(messages, "(?i)generic" if compiler in C else "Keep a vector")
+
+    def test_address_of_a_pointer_or_a_container_is_no_host_memory(self):
+        text = "#include <kiln/kiln.h>\nvoid f(kiln *k, TYPE x) { kiln_read(k, NULL, &x, 4); }"
+        cases = [(compiler, text, "float*") for compiler in C + CPP]
+        cases += [(each, "#include <vector>\n" + text, "std::vector<float>") for each in CPP]
+        for compiler, source, held in cases:
+            with self.subTest(compiler=compiler, held=held):
+                messages = compile_texts(compiler, [source], f"-DTYPE={held}")[1]
+                self.assertRegex(messages, "error.*Pass a pointer to the elements")
+
     def test_bare_number_is_no_range(self):
         text = launch_with("float x").replace("kiln_1d(1)", "1")
         for compiler in C + CPP:

@@ -138,6 +138,11 @@ class PlainFunctions(unittest.TestCase):
         self.assertEqual(kiln.kiln_status(None), CL_DEVICE_NOT_FOUND)
         self.assertIn(b"no device matches 'name=no such thing'", kiln.kiln_error(None))
 
+    def test_size_that_cuts_a_field_is_refused(self):
+        for size in 4, 9, 12:
+            self.assertIsNone(kiln.kiln_open(Options(size, b"cpu")))
+            self.assertIn(b"struct_size is %d" % size, kiln.kiln_error(None))
+
     def test_callback_reaches_python(self):
         k, event, calls = self.open(), c_void_p(), []
         notice = EventFunction(lambda *arguments: calls.append(arguments))

@@ -263,7 +263,7 @@ static void strangers_and_unordered_queues_are_refused(void **state)
     kiln *other = kiln_open(NULL);
     assert_null(kiln_solve(
         k, solver, KILN_SOLVE_OPTIONS(.b_buffer = kiln_zeros(other, KILN_DOUBLE, 2), .x = x)));
-    assert_failed(k, CL_INVALID_MEM_OBJECT, "b is no buffer of this context");
+    assert_failed(k, CL_INVALID_CONTEXT, "b belongs to another context");
     assert_null(kiln_solve(other, solver, KILN_SOLVE_OPTIONS(.b = two, .x = x)));
     assert_failed(other, CL_INVALID_VALUE, "none of this kiln's");
     kiln_close(other);

@@ -13,9 +13,13 @@ static cl_int measure(kiln *k, const char *operation, kiln_type type, size_t ele
                       size_t count, size_t *size)
 {
     size_t own_size = type_size(type);
-    if (type != KILN_UNTYPED && (!own_size || (element_size && element_size != own_size)))
+    if (type != KILN_UNTYPED && !own_size)
+        return state_fail(k, operation, CL_INVALID_VALUE, "type %" PRIu32 " is no kiln_type", type);
+    if (own_size && element_size && element_size != own_size)
         return state_fail(k, operation, CL_INVALID_VALUE,
-                          "type %" PRIu32 " is no kiln_type of %zu bytes", type, element_size);
+                          "%s is no kiln_type of %zu bytes; of a 2D array, pass the first row and "
+                          "count all elements",
+                          type_name(type), element_size);
     element_size = own_size ? own_size : element_size;
     if (__builtin_mul_overflow(element_size, count, size) || *size > k->device->max_allocation)
         return state_fail(k, operation, CL_INVALID_BUFFER_SIZE,
