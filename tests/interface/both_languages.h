@@ -81,9 +81,10 @@ static void operands_are_evaluated_once(void **state)
     (void)state;
     float values[] = {1, 2, 3};
     const float *next = values;
+    /* NOLINTBEGIN(bugprone-macro-repeated-side-effects): that they are not is the point. */
     assert_int_equal(KILN_ARGUMENT(*next++).type, KILN_FLOAT);
-    /* NOLINTNEXTLINE(bugprone-macro-repeated-side-effects): that they are not is the point. */
     cl_mem buffer = kiln_array(k, next++, 1);
+    /* NOLINTEND(bugprone-macro-repeated-side-effects) */
     assert_ptr_equal(next, values + 2);
     kiln_read(k, buffer, values, sizeof *values);
     assert_true(values[0] == 2);
