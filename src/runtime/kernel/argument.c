@@ -246,8 +246,11 @@ static cl_int check_local_memory(kiln *k, const kiln_device_info *device,
 
 static cl_int check_memory(kiln *k, const struct kernel_facts *kernel, size_t index, cl_mem memory)
 {
-    bool is_alien = memory_is_of_other_context(k, memory);
-    const char *obstacle = is_alien ? "belongs to another context" : memory_obstacle(k, memory);
+    struct memory_facts facts = memory_recall(k, memory);
+    bool is_alien = memory && !facts.is_known && memory_is_of_other_context(k, memory);
+    const char *obstacle = is_alien ? "belongs to another context" : NULL;
+    if (facts.withheld || facts.parent)
+        obstacle = memory_obstacle(k, memory);
     if (!obstacle)
         return CL_SUCCESS;
     return state_fail(k, LAUNCH_OPERATION, is_alien ? CL_INVALID_CONTEXT : CL_INVALID_OPERATION,

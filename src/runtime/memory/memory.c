@@ -58,8 +58,7 @@ struct memory_facts memory_recall_from_siblings(const kiln *k, cl_mem handle)
 bool memory_is_of_other_context(const kiln *k, cl_mem handle)
 {
     cl_context context = kiln_context(k);
-    if (handle && !memory_recall(k, handle).is_known)
-        clGetMemObjectInfo(handle, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+    clGetMemObjectInfo(handle, CL_MEM_CONTEXT, sizeof context, &context, NULL);
     return context != kiln_context(k);
 }
 

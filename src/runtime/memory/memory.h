@@ -41,7 +41,8 @@ static inline struct memory_facts memory_recall(const kiln *k, cl_mem handle)
 /* The same, but asks the driver about other handles. NULL and another context's are failures. */
 cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts);
 
-/* PoCL 3.1 takes such memory as a kernel's argument. */
+/* Asks the driver, so it is for a handle that no kiln knows. PoCL 3.1 takes such memory as a
+ * kernel's argument. */
 bool memory_is_of_other_context(const kiln *k, cl_mem handle);
 
 /* Why commands may not use it or the buffer that it is part of, worded to follow "it"; or NULL. */
