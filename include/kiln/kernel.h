@@ -26,11 +26,18 @@ KILN_API cl_program kiln_kernel_program(kiln *k, cl_kernel kernel);
  * taken is CL_INVALID_VALUE. */
 KILN_API cl_int kiln_register(kiln *k, const char *program_name, const char *source);
 
-/* A kernel of a registered source, built with `options` (or NULL) when first needed. A repeated
- * lookup does not read included files again. An unregistered name is CL_INVALID_PROGRAM; otherwise
- * it fails like kiln_program() and kiln_kernel(). */
+/* A kernel of a registered source, built with `options` (or NULL) when first needed. The kiln keeps
+ * that kernel for its whole life, or until kiln_reload(): a repeated lookup reads no file, and so
+ * does not notice an edited header. An unregistered name is CL_INVALID_PROGRAM; otherwise it fails
+ * like kiln_program() and kiln_kernel(). */
 KILN_API cl_kernel kiln_lookup(kiln *k, const char *program_name, const char *kernel_name,
                                const char *options);
+
+/* Makes this kiln's next lookups of a registered source read its headers again, and compile if
+ * anything has changed. `source` replaces the registered text, unless it is NULL; other kilns keep
+ * the kernels that they have until they reload too. Kernels that were returned before stay valid,
+ * with their old code, until they are released. An unregistered name is CL_INVALID_PROGRAM. */
+KILN_API cl_int kiln_reload(kiln *k, const char *program_name, const char *source);
 
 typedef enum kiln_parameter_kind {
     KILN_PARAMETER_UNKNOWN, /* the driver does not tell; such a parameter is not checked */

@@ -1,4 +1,4 @@
-# Part of libkiln, but written on its public API alone.
+# Part of libkiln, but written on its public API, except for the tuner's fingerprints.
 target_sources(kiln PRIVATE support.c)
 target_link_libraries(kiln PRIVATE m)
 add_subdirectory(filter)

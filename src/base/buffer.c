@@ -45,7 +45,8 @@ bool bytes_contain(struct bytes bytes, const char *part)
 bool bytes_start_with_any(struct bytes bytes, const char *const *prefixes)
 {
     for (; prefixes && *prefixes; prefixes++)
-        if (bytes_start_with(bytes, *prefixes))
+        if ((!**prefixes || (bytes.size && bytes.data[0] == **prefixes)) &&
+            bytes_start_with(bytes, *prefixes))
             return true;
     return false;
 }

@@ -139,10 +139,18 @@ static void compare_identity(struct comparison *comparison)
 {
     bool other_device = compare_text(comparison, MANIFEST_DEVICE, "device");
     bool other_driver = compare_text(comparison, MANIFEST_DRIVER, "driver");
-    if (!other_device && !other_driver &&
-        !compare_text(comparison, MANIFEST_PLATFORM_VERSION, "platform") &&
-        !all_equal(comparison, MANIFEST_ABILITIES))
+    if (other_device || other_driver ||
+        compare_text(comparison, MANIFEST_PLATFORM_VERSION, "platform"))
+        return;
+    if (!all_equal(comparison, MANIFEST_ABILITIES))
         tell(comparison, "the device's extensions or limits changed");
+    if (!fields_find(comparison->before, MANIFEST_COMPILER).size &&
+        fields_find(comparison->now, MANIFEST_COMPILER).size) {
+        tell(comparison, "it was last built by a release of Kiln whose key lacked the compiler");
+    } else {
+        compare_settings(comparison, MANIFEST_COMPILER, "compiler file");
+        compare_text(comparison, MANIFEST_CHIP, "chip");
+    }
 }
 
 size_t difference_describe(struct bytes before, struct bytes now, struct buffer *text)
@@ -167,6 +175,7 @@ size_t difference_describe(struct bytes before, struct bytes now, struct buffer 
     compare_includes(&comparison);
     compare_settings(&comparison, MANIFEST_OPTION, "option");
     compare_settings(&comparison, MANIFEST_VARIABLE, "variable");
+    compare_settings(&comparison, MANIFEST_DEBUG_KEY, "variable");
     compare_identity(&comparison);
     if (comparison.count == 0 && !bytes_equal(before, now))
         tell(&comparison, "%s",

@@ -1,4 +1,4 @@
-/* Finding includes and time macros in one text. */
+/* Finding includes, time macros and inline assembly in one text. */
 #include "cache/lexer.h"
 
 #include <string.h>
@@ -203,23 +203,68 @@ static const char *read_existence_test(struct lexer *lexer, const char *at, cons
     return after;
 }
 
-/* `at` is two underscores that begin a word. */
-static const char *read_reserved_word(struct lexer *lexer, const char *at)
+const struct special_word lexer_special_words[] = {
+    {"__DATE__", FOUND_CLOCK},        {"__TIME__", FOUND_CLOCK},
+    {"__TIMESTAMP__", FOUND_CLOCK},   {"__FILE__", FOUND_PATH},
+    {"__BASE_FILE__", FOUND_PATH},    {"__builtin_FILE", FOUND_PATH},
+    {"__has_include", FOUND_INCLUDE}, {"__has_include_next", FOUND_INCLUDE},
+    {"__has_embed", FOUND_INCLUDE},   {"__asm", FOUND_ASSEMBLY},
+    {"__asm__", FOUND_ASSEMBLY},      {0}};
+
+bool lexer_is_assembly_keyword(struct bytes word)
+{
+    return bytes_are(word, "asm") || bytes_are(word, "__asm") || bytes_are(word, "__asm__");
+}
+
+/* `at` begins a word, with "as" or an underscore. */
+static const char *read_word(struct lexer *lexer, const char *at)
 {
     const char *after = lexer_skip_word(at, lexer->end);
     struct bytes word = bytes_between(at, after);
-    if (word.size < 8 || !strchr("DTFBbh", at[2]))
+    if (lexer_is_assembly_keyword(word)) {
+        report(lexer, FOUND_ASSEMBLY, bytes_between(after, lexer->end));
         return after;
-    if (bytes_are(word, "__DATE__") || bytes_are(word, "__TIME__") ||
-        bytes_are(word, "__TIMESTAMP__"))
-        report(lexer, FOUND_CLOCK, word);
-    else if (bytes_are(word, "__FILE__") || bytes_are(word, "__BASE_FILE__") ||
-             bytes_are(word, "__builtin_FILE"))
-        report(lexer, FOUND_PATH, word);
-    else if (bytes_are(word, "__has_include") || bytes_are(word, "__has_include_next") ||
-             bytes_are(word, "__has_embed"))
-        return read_existence_test(lexer, at, after);
+    }
+    if (*at != '_' || (word.size > 2 && !strchr("DTFBbha", at[2])))
+        return after;
+    for (const struct special_word *special = lexer_special_words; special->text; special++) {
+        if (!bytes_are(word, special->text))
+            continue;
+        if (special->kind == FOUND_INCLUDE)
+            return read_existence_test(lexer, at, after);
+        report(lexer, special->kind, word);
+        return after;
+    }
+    for (const struct special_word *special = lexer_special_words; special->text; special++)
+        if (strncmp(special->text, at, word.size) == 0)
+            report(lexer, FOUND_PIECE, word);
     return after;
+}
+
+static const char *skip_comment_or_slash(const char *at, const char *end)
+{
+    if (starts_with(at, end, '/', '/'))
+        return skip_to_line_end(at, end);
+    return end - at > 2 && at[1] == '*' ? skip_block_comment(at, end) : at + 1;
+}
+
+const char *lexer_skip_space(const char *at, const char *end)
+{
+    for (;;) {
+        at = lexer_skip_blanks(at, end);
+        if (starts_with(at, end, '/', '/'))
+            at = skip_to_line_end(at, end);
+        if (at == end || !is_line_end(*at))
+            return at;
+        at++;
+    }
+}
+
+static const char *read_hash(struct lexer *lexer, const char *after)
+{
+    if (after < lexer->end && (*after == '#' || starts_with(after, lexer->end, '%', ':')))
+        report(lexer, FOUND_PASTE, bytes_of("##"));
+    return read_directive(lexer, after);
 }
 
 static const char *read_token(struct lexer *lexer, const char *at)
@@ -227,18 +272,15 @@ static const char *read_token(struct lexer *lexer, const char *at)
     const char *end = lexer->end;
     switch (*at) {
     case '/':
-        if (starts_with(at, end, '/', '/'))
-            return skip_to_line_end(at, end);
-        return end - at > 2 && at[1] == '*' ? skip_block_comment(at, end) : at + 1;
+        return skip_comment_or_slash(at, end);
     case '#':
-        return read_directive(lexer, at + 1);
+        return read_hash(lexer, at + 1);
     case '%':
-        return starts_with(at, end, '%', ':') ? read_directive(lexer, at + 2) : at + 1;
+        return starts_with(at, end, '%', ':') ? read_hash(lexer, at + 2) : at + 1;
     case '_':
-        if (starts_with(at, end, '_', '_') &&
-            (at == lexer->start || !lexer_is_word_character(at[-1])))
-            return read_reserved_word(lexer, at);
-        return at + 1;
+    case 'a':
+        return at == lexer->start || !lexer_is_word_character(at[-1]) ? read_word(lexer, at)
+                                                                      : at + 1;
     default:
         return lexer_skip_literal(at, end);
     }
@@ -249,27 +291,47 @@ static const char *read_token(struct lexer *lexer, const char *at)
 enum {
     ALONE = 1,
     COMMENT = 2,
-    RESERVED = 4,
-    DIGRAPH = 8
+    UNDERSCORE = 4, /* before another, or before what can follow an operand of ## */
+    DIGRAPH = 8,
+    ASSEMBLY = 16
 };
 
 static const char *next_of_interest(const char *at, const char *end)
 {
-    static const unsigned char first[256] = {['#'] = ALONE,   ['"'] = ALONE,    ['\''] = ALONE,
-                                             ['/'] = COMMENT, ['_'] = RESERVED, ['%'] = DIGRAPH};
+    static const unsigned char first[256] = {
+        ['#'] = ALONE,      ['"'] = ALONE,   ['\''] = ALONE,  ['/'] = COMMENT,
+        ['_'] = UNDERSCORE, ['%'] = DIGRAPH, ['a'] = ASSEMBLY};
     static const unsigned char second[256] = {
-        ['/'] = COMMENT, ['*'] = COMMENT, ['_'] = RESERVED, [':'] = DIGRAPH};
+        ['/'] = COMMENT | UNDERSCORE, ['*'] = COMMENT,     [':'] = DIGRAPH,     ['s'] = ASSEMBLY,
+        ['_'] = UNDERSCORE,           [' '] = UNDERSCORE,  ['\t'] = UNDERSCORE, ['\n'] = UNDERSCORE,
+        ['\r'] = UNDERSCORE,          ['\f'] = UNDERSCORE, ['\v'] = UNDERSCORE, [','] = UNDERSCORE,
+        [')'] = UNDERSCORE,           ['#'] = UNDERSCORE,  ['%'] = UNDERSCORE};
     for (; end - at > 1; at++)
         if (first[(unsigned char)at[0]] & (second[(unsigned char)at[1]] | ALONE))
             return at;
-    return end;
+    return at < end && *at == '_' ? at : end;
 }
 
-static void read_spliced(struct bytes text, const struct lexer_listener *listener)
+typedef void text_reader(struct bytes text, const struct lexer_listener *listener);
+
+static void read_findings(struct bytes text, const struct lexer_listener *listener)
 {
     struct lexer lexer = {text.data, text.data + text.size, text.data, text.data, listener};
     for (const char *at = lexer.start; (at = next_of_interest(at, lexer.end)) < lexer.end;)
         at = read_token(&lexer, at);
+}
+
+static void read_words(struct bytes text, const struct lexer_listener *listener)
+{
+    for (const char *at = text.data, *end = at + text.size, *after; at < end; at = after) {
+        after = lexer_skip_word(at, end);
+        if (after > at)
+            listener->found(listener->context, FOUND_WORD, bytes_between(at, after));
+        else if (*at == '/')
+            after = skip_comment_or_slash(at, end);
+        else
+            after = *at == '"' || *at == '\'' ? lexer_skip_literal(at, end) : at + 1;
+    }
 }
 
 /* What follows the splice that the backslash at `at` begins, or NULL if it begins none. Blanks may
@@ -283,17 +345,15 @@ static const char *skip_splice(const char *at, const char *end)
     return end - at > 1 && is_line_end(at[1]) && at[1] != at[0] ? at + 2 : at + 1;
 }
 
-static void read_copy(struct buffer *copy, const struct lexer_listener *listener,
-                      void read(struct bytes, const struct lexer_listener *))
+static bool is_whole(const struct buffer *copy, const struct lexer_listener *listener)
 {
     if (copy->failed)
         listener->found(listener->context, FOUND_DOUBT, bytes_of("more text than fits in memory"));
-    else
-        read(buffer_bytes(copy), listener);
-    buffer_free(copy);
+    return !copy->failed;
 }
 
-static void splice_and_read(struct bytes text, const struct lexer_listener *listener)
+static void splice_and_read(struct bytes text, const struct lexer_listener *listener,
+                            text_reader *read)
 {
     struct buffer spliced = {0};
     const char *end = text.data + text.size, *copied = text.data;
@@ -306,18 +366,21 @@ static void splice_and_read(struct bytes text, const struct lexer_listener *list
         at = after ? after : at + 1;
     }
     if (copied == text.data) {
-        read_spliced(text, listener);
+        read(text, listener);
         return;
     }
     buffer_add(&spliced, bytes_between(copied, end));
-    read_copy(&spliced, listener, read_spliced);
+    if (is_whole(&spliced, listener))
+        read(buffer_bytes(&spliced), listener);
+    buffer_free(&spliced);
 }
 
-void lexer_read(struct bytes text, const struct lexer_listener *listener)
+static void read_each_way(struct bytes text, const struct lexer_listener *listener,
+                          text_reader *read)
 {
     if (text.size == 0)
         return;
-    splice_and_read(text, listener);
+    splice_and_read(text, listener, read);
 
     /* OpenCL C has trigraphs and C++ for OpenCL may not, so such a text is read both ways. */
     static const char thirds[] = "=/'()!<>-", meanings[] = "#\\^[]|{}~";
@@ -333,6 +396,18 @@ void lexer_read(struct bytes text, const struct lexer_listener *listener)
     }
     if (copied != text.data) {
         buffer_add(&replaced, bytes_between(copied, end));
-        read_copy(&replaced, listener, splice_and_read);
+        if (is_whole(&replaced, listener))
+            splice_and_read(buffer_bytes(&replaced), listener, read);
+        buffer_free(&replaced);
     }
+}
+
+void lexer_read(struct bytes text, const struct lexer_listener *listener)
+{
+    read_each_way(text, listener, read_findings);
+}
+
+void lexer_read_words(struct bytes text, const struct lexer_listener *listener)
+{
+    read_each_way(text, listener, read_words);
 }

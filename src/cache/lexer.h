@@ -15,6 +15,10 @@ enum finding_kind {
     FOUND_DEFINE,    /* the rest of a #define line; only on request */
     FOUND_PATH,      /* __FILE__ or the like */
     FOUND_CLOCK,     /* __TIME__ or the like */
+    FOUND_ASSEMBLY,  /* all that follows the keyword asm */
+    FOUND_PIECE,     /* a word that pasting could make the start of __TIME__ or the like */
+    FOUND_PASTE,     /* the operator ## */
+    FOUND_WORD,      /* any name outside comments and literals */
     FOUND_DOUBT      /* something that the compiler could read in two ways, described */
 };
 
@@ -27,9 +31,22 @@ struct lexer_listener {
 
 void lexer_read(struct bytes text, const struct lexer_listener *listener);
 
-/* The steps that the reader of macros shares. Each takes text without splices. */
+/* Reports each FOUND_WORD, and nothing else. It is much slower. */
+void lexer_read_words(struct bytes text, const struct lexer_listener *listener);
+
+/* The words that make the compiler read the clock, a path or a file. The list ends with zeros. */
+struct special_word {
+    const char *text;
+    enum finding_kind kind; /* FOUND_INCLUDE for one that tests whether a file exists */
+};
+extern const struct special_word lexer_special_words[];
+
+bool lexer_is_assembly_keyword(struct bytes word);
+
+/* The steps that the readers of macros and assembly share. Each takes text without splices. */
 bool lexer_is_word_character(char c);
 const char *lexer_skip_blanks(const char *at, const char *end);  /* and block comments */
+const char *lexer_skip_space(const char *at, const char *end);   /* and line ends, all comments */
 const char *lexer_skip_word(const char *at, const char *end);    /* a name or a number's digits */
 const char *lexer_skip_literal(const char *at, const char *end); /* `at` is its opening quote */
 const char *lexer_line_end(const char *at, const char *end);     /* or the start of a // comment */

@@ -21,6 +21,9 @@ enum manifest_tag {
     MANIFEST_HEADER = 9,         /* a header in memory: digest, then name; or their folders */
     MANIFEST_CONSTANT = 10,      /* a specialization constant: 4 bytes of id, then its value */
     MANIFEST_INPUT = 11,         /* digest of a binary that is linked */
+    MANIFEST_COMPILER = 12,      /* NAME=VALUE: a library of the compiler, and which build of it */
+    MANIFEST_CHIP = 13,          /* text that tells apart chips that have one name */
+    MANIFEST_DEBUG_KEY = 14,     /* NAME=DIGEST of a variable that may be a driver's */
 
     MANIFEST_PLATFORM = 16,
     MANIFEST_PLATFORM_VERSION = 17,

@@ -1,9 +1,11 @@
 /* The include scan: reading the options and each text, and following what they name. */
 #include "cache/scan.h"
 
+#include "cache/assembly.h"
 #include "cache/lexer.h"
 #include "cache/macros.h"
 #include "cache/option_list.h"
+#include "cache/pasting.h"
 #include "cache/walk.h"
 
 #include <stdlib.h>
@@ -18,6 +20,8 @@ struct reader {
     struct buffer namesakes; /* names that were not looked for on the disk, each with a NUL */
     bool searches_on;        /* a text in memory has #include_next or the like */
     bool has_raw_strings;    /* the language is C++ */
+    bool pastes, has_piece;  /* there is a ##, and a word that may start a special one */
+    bool has_assembly_with_macros;
 };
 
 static const char *current_name(const struct reader *reader)
@@ -39,9 +43,9 @@ static bool follow_include(struct reader *reader, struct bytes name, enum scan_f
                    BYTES_FORMAT(name));
     /* A file on the disk finds its own neighbours first. */
     if (reader->current.path)
-        return walk_follow(&reader->walk, &reader->current, name);
+        return walk_follow(&reader->walk, &reader->current, name, form);
     if (answer != SCAN_CERTAIN || reader->searches_on)
-        return walk_follow(&reader->walk, &reader->current, name) || answer != SCAN_ABSENT;
+        return walk_follow(&reader->walk, &reader->current, name, form) || answer != SCAN_ABSENT;
     /* A namesake in the working folder is kept out, unless it appears during the build. */
     walk_stamp_namesake(&reader->walk, name);
     buffer_add(&reader->namesakes, name);
@@ -53,12 +57,43 @@ static bool follow_include(struct reader *reader, struct bytes name, enum scan_f
  * found, which a namesake of that file changes. So all names count on the disk too. */
 static void search_on(struct reader *reader)
 {
+    reader->walk.searches_on = true;
     if (reader->current.path || reader->searches_on)
         return;
     reader->searches_on = true;
     for (struct bytes rest = buffer_bytes(&reader->namesakes), name;
          bytes_split(&rest, '\0', &name);)
-        walk_follow(&reader->walk, &reader->current, name);
+        walk_follow(&reader->walk, &reader->current, name, SCAN_ANY_FORM);
+}
+
+static bool is_header_in_memory(const struct scan_input *input, struct bytes name)
+{
+    for (size_t i = 0; i < input->header_count; i++)
+        if (bytes_equal(input->headers[i].name, name))
+            return true;
+    return false;
+}
+
+static void follow_written_name(struct reader *reader, struct bytes name)
+{
+    if (!follow_include(reader, name, name.data[-1] == '"' ? SCAN_QUOTED : SCAN_ANY_FORM) &&
+        reader->input->has_unknown_folders && !is_header_in_memory(reader->input, name))
+        walk_doubt(&reader->walk, "this driver may find %.*s in a folder of its own",
+                   BYTES_FORMAT(name));
+}
+
+static void doubt_assembly(struct reader *reader, const char *where)
+{
+    reader->walk.scan->doubts_assembly = true;
+    walk_doubt(&reader->walk, "%s has inline assembly that may read a file", where);
+}
+
+static void examine_assembly(struct reader *reader, struct bytes text)
+{
+    enum assembly_verdict verdict = assembly_examine(text);
+    reader->has_assembly_with_macros |= verdict == ASSEMBLY_HAS_MACROS;
+    if (verdict == ASSEMBLY_MAY_READ_FILES)
+        doubt_assembly(reader, current_name(reader));
 }
 
 static void keep_computed(struct reader *reader, struct bytes line)
@@ -79,10 +114,16 @@ static void keep_computed(struct reader *reader, struct bytes line)
 static void on_finding(void *context, enum finding_kind kind, struct bytes text)
 {
     struct reader *reader = context;
-    if (!scan_is_sure(reader->walk.scan))
+    if (kind == FOUND_ASSEMBLY && reader->input->assembler_reads_files)
+        examine_assembly(reader, text);
+    if (kind == FOUND_ASSEMBLY || !scan_is_sure(reader->walk.scan))
         return;
     if (kind == FOUND_INCLUDE)
-        follow_include(reader, text, text.data[-1] == '"' ? SCAN_QUOTED : SCAN_ANY_FORM);
+        follow_written_name(reader, text);
+    else if (kind == FOUND_PASTE)
+        reader->pastes = true;
+    else if (kind == FOUND_PIECE)
+        reader->has_piece = true;
     else if (kind == FOUND_SEARCH_ON)
         search_on(reader);
     else if (kind == FOUND_COMPUTED)
@@ -179,6 +220,37 @@ static void read_everything(struct reader *reader)
                    BYTES_FORMAT(unresolved->text));
 }
 
+static void look_for_pasted_words(struct reader *reader)
+{
+    struct walk *walk = &reader->walk;
+    struct pasting pasting = {0};
+    for (size_t i = 0; i < BUFFER_COUNT(&walk->texts, struct walk_text); i++)
+        pasting_add_pieces(&pasting, BUFFER_ITEMS(&walk->texts, struct walk_text)[i].text);
+    for (size_t i = 0; lexer_special_words[i].text; i++) {
+        enum finding_kind kind = lexer_special_words[i].kind;
+        if (!pasting_can_make(&pasting, i))
+            continue;
+        if (kind == FOUND_PATH)
+            walk->scan->paths_matter = true;
+        else if (kind == FOUND_ASSEMBLY)
+            reader->has_assembly_with_macros |= reader->input->assembler_reads_files;
+        else
+            walk_doubt(walk, "## may put together %s", lexer_special_words[i].text);
+    }
+}
+
+/* What no single text shows. */
+static void examine_texts_together(struct reader *reader)
+{
+    const struct buffer *texts = &reader->walk.texts;
+    if (reader->pastes && reader->has_piece)
+        look_for_pasted_words(reader);
+    for (size_t i = 0; i < BUFFER_COUNT(texts, struct walk_text); i++)
+        if (reader->has_assembly_with_macros &&
+            assembly_is_mentioned(BUFFER_ITEMS(texts, struct walk_text)[i].text))
+            doubt_assembly(reader, "a macro");
+}
+
 static void free_reader(struct reader *reader)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&reader->computed, struct walk_text); i++)
@@ -191,7 +263,7 @@ static void free_reader(struct reader *reader)
 
 void scan_run(struct scan *scan, const struct scan_input *input)
 {
-    struct reader reader = {input, .walk = {.scan = scan, .source_folder = input->source_folder}};
+    struct reader reader = {input, .walk = {.scan = scan, .input = input}};
     struct walk *walk = &reader.walk;
     struct buffer define_lines = {0};
     buffer_add(&walk->folders, input->folders);
@@ -207,10 +279,11 @@ void scan_run(struct scan *scan, const struct scan_input *input)
     for (size_t i = 0; i < input->header_count; i++)
         queue_text(&reader, input->headers[i].text, input->headers[i].name);
     read_everything(&reader);
+    examine_texts_together(&reader);
 
     if (scan->includes.failed || scan->stamps.failed || define_lines.failed ||
         walk->folders.failed || walk->texts.failed || walk->odd_folder.failed ||
-        reader.namesakes.failed) {
+        reader.namesakes.failed || scan->places.failed || scan->ambiguous_names.failed) {
         scan->includes.failed = false;
         walk_doubt(walk, "out of memory");
     }
@@ -223,6 +296,8 @@ void scan_free(struct scan *scan)
     buffer_free(&scan->includes);
     buffer_free(&scan->stamps);
     buffer_free(&scan->doubt);
+    buffer_free(&scan->places);
+    buffer_free(&scan->ambiguous_names);
 }
 
 static void on_any_file(void *context, enum finding_kind kind, struct bytes text)

@@ -34,6 +34,9 @@ struct scan_input {
     struct bytes driver_options; /* that the driver adds, from its variables */
     struct bytes folders;        /* more -I folders, each followed by a NUL */
     struct bytes source_folder;  /* where the driver writes the source to compile it, if known */
+    struct bytes system_folders; /* that it searches last, each followed by a NUL */
+    bool has_unknown_folders;    /* it may search others too */
+    bool assembler_reads_files;
     const struct scan_header *headers;
     size_t header_count;
 
@@ -50,6 +53,13 @@ struct scan {
     struct buffer stamps;   /* changes when a file does, even if it is then changed back */
     struct buffer doubt;    /* why the scan cannot be trusted; empty if it can */
     bool paths_matter;      /* the code may contain the files' paths */
+    bool doubts_assembly;   /* the preprocessor's output may not be all that decides the code */
+    struct buffer places;   /* every path that was tried, each followed by a NUL */
+
+    /* Names that lead to several files, so that the order of the search decides. Each is followed
+     * by a NUL. A quoted name that is beside its includer on the disk is not among them. */
+    struct buffer ambiguous_names;
+    bool namesakes_differ; /* in contents, for any name that leads to several files */
 };
 
 /* Relative paths are taken from the working folder. */

@@ -1,7 +1,8 @@
 /* The include scan's walk over the disk.
  *
  * Drivers differ in where they look for a header and in what order, so every place is recorded:
- * beside the including file, in the working folder, and in each -I folder. */
+ * beside the including file, in the working folder, and in each -I folder. The driver's system
+ * folders come after all of those. */
 #include "cache/walk.h"
 
 #include "base/file.h"
@@ -20,7 +21,11 @@ struct memo {
     struct buffer text; /* of a file */
     struct digest digest;
     uint16_t number; /* of a file or a folder, little-endian */
-    bool exists;     /* for an include: in some place */
+
+    /* Of an include. */
+    const struct memo *first_file; /* NULL if no place has one */
+    bool is_beside, is_listed;     /* its includer's folder has one; an -I folder does */
+    bool has_several_files, is_ambiguous;
     char key[];
 };
 
@@ -149,14 +154,16 @@ static const char *join(struct walk *walk, struct bytes folder, struct bytes nam
     return buffer_text(&walk->path);
 }
 
-/* Records what is at `folder`/`name`, and returns whether that is a file. */
-static bool look_in(struct walk *walk, struct bytes folder, struct bytes name, size_t depth)
+/* Records what is at `folder`/`name`, and returns that if it is a file. */
+static const struct memo *look_in(struct walk *walk, struct bytes folder, struct bytes name,
+                                  size_t depth)
 {
     if (++walk->place_count > SCAN_MOST_PLACES)
         walk_doubt(walk, "there are more than %d places to look for headers", SCAN_MOST_PLACES);
     if (!scan_is_sure(walk->scan))
-        return false;
+        return NULL;
     const char *path = join(walk, folder, name);
+    buffer_append(&walk->scan->places, path, strlen(path) + 1);
 
     struct stat status;
     const struct memo *file = NULL;
@@ -177,48 +184,102 @@ static bool look_in(struct walk *walk, struct bytes folder, struct bytes name, s
     }
     fields_add(&walk->scan->includes, INCLUDE_PLACE,
                (struct bytes){(const char *)&place, file ? sizeof place : 0});
-    return file != NULL;
+    return file;
 }
 
 /* That folder is the driver's and moves with its cache, so it has no place in a key. */
 static void rule_out_source_folder(struct walk *walk, struct bytes name)
 {
-    const char *path = join(walk, walk->source_folder, name);
+    const char *path = join(walk, walk->input->source_folder, name);
     struct stat status;
-    if (walk->source_folder.size && !stat(path, &status) && !S_ISDIR(status.st_mode))
+    if (walk->input->source_folder.size && !stat(path, &status) && !S_ISDIR(status.st_mode))
         walk_doubt(walk, "the driver may find %s, beside its own copy of the source", path);
 }
 
-bool walk_follow(struct walk *walk, const struct walk_text *includer, struct bytes name)
+/* Adds a place's file, if it has one, to what is known of an include. Returns whether it has. */
+static bool note_file(struct walk *walk, struct memo *include, const struct memo *file)
+{
+    if (file && include->first_file && file != include->first_file) {
+        include->has_several_files = true;
+        walk->scan->namesakes_differ |= !digest_equal(&file->digest, &include->first_file->digest);
+    } else if (file) {
+        include->first_file = file;
+    }
+    return file != NULL;
+}
+
+static void look_in_users_folders(struct walk *walk, const struct walk_text *includer,
+                                  struct bytes name, struct memo *include)
 {
     size_t depth = includer->depth + 1;
-    bool is_new;
-    struct memo *include = remember(walk, 'i', includer->folder, name, &is_new);
-    if (!is_new)
-        return include && include->exists;
     if (walk->odd_folder.size)
         walk_doubt(walk, "drivers differ on the option %s", buffer_text(&walk->odd_folder));
-
     size_t begun = fields_begin(&walk->scan->includes, MANIFEST_INCLUDE);
     fields_add(&walk->scan->includes, INCLUDE_NAME, name);
-    include->exists = look_in(walk, bytes_of(""), name, depth);
+    note_file(walk, include, look_in(walk, bytes_of(""), name, depth));
     if (!bytes_start_with(name, "/")) {
         if (includer->path)
-            include->exists |= look_in(walk, file_folder_of(bytes_of(includer->path)), name, depth);
+            include->is_beside =
+                note_file(walk, include,
+                          look_in(walk, file_folder_of(bytes_of(includer->path)), name, depth));
         else
             rule_out_source_folder(walk, name);
         struct bytes rest = buffer_bytes(&walk->folders);
         for (struct bytes folder; bytes_split(&rest, '\0', &folder);)
-            include->exists |= look_in(walk, folder, name, depth);
+            include->is_listed |= note_file(walk, include, look_in(walk, folder, name, depth));
     }
     fields_end(&walk->scan->includes, begun);
-    return include->exists;
+}
+
+/* These are recorded only if they have the name, since they seldom do. */
+static bool look_in_system_folders(struct walk *walk, struct bytes name, size_t depth)
+{
+    bool is_new;
+    struct memo *include = remember(walk, 's', (struct file_identity){0}, name, &is_new);
+    if (!is_new || bytes_start_with(name, "/"))
+        return include && include->first_file;
+    size_t start = walk->scan->includes.size;
+    size_t begun = fields_begin(&walk->scan->includes, MANIFEST_INCLUDE);
+    fields_add(&walk->scan->includes, INCLUDE_NAME, name);
+    struct bytes rest = walk->input->system_folders;
+    for (struct bytes folder; bytes_split(&rest, '\0', &folder);) {
+        const struct memo *file = look_in(walk, folder, name, depth);
+        include->first_file = include->first_file ? include->first_file : file;
+    }
+    fields_end(&walk->scan->includes, begun);
+    if (!include->first_file)
+        buffer_truncate(&walk->scan->includes, start);
+    return include->first_file != NULL;
+}
+
+bool walk_follow(struct walk *walk, const struct walk_text *includer, struct bytes name,
+                 enum scan_form form)
+{
+    bool is_new;
+    struct memo *include = remember(walk, 'i', includer->folder, name, &is_new);
+    if (is_new)
+        look_in_users_folders(walk, includer, name, include);
+    if (!include)
+        return false;
+    bool is_settled = include->is_beside && form == SCAN_QUOTED;
+    if (include->has_several_files && !is_settled && !include->is_ambiguous) {
+        include->is_ambiguous = true;
+        buffer_add(&walk->scan->ambiguous_names, name);
+        buffer_append(&walk->scan->ambiguous_names, "", 1);
+    }
+    bool exists = include->first_file != NULL;
+    if (walk->input->system_folders.size &&
+        (walk->searches_on || !(is_settled || include->is_listed)))
+        exists |= look_in_system_folders(walk, name, includer->depth + 1);
+    return exists;
 }
 
 void walk_stamp_namesake(struct walk *walk, struct bytes name)
 {
     struct stat status;
-    buffer_add_text(&walk->scan->stamps, stat(join(walk, bytes_of(""), name), &status) ? "-" : "+");
+    const char *path = join(walk, bytes_of(""), name);
+    buffer_append(&walk->scan->places, path, strlen(path) + 1);
+    buffer_add_text(&walk->scan->stamps, stat(path, &status) ? "-" : "+");
 }
 
 void walk_free(struct walk *walk)

@@ -24,7 +24,8 @@ struct walk_text {
 /* Starts as all zeros but for the first two. */
 struct walk {
     struct scan *scan;
-    struct bytes source_folder;
+    const struct scan_input *input;
+    bool searches_on;         /* a text has #include_next or the like, which passes a header by */
     struct buffer folders;    /* of -I, each followed by a NUL */
     struct buffer odd_folder; /* an -I option that drivers read differently */
     struct buffer texts;      /* of struct walk_text; it grows while it is worked through */
@@ -40,7 +41,8 @@ struct walk {
 PRINTF_LIKE(2, 3) void walk_doubt(struct walk *walk, const char *format, ...);
 
 /* Returns whether the name exists in any place. */
-bool walk_follow(struct walk *walk, const struct walk_text *includer, struct bytes name);
+bool walk_follow(struct walk *walk, const struct walk_text *includer, struct bytes name,
+                 enum scan_form form);
 
 /* Notes, in the stamps alone, whether the working folder has this name. */
 void walk_stamp_namesake(struct walk *walk, struct bytes name);

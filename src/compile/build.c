@@ -8,6 +8,7 @@
 #include "cache/record.h"
 #include "cache/space.h"
 #include "compile/answer.h"
+#include "compile/guarded.h"
 #include "compile/handoff.h"
 #include "compile/history.h"
 #include "compile/hit.h"
@@ -25,37 +26,18 @@ struct job {
     struct error *error;
     struct store store;
     bool may_write;
+    const char *mismatch; /* why the keys may not describe what was compiled, or NULL */
 };
 
-/* A definition that changes with the headers keeps the driver's own cache honest. It costs nothing,
- * so releases that are said not to need it get it too. */
-cl_int build_compile(const struct plan *plan, const struct given_handles *given,
-                     cl_program *program, struct buffer *logs, struct error *error)
-{
-    struct request request = *plan->request;
-    struct buffer options = {0};
-    if (site_driver(plan->site)->overlooks_headers_before && plan->scan.includes.size &&
-        !given_is_foreign(given)) {
-        struct digest headers = digest_of(buffer_bytes(&plan->scan.includes));
-        buffer_format(&options, "%.*s -DKILN_HEADERS_%.16s", BYTES_FORMAT(request.options),
-                      digest_name(&headers).text);
-        request.options = buffer_bytes(&options);
-    }
-    if (options.failed)
-        error_out_of_memory(error);
-    else
-        compiler_run(plan->site, &request, given, program, logs, error);
-    buffer_free(&options);
-    return error->code;
-}
-
-static cl_int compile(const struct job *job)
+static cl_int compile(struct job *job)
 {
     const struct site *site = job->plan->site;
     const struct request *request = job->plan->request;
     struct built *built = job->built;
     double start = clock_now();
-    if (build_compile(job->plan, job->given, &built->program, &built->logs, job->error))
+    job->mismatch =
+        guarded_compile(job->plan, job->given, &built->program, &built->logs, job->error);
+    if (job->error->code)
         return job->error->code;
     bool described = true;
     if (request_is_executable(request))
@@ -65,11 +47,12 @@ static cl_int compile(const struct job *job)
         spirv_add_names(request->source, &built->signatures);
     }
     answer_record_all(site, request, built->program, &built->signatures);
-    if (!given_is_foreign(job->given))
-        signature_measure_types(site, request, &built->signatures);
+    if (!given_is_foreign(job->given) && !signature_measure_types(job->plan, &built->signatures))
+        job->mismatch = GUARDED_HEADER_CHANGED;
     built->compile_seconds = clock_now() - start;
-    built->matches_plan = described && !built->logs.failed && !built->signatures.failed &&
-                          !plan_doubt(job->plan) && plan_still_holds(job->plan);
+    if (!described || built->logs.failed || built->signatures.failed)
+        job->mismatch = "its kernels cannot be described";
+    built->matches_plan = !job->mismatch;
     return CL_SUCCESS;
 }
 
@@ -140,8 +123,8 @@ static bool open_store(struct job *job)
 
 static void store_all(struct job *job)
 {
-    if (!job->built->matches_plan) {
-        buffer_add_text(&job->built->reason, "; not stored: a header changed during the build");
+    if (job->mismatch) {
+        buffer_format(&job->built->reason, "; not stored: %s", job->mismatch);
         return;
     }
     /* Opened again, because the folder may have been deleted during the compile. */
@@ -226,7 +209,7 @@ static void compile_in_turn(struct job *job)
     lock_release(&turn);
 }
 
-static void bypass(const struct job *job, const char *reason)
+static void bypass(struct job *job, const char *reason)
 {
     if (reason) {
         buffer_truncate(&job->built->reason, 0);
@@ -238,15 +221,9 @@ static void bypass(const struct job *job, const char *reason)
 
 static const char *reason_to_bypass(const struct job *job)
 {
-    const struct plan *plan = job->plan;
-    const struct driver *driver = site_driver(plan->site);
     if (job->settings->cache == KILN_CACHE_OFF)
         return "the cache is off";
-    if (given_is_foreign(job->given) && plan->scan.includes.size &&
-        target_driver_release(plan->site->targets[0]) < driver->overlooks_headers_before)
-        return "this driver's own cache may overlook a changed header";
-    const char *obstacle = driver->obstacle ? driver->obstacle() : NULL;
-    return obstacle ? obstacle : plan_doubt(plan);
+    return job->plan->obstacle.size ? job->plan->obstacle.data : plan_doubt(job->plan);
 }
 
 void build_trace(const struct settings *settings, struct trace_span span)
@@ -308,7 +285,8 @@ cl_int build_run(const struct plan *plan, const struct given_handles *given, str
     double start = clock_now();
     const struct settings *settings = plan->site->settings;
     struct job job = {
-        plan, settings, given, built, error, {.folder = -1}, settings_allow_writing(settings)};
+        plan, settings, given, built, error, {.folder = -1}, settings_allow_writing(settings),
+        NULL};
     const char *obstacle = reason_to_bypass(&job);
     bool is_open = settings->cache != KILN_CACHE_OFF && open_store(&job);
     bool is_hit = !obstacle && settings->cache != KILN_CACHE_REFRESH &&

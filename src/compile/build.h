@@ -12,10 +12,6 @@
 cl_int build_run(const struct plan *plan, const struct given_handles *given, struct built *built,
                  struct error *error);
 
-/* As compiler_run() for the plan's request, but the driver's own cache cannot make it stale. */
-cl_int build_compile(const struct plan *plan, const struct given_handles *given,
-                     cl_program *program, struct buffer *logs, struct error *error);
-
 /* Settles the handoffs and releases the program. */
 void build_free(const cl_icd_dispatch *cl, struct built *built);
 

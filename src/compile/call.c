@@ -124,7 +124,7 @@ cl_int call_step(const struct site *site, const struct request *request, struct 
                  const char *options, cl_program *program, struct error *error)
 {
     if (given.call)
-        return given.call(given.call_data, site, program);
+        return given.call(given.call_data, site, given.marked_options, program);
     if (request->step == STEP_LINK)
         return link_inputs(site, request, given, options, program, error);
     if (given.program)

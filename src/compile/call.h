@@ -10,10 +10,12 @@ struct given_handles {
     cl_program program;
     const cl_program *inputs; /* of a link */
     size_t input_count;
-    bool has_empty_options; /* the driver gets "", whatever the request has */
+    bool has_empty_options;     /* the driver gets "", whatever the request has */
+    const char *marked_options; /* if set, the driver gets these in any case (driver_cache.h) */
 
-    /* An application's own call, to be made in place of Kiln's. It sets a program to release. */
-    cl_int (*call)(void *data, const struct site *site, cl_program *program);
+    /* An application's own call, to be made in place of Kiln's. It sets a program to release.
+     * `options` replace its own, unless they are NULL. */
+    cl_int (*call)(void *data, const struct site *site, const char *options, cl_program *program);
     void *call_data;
 };
 

@@ -57,9 +57,10 @@ static cl_int run_directly(const struct site *site, const struct request *reques
     buffer_add(&options, request->options);
     const char *text = options.size ? options.data : NULL;
     cl_int status = options.failed ? error_out_of_memory(error) : error->code;
+    if (given.has_empty_options && !given.marked_options)
+        text = "";
     if (!status)
-        status =
-            call_step(site, request, given, given.has_empty_options ? "" : text, program, error);
+        status = call_step(site, request, given, text, program, error);
     call_read_logs(site, *program, logs);
     buffer_free(&options);
     return status;
@@ -72,10 +73,13 @@ cl_int compiler_run(const struct site *site, const struct request *request,
     struct given_handles handles = given ? *given : (struct given_handles){0};
     struct folder_aliases aliases = {0};
     struct buffer own_logs[MOST_TARGETS] = {0};
+    struct request marked = *request;
+    if (handles.marked_options)
+        marked.options = bytes_of(handles.marked_options);
     *program = NULL;
     cl_int status = request->has_tree
-                        ? tree_build(site, request, &aliases, program, own_logs, error)
-                        : run_directly(site, request, handles, &aliases, program, own_logs, error);
+                        ? tree_build(site, &marked, &aliases, program, own_logs, error)
+                        : run_directly(site, &marked, handles, &aliases, program, own_logs, error);
     if (status != CL_BUILD_PROGRAM_FAILURE || given_is_foreign(given) ||
         !mend(site, request, program, own_logs))
         explain(request, status, error);

@@ -8,6 +8,8 @@
 #include "cache/space.h"
 #include "compile/launcher.h"
 #include "compile/remote.h"
+#include "driver/libraries.h"
+#include "driver/variables.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -237,7 +239,8 @@ static struct handoff *create(const struct plan *plan, const struct digest *key)
         handoff->settings = *plan->site->settings;
         handoff->key = *key;
         request_encode(plan->request, &handoff->request);
-        driver_record_environment(plan->site->targets[0]->device, &handoff->environment);
+        variables_record(libraries_path_of(plan->site->targets[0]->driver_function),
+                         &handoff->environment);
     }
     return handoff;
 }

@@ -39,9 +39,7 @@ static void drop(const struct attempt *attempt, size_t place, const char *fault)
 static bool awaits_proof(const struct attempt *attempt, size_t place)
 {
     return site_driver(attempt->plan->site)->needs_proof &&
-           request_is_executable(attempt->plan->request) &&
-           !(attempt->found[place].entry.flags & ENTRY_PROVEN) &&
-           store_age(attempt->store, AREA_RECIPES, &attempt->plan->items[place].key) >= 0;
+           !(attempt->found[place].entry.flags & ENTRY_PROVEN);
 }
 
 static int read_file(const struct attempt *attempt, const struct digest *key, struct buffer *file)

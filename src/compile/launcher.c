@@ -128,7 +128,8 @@ static cl_int run(const struct settings *settings, const char *key, int input, s
 {
     int status = run_and_wait(settings, key, NULL, input, error);
     if (WIFEXITED(status) && WEXITSTATUS(status) == FINISHER_OUTDATED)
-        error_set(error, KILN_CACHE_ERROR, "its headers changed or went before it was finished");
+        error_set(error, KILN_CACHE_ERROR,
+                  "its headers or its compiler changed before it was finished");
     else if (status != 0)
         error_set(error, KILN_CACHE_ERROR, "the finisher %s %s %d", finisher_path(settings),
                   WIFEXITED(status) ? "ended with status" : "was ended by signal",

@@ -8,7 +8,7 @@
 
 #include "cache/store.h"
 
-/* The exit status of a finisher whose recipe's headers have changed or gone. */
+/* The exit status of a finisher whose recipe's headers or compiler have changed. */
 #define FINISHER_OUTDATED 12
 
 /* Begins a failure's file if the surroundings were at fault, and not the build. */

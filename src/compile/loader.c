@@ -2,6 +2,7 @@
 #include "compile/loader.h"
 
 #include "base/settings.h"
+#include "driver/variables.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -115,6 +116,7 @@ void loader_list_devices(struct buffer *devices)
      * second that it has no device. */
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&mutex);
+    variables_note_start();
     cl_platform_id platforms[64];
     cl_uint count = 0;
     if (clGetPlatformIDs(COUNT_OF(platforms), platforms, &count) == CL_SUCCESS)

@@ -6,22 +6,21 @@
 #include "cache/manifest.h"
 #include "cache/option_list.h"
 #include "compile/tree.h"
+#include "driver/variables.h"
 
 #include <endian.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static void run_scan(struct scan *scan, const struct site *site, const struct request *request)
 {
+    const struct driver *driver = site_driver(site);
     struct buffer driver_options = {0}, headers = {0}, source_folder = {0}, tree_folders = {0};
-    if (site_driver(site)->source_folder)
-        site_driver(site)->source_folder(&source_folder);
-    /* getenv, also under setuid: what counts is what the driver will see. */
-    for (const char *const *name = site_driver(site)->option_variables; name && *name; name++) {
-        buffer_add_text(&driver_options, getenv(*name));
-        buffer_add_text(&driver_options, " ");
-    }
+    struct buffer system_folders = {0};
+    if (driver->source_folder)
+        driver->source_folder(&source_folder);
+    driver_list_system_folders(driver, &system_folders);
+    variables_add_options(driver, &driver_options);
     struct bytes rest = request->parts;
     for (struct scan_header header; request_next_header(&rest, &header.name, &header.text);)
         buffer_append(&headers, &header, sizeof header);
@@ -33,13 +32,17 @@ static void run_scan(struct scan *scan, const struct site *site, const struct re
                        .driver_options = buffer_bytes(&driver_options),
                        .folders = request->folders,
                        .source_folder = buffer_bytes(&source_folder),
+                       .system_folders = buffer_bytes(&system_folders),
+                       .has_unknown_folders = driver->is_unknown,
+                       .assembler_reads_files = driver->assembler_reads_files,
                        .headers = BUFFER_ITEMS(&headers, struct scan_header),
                        .header_count = BUFFER_COUNT(&headers, struct scan_header),
                        .find_header = request->has_tree ? tree_find_header : NULL,
                        .header_folders = buffer_bytes(&tree_folders),
                    });
-    scan->doubt.failed |=
-        driver_options.failed || headers.failed || tree_folders.failed || source_folder.failed;
+    scan->doubt.failed |= driver_options.failed || headers.failed || tree_folders.failed ||
+                          source_folder.failed || system_folders.failed;
+    buffer_free(&system_folders);
     buffer_free(&tree_folders);
     buffer_free(&driver_options);
     buffer_free(&headers);
@@ -91,29 +94,6 @@ static void add_options(struct buffer *manifest, const struct plan *plan)
         fields_add(manifest, MANIFEST_WORKING_FOLDER, bytes_of(getcwd(working, sizeof working)));
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static void add_variables(struct buffer *manifest, const struct driver *driver)
-{
-    struct buffer list = {0};
-    for (char **variable = environ; variable && *variable; variable++) {
-        struct bytes start = {*variable, strnlen(*variable, 64)};
-        if (bytes_start_with_any(start, driver->code_variables) &&
-            !bytes_start_with_any(start, driver->harmless_variables))
-            buffer_append(&list, variable, sizeof *variable);
-    }
-    size_t count = BUFFER_COUNT(&list, char *);
-    if (count)
-        qsort(list.data, count, sizeof(char *), compare_texts);
-    for (size_t i = 0; i < count; i++)
-        fields_add(manifest, MANIFEST_VARIABLE, bytes_of(BUFFER_ITEMS(&list, char *)[i]));
-    manifest->failed |= list.failed;
-    buffer_free(&list);
-}
-
 static void add_parts(struct buffer *manifest, const struct request *request)
 {
     struct bytes rest = request->parts, name, value;
@@ -144,7 +124,7 @@ static void add_common(struct buffer *manifest, const struct plan *plan)
     add_options(manifest, plan);
     add_parts(manifest, plan->request);
     buffer_add(manifest, buffer_bytes(&plan->scan.includes));
-    add_variables(manifest, site_driver(plan->site));
+    buffer_add(manifest, buffer_bytes(&plan->variables));
     fields_add(manifest, MANIFEST_SALT, bytes_of(plan->site->settings->salt));
 }
 
@@ -155,10 +135,12 @@ cl_int plan_make(struct plan *plan, const struct site *site, const struct reques
     if (!plan->items)
         return error_out_of_memory(error);
     run_scan(&plan->scan, site, request);
+    variables_add_fields(site_driver(site), &plan->variables);
+    variables_find_obstacle(site_driver(site), &plan->obstacle);
 
     struct buffer common = {0};
     add_common(&common, plan);
-    bool failed = common.failed;
+    bool failed = common.failed || plan->variables.failed || plan->obstacle.failed;
     for (size_t i = 0; i < site->target_count; i++) {
         const struct target *target = site->targets[i];
         struct plan_item *item = &plan->items[i];
@@ -167,6 +149,8 @@ cl_int plan_make(struct plan *plan, const struct site *site, const struct reques
         struct bytes rest = request->parts, binary;
         while (request_next_input(&rest, &target->identity_digest, &binary))
             add_digest(&item->manifest, MANIFEST_INPUT, binary, bytes_of(""));
+        item->fingerprint_size = item->manifest.size;
+        buffer_add(&item->manifest, buffer_bytes(&target->compiler));
         item->key = digest_of(buffer_bytes(&item->manifest));
         for (size_t earlier = 0; earlier < i; earlier++)
             item->repeats |= digest_equal(&item->key, &plan->items[earlier].key);
@@ -182,6 +166,8 @@ void plan_free(struct plan *plan)
         buffer_free(&plan->items[i].manifest);
     free(plan->items);
     scan_free(&plan->scan);
+    buffer_free(&plan->variables);
+    buffer_free(&plan->obstacle);
 }
 
 const char *plan_doubt(const struct plan *plan)

@@ -8,6 +8,7 @@
 
 struct plan_item {
     struct buffer manifest;
+    size_t fingerprint_size; /* of its start, which is all but the compiler and the chip */
     struct digest key;
     bool repeats; /* an earlier device has the same key */
 };
@@ -17,6 +18,8 @@ struct plan {
     const struct site *site;
     const struct request *request;
     struct scan scan;
+    struct buffer variables; /* the manifests' fields for the driver's */
+    struct buffer obstacle;  /* why the driver's settings rule out the cache, if they do */
     struct plan_item *items; /* one for each target */
 };
 

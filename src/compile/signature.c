@@ -3,7 +3,7 @@
 
 #include "base/type.h"
 #include "cache/fields.h"
-#include "compile/compiler.h"
+#include "compile/guarded.h"
 #include "compile/query.h"
 
 #include <stdio.h>
@@ -146,9 +146,9 @@ static size_t read_probe(const struct site *site, cl_program probe, size_t numbe
 }
 
 /* A required work-group size is the one number of a kernel that can be read without running it. */
-static cl_program build_probe(const struct site *site, const struct request *request,
-                              struct bytes types)
+static cl_program build_probe(const struct plan *plan, struct bytes types, bool *is_current)
 {
+    const struct request *request = plan->request;
     struct buffer source = {0}, logs = {0};
     buffer_add(&source, request->source);
     struct bytes type;
@@ -161,22 +161,26 @@ static cl_program build_probe(const struct site *site, const struct request *req
     probe.source = buffer_bytes(&source);
     cl_program program = NULL;
     struct error ignored = {0};
-    compiler_run(site, &probe, NULL, &program, &logs, &ignored);
+    struct plan same_headers = *plan;
+    same_headers.request = &probe;
+    *is_current = !guarded_compile(&same_headers, NULL, &program, &logs, &ignored);
     error_clear(&ignored);
     buffer_free(&source);
     buffer_free(&logs);
     return program;
 }
 
-void signature_measure_types(const struct site *site, const struct request *request,
-                             struct buffer *signatures)
+bool signature_measure_types(const struct plan *plan, struct buffer *signatures)
 {
-    if (!site_driver(site)->ignores_value_sizes || request->step != STEP_BUILD || request->is_il)
-        return;
+    const struct site *site = plan->site;
+    if (!site_driver(site)->ignores_value_sizes || plan->request->step != STEP_BUILD ||
+        plan->request->is_il)
+        return true;
+    bool is_current = true;
     struct buffer types = {0};
     list_unknown_value_types(buffer_bytes(signatures), &types);
     struct bytes rest = buffer_bytes(&types), type;
-    cl_program probe = rest.size ? build_probe(site, request, rest) : NULL;
+    cl_program probe = rest.size ? build_probe(plan, rest, &is_current) : NULL;
     for (size_t i = 0; probe && fields_next_tagged(&rest, SIGNATURE_TYPE, &type); i++) {
         size_t begun = fields_begin(signatures, SIGNATURE_TYPE);
         fields_add(signatures, CL_KERNEL_ARG_TYPE_NAME, fields_find(type, CL_KERNEL_ARG_TYPE_NAME));
@@ -186,4 +190,5 @@ void signature_measure_types(const struct site *site, const struct request *requ
     if (probe)
         site->cl->clReleaseProgram(probe);
     buffer_free(&types);
+    return is_current;
 }

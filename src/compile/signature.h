@@ -5,8 +5,7 @@
 #ifndef COMPILE_SIGNATURE_H
 #define COMPILE_SIGNATURE_H
 
-#include "compile/request.h"
-#include "compile/target.h"
+#include "compile/plan.h"
 
 /* These numbers are stored. The other tags are OpenCL's own names for the queries:
  * CL_KERNEL_FUNCTION_NAME and CL_KERNEL_ATTRIBUTES in a kernel, CL_KERNEL_ARG_... in a
@@ -30,9 +29,9 @@ cl_int signature_of_program(const cl_icd_dispatch *cl, cl_program program,
                             struct buffer *signatures);
 
 /* Where the driver would not check the size of a typedef or a struct passed by value, asks the
- * compiler for it and appends SIGNATURE_TYPE fields. That costs a second, smaller compile. */
-void signature_measure_types(const struct site *site, const struct request *request,
-                             struct buffer *signatures);
+ * compiler for it and appends SIGNATURE_TYPE fields. That costs a second, smaller compile. Returns
+ * false if a header changed during that. */
+bool signature_measure_types(const struct plan *plan, struct buffer *signatures);
 
 /* The value of a kernel's field; empty if there is no such kernel. */
 struct bytes signature_find_kernel(struct bytes signatures, const char *name);

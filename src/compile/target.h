@@ -4,7 +4,7 @@
 
 #include "base/settings.h"
 #include "cache/digest.h"
-#include "compile/driver.h"
+#include "driver/driver.h"
 
 /* Devices in one build. */
 #define MOST_TARGETS 256
@@ -16,12 +16,23 @@ struct target {
     struct buffer name;
     struct buffer identity; /* the manifest's fields for platform, device and driver */
     struct digest identity_digest;
+
+    /* The fields for the compiler's files and the exact chip. Keys have them; saved programs and
+     * tunings, which outlive a rebuilt compiler, go by the identity alone. */
+    struct buffer compiler;
+    uintptr_t driver_function; /* the address of one, which tells the driver's library */
 };
 
 /* Free the target whatever the result. */
 cl_int target_describe(struct target *target, const cl_icd_dispatch *cl, cl_device_id device,
                        struct error *error);
 void target_free(struct target *target);
+
+/* Whether a manifest was made for this compiler and chip. */
+bool target_has_compiler_of(const struct target *target, struct bytes manifest);
+
+/* Looks at the compiler and the chip again, and tells whether they are as they were. */
+bool target_is_current(const struct target *target, const cl_icd_dispatch *cl);
 
 /* The number that its driver's version starts with. */
 long target_driver_release(const struct target *target);

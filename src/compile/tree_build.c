@@ -2,6 +2,7 @@
 #include "compile/tree_build.h"
 
 #include "cache/option_list.h"
+#include "compile/driver_cache.h"
 #include "compile/tree.h"
 #include "compile/tree_files.h"
 
@@ -44,7 +45,10 @@ static cl_int link_object(const struct site *site, const struct request *request
     struct bytes rest = request->options;
     /* A link may be given this option too, and drivers keep it with the program, not the code. */
     for (struct build_option option; option_next(&rest, &option);)
-        if (bytes_are(option.text, "-cl-denorms-are-zero"))
+        if (bytes_are(option.text, "-cl-denorms-are-zero") ||
+            (site_driver(site)->links_take_definitions &&
+             (bytes_start_with(option.text, DRIVER_CACHE_MARK) ||
+              bytes_are(option.text, "-cl-kernel-arg-info"))))
             buffer_format(&options, "%.*s ", BYTES_FORMAT(option.text));
     cl_program object = *program;
     *program = NULL;
@@ -93,7 +97,8 @@ static cl_int run_wrapper(const struct site *site, const struct request *request
     struct digest source = digest_of(request->source), parts = digest_of(request->parts);
     buffer_format(&line, "#include \"%s" TREE_SOURCE_NAME "\"\n#define KILN_TREE_%s%s\n", tree,
                   digest_name(&source).text, digest_name(&parts).text);
-    list_namesakes(request, tree, &namesakes);
+    if (site_driver(site)->searches_working_folder_first)
+        list_namesakes(request, tree, &namesakes);
     struct request wrapper = {.step = namesakes.size ? STEP_COMPILE : request->step,
                               .source = buffer_bytes(&line),
                               .parts = buffer_bytes(&namesakes)};

@@ -7,9 +7,10 @@
 #include "cache/manifest.h"
 #include "cache/recipe.h"
 #include "cache/record.h"
-#include "compile/build.h"
+#include "compile/guarded.h"
 #include "compile/loader.h"
 #include "compile/signature.h"
+#include "driver/variables.h"
 #include "finisher/recorded.h"
 
 #include <stdio.h>
@@ -59,20 +60,18 @@ static bool read_scratch(struct step *step, const char *entry_name)
 
 static void empty_driver_cache(struct step *step, const char *scratch)
 {
-    char *version = bytes_copy(fields_find(step->draft.manifest, MANIFEST_PLATFORM_VERSION));
-    const struct driver *driver = driver_for(version ? version : "");
     snprintf(step->driver_cache, sizeof step->driver_cache, "%s/driver-XXXXXX", scratch);
-    if (driver->cache_variable && mkdtemp(step->driver_cache))
-        setenv(driver->cache_variable, step->driver_cache, 1);
-    for (const char *const *name = driver->cache_limiters; name && *name; name++)
-        unsetenv(*name);
-    free(version);
+    if (mkdtemp(step->driver_cache))
+        variables_move_caches(step->driver_cache);
 }
 
+/* The device, or else one like it whose compiler or chip is no longer the recipe's. */
 static int rate_by_identity(const struct target *target, struct bytes manifest)
 {
     struct digest identity = manifest_identity(manifest);
-    return digest_equal(&target->identity_digest, &identity);
+    return digest_equal(&target->identity_digest, &identity)
+               ? 1 + target_has_compiler_of(target, manifest)
+               : 0;
 }
 
 static cl_int open_site(struct step *step)
@@ -93,16 +92,15 @@ static enum step_result build_again(struct step *step, struct buffer *binary)
     struct plan plan = {0};
     struct buffer logs = {0};
     cl_program program = NULL;
-    bool is_current = !open_site(step) &&
-                      !plan_make(&plan, &step->site, &step->request, &step->error) &&
-                      !plan_doubt(&plan) && digest_equal(&plan.items[0].key, &step->key);
-    if (is_current) {
-        if (!build_compile(&plan, NULL, &program, &logs, &step->error))
-            compiler_export(&step->site, program, step->target.device, binary, &step->error);
-        is_current = plan_still_holds(&plan);
-        if (!is_current)
-            error_clear(&step->error);
+    bool is_current =
+        !open_site(step) && !plan_make(&plan, &step->site, &step->request, &step->error) &&
+        !plan_doubt(&plan) && !plan.obstacle.size && digest_equal(&plan.items[0].key, &step->key);
+    if (is_current && guarded_compile(&plan, NULL, &program, &logs, &step->error)) {
+        is_current = false;
+        error_clear(&step->error);
     }
+    if (is_current && !step->error.code)
+        compiler_export(&step->site, program, step->target.device, binary, &step->error);
     buffer_free(&logs);
     plan_free(&plan);
     if (step->error.code)
@@ -246,10 +244,12 @@ enum step_result step_run(const char *name, const char *scratch)
     if (is_trial || step.plainly || step.wants_machine_code)
         empty_driver_cache(&step, scratch);
     enum step_result result = STEP_PUT_OFF;
-    if (recorded_find_device(step.draft.manifest, rate_by_identity, &step.target))
-        result = is_trial ? trial(&step) : export_and_maybe_try(&step);
-    else
+    if (!recorded_find_device(step.draft.manifest, rate_by_identity, &step.target))
         error_set(&step.error, CL_DEVICE_NOT_FOUND, "it does not see the device");
+    else if (!target_has_compiler_of(&step.target, step.draft.manifest))
+        result = STEP_OUTDATED;
+    else
+        result = is_trial ? trial(&step) : export_and_maybe_try(&step);
     if (step.error.code)
         complain(&step);
     return step.is_put_off || compiler_ran_short(step.error.code) ? STEP_PUT_OFF : result;

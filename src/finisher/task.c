@@ -7,7 +7,7 @@
 #include "cache/recipe.h"
 #include "cache/record.h"
 #include "cache/space.h"
-#include "compile/driver.h"
+#include "driver/variables.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -53,7 +53,8 @@ static void adopt_environment(struct bytes recorded)
     char **inherited = environ;
     environ = NULL;
     for (; inherited && *inherited; inherited++)
-        if (!driver_depends_on(*inherited) && !bytes_start_with(bytes_of(*inherited), "KILN_"))
+        if (!variables_concern_drivers(*inherited) &&
+            !bytes_start_with(bytes_of(*inherited), "KILN_"))
             putenv(*inherited);
     for (struct bytes variable; bytes_split(&recorded, '\0', &variable);) {
         char *copy = bytes_copy(variable);

@@ -22,21 +22,25 @@ static bool add_headers(const struct call *call, struct buffer *parts)
     return known;
 }
 
-/* Returns why the cache was not asked, or NULL if the call is done. */
-static const char *try_cache(struct program *program, struct call *call,
-                             const struct buffer *devices)
+/* NULL if the driver does not describe the devices. */
+static struct twin *describe_call(const struct program *program, const struct call *call,
+                                  const struct buffer *devices, bool *knows_headers)
 {
     struct twin *twin = twin_prepare(program->context, devices, call->step, call->options);
     if (!twin)
-        return "the driver does not describe its devices";
+        return NULL;
     twin->request.is_il = program->is_il;
     twin->request.source = buffer_bytes(&program->source);
     twin->parts.failed = program->constants.failed;
     buffer_add(&twin->parts, buffer_bytes(&program->constants));
-    if (!add_headers(call, &twin->parts)) {
-        twin_leave(twin);
-        return "a header is no program made from source";
-    }
+    *knows_headers = add_headers(call, &twin->parts);
+    twin->request.parts = buffer_bytes(&twin->parts);
+    return twin;
+}
+
+/* Takes over the twin. Returns why the cache was not asked, or NULL if the call is done. */
+static const char *try_cache(struct program *program, struct call *call, struct twin *twin)
+{
     struct given_handles given = call_as_given(call);
     twin_run(twin, &given);
     if (twin_stands_in(twin)) {
@@ -52,11 +56,17 @@ static const char *try_cache(struct program *program, struct call *call,
     return NULL;
 }
 
-/* A twin stays if the driver did not even begin. */
-static void leave_to_driver(struct program *program, struct call *call, const char *reason)
+/* With `described`, the driver's own cache cannot give stale code. The program's twin stays if the
+ * driver did not even begin. */
+static void leave_to_driver(struct program *program, struct call *call,
+                            const struct twin *described, const char *reason)
 {
     double start = clock_now();
-    call_make(call);
+    struct given_handles given = call_as_given(call);
+    if (described)
+        twin_compile(described, &given);
+    if (!call->is_made)
+        call_make(call);
     if (call->status != CL_INVALID_VALUE && call->status != CL_INVALID_DEVICE &&
         call->status != CL_INVALID_OPERATION) {
         program_set_twin(program, NULL);
@@ -85,31 +95,45 @@ static bool is_refused_for_kernels(struct program *program, struct call *call)
     return is_refused;
 }
 
+static const char *reason_to_pass(const struct program *program, enum call_reach reach,
+                                  const struct twin *twin, bool knows_headers)
+{
+    if (reach == CALL_IRREGULAR)
+        return "its arguments are irregular";
+    /* What comes of a rebuild depends on the builds before it, which are in no key: given no
+     * options, Intel's CPU runtime uses the last ones again. */
+    if (program->has_past)
+        return "the program has been built before";
+    if (reach == CALL_SOME_DEVICES)
+        return "it is for only some of the program's devices";
+    if (!twin)
+        return "the driver does not describe its devices";
+    return knows_headers ? NULL : "a header is no program made from source";
+}
+
 static void decide(struct program *program, struct call *call)
 {
     bool has_kernels = atomic_load(&program->kernels) > 0;
     if (has_kernels && program->source.size && is_refused_for_kernels(program, call))
         return;
     if (has_kernels || !program->source.size) {
-        leave_to_driver(program, call, NULL);
+        leave_to_driver(program, call, NULL, NULL);
         return;
     }
     struct buffer devices = {0};
     query_program_array(&next, program->handle, CL_PROGRAM_DEVICES, &devices);
     enum call_reach reach = call_reach(call, &devices);
-    const char *reason = "its arguments are irregular";
-    /* What comes of a rebuild depends on the builds before it, which are in no key: given no
-     * options, Intel's CPU runtime uses the last ones again. */
-    if (reach != CALL_IRREGULAR && program->has_past) {
-        reason = "the program has been built before";
+    bool knows_headers = false;
+    struct twin *twin =
+        reach == CALL_IRREGULAR ? NULL : describe_call(program, call, &devices, &knows_headers);
+    const char *reason = reason_to_pass(program, reach, twin, knows_headers);
+    if (reach != CALL_IRREGULAR && program->has_past)
         program_make_real(program);
-    } else if (reach == CALL_ALL_DEVICES) {
-        reason = try_cache(program, call, &devices);
-    } else if (reach == CALL_SOME_DEVICES) {
-        reason = "it is for only some of the program's devices";
-    }
+    if (!reason)
+        reason = try_cache(program, call, twin_use(twin));
     if (reason)
-        leave_to_driver(program, call, reason);
+        leave_to_driver(program, call, twin, reason);
+    twin_leave(twin);
     buffer_free(&devices);
 }
 

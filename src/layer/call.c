@@ -69,10 +69,14 @@ void call_make(struct call *call)
 }
 
 /* With a callback, a driver may return success from a build that then fails. */
-static cl_int make_for_cache(void *data, const struct site *site, cl_program *program)
+static cl_int make_for_cache(void *data, const struct site *site, const char *options,
+                             cl_program *program)
 {
     struct call *call = data;
+    const char *own_options = call->options;
+    call->options = options ? options : own_options;
     call_make(call);
+    call->options = own_options;
     if (call->program && !next.clRetainProgram(call->program))
         *program = call->program;
     for (size_t i = 0; i < site->target_count && !call->status; i++) {

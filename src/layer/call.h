@@ -1,4 +1,5 @@
-/* An application's call to build, compile or link, which the driver gets word for word. */
+/* An application's call to build, compile or link, which the driver gets word for word, but for
+ * the mark in its options (compile/driver_cache.h). */
 #ifndef LAYER_CALL_H
 #define LAYER_CALL_H
 

@@ -61,11 +61,12 @@ static void inputs_make_real(const struct inputs *inputs)
     }
 }
 
-static cl_int link_for_cache(void *data, const struct site *site, cl_program *program)
+static cl_int link_for_cache(void *data, const struct site *site, const char *options,
+                             cl_program *program)
 {
     const struct inputs *inputs = data;
     inputs_make_real(inputs);
-    return call_as_given(inputs->call).call(inputs->call, site, program);
+    return call_as_given(inputs->call).call(inputs->call, site, options, program);
 }
 
 static bool add_input(struct twin *link, size_t place, cl_program handle, const struct twin *twin)

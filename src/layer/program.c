@@ -95,17 +95,9 @@ void program_make_real(struct program *program)
 {
     struct twin *twin = program_twin(program);
     if (twin && twin->request.step != STEP_LINK) {
-        cl_program same = NULL;
-        struct buffer logs = {0};
-        struct error ignored = {0};
-        struct given_handles given = {.program = program->handle,
-                                      .has_empty_options = twin->has_empty_options};
-        compiler_run(&twin->site, &twin->request, &given, &same, &logs, &ignored);
-        if (same)
-            next.clReleaseProgram(same);
+        twin_compile(twin, &(struct given_handles){.program = program->handle,
+                                                   .has_empty_options = twin->has_empty_options});
         program_set_twin(program, NULL);
-        error_clear(&ignored);
-        buffer_free(&logs);
     }
     twin_leave(twin);
 }

@@ -1,6 +1,7 @@
 /* Queries of programs and contexts, answered as the driver would have without a twin. */
 #include "cache/fields.h"
 #include "compile/answer.h"
+#include "compile/driver_cache.h"
 #include "layer/layer.h"
 #include "layer/parts.h"
 #include "layer/program.h"
@@ -134,14 +135,45 @@ static cl_int replay_build(const struct twin *twin, cl_device_id device, cl_prog
                                       reply.size);
 }
 
+static cl_int ask_about_build(cl_program handle, const struct twin *twin, cl_device_id device,
+                              cl_program_build_info name, struct reply reply)
+{
+    return twin ? replay_build(twin, device, name, reply)
+                : next.clGetProgramBuildInfo(handle, device, name, reply.room, reply.value,
+                                             reply.size);
+}
+
+/* As the application gave them. Options without a mark get the driver's very answer. */
+static cl_int reply_options(cl_program handle, const struct twin *twin, cl_device_id device,
+                            struct reply reply)
+{
+    const cl_program_build_info name = CL_PROGRAM_BUILD_OPTIONS;
+    struct buffer marked = {0}, own = {0};
+    size_t size = 0;
+    bool has_mark =
+        !ask_about_build(handle, twin, device, name, (struct reply){0, NULL, &size}) &&
+        buffer_extend(&marked, size) &&
+        !ask_about_build(handle, twin, device, name, (struct reply){size, marked.data, NULL}) &&
+        strstr(marked.data, DRIVER_CACHE_MARK);
+    if (has_mark)
+        driver_cache_unmark_options(bytes_of(marked.data), &own);
+    cl_int status = has_mark ? reply_text(buffer_bytes(&own), reply)
+                             : ask_about_build(handle, twin, device, name, reply);
+    buffer_free(&marked);
+    buffer_free(&own);
+    return status;
+}
+
 static cl_int CL_API_CALL describe_build(cl_program handle, cl_device_id device,
                                          cl_program_build_info name, size_t room, void *value,
                                          size_t *size)
 {
     struct program *program = program_use(handle);
     struct twin *twin = program_twin(program);
-    cl_int status = twin ? replay_build(twin, device, name, (struct reply){room, value, size})
-                         : next.clGetProgramBuildInfo(handle, device, name, room, value, size);
+    struct reply reply = {room, value, size};
+    cl_int status = program && name == CL_PROGRAM_BUILD_OPTIONS
+                        ? reply_options(handle, twin, device, reply)
+                        : ask_about_build(handle, twin, device, name, reply);
     twin_leave(twin);
     program_leave(program);
     return status;

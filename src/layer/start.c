@@ -1,4 +1,5 @@
 /* What a loader calls to start the layer. */
+#include "driver/variables.h"
 #include "layer/layer.h"
 #include "layer/parts.h"
 #include "layer/reply.h"
@@ -54,6 +55,7 @@ EXPORTED cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispat
         return CL_INVALID_OPERATION;
     own = next = *target_dispatch;
     read_settings();
+    variables_note_start();
     report_start();
     if (layer_settings.cache != KILN_CACHE_OFF || report_is_wanted()) {
         program_install(&own);

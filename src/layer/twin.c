@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "cache/fields.h"
 #include "cache/record.h"
+#include "compile/guarded.h"
 #include "layer/layer.h"
 #include "layer/report.h"
 
@@ -65,6 +66,21 @@ void twin_run(struct twin *twin, const struct given_handles *given)
     }
     plan_free(&plan);
     error_clear(&error);
+}
+
+void twin_compile(const struct twin *twin, const struct given_handles *given)
+{
+    struct plan plan;
+    struct error ignored = {0};
+    struct buffer logs = {0};
+    cl_program program = NULL;
+    if (!plan_make(&plan, &twin->site, &twin->request, &ignored))
+        guarded_compile(&plan, given, &program, &logs, &ignored);
+    if (program)
+        next.clReleaseProgram(program);
+    plan_free(&plan);
+    buffer_free(&logs);
+    error_clear(&ignored);
 }
 
 bool twin_is_current(const struct twin *twin)

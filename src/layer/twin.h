@@ -26,6 +26,9 @@ struct twin *twin_prepare(cl_context context, const struct buffer *devices, enum
 /* Runs the request, once the caller has given it its source and parts. */
 void twin_run(struct twin *twin, const struct given_handles *given);
 
+/* Has the driver carry out the request on the given handles, past Kiln's cache. */
+void twin_compile(const struct twin *twin, const struct given_handles *given);
+
 /* Whether the files that the request includes are still as they were. */
 bool twin_is_current(const struct twin *twin);
 

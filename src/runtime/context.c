@@ -170,25 +170,32 @@ static void add_source(struct context *context, const char *name, const char *te
 }
 
 cl_int context_register(struct context *context, const char *name, const char *source,
-                        struct error *error)
+                        enum registration registration, struct error *error)
 {
-    const struct registered_source *known;
+    struct registered_source *known;
     pthread_mutex_lock(&context->mutex);
     HASH_FIND(hh, context->sources, name, strlen(name), known);
-    if (!known)
+    if (!known || registration == REGISTER_REPLACEMENT)
         add_source(context, name, source, error);
     else if (strcmp(known->source, source) != 0)
-        error_set(error, CL_INVALID_VALUE, "another source is registered as '%s' on this context",
+        error_set(error, CL_INVALID_VALUE,
+                  "another source is registered as '%s' on this context; kiln_reload replaces it",
                   name);
+    if (known && registration == REGISTER_REPLACEMENT && !error->code) {
+        HASH_DELETE(hh, context->sources, known);
+        free(known);
+    }
     pthread_mutex_unlock(&context->mutex);
     return error->code;
 }
 
-const char *context_find_source(struct context *context, const char *name)
+bool context_copy_source(struct context *context, const char *name, struct buffer *source)
 {
     const struct registered_source *known;
     pthread_mutex_lock(&context->mutex);
     HASH_FIND(hh, context->sources, name, strlen(name), known);
+    if (known)
+        buffer_add_text(source, known->source);
     pthread_mutex_unlock(&context->mutex);
-    return known ? known->source : NULL;
+    return known != NULL;
 }

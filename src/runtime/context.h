@@ -36,11 +36,14 @@ void context_keep(struct context *context);
 void context_purge(cl_context handle);
 void context_set_keep_limit(size_t limit);
 
-/* Fails if the name stands for another text. */
+enum registration {
+    REGISTER_NEW, /* fails if the name stands for another text */
+    REGISTER_REPLACEMENT
+};
 cl_int context_register(struct context *context, const char *name, const char *source,
-                        struct error *error);
+                        enum registration registration, struct error *error);
 
-/* The registered text, valid as long as the context; or NULL. */
-const char *context_find_source(struct context *context, const char *name);
+/* Appends the registered text. Returns false if there is none. */
+bool context_copy_source(struct context *context, const char *name, struct buffer *source);
 
 #endif

@@ -1,6 +1,8 @@
 /* Tuning Kiln's own kernels, and finding their winners again. */
 #include "algo/tune/tuner.h"
 
+#include "runtime/program/fingerprint.h"
+
 bool case_is_for_gpu(const kiln *k)
 {
     return !(kiln_device_describe(k)->type & CL_DEVICE_TYPE_CPU);
@@ -30,13 +32,13 @@ static size_t count_lines(struct bytes text)
     return count;
 }
 
-/* The key of a program that is never built, and lists the candidates. The kernels' texts are left
- * out, so that a winner outlives a release that edits them. */
+/* The fingerprint of a program that is never built, and lists the candidates. The kernels' texts
+ * are left out, so that a winner outlives a release that edits them. */
 static void make_seal(kiln *k, const struct buffer *labels, char seal[65])
 {
     seal[0] = '\0';
     if (!labels->failed)
-        kiln_program_key(k, KILN_PROGRAM_OPTIONS(.source = labels->data), seal);
+        program_fingerprint(k, KILN_PROGRAM_OPTIONS(.source = labels->data), seal);
 }
 
 size_t case_winner(kiln *k, const struct tuning_case *own)

@@ -1,6 +1,8 @@
 /* Tuning a caller's kernel: its lists become candidates, and its functions a race. */
 #include "algo/tune/tuner.h"
 
+#include "runtime/program/fingerprint.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -149,8 +151,8 @@ static struct result *list_candidates(kiln *k, const struct request *request)
     return result;
 }
 
-/* Every program has its key in it, since a define may choose a header. It is left empty if one of
- * them has no key. */
+/* Every program has its fingerprint in it, since a define may choose a header. It is left empty if
+ * one of them has none. */
 static void name_subject(kiln *k, const struct request *request, const struct result *result,
                          struct buffer *subject)
 {
@@ -161,7 +163,7 @@ static void name_subject(kiln *k, const struct request *request, const struct re
         if (i % request->group_count == 0) {
             struct combination combination;
             combine(k, request, i / request->group_count, &combination);
-            kiln_program_key(k, &combination.program, key);
+            program_fingerprint(k, &combination.program, key);
             combination_free(&combination);
         }
         buffer_format(subject, "%s %s\n", key, result->list[i]->label);

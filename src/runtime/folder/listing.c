@@ -33,6 +33,8 @@ static void add_kernel(struct buffer *text, struct bytes kernel)
 static void add_details(struct buffer *text, const struct entry *entry)
 {
     add_lines(text, entry->manifest, MANIFEST_PLATFORM, "Platform");
+    add_lines(text, entry->manifest, MANIFEST_COMPILER, "Compiler");
+    add_lines(text, entry->manifest, MANIFEST_CHIP, "Chip");
     add_lines(text, entry->manifest, MANIFEST_KIND, "Kind");
     add_lines(text, entry->manifest, MANIFEST_OPTION, "Option");
     add_lines(text, entry->manifest, MANIFEST_VARIABLE, "Variable");

@@ -46,11 +46,12 @@ static void destroy_kernel(kiln *k, struct owned *owned)
     free(kernel);
 }
 
-/* An idle kernel must not keep alive a program that its owner has let go of. */
+/* An idle kernel must not keep alive a program that its owner has let go of, or has reloaded. */
 static void rest_kernel(kiln *k, struct owned *owned)
 {
     struct kernel *kernel = (struct kernel *)owned;
-    if (program_in_key(kernel) && !owned_find(k, program_in_key(kernel), NULL)) {
+    if (!TABLE_ADDED(kernel) ||
+        (program_in_key(kernel) && !owned_find(k, program_in_key(kernel), NULL))) {
         owned_destroy(k, owned);
         return;
     }
@@ -67,6 +68,20 @@ void kernel_drop_idle(kiln *k, const void *program)
     DL_FOREACH_SAFE (k->idle_kernels, kernel, next)
         if (program_in_key(kernel) == program)
             owned_destroy(k, &kernel->owned);
+}
+
+void kernel_forget_registered(kiln *k, const char *program_name)
+{
+    memset(k->recent_kernels, 0, sizeof k->recent_kernels);
+    struct kernel *kernel, *next;
+    HASH_ITER (hh, k->kernels, kernel, next) {
+        if (program_in_key(kernel) || strcmp(kernel->key + sizeof(void *), program_name) != 0)
+            continue;
+        HASH_DELETE(hh, k->kernels, kernel);
+        kernel->hh.tbl = NULL;
+        if (kernel->owned.holds == 0)
+            owned_destroy(k, &kernel->owned);
+    }
 }
 
 const struct kernel_facts *kernel_find(const kiln *k, cl_kernel handle)

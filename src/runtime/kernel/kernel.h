@@ -22,6 +22,9 @@ cl_int kernel_ask_driver(const kiln *k, cl_kernel handle, struct kernel_facts *f
 /* Lets go of the released kernels that kiln_kernel() made from a program. */
 void kernel_drop_idle(kiln *k, const void *program);
 
+/* Makes later lookups of a registered source's kernels build it again. Those in use stay valid. */
+void kernel_forget_registered(kiln *k, const char *program_name);
+
 /* What a kernel is looked up with. Names that do not apply are "". */
 struct kernel_key {
     const void *program; /* NULL for a registered source */

@@ -48,22 +48,45 @@ cl_int kiln_register(kiln *k, const char *program_name, const char *source)
     if (!program_name || !source)
         error_set(&error, CL_INVALID_VALUE, "the %s is NULL", source ? "name" : "source");
     else
-        context_register(k->context, program_name, source, &error);
+        context_register(k->context, program_name, source, REGISTER_NEW, &error);
+    return state_report(k, __func__, &error);
+}
+
+static cl_int copy_registered(kiln *k, const char *name, struct buffer *source, struct error *error)
+{
+    if (!context_copy_source(k->context, name, source))
+        error_set(error, CL_INVALID_PROGRAM, "no source is registered as '%s'", name);
+    return source->failed ? error_out_of_memory(error) : error->code;
+}
+
+cl_int kiln_reload(kiln *k, const char *program_name, const char *source)
+{
+    if (state_check(k))
+        return kiln_status(k);
+    struct error error = {0};
+    struct buffer old = {0};
+    if (!program_name)
+        error_set(&error, CL_INVALID_VALUE, "the name is NULL");
+    else if (!copy_registered(k, program_name, &old, &error) &&
+             !(source &&
+               context_register(k->context, program_name, source, REGISTER_REPLACEMENT, &error)))
+        kernel_forget_registered(k, program_name);
+    buffer_free(&old);
     return state_report(k, __func__, &error);
 }
 
 static struct live_program *build_registered(kiln *k, const char *name, const char *options,
                                              struct error *error)
 {
-    const char *source = context_find_source(k->context, name);
-    if (!source) {
-        error_set(error, CL_INVALID_PROGRAM, "no source is registered as '%s'", name);
-        return NULL;
-    }
-    struct program_result result = program_build(
-        program_workshop(k),
-        KILN_PROGRAM_OPTIONS(.source = source, .name = name, .options = options), error);
+    struct buffer source = {0};
+    struct program_result result = {0};
+    if (!copy_registered(k, name, &source, error))
+        result = program_build(
+            program_workshop(k),
+            KILN_PROGRAM_OPTIONS(.source = buffer_text(&source), .name = name, .options = options),
+            error);
     buffer_free(&result.log);
+    buffer_free(&source);
     return result.live;
 }
 

@@ -120,8 +120,7 @@ cl_int driver_rectangle_copy(kiln *k, struct command *command, const struct geom
                              const struct operand *to, const struct operand *from)
 {
     struct call call = {to->handle, from->handle, NULL, *geometry};
-    /* PoCL 3.1 crashes when clEnqueueCopyBufferRect is given a sub-buffer. */
-    if (k->context->targets[command->device->index].driver == &driver_pocl) {
+    if (k->context->targets[command->device->index].driver->crashes_on_sub_buffer_rectangles) {
         call.to = move_to_root(to, &call.geometry.to);
         call.from = move_to_root(from, &call.geometry.from);
     }

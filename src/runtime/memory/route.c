@@ -37,7 +37,7 @@ static const kiln_transfer_options *options_of(const kiln *k)
 /* PoCL's transfers are memcpy calls already, and no other driver has been measured. */
 static bool driver_can_be_beaten(const kiln *k, const struct command *command)
 {
-    return k->context->targets[command->device->index].driver == &driver_nvidia &&
+    return k->context->targets[command->device->index].driver->gains_from_staging &&
            !command->device->shares_host_memory;
 }
 

@@ -28,7 +28,8 @@ static void add_mended(const struct driver *driver, const struct source *source,
             is_first_colon = true;
         } else if (*at == ':' && is_first_colon && at + 1 < end && isdigit((unsigned char)at[1])) {
             is_first_colon = false;
-            if (!driver_names_source(driver, bytes_between(word, at + 1)))
+            struct bytes path = bytes_between(word, at + 1);
+            if (!driver_names_source(driver, path) && !bytes_contain(path, TREE_SOURCE_NAME ":"))
                 continue;
             buffer_add(text, bytes_between(copied, word));
             size_t line = 0;

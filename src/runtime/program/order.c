@@ -8,6 +8,8 @@
 #include "runtime/device/device.h"
 #include "runtime/program/binary.h"
 #include "runtime/program/build_log.h"
+#include "runtime/program/fingerprint.h"
+#include "runtime/program/namesakes.h"
 
 cl_int order_place(struct order *order, struct workshop workshop,
                    const kiln_program_options *options, struct error *error)
@@ -56,10 +58,10 @@ cl_int order_prepare(struct order *order, struct workshop workshop,
 static struct program_result through_the_cache(struct order *order, struct error *error)
 {
     const struct site *site = &order->site;
-    const struct source *source = &order->source;
+    struct source *source = &order->source;
     struct plan plan = {0};
     struct live_answer answer = {0};
-    if (!plan_make(&plan, site, &source->request, error))
+    if (!namesakes_plan(&plan, site, source, error))
         answer = live_get(&order->context->programs,
                           &(struct live_request){&plan, &order->given, order->is_private}, error);
 
@@ -128,24 +130,47 @@ cl_program kiln_program_file(kiln *k, const char *path, const char *options)
                   KILN_PROGRAM_OPTIONS(.files = &path, .file_count = 1, .options = options));
 }
 
-cl_int kiln_program_key(kiln *k, const kiln_program_options *options, char key[65])
+enum key_extent {
+    WHOLE_KEY,
+    FINGERPRINT
+};
+
+static cl_int write_key(kiln *k, const kiln_program_options *options, enum key_extent extent,
+                        char key[65])
 {
+    const char *operation = "kiln_program_key";
     if (key)
         key[0] = '\0';
     if (state_check(k))
         return kiln_status(k);
     if (!key)
-        return state_fail(k, __func__, CL_INVALID_VALUE, "the key is NULL");
+        return state_fail(k, operation, CL_INVALID_VALUE, "the key is NULL");
     struct error error = {0};
     struct order order = {0};
     struct plan plan = {0};
     if (!order_prepare(&order, program_workshop(k), options, STEP_BUILD, &error)) {
         order.targets[0] = &k->context->targets[k->device->index];
         order.site.target_count = 1;
-        if (!plan_make(&plan, &order.site, &order.source.request, &error) && !plan_doubt(&plan))
-            memcpy(key, digest_name(&plan.items[0].key).text, DIGEST_NAME_LENGTH + 1);
+        if (!namesakes_plan(&plan, &order.site, &order.source, &error) && !plan_doubt(&plan)) {
+            const struct plan_item *item = &plan.items[0];
+            struct digest digest =
+                extent == WHOLE_KEY
+                    ? item->key
+                    : digest_of((struct bytes){item->manifest.data, item->fingerprint_size});
+            memcpy(key, digest_name(&digest).text, DIGEST_NAME_LENGTH + 1);
+        }
     }
     plan_free(&plan);
     order_free(&order);
-    return state_report(k, __func__, &error);
+    return state_report(k, operation, &error);
+}
+
+cl_int kiln_program_key(kiln *k, const kiln_program_options *options, char key[65])
+{
+    return write_key(k, options, WHOLE_KEY, key);
+}
+
+cl_int program_fingerprint(kiln *k, const kiln_program_options *options, char fingerprint[65])
+{
+    return write_key(k, options, FINGERPRINT, fingerprint);
 }

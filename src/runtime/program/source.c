@@ -8,7 +8,9 @@
 #include "compile/spirv.h"
 #include "runtime/program/saved.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -21,21 +23,29 @@ static size_t count_line_ends(struct bytes text)
     return count;
 }
 
-/* `previous` is where the piece before this one starts in the text. */
-static void add_piece(struct source *source, size_t *previous, const char *name, struct bytes text,
+static void append_piece(struct buffer *pieces, struct buffer *all, struct source_piece piece,
+                         struct bytes text)
+{
+    size_t count = BUFFER_COUNT(pieces, struct source_piece);
+    piece.first_line = 1;
+    if (count) {
+        const struct source_piece *last = &BUFFER_ITEMS(pieces, struct source_piece)[count - 1];
+        /* Two, in case the last line ends with a backslash. */
+        buffer_add_text(all, "\n\n");
+        piece.first_line =
+            last->first_line + count_line_ends(bytes_after(buffer_bytes(all), last->start));
+    }
+    piece.start = all->size;
+    piece.size = text.size;
+    buffer_add(all, text);
+    buffer_append(pieces, &piece, sizeof piece);
+}
+
+static void add_piece(struct source *source, const char *name, bool is_file, struct bytes text,
                       struct error *error)
 {
-    struct source_piece piece = {source->piece_names.size, 1};
+    struct source_piece piece = {.name = source->piece_names.size, .is_file = is_file};
     buffer_append(&source->piece_names, name, strlen(name) + 1);
-    size_t count = BUFFER_COUNT(&source->pieces, struct source_piece);
-    if (count) {
-        /* Two, in case the last line ends with a backslash. */
-        buffer_add_text(&source->text, "\n\n");
-        piece.first_line =
-            BUFFER_ITEMS(&source->pieces, struct source_piece)[count - 1].first_line +
-            count_line_ends(bytes_after(buffer_bytes(&source->text), *previous));
-    }
-    *previous = source->text.size;
     if (text.size > SOURCE_SIZE_LIMIT || source->text.size + text.size > SOURCE_SIZE_LIMIT)
         error_set(error, CL_INVALID_VALUE, "with %s the source passes the limit of %zu MiB", name,
                   SOURCE_SIZE_LIMIT >> 20);
@@ -44,9 +54,8 @@ static void add_piece(struct source *source, size_t *previous, const char *name,
                   "%s has NUL bytes, so it is not OpenCL C; if it is UTF-16, save it as UTF-8",
                   name);
     else
-        buffer_add(&source->text,
-                   bytes_after(text, bytes_start_with(text, BYTE_ORDER_MARK) ? 3 : 0));
-    buffer_append(&source->pieces, &piece, sizeof piece);
+        append_piece(&source->pieces, &source->text, piece,
+                     bytes_after(text, bytes_start_with(text, BYTE_ORDER_MARK) ? 3 : 0));
 }
 
 static cl_int read_file(const char *path, struct buffer *contents, struct error *error)
@@ -75,8 +84,8 @@ static void take_whole(struct source *source, const kiln_program_options *option
     buffer_add(&source->text, contents);
 }
 
-static void add_file(struct source *source, const kiln_program_options *options, size_t *previous,
-                     const char *path, struct error *error)
+static void add_file(struct source *source, const kiln_program_options *options, const char *path,
+                     struct error *error)
 {
     struct buffer file = {0};
     if (!read_file(path, &file, error)) {
@@ -84,7 +93,7 @@ static void add_file(struct source *source, const kiln_program_options *options,
         if (spirv_is_recognised(contents) || saved_is_recognised(contents))
             take_whole(source, options, path, contents, error);
         else
-            add_piece(source, previous, path, contents, error);
+            add_piece(source, path, true, contents, error);
     }
     buffer_free(&file);
 }
@@ -185,12 +194,11 @@ static cl_int check_list(const char *const *list, size_t count, const char *name
 static void add_texts(struct source *source, const kiln_program_options *options,
                       struct error *error)
 {
-    size_t previous = 0;
     struct buffer lines = {0};
     for (size_t i = 0; i < options->define_count; i++)
         add_define(source, options->defines[i], &lines, error);
     if (lines.size)
-        add_piece(source, &previous, "<definitions>", buffer_bytes(&lines), error);
+        add_piece(source, "<definitions>", false, buffer_bytes(&lines), error);
     source->text.failed |= lines.failed;
     buffer_free(&lines);
 
@@ -199,9 +207,9 @@ static void add_texts(struct source *source, const kiln_program_options *options
         take_whole(source, options, name, (struct bytes){options->spirv, options->spirv_size},
                    error);
     if (options->source)
-        add_piece(source, &previous, name, bytes_of(options->source), error);
+        add_piece(source, name, false, bytes_of(options->source), error);
     for (size_t i = 0; i < options->file_count && !error->code; i++)
-        add_file(source, options, &previous, options->files[i], error);
+        add_file(source, options, options->files[i], error);
 
     buffer_add_text(&source->name,
                     options->name || !options->file_count ? name : options->files[0]);
@@ -304,6 +312,56 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
     bool failed = source->text.failed || source->options.failed || source->folders.failed ||
                   source->parts.failed || source->piece_names.failed;
     return failed ? error_out_of_memory(error) : error->code;
+}
+
+const char *source_file_path(const struct source *source, size_t piece)
+{
+    const struct source_piece *own = &BUFFER_ITEMS(&source->pieces, struct source_piece)[piece];
+    return own->is_file ? buffer_text(&source->piece_names) + own->name : NULL;
+}
+
+/* Only the folder is resolved: a file that is a link has the link's neighbours. */
+static bool write_include(const char *path, struct buffer *line)
+{
+    char *folder = bytes_copy(file_folder_of(bytes_of(path)));
+    char *real = folder ? realpath(folder, NULL) : NULL;
+    buffer_format(line, "%s/%s", real ? real : "", basename(path));
+    bool can_be_quoted =
+        real && !strpbrk(buffer_text(line), "\"\\\r\n") && !strstr(buffer_text(line), "??");
+    buffer_truncate(line, 0);
+    if (can_be_quoted)
+        buffer_format(line, "#include \"%s/%s\"\n", real, basename(path));
+    free(folder);
+    free(real);
+    return can_be_quoted && !line->failed;
+}
+
+bool source_include_files(struct source *source)
+{
+    struct buffer pieces = {0}, text = {0}, line = {0};
+    bool is_possible = true;
+    for (size_t i = 0; i < BUFFER_COUNT(&source->pieces, struct source_piece); i++) {
+        struct source_piece piece = BUFFER_ITEMS(&source->pieces, struct source_piece)[i];
+        const char *path = source_file_path(source, i);
+        struct stat status;
+        bool is_regular = path && !stat(path, &status) && S_ISREG(status.st_mode);
+        buffer_truncate(&line, 0);
+        is_possible &= !is_regular || write_include(path, &line);
+        append_piece(&pieces, &text, piece,
+                     is_regular
+                         ? buffer_bytes(&line)
+                         : (struct bytes){buffer_text(&source->text) + piece.start, piece.size});
+    }
+    is_possible &= !pieces.failed && !text.failed;
+    buffer_free(is_possible ? &source->pieces : &pieces);
+    buffer_free(is_possible ? &source->text : &text);
+    buffer_free(&line);
+    if (is_possible) {
+        source->pieces = pieces;
+        source->text = text;
+        source->request.source = buffer_bytes(&text);
+    }
+    return is_possible;
 }
 
 void source_free(struct source *source)

@@ -2,8 +2,8 @@
 #ifndef RUNTIME_PROGRAM_SOURCE_H
 #define RUNTIME_PROGRAM_SOURCE_H
 
-#include "compile/driver.h"
 #include "compile/request.h"
+#include "driver/driver.h"
 
 #include <kiln/program.h>
 
@@ -11,6 +11,8 @@
 struct source_piece {
     size_t name; /* its place in the source's `piece_names` */
     size_t first_line;
+    size_t start, size; /* in the text */
+    bool is_file;       /* then the name is its path */
 };
 
 /* Starts as all zeros, and borrows nothing. */
@@ -27,6 +29,13 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
 
 /* Appends a caller's option string, with a space before each option, and without its -I. */
 void source_add_options(struct buffer *all, const char *options, struct error *error);
+
+/* The path of a piece that is a file, or NULL. */
+const char *source_file_path(const struct source *source, size_t piece);
+
+/* Replaces the text of each regular file by a line that includes it. Returns false, and changes
+ * nothing, if a path cannot be written so. */
+bool source_include_files(struct source *source);
 
 void source_free(struct source *source);
 

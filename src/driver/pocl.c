@@ -2,8 +2,11 @@
  *
  * A build only makes LLVM bitcode. Each kernel is compiled for each launch shape when it is first
  * launched so, into FOLDER/HASH/KERNEL/SHAPE of PoCL's own cache. Asking for the binary compiles
- * every kernel for any shape, and packs that with whatever the folder holds by then. */
-#include "compile/driver.h"
+ * every kernel for any shape, and packs that with whatever the folder holds by then.
+ *
+ * HASH covers the preprocessed source and the options, but few of the variables, and LLVM only by
+ * its version. Files that the folder has already win over those of a binary that is loaded. */
+#include "driver/driver.h"
 
 #include "base/clock.h"
 
@@ -30,6 +33,8 @@ static void cache_folder(struct buffer *folder)
         buffer_format(folder, "%s/pocl/kcache", caches);
     else if (home)
         buffer_format(folder, "%s/.cache/pocl/kcache", home);
+    else
+        buffer_add_text(folder, "/tmp/pocl/kcache");
 }
 
 /* The note is the folder that the binary was unpacked into. Its head is a magic word, 28 bytes of
@@ -59,21 +64,40 @@ static bool compiled_since(const char *note, double calendar_time)
 }
 
 const struct driver driver_pocl = {
-    .platform_version_has = "PoCL",
-    .code_variables = (const char *const[]){"POCL_", NULL},
+    .names = {.version = "PoCL"}, /* a variable can replace its platform's name */
+
+    .files = (const struct compiler_files[]){{"libpocl", "pocl/libpocl-devices-*"},
+                                             {"libpocl", "../share/pocl/*.bc"},
+                                             {"libpocl", "../share/pocl/include/*.h"},
+                                             {"libpocl", "../../share/pocl/*.bc"},
+                                             {"libpocl", "../../share/pocl/include/*.h"},
+                                             {0}},
+    .is_patched_at_install = true, /* by conda, with the environment's path */
+
+    .code_variables = LIST("POCL_"),
     .harmless_variables =
-        (const char *const[]){
-            "POCL_CACHE_DIR=", "POCL_KERNEL_CACHE=", "POCL_DEBUG",
-            "POCL_LOG=", "POCL_DEVICES=", "POCL_AFFINITY=", "POCL_TRACING",
-            "POCL_MAX_PTHREAD_COUNT=", "POCL_PTHREAD_MIN_THREADS=", "POCL_CPU_MAX_CU_COUNT=",
-            "POCL_MAX_COMPUTE_UNITS=", "POCL_MEMORY_LIMIT=", "POCL_SIG", NULL},
-    .option_variables = (const char *const[]){"POCL_EXTRA_BUILD_FLAGS", NULL},
-    .cache_variable = "POCL_CACHE_DIR",
-    .source_names = (const char *const[]){"tempfile_", NULL},
+        LIST("POCL_CACHE_DIR=", "POCL_KERNEL_CACHE=", "POCL_DEBUG=", "POCL_DEVICES=",
+             "POCL_AFFINITY=", "POCL_TRACING",
+             "POCL_MAX_PTHREAD_COUNT=", "POCL_PTHREAD_MIN_THREADS=", "POCL_CPU_MAX_CU_COUNT=",
+             "POCL_CPU_MIN_CU_COUNT=", "POCL_MAX_COMPUTE_UNITS=", "POCL_MEMORY_LIMIT=", "POCL_SIG"),
+    .bypass_variables =
+        LIST("POCL_BITCODE_FINALIZER=", "POCL_PATH_", "POCL_ARGS_", "POCL_BUILDING="),
+    .option_variables = LIST("POCL_EXTRA_BUILD_FLAGS"),
+    .obstacle = obstacle,
+
+    .source_folder = cache_folder,
+    .searches_working_folder_first = true,
+    .assembler_reads_files = true,
+
+    .cache_variables = LIST("POCL_CACHE_DIR"),
+    .links_take_definitions = true,
+
+    .source_names = LIST("tempfile_"),
+
     .exports_late = true,
     .ignores_value_sizes = true, /* 3.1 for both; 7.1 for structs */
-    .source_folder = cache_folder,
-    .obstacle = obstacle,
+    .null_options_give_argument_info = true,
+    .crashes_on_sub_buffer_rectangles = true, /* 3.1 */
     .note_load = note_load,
     .compiled_since = compiled_since,
 };

@@ -7,7 +7,7 @@
  * The cubin is the driver's own, taken from the cache file that it writes for the PTX. libcuda's
  * linker also makes one, but not the same: the driver then lists that one's helper functions as
  * kernels, and it is compiled without the options that the driver gives its own. */
-#include "compile/driver.h"
+#include "driver/driver.h"
 
 #include "base/file.h"
 #include "cache/record.h"
@@ -88,16 +88,34 @@ static bool links_with_argument_info(struct bytes source)
     return !has_one;
 }
 
+/* Of cl_nv_device_attribute_query. */
+#define COMPUTE_CAPABILITY_MAJOR 0x4000
+#define COMPUTE_CAPABILITY_MINOR 0x4001
+
 const struct driver driver_nvidia = {
-    .platform_version_has = "CUDA",
-    .own_variables =
-        (const char *const[]){"CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_ORDER=", "CUDA_CACHE_", NULL},
-    .code_variables = (const char *const[]){"CUDA_FORCE_", "CUDA_DISABLE_", NULL},
-    .cache_variable = "CUDA_CACHE_PATH",
-    .cache_limiters = (const char *const[]){"CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE", NULL},
-    .source_names = (const char *const[]){"<kernel>:", NULL},
+    .names = {.platform = "NVIDIA", .vendor = "NVIDIA", .version = "CUDA"},
+
+    /* The compilers proper are loaded only for a compile. They come in one package with libcuda,
+     * which a container may take from another release than the rest. */
+    .opened_libraries = LIST("libcuda.so"),
+    .chip_queries = (const struct chip_query[]){{COMPUTE_CAPABILITY_MAJOR, WHOLE_ANSWER},
+                                                {COMPUTE_CAPABILITY_MINOR, WHOLE_ANSWER},
+                                                {0}},
+
+    .code_variables = LIST("CUDA_FORCE_", "CUDA_DISABLE_", "NVCL_DISABLE_PIC="),
+    .device_variables = LIST("CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_ORDER=", "CUDA_CACHE_"),
+
+    .system_folders = LIST("/usr/local/include", "/usr/include"),
+    .searches_working_folder_first = true,
+
+    .cache_variables = LIST("CUDA_CACHE_PATH"),
+    .cache_limiters = LIST("CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE"),
+    .cache_misses_headers_before = 565, /* as is reported; 580 does not */
+
+    .source_names = LIST("<kernel>:"),
     .log_noise = "is a kernel, so overriding noinline attribute",
-    .overlooks_headers_before = 565, /* as is reported; 580 does not */
+
+    .gains_from_staging = true,
     .mend_binary = mend_binary,
     .links_with_argument_info = links_with_argument_info,
     .find_machine_code = find_machine_code,

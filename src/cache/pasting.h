@@ -1,0 +1,26 @@
+/* Whether the operator ## could put together one of the lexer's special words, such as __TIME__.
+ *
+ * Macros are not expanded. A word counts as possible if the texts have all the pieces for it, which
+ * ordinary code never does: the first must be an underscore or two, or a longer start. */
+#ifndef CACHE_PASTING_H
+#define CACHE_PASTING_H
+
+#include "cache/lexer.h"
+
+#include <stdint.h>
+
+#define PASTING_MOST_WORDS 16
+#define PASTING_LONGEST_WORD 31
+
+/* Starts as all zeros. */
+struct pasting {
+    /* For each special word and place in it, a bit for each place where a piece from there ends. */
+    uint32_t ends[PASTING_MOST_WORDS][PASTING_LONGEST_WORD];
+};
+
+void pasting_add_pieces(struct pasting *pasting, struct bytes text);
+
+/* `word` is a place in lexer_special_words. */
+bool pasting_can_make(const struct pasting *pasting, size_t word);
+
+#endif

@@ -1,0 +1,121 @@
+/* What Kiln knows about each OpenCL driver: how it is recognised, what decides its code, and what
+ * it can and cannot do. Each driver is one file with one struct driver. Code elsewhere asks for a
+ * field, and never which driver it is. */
+#ifndef DRIVER_DRIVER_H
+#define DRIVER_DRIVER_H
+
+#include "base/error.h"
+
+#include <CL/cl_icd.h>
+
+#include <limits.h>
+
+/* What a platform and its device say about themselves. */
+struct driver_names {
+    const char *platform, *vendor, *version, *device_version;
+};
+
+/* A question for clGetDeviceInfo, and how many bytes of the answer count. A list of them ends with
+ * zeros. */
+struct chip_query {
+    cl_device_info name;
+    size_t size;
+};
+#define WHOLE_ANSWER SIZE_MAX
+
+/* Files that belong to a compiler: a glob pattern, taken from the folder of the library whose name
+ * starts with `beside`. */
+struct compiler_files {
+    const char *beside, *pattern;
+};
+
+/* For a fault that no release is known to be free of. */
+#define ANY_RELEASE LONG_MAX
+
+/* A list of texts, which ends with NULL. */
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Any list or function may be NULL. A NUL follows each binary and source that is given here. */
+struct driver {
+    struct driver_names names; /* a part of each, in any letter case; NULL matches anything */
+
+    /* Its compiler (libraries.h), and the chip that this compiles for. */
+    const char *const *opened_libraries; /* starts of the names of those that it loads itself */
+    const struct compiler_files *files;  /* ends with zeros */
+    bool is_patched_at_install;          /* so the time of its main library means nothing */
+    const struct chip_query *chip_queries;
+
+    /* Its variables (variables.h), each given as a start of NAME=VALUE. */
+    const char *const *code_variables;     /* change the code */
+    const char *const *harmless_variables; /* exceptions to those */
+    const char *const *device_variables;   /* choose devices, or change what these report */
+    const char *const *bypass_variables;   /* make it read files or run programs */
+    const char *const *option_variables;   /* whole names of those that add build options */
+    const char *debug_switch; /* a variable that makes it obey others with names in CamelCase */
+    const char *const *settings_files; /* paths of files that may change anything, if they exist */
+    const char *(*obstacle)(void);     /* any other reason why nothing can be cached, or NULL */
+
+    /* An option of which the first compile's value stays in force for the whole process. */
+    const char *lasting_option;
+
+    /* Where it finds headers, besides the working folder and the -I folders. */
+    const char *const *system_folders;   /* searched last */
+    const char *const *folder_variables; /* whole names of those that list more such folders */
+    void (*source_folder)(struct buffer *folder); /* appends where it writes a source to compile */
+    bool searches_working_folder_first;           /* before any -I, whichever file includes */
+    bool assembler_reads_files;                   /* inline assembly may have .incbin */
+
+    /* Its own cache. */
+    bool has_no_cache;
+    const char *const *cache_variables; /* whole names of those that say where it is */
+    const char *const *cache_limiters;  /* and of those that could keep things out of it */
+    long cache_misses_headers_before;   /* the first release in which it sees a changed header */
+    bool links_take_definitions;        /* clLinkProgram accepts -D, and the cache goes by it */
+
+    /* Its logs. */
+    const char *const *source_names; /* how a place in the source begins, after any folder */
+    bool numbers_sources;            /* it calls each source by a number instead */
+    const char *log_noise;           /* part of lines that every log has, and that mean nothing */
+
+    /* What it does well and badly. */
+    bool is_unknown;          /* it may be any driver, or be derived from any */
+    bool exports_late;        /* an executable's binary is slow to get, and better after a launch */
+    bool needs_proof;         /* a binary is used only after a trial load in another process */
+    bool objects_may_forget;  /* a link of loaded objects may lack argument information */
+    bool ignores_value_sizes; /* clSetKernelArg takes any size for a typedef or a struct */
+    bool null_options_give_argument_info; /* and any others do not, unless they ask for it */
+    bool gains_from_staging;              /* Kiln's own transfers of pageable memory are faster */
+    bool crashes_on_sub_buffer_rectangles;
+
+    /* For a build that failed on the driver's own output: repairs that, and shortens the log to
+     * what is about the source. Returns false if this is no such case. */
+    bool (*mend_binary)(struct bytes binary, struct buffer *mended, struct buffer *log);
+
+    /* Whether an object that is compiled from this source with -cl-kernel-arg-info will link. */
+    bool (*links_with_argument_info)(struct bytes source);
+
+    /* Appends the form of `binary` that loads without compiling. The driver has just built the
+     * binary on an empty cache, and that cache is the working folder. */
+    bool (*find_machine_code)(struct bytes binary, struct buffer *code);
+
+    /* Noticing that launches made the driver compile code that a loaded binary lacked. */
+    void (*note_load)(struct bytes binary, struct buffer *note);
+    bool (*compiled_since)(const char *note, double calendar_time);
+};
+
+extern const struct driver driver_pocl, driver_nvidia, driver_intel_gpu, driver_intel_cpu,
+    driver_amd, driver_rusticl, driver_generic;
+
+/* The generic driver is the last. */
+#define DRIVER_COUNT 7
+extern const struct driver *const drivers[DRIVER_COUNT];
+
+const struct driver *driver_for(struct driver_names names);
+
+/* Whether "PATH:" in a build log stands for the source that was handed to the driver. */
+bool driver_names_source(const struct driver *driver, struct bytes path);
+
+/* Appends the folders that it searches after those of -I, each followed by a NUL. */
+void driver_list_system_folders(const struct driver *driver, struct buffer *folders);
+
+#endif

@@ -1,0 +1,21 @@
+/* The compiler that really runs, told by the files that it is made of. A driver's version does not
+ * change when its package is rebuilt, or when a compiler that it loads is upgraded.
+ *
+ * A library is known by its build ID, which is read from memory, and any other file by its size and
+ * time. No path counts, so machines with the same packages agree. */
+#ifndef DRIVER_LIBRARIES_H
+#define DRIVER_LIBRARIES_H
+
+#include "driver/driver.h"
+
+/* Here and below, `function` is the address of any function of the driver's. The result is the
+ * loader's own text, or NULL if no library has that address. */
+const char *libraries_path_of(uintptr_t function);
+
+/* Appends a MANIFEST_COMPILER field for each library, and one for the other files. */
+void libraries_describe(const struct driver *driver, uintptr_t function, struct buffer *manifest);
+
+/* The same as they were when this process first asked, which costs next to nothing. */
+void libraries_recall(const struct driver *driver, uintptr_t function, struct buffer *manifest);
+
+#endif

@@ -1,0 +1,119 @@
+/* Giving each of a program's files the header beside it.
+ *
+ * The driver gets the files' texts without their paths, and their folders as -I options. So it
+ * looks for a header in the working folder, and then in one folder after the other, whichever file
+ * includes it. Where that could find the wrong one, the driver is told to include the files
+ * instead, and then treats them as a C compiler does. That is not done always, because it puts
+ * their paths in the key. */
+#include "runtime/program/namesakes.h"
+
+#include "base/file.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct header {
+    bool exists;
+    struct stat status;
+    char path[PATH_MAX];
+};
+
+static bool look_in(struct bytes folder, struct bytes name, struct header *header)
+{
+    snprintf(header->path, sizeof header->path, "%.*s/%.*s", BYTES_FORMAT(folder),
+             BYTES_FORMAT(name));
+    header->exists = !stat(header->path, &header->status) && S_ISREG(header->status.st_mode);
+    return header->exists;
+}
+
+static bool are_two_files(const struct header *a, const struct header *b)
+{
+    return a->exists && b->exists &&
+           (a->status.st_dev != b->status.st_dev || a->status.st_ino != b->status.st_ino);
+}
+
+/* The driver would take `wrong` for `right`. */
+struct conflict {
+    struct header wrong, right;
+};
+
+static bool is_hidden_by_working_folder(const struct source *source, struct bytes name,
+                                        struct conflict *conflict)
+{
+    conflict->right.exists = false;
+    struct bytes rest = source->request.folders;
+    for (struct bytes folder; bytes_split(&rest, '\0', &folder);)
+        if (look_in(folder, name, &conflict->right))
+            break;
+    look_in(bytes_of("."), name, &conflict->wrong);
+    return are_two_files(&conflict->wrong, &conflict->right);
+}
+
+static bool is_beside_two_files(const struct source *source, struct bytes name,
+                                struct conflict *conflict)
+{
+    conflict->wrong.exists = conflict->right.exists = false;
+    for (size_t i = 0; i < BUFFER_COUNT(&source->pieces, struct source_piece); i++) {
+        const char *path = source_file_path(source, i);
+        if (path &&
+            look_in(file_folder_of(bytes_of(path)), name,
+                    conflict->wrong.exists ? &conflict->right : &conflict->wrong) &&
+            are_two_files(&conflict->wrong, &conflict->right))
+            return true;
+    }
+    return false;
+}
+
+typedef bool conflict_test(const struct source *source, struct bytes name,
+                           struct conflict *conflict);
+
+static bool find_conflict(const struct plan *plan, const struct source *source, conflict_test *test,
+                          struct conflict *conflict)
+{
+    struct bytes rest = buffer_bytes(&plan->scan.ambiguous_names);
+    for (struct bytes name; bytes_split(&rest, '\0', &name);)
+        if (test(source, name, conflict))
+            return true;
+    return false;
+}
+
+static cl_int refuse(const struct source *source, const struct conflict *conflict,
+                     struct error *error)
+{
+    return error_set(error, CL_BUILD_PROGRAM_FAILURE,
+                     "%s has two headers of one name, and the driver would take %s in place of %s; "
+                     "rename one, or run in another folder",
+                     buffer_text(&source->name), conflict->wrong.path, conflict->right.path);
+}
+
+static bool has_files(const struct source *source)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&source->pieces, struct source_piece); i++)
+        if (source_file_path(source, i))
+            return true;
+    return false;
+}
+
+cl_int namesakes_plan(struct plan *plan, const struct site *site, struct source *source,
+                      struct error *error)
+{
+    if (plan_make(plan, site, &source->request, error) || !source->request.folders.size ||
+        !has_files(source))
+        return error->code;
+    struct conflict conflict;
+    bool has_conflict = find_conflict(plan, source, is_hidden_by_working_folder, &conflict) ||
+                        find_conflict(plan, source, is_beside_two_files, &conflict);
+    /* A scan that gave up has not seen every name. */
+    if (!has_conflict && !plan_doubt(plan))
+        return CL_SUCCESS;
+    /* An included file would find its neighbours before the headers in memory. */
+    if (source->request.has_tree || !source_include_files(source))
+        return has_conflict ? refuse(source, &conflict, error) : CL_SUCCESS;
+    plan_free(plan);
+    if (!plan_make(plan, site, &source->request, error) &&
+        site_driver(site)->searches_working_folder_first && plan->scan.namesakes_differ &&
+        find_conflict(plan, source, is_hidden_by_working_folder, &conflict))
+        refuse(source, &conflict, error);
+    return error->code;
+}
