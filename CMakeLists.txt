@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 set(outer_version "${CMAKE_PROJECT_VERSION}")
-project(Kiln VERSION 0.1.0 DESCRIPTION "OpenCL for C programmers" LANGUAGES C)
+project(Kiln VERSION 0.2.0 DESCRIPTION "OpenCL for C programmers" LANGUAGES C)
 
 # Inside another project, Kiln is the core library alone, unless that project asks for more.
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)

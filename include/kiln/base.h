@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define KILN_VERSION "0.1.0"
+#define KILN_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define KILN_API extern "C" __attribute__((visibility("default")))
@@ -43,7 +43,7 @@
  * CL_INVALID_VALUE. */
 typedef struct kiln kiln;
 
-/* The version of the library that is running, such as "0.1.0". Thread-safe. */
+/* The version of the library that is running, such as "0.2.0". Thread-safe. */
 KILN_API const char *kiln_version(void);
 
 #endif
