@@ -4,6 +4,7 @@
 #include "compile/loader.h"
 #include "runtime/device/device.h"
 #include "runtime/device/partition.h"
+#include "runtime/program/key_table.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,7 @@ static size_t keep_limit = DEFAULT_KEEP_LIMIT;
 static void destroy(struct context *context)
 {
     live_cache_free(&context->programs);
+    key_table_free(context);
     struct registered_source *source = context->sources;
     HASH_CLEAR(hh, context->sources);
     for (struct registered_source *next; source; source = next) {

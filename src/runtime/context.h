@@ -15,8 +15,9 @@ struct context {
 
     struct live_cache programs; /* has its own lock */
 
-    pthread_mutex_t mutex; /* guards the next two */
+    pthread_mutex_t mutex; /* guards the next three */
     struct registered_source *sources;
+    struct given_key *keys;  /* program/key_table.h */
     struct memory *memories; /* memory/memory.h */
 
     /* The register's. */

@@ -4,6 +4,7 @@
 #include "cache/tuning.h"
 #include "runtime/context.h"
 #include "runtime/folder/folder.h"
+#include "runtime/program/key_table.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -89,10 +90,8 @@ static bool look_in(const struct search *search, struct bytes folder, enum folde
     return is_found;
 }
 
-bool kiln_tuning_read(kiln *k, const char *subject, char *text, size_t capacity)
+static bool look_in_all_folders(const kiln *k, const char *subject, char *text, size_t capacity)
 {
-    if (check_texts(k, __func__, subject, text))
-        return false;
     const struct settings *settings = &k->settings;
     struct search search = {settings, .text = text, .capacity = capacity};
     if (settings->cache == KILN_CACHE_OFF || settings->cache == KILN_CACHE_REFRESH ||
@@ -103,5 +102,19 @@ bool kiln_tuning_read(kiln *k, const char *subject, char *text, size_t capacity)
     struct bytes rest = bytes_of(settings->readonly_dirs);
     for (struct bytes folder; !is_found && bytes_split(&rest, ':', &folder);)
         is_found = look_in(&search, folder, FOLDER_READ);
+    return is_found;
+}
+
+bool kiln_tuning_read(kiln *k, const char *subject, char *text, size_t capacity)
+{
+    if (check_texts(k, __func__, subject, text))
+        return false;
+    if (look_in_all_folders(k, subject, text, capacity))
+        return true;
+    struct buffer with_fingerprints = {0};
+    buffer_add_text(&with_fingerprints, subject);
+    bool is_found = key_table_replace_keys(k->context, &with_fingerprints) &&
+                    look_in_all_folders(k, buffer_text(&with_fingerprints), text, capacity);
+    buffer_free(&with_fingerprints);
     return is_found;
 }

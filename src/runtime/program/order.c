@@ -9,6 +9,7 @@
 #include "runtime/program/binary.h"
 #include "runtime/program/build_log.h"
 #include "runtime/program/fingerprint.h"
+#include "runtime/program/key_table.h"
 #include "runtime/program/namesakes.h"
 
 cl_int order_place(struct order *order, struct workshop workshop,
@@ -153,11 +154,12 @@ static cl_int write_key(kiln *k, const kiln_program_options *options, enum key_e
         order.site.target_count = 1;
         if (!namesakes_plan(&plan, &order.site, &order.source, &error) && !plan_doubt(&plan)) {
             const struct plan_item *item = &plan.items[0];
-            struct digest digest =
-                extent == WHOLE_KEY
-                    ? item->key
-                    : digest_of((struct bytes){item->manifest.data, item->fingerprint_size});
-            memcpy(key, digest_name(&digest).text, DIGEST_NAME_LENGTH + 1);
+            struct digest fingerprint =
+                digest_of((struct bytes){item->manifest.data, item->fingerprint_size});
+            if (extent == WHOLE_KEY)
+                key_table_add(k->context, &item->key, &fingerprint);
+            memcpy(key, digest_name(extent == WHOLE_KEY ? &item->key : &fingerprint).text,
+                   DIGEST_NAME_LENGTH + 1);
         }
     }
     plan_free(&plan);
