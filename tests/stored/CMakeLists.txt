@@ -1,6 +1,8 @@
 # Samples of what users store, which every release must open.
 add_library(test_fixed MODULE driver.c)
 set_target_properties(test_fixed PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+# The build ID is in every key, and would differ from one compiler to the next.
+target_link_options(test_fixed PRIVATE LINKER:--build-id=0x0123456789abcdef)
 
 # libkiln's own objects, because the readers of single fields are not exported.
 set(sources "$<TARGET_GENEX_EVAL:kiln,$<TARGET_PROPERTY:kiln,SOURCES>>")

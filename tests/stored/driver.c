@@ -3,7 +3,8 @@
  * parameters, so after a hit those come from the entry.
  *
  * Stored samples depend on every answer here: add to them, but change none.
- * OCL_TEST_PLATFORM replaces the platform's version, and OCL_TEST_CPU makes the device a CPU. */
+ * OCL_TEST_PLATFORM replaces the platform's version, OCL_TEST_VENDOR its name and vendor, and
+ * OCL_TEST_CPU makes the device a CPU. */
 #include "../driver/reply.h"
 
 #include <CL/cl_icd.h>
@@ -66,7 +67,9 @@ static cl_int list_devices(cl_platform_id handle, cl_device_type type, cl_uint r
 
 static cl_int describe_platform(cl_platform_id handle, QUERY)
 {
-    const char *version = getenv("OCL_TEST_PLATFORM");
+    const char *version = getenv("OCL_TEST_PLATFORM"), *vendor = getenv("OCL_TEST_VENDOR");
+    if (vendor && (name == CL_PLATFORM_NAME || name == CL_PLATFORM_VENDOR))
+        return TEXT(vendor);
     if (name == CL_PLATFORM_VERSION)
         return TEXT(version ? version : "OpenCL 3.0 PoCL imitation");
     return TEXT(name == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : "Fixed platform");

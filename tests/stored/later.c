@@ -34,7 +34,7 @@ static void save(const char *path, struct bytes contents)
 static void new_fields_are_passed_over(void **state)
 {
     (void)state;
-    copy_samples(SAMPLES "/0.1.0");
+    copy_samples(SAMPLES "/" KILN_VERSION);
     static const char *const patterns[] = {"cache/entries/*", "cache/tunings/*", "all.bundle",
                                            "scale.program"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
@@ -119,7 +119,7 @@ static struct bytes raise_version(const char *path)
 static void new_versions_of_a_users_files_are_refused_by_name(void **state)
 {
     (void)state;
-    copy_samples(SAMPLES "/0.1.0");
+    copy_samples(SAMPLES "/" KILN_VERSION);
     struct bytes bundle = raise_version("all.bundle"), program = raise_version("scale.program");
     kiln *k = fixed_open();
     assert_null(kiln_program_file(k, "scale.program", NULL));

@@ -3,33 +3,71 @@
 #include "stored/requests.h"
 
 #include "algo/tune/tuner.h"
+#include "runtime/program/fingerprint.h"
 
 #include <stdlib.h>
 
-static void key_is_fixed_for_each_family_of_drivers(void **state)
+/* Each fingerprint is the key that 0.1.0 gives, so that its tunings are found. */
+static void key_and_fingerprint_are_fixed_for_each_family_of_drivers(void **state)
 {
     (void)state;
     static const struct {
-        const char *platform, *key;
+        const char *vendor, *platform, *variable, *value, *fingerprint, *key;
     } families[] = {
-        {"OpenCL 3.0 PoCL imitation", SOURCE_KEY},
-        {"OpenCL 3.0 CUDA imitation",
-         "9f488a0440c4a6571f46c23919251f7436056ccf695922a72971b980d4de003e"},
-        {"OpenCL 3.0 of a stranger",
-         "aa9a1685258acbb3c60ae12feeda3f975e8395c010732a73637ff25343f421e1"},
+        {"Fixed platform", "OpenCL 3.0 PoCL imitation", "POCL_EXTRA_BUILD_FLAGS", "-DEXTRA",
+         SOURCE_FINGERPRINT, SOURCE_KEY},
+        {"NVIDIA", "OpenCL 3.0 CUDA imitation", "CUDA_FORCE_PTX_JIT", "1",
+         "8f89a98c4c4b148cd9c5d5d749d92783178b192b7023d5e3dd1c12e3747a8bc7",
+         "b932b7eb2571c6c2347ec7284779e269cfe693ecd704d9be42a861069cb0da7d"},
+        /* Its key has every library that the driver links, and so depends on the sanitizers. */
+        {"Fixed platform", "OpenCL 3.0 of a stranger", "IGC_EnableDPEmulation", "1",
+         "aa9a1685258acbb3c60ae12feeda3f975e8395c010732a73637ff25343f421e1", NULL},
     };
-    /* One for each family that changes code, and one that does not. */
-    setenv("CUDA_FORCE_PTX_JIT", "1", 1);
-    setenv("IGC_EnableDPEmulation", "1", 1);
-    setenv("POCL_DEBUG", "0", 1);
+    unsetenv("POCL_EXTRA_BUILD_FLAGS");
+    setenv("POCL_DEBUG", "0", 1);            /* changes no code */
+    setenv("IGC_EnableDPEmulation", "1", 1); /* is nothing to the first two */
     for (size_t i = 0; i < COUNT_OF(families); i++) {
+        setenv("OCL_TEST_VENDOR", families[i].vendor, 1);
         setenv("OCL_TEST_PLATFORM", families[i].platform, 1);
-        char key[65];
+        setenv(families[i].variable, families[i].value, 1);
+        char key[65], fingerprint[65];
         kiln *k = fixed_open();
         kiln_program_key(k, source_request(), key);
+        program_fingerprint(k, source_request(), fingerprint);
         fixed_close(k);
-        assert_string_equal(key, families[i].key);
+        unsetenv(families[i].variable);
+        assert_string_equal(fingerprint, families[i].fingerprint);
+        assert_string_not_equal(key, fingerprint);
+        if (families[i].key)
+            assert_string_equal(key, families[i].key);
     }
+}
+
+static const char *read_tuning(kiln *k, const char *subject)
+{
+    char text[16];
+    return kiln_tuning_read(k, subject, text, sizeof text) ? text_of("%s", text) : "nothing";
+}
+
+static void own_tuner_finds_what_it_filed_under_a_key_of_0_1_0(void **state)
+{
+    (void)state;
+    char key[65], other[65];
+    kiln *k = fixed_open(), *sibling = kiln_trial_sibling(k);
+    assert_true(kiln_tuning_write(k, SOURCE_FINGERPRINT, "alone"));
+    assert_true(kiln_tuning_write(k, "a" SOURCE_FINGERPRINT SOURCE_FINGERPRINT "0", "twice"));
+    kiln_program_key(sibling, source_request(), key);
+    kiln_program_key(sibling, KILN_PROGRAM_OPTIONS(.source = "/* another */"), other);
+    fixed_close(sibling);
+    assert_string_equal(read_tuning(k, key), "alone");
+    assert_string_equal(read_tuning(k, text_of("a%s%s0", key, key)), "twice");
+    assert_string_equal(read_tuning(k, text_of("b%s%s0", key, key)), "nothing");
+    assert_string_equal(read_tuning(k, other), "nothing");
+
+    assert_true(kiln_tuning_write(k, key, "newer"));
+    assert_string_equal(read_tuning(k, key), "newer");
+    assert_string_equal(read_tuning(k, SOURCE_FINGERPRINT), "alone");
+    fixed_close(k);
 }
 
 static void assert_first_version(const char *pattern, const char *magic)
@@ -91,7 +129,8 @@ static void cases_keep_their_names_and_candidates(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FIXED_TEST(key_is_fixed_for_each_family_of_drivers),
+        FIXED_TEST(key_and_fingerprint_are_fixed_for_each_family_of_drivers),
+        FIXED_TEST(own_tuner_finds_what_it_filed_under_a_key_of_0_1_0),
         FIXED_TEST(files_keep_their_names_and_their_version),
         FIXED_TEST(cases_keep_their_names_and_candidates),
     };

@@ -1,8 +1,10 @@
-/* Every release's samples open whole, and are found by the requests that made them. */
+/* Every release's samples open whole, and are found by the requests that made them. Entries whose
+ * key has grown since then miss, and are built again beside the old ones. */
 #include "stored/describe.h"
 #include "stored/requests.h"
 
 #include "algo/tune/tuner.h"
+#include "cache/entry.h"
 #include "cache/recipe.h"
 
 #include <stdlib.h>
@@ -51,10 +53,42 @@ static void assert_scale(kiln *k, cl_program program)
     assert_int_equal(factor->size, 8);
 }
 
-static void assert_requests_are_served(void)
+/* Those of the release's entries and tunings that are in the folder. Returns their number. */
+static size_t assert_samples_are_unchanged(const char *release)
 {
-    static const char *const binaries[REQUEST_COUNT] = {
-        "machine code", "executable", "object", "object", "library", "executable", "executable"};
+    size_t count = 0;
+    for (char **path = find_files("cache/[et]*/*.*"); *path; path++) {
+        const char *sample = text_of("%s/%s", release, *path);
+        if (access(sample, F_OK) == 0) {
+            assert_same_file(*path, sample);
+            count++;
+        }
+    }
+    return count;
+}
+
+static void assert_requests_miss(const char *release)
+{
+    size_t count = assert_samples_are_unchanged(release);
+    cl_program programs[REQUEST_COUNT];
+    kiln *k = fixed_open();
+    build_requests(k, programs);
+    for (size_t i = 0; i < REQUEST_COUNT; i++) {
+        assert_string_equal(kiln_program_describe(k, programs[i])->reason, "no entry");
+        assert_int_equal(kiln_program_describe(k, programs[i])->outcome, KILN_MISS);
+    }
+    fixed_close(k);
+    assert_int_equal(assert_samples_are_unchanged(release), count);
+}
+
+static void assert_requests_are_served(const char *release)
+{
+    const char *binaries[REQUEST_COUNT] = {"machine code", "executable", "object",    "object",
+                                           "library",      "executable", "executable"};
+    if (!has_todays_keys(release)) {
+        assert_requests_miss(release);
+        binaries[BUILD_SOURCE] = "executable"; /* only the sample was given machine code */
+    }
     cl_program programs[REQUEST_COUNT];
     kiln *k = fixed_open();
     build_requests(k, programs);
@@ -81,8 +115,7 @@ static void assert_requests_are_served(void)
 
 static void folder_serves_its_requests(const char *release)
 {
-    (void)release;
-    assert_requests_are_served();
+    assert_requests_are_served(release);
 }
 
 static void imported_bundle_serves_its_requests(const char *release)
@@ -91,9 +124,18 @@ static void imported_bundle_serves_its_requests(const char *release)
     kiln_cache_tally tally = {.struct_size = sizeof tally};
     assert_int_equal(kiln_cache_import(NULL, "all.bundle", &tally), CL_SUCCESS);
     assert_int_equal(tally.entries, REQUEST_COUNT + 1); /* the tuning's winner too */
-    for (char **path = find_files("cache/[et]*/*.*"); *path; path++)
-        assert_same_file(*path, text_of("%s/%s", release, *path));
-    assert_requests_are_served();
+    assert_int_equal(assert_samples_are_unchanged(release), count_files("cache/[et]*/*.*"));
+    assert_requests_are_served(release);
+}
+
+static void exported_folder_comes_back_whole(const char *release)
+{
+    assert_int_equal(kiln_cache_export(NULL, "again.bundle", NULL), CL_SUCCESS);
+    remove_tree("cache");
+    assert_int_equal(kiln_cache_import(NULL, "again.bundle", NULL), CL_SUCCESS);
+    assert_int_equal(unlink("again.bundle"), 0);
+    assert_int_equal(assert_samples_are_unchanged(release),
+                     count_files(text_of("%s/cache/[et]*/*.*", release)));
 }
 
 static void saved_program_loads_with_its_signatures(const char *release)
@@ -115,11 +157,13 @@ static void check_entry(const kiln_cache_entry *entry, void *count)
     ++*(size_t *)count;
 }
 
-static void verify_finds_every_entry_sound(const char *release)
+static void list_and_verify_find_every_entry_sound(const char *release)
 {
-    size_t count = 0, tunings = count_files("cache/tunings/*");
+    size_t listed = 0, count = 0, tunings = count_files("cache/tunings/*");
+    assert_int_equal(kiln_cache_list(NULL, NULL, check_entry, &listed), CL_SUCCESS);
     assert_int_equal(kiln_cache_verify(NULL, check_entry, &count), CL_SUCCESS);
     assert_int_equal(count, count_files(text_of("%s/cache/entries/*", release)));
+    assert_int_equal(listed, count);
     assert_int_equal(count_files("cache/tunings/*"), tunings);
 }
 
@@ -135,6 +179,27 @@ static void history_explains_its_builds(const char *release)
     assert_int_equal(kiln_cache_explain(NULL, 100, add_build, &lines), CL_SUCCESS);
     assert_contains(buffer_text(&lines), "scale.cl on Fixed device: ");
     assert_contains(buffer_text(&lines), "__TIME__");
+    buffer_free(&lines);
+}
+
+static void explain_says_that_the_key_has_grown(void **state)
+{
+    (void)state;
+    const char *name = "cache/entries/" SOURCE_FINGERPRINT ".entry";
+    struct buffer file = {0}, lines = {0};
+    struct entry entry;
+    /* A build is compared with earlier ones only, and this machine's clock may be behind. */
+    assert_null(entry_decode(bytes_in(text_of(SAMPLES "/0.1.0/%s", name)), NULL, &entry));
+    entry.created = 0;
+    assert_true(entry_encode(&entry, &file));
+    write_bytes(name, file.data, file.size);
+    kiln *k = fixed_open();
+    kiln_program_create(k, source_request());
+    fixed_close(k);
+    assert_int_equal(kiln_cache_explain(NULL, 1, add_build, &lines), CL_SUCCESS);
+    assert_string_equal(buffer_text(&lines), "scale.cl on Fixed device: it was last built by a "
+                                             "release of Kiln whose key lacked the compiler\n");
+    buffer_free(&file);
     buffer_free(&lines);
 }
 
@@ -159,9 +224,10 @@ static void count_finished(const kiln_cache_entry *entry, void *count)
     *(size_t *)count += entry->is_finished;
 }
 
-static void recipes_are_finished(const char *release)
+/* Nothing tells which compiler an older key's recipe was for, so it is dropped like any that is out
+ * of date. */
+static void recipes_are_finished_or_dropped(const char *release)
 {
-    (void)release;
     size_t count = 0, pending = count_files("cache/recipes/*");
     remove_tree("cache/entries");
     for (char **path = find_files("cache/recipes/*"); *path; path++)
@@ -169,18 +235,41 @@ static void recipes_are_finished(const char *release)
     assert_int_equal(kiln_cache_wait(NULL), CL_SUCCESS);
     assert_int_equal(kiln_cache_list(NULL, NULL, count_finished, &count), CL_SUCCESS);
     assert_true(pending >= REQUEST_COUNT);
-    assert_int_equal(count, pending);
+    assert_int_equal(count, has_todays_keys(release) ? pending : 0);
+    assert_int_equal(count_files("cache/recipes/*"), 0);
+    assert_int_equal(count_files("cache/failures/*"),
+                     count_files(text_of("%s/cache/failures/*", release)));
 }
 
-static void failure_keeps_its_build_from_the_finisher(const char *release)
+static void count_warmed(const kiln_cache_build *build, void *count)
+{
+    assert_string_equal(build->reason, "");
+    *(size_t *)count += build->outcome == KILN_MISS;
+}
+
+static void warm_builds_the_history_under_todays_keys(const char *release)
 {
     (void)release;
+    size_t count = 0;
+    remove_tree("cache/entries");
+    remove_tree("cache/recipes");
+    assert_int_equal(kiln_cache_warm(NULL, count_warmed, &count), CL_SUCCESS);
+    assert_int_equal(count, 6); /* all but the links and the bypass */
+    assert_int_equal(count_files("cache/entries/*"), count);
+    for (char **path = find_files("cache/entries/*"); *path; path++)
+        assert_true(bytes_contain(bytes_in(*path), "libtest_fixed.so=0123456789abcdef"));
+}
+
+/* It is filed by key, so under a key that has grown the build gets another try. */
+static void failure_keeps_its_build_from_the_finisher(const char *release)
+{
+    size_t retried = has_todays_keys(release) ? 0 : 1;
     remove_tree("cache/recipes");
     kiln *k = fixed_open();
     kiln_program(k, "/* spoilt */", NULL);
-    assert_int_equal(count_files("cache/recipes/*"), 0);
+    assert_int_equal(count_files("cache/recipes/*"), retried);
     kiln_program(k, "/* sound */", NULL);
-    assert_int_equal(count_files("cache/recipes/*"), 1);
+    assert_int_equal(count_files("cache/recipes/*"), retried + 1);
     fixed_close(k);
 }
 
@@ -211,10 +300,13 @@ int main(void)
         RELEASE_TEST(every_field_has_its_recorded_value),
         RELEASE_TEST(folder_serves_its_requests),
         RELEASE_TEST(imported_bundle_serves_its_requests),
+        RELEASE_TEST(exported_folder_comes_back_whole),
         RELEASE_TEST(saved_program_loads_with_its_signatures),
-        RELEASE_TEST(verify_finds_every_entry_sound),
+        RELEASE_TEST(list_and_verify_find_every_entry_sound),
         RELEASE_TEST(history_explains_its_builds),
-        RELEASE_TEST(recipes_are_finished),
+        FIXED_TEST(explain_says_that_the_key_has_grown),
+        RELEASE_TEST(recipes_are_finished_or_dropped),
+        RELEASE_TEST(warm_builds_the_history_under_todays_keys),
         RELEASE_TEST(failure_keeps_its_build_from_the_finisher),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

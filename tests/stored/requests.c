@@ -34,6 +34,16 @@ void copy_samples(const char *folder)
     assert_exit(RUN("cp", "-R", "--no-preserve=mode", text_of("%s/.", folder), "."), 0);
 }
 
+bool has_todays_keys(const char *folder)
+{
+    return strcmp(folder, SAMPLES "/0.1.0") != 0;
+}
+
+const char *source_key_of(const char *folder)
+{
+    return has_todays_keys(folder) ? SOURCE_KEY : SOURCE_FINGERPRINT;
+}
+
 kiln *fixed_open(void)
 {
     kiln *k = kiln_open(NULL);

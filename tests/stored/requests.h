@@ -22,6 +22,12 @@ int fixed_enter(void **state);
 /* Copies a release's samples into the working folder, so that ./cache is its cache. */
 void copy_samples(const char *folder);
 
+/* Whether the release's keys are today's. Those of 0.1.0 lack the compiler, so its entries miss. */
+bool has_todays_keys(const char *folder);
+
+/* The key that the release gave to source_request(). */
+const char *source_key_of(const char *folder);
+
 kiln *fixed_open(void);
 
 /* Fails the test if the kiln has failed. */
@@ -38,7 +44,9 @@ enum request_kind {
     REQUEST_COUNT
 };
 
-#define SOURCE_KEY "026e8b63f91ef6dd13de47a42bc3d4d378503dbf59e8a9027cbc559a6b900f93"
+/* Of source_request(). Its fingerprint was its whole key in 0.1.0. */
+#define SOURCE_KEY "55aa96d4a3b3ed14e13e1d1c9658dbb3c148998c7f36bd5b60404aa5490d81e2"
+#define SOURCE_FINGERPRINT "026e8b63f91ef6dd13de47a42bc3d4d378503dbf59e8a9027cbc559a6b900f93"
 const kiln_program_options *source_request(void);
 void build_requests(kiln *k, cl_program programs[REQUEST_COUNT]);
 

@@ -6,7 +6,7 @@
 #include "cache/team/outbox.h"
 #include "cache/team/team.h"
 
-#define ENTRY_NAME "sample:entry:{" SOURCE_KEY "}"
+#define ENTRY_NAME "sample:entry:{%s}"
 #define CHANNEL "sample:entries:eb6dee09283e7386ac37f0a37a66fd3679fcd1559e34ff94afae3fcd74ad5186"
 
 #define OPTIONS_FOR(url)                                                                           \
@@ -20,13 +20,13 @@ struct member {
     struct digest key;
 };
 
-static void join(struct member *member, const char *url)
+static void join(struct member *member, const char *url, const char *key)
 {
     struct error error = {0};
     assert_int_equal(settings_resolve(&member->settings, OPTIONS_FOR(url), &error), CL_SUCCESS);
     assert_int_equal(store_open(&member->store, &member->settings, STORE_AS_FOUND, &error), 0);
     assert_int_equal(session_open(&member->session, &member->settings, &member->store), 0);
-    assert_true(digest_parse(bytes_of(SOURCE_KEY), &member->key));
+    assert_true(digest_parse(bytes_of(key), &member->key));
 }
 
 static void leave(struct member *member)
@@ -35,38 +35,50 @@ static void leave(struct member *member)
     store_close(&member->store);
 }
 
+static void assert_stored(struct server *server, const char *name, struct bytes envelope)
+{
+    redisReply *stored = server_ask(server, "GET %s", name);
+    assert_true(bytes_equal((struct bytes){stored->str, stored->len}, envelope));
+}
+
+/* One whose key has grown is a miss, and the new entry is stored beside it. */
 static void stored_envelope_is_a_remote_hit(void **state)
 {
     (void)state;
     struct server *server = SERVER(NULL);
-    assert_true(count_files(SAMPLES "/*/scale.envelope") > 0);
-    for (char **path = find_files(SAMPLES "/*/scale.envelope"); *path; path++) {
-        struct bytes envelope = bytes_in(*path);
-        server_ask(server, "SET %s %b", ENTRY_NAME, envelope.data, envelope.size);
+    assert_true(count_files(SAMPLES "/*") > 0);
+    for (char **release = find_files(SAMPLES "/*"); *release; release++) {
+        struct bytes envelope = bytes_in(text_of("%s/scale.envelope", *release));
+        const char *name = text_of(ENTRY_NAME, source_key_of(*release));
+        server_ask(server, "FLUSHALL");
+        server_ask(server, "SET %s %b", name, envelope.data, envelope.size);
         remove_tree("cache");
         kiln *k = kiln_open(OPTIONS_FOR(server->url));
         cl_program program = kiln_program_create(k, source_request());
         assert_non_null(program);
-        assert_int_equal(kiln_program_describe(k, program)->outcome, KILN_HIT);
+        assert_int_equal(kiln_program_describe(k, program)->outcome,
+                         has_todays_keys(*release) ? KILN_HIT : KILN_MISS);
         fixed_close(k);
+        assert_int_equal(kiln_cache_wait(OPTIONS_FOR(server->url)), CL_SUCCESS);
+        assert_stored(server, name, envelope);
+        assert_int_equal(server_ask(server, "EXISTS %s", text_of(ENTRY_NAME, SOURCE_KEY))->integer,
+                         1);
     }
 }
 
-static void upload_lease_and_channel_keep_their_names(void **state)
+static void check_names(struct server *server, const char *release)
 {
-    (void)state;
-    struct server *server = SERVER(NULL);
+    const char *key = source_key_of(release);
     struct member member;
     struct entry entry;
-    copy_samples(SAMPLES "/0.1.0");
-    join(&member, server->url);
-    struct bytes file = bytes_in("cache/entries/" SOURCE_KEY ".entry");
+    copy_samples(release);
+    join(&member, server->url, key);
+    struct bytes file = bytes_in(text_of("cache/entries/%s.entry", key));
     assert_null(entry_decode(file, &member.key, &entry));
     assert_true(team_upload(&member.session, &member.key, file, &entry));
-    redisReply *stored = server_ask(server, "GET %s", ENTRY_NAME);
-    assert_true(bytes_equal((struct bytes){stored->str, stored->len}, bytes_in("scale.envelope")));
+    assert_stored(server, text_of(ENTRY_NAME, key), bytes_in("scale.envelope"));
 
-    server_ask(server, "SET %s another", "sample:lease:{" SOURCE_KEY "}");
+    server_ask(server, "SET sample:lease:{%s} another", key);
     assert_int_equal(team_lease_take(&member.session, &member.key), LEASE_THEIRS);
 
     void *reply = NULL;
@@ -74,9 +86,19 @@ static void upload_lease_and_channel_keep_their_names(void **state)
     assert_true(team_upload(&member.session, &member.key, file, &entry));
     assert_int_equal(redisGetReply(server->control, &reply), REDIS_OK);
     assert_string_equal(((redisReply *)reply)->element[2]->str, CHANNEL);
-    assert_string_equal(((redisReply *)reply)->element[3]->str, SOURCE_KEY);
+    assert_string_equal(((redisReply *)reply)->element[3]->str, key);
     freeReplyObject(reply);
+    server_ask(server, "PUNSUBSCRIBE *");
     leave(&member);
+}
+
+static void upload_lease_and_channel_keep_their_names(void **state)
+{
+    (void)state;
+    struct server *server = SERVER(NULL);
+    assert_true(count_files(SAMPLES "/*") > 0);
+    for (char **release = find_files(SAMPLES "/*"); *release; release++)
+        check_names(server, *release);
 }
 
 static void parcel_and_receipt_are_found(void **state)
@@ -90,11 +112,11 @@ static void parcel_and_receipt_are_found(void **state)
         copy_samples(*release);
         const char *path = find_files("cache/outbox/*")[0];
         write_bytes(path, bytes_in(path).data, bytes_in(path).size + 1); /* as if it had grown */
-        join(&member, SAMPLE_SERVER);
+        join(&member, SAMPLE_SERVER, source_key_of(*release));
         outbox_list(&member.session, &parcels);
         assert_int_equal(BUFFER_COUNT(&parcels, struct parcel), 1);
         const struct parcel *parcel = BUFFER_ITEMS(&parcels, struct parcel);
-        assert_string_equal(digest_name(&parcel->key).text, SOURCE_KEY);
+        assert_string_equal(digest_name(&parcel->key).text, source_key_of(*release));
         assert_true(digest_equal(&parcel->turn, &turn));
         assert_int_equal(parcel->replaces, 1);
         assert_true(outbox_has_receipt(&member.session, &member.key));

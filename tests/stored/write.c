@@ -7,6 +7,7 @@
 #include "cache/entry.h"
 #include "cache/record.h"
 #include "cache/team/outbox.h"
+#include "runtime/program/fingerprint.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,7 +18,7 @@ static void store_winner(kiln *k, const struct tuning_case *own, size_t place)
     struct buffer source = {0};
     char seal[65];
     own->family->list(k, own, &source);
-    kiln_program_key(k, KILN_PROGRAM_OPTIONS(.source = source.data), seal);
+    program_fingerprint(k, KILN_PROGRAM_OPTIONS(.source = source.data), seal);
     assert_true(winner_store(k, own->name, place, seal));
     assert_int_equal(case_winner(k, own), place);
     buffer_free(&source);
