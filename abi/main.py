@@ -38,8 +38,8 @@ def complain_of_breaks(old: Facts, new: Facts) -> bool:
     return complain(
         "These changes break programs that were built or written against the record:",
         rules.breaks(old, new),
-        "docs/compatibility.md tells how to add instead. Only what was never released may be\n"
-        "changed, with `scripts/abi record --accept-breaks`.",
+        "docs/compatibility.md tells how to add instead. If users gain from the break, write the\n"
+        "upgrade step in CHANGELOG.md, and record it with `record --accept-breaks`.",
     )
 
 
