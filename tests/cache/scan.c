@@ -11,8 +11,10 @@
 static const char *scan(const char *source, const char *options)
 {
     struct scan result = {0};
-    scan_run(&result,
-             &(struct scan_input){.source = bytes_of(source), .options = bytes_of(options)});
+    scan_run(&result, &(struct scan_input){.source = bytes_of(source),
+                                           .options = bytes_of(options),
+                                           .system_folders = {"system", sizeof "system"},
+                                           .assembler_reads_files = true});
     struct digest digest = digest_of(buffer_bytes(&result.includes));
     const char *text = scan_is_sure(&result) ? text_of("%s", digest_name(&digest).text)
                                              : text_of("unsure: %s", buffer_text(&result.doubt));
@@ -138,6 +140,61 @@ static void what_cannot_be_known_is_named(void **state)
     assert_lacks(scan("#if defined(__has_include)\n#endif", ""), "unsure");
 }
 
+static void time_macro_that_pasting_could_make_is_unsure(void **state)
+{
+    (void)state;
+    write_text("half.h", "#define END ME__\n");
+    const char *const cases[][2] = {
+        {"#define J(a, b) a##b\nJ(__TI, ME__)", ""},
+        {"#define J(a, b) a %:%: b\nJ(__DA, TE__)", ""},
+        {"#define J(a, b) a ?\?=?\?= b\nJ(_, _TIMESTAMP__)", ""},
+        {"#define J(a, b, c) a#\\\n#b##c\nJ(__, TIME, __)", ""},
+        {"#include <half.h>\n#define J(a, b) a##b\n#define K(a, b) J(a, b)\nK(__TI, END)", ""},
+        {"J(__TI, ME__)", "-DJ(a,b)=a##b"},
+        {"#define J(a, b) a##b\n#define K(a, b) J(a, b)\nK(A, B)", "-DA=__TI -DB=ME__"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(scan(cases[i][0], cases[i][1]), "unsure: ## may put together __");
+    assert_lacks(scan("#define J(a, b) a##b\nJ(float, 4) TIME, __x;", ""), "unsure");
+    assert_lacks(scan("int __TI, ME__;", ""), "unsure");
+}
+
+static void assembly_that_could_read_a_file_is_unsure(void **state)
+{
+    (void)state;
+    const char *const reading[] = {
+        "__asm__(\".incbin \\\"data\\\"\");",
+        "asm volatile(\".INCLUDE \\\"more.s\\\"\");",
+        "__asm(\"nop\\n.inc\" /* in two */ \"bin \\\"data\\\"\");",
+        "__asm__(\"\\x2eincbin \\\"data\\\"\");",
+        "#define S(x) #x\n__asm__(S(.incbin \"data\"));",
+        "#define A __asm__\nA(\".inc\" \"bin \\\"data\\\"\");",
+        "__asm__(\".irp x,bin\\n.inc\\\\x \\\"data\\\"\\n.endr\");",
+    };
+    for (size_t i = 0; i < COUNT_OF(reading); i++)
+        assert_contains(scan(reading[i], ""), "inline assembly that may read a file");
+    assert_lacks(scan("__asm__(\"add.cc.u32 %0, %1, %2;\" : \"=r\"(a) : \"r\"(b));", ""), "unsure");
+    assert_lacks(scan("// .incbin\nint x = s.include;", ""), "unsure");
+}
+
+static void options_that_read_no_file_are_sure(void **state)
+{
+    (void)state;
+    const char *const harmless[] = {"-ze-opt-large-register-file -cl-mad-enable",
+                                    "-igc_opts 'ForceOCLSIMDWidth=16, EnableA64WA=0' -w",
+                                    "-x clc++",
+                                    "-x spir -spir-std=1.2",
+                                    "-code-object-version=5",
+                                    "-code-object-version 5",
+                                    "-cl-nv-maxrregcount=32 -O3 -Werror"};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        assert_lacks(scan("", harmless[i]), "unsure");
+    const char *const reading[] = {"-Wf,-include,a.h", "-Wp,-imacros,a.h", "-x assembler",
+                                   "-igc_opts ShaderOverride=1", "-triple -include a.h"};
+    for (size_t i = 0; i < COUNT_OF(reading); i++)
+        assert_contains(scan("", reading[i]), "may read files");
+}
+
 static void nesting_past_the_limit_is_left_to_the_compiler(void **state)
 {
     (void)state;
@@ -159,6 +216,9 @@ int main(void)
         SCRATCH_TEST(cycles_end),
         SCRATCH_TEST(computed_includes_are_resolved),
         SCRATCH_TEST(what_cannot_be_known_is_named),
+        SCRATCH_TEST(time_macro_that_pasting_could_make_is_unsure),
+        SCRATCH_TEST(assembly_that_could_read_a_file_is_unsure),
+        SCRATCH_TEST(options_that_read_no_file_are_sure),
         SCRATCH_TEST(nesting_past_the_limit_is_left_to_the_compiler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

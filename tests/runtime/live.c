@@ -79,6 +79,25 @@ static void lookup_finds_kernels_by_names_and_options(void **state)
     assert_failed(k, CL_INVALID_KERNEL_NAME, "no kernel 'question'; the program has answer");
 }
 
+static void lookup_keeps_its_kernel_until_a_reload(void **state)
+{
+    (void)state;
+    write_text("value.h", "#define VALUE 1\n");
+    kiln_register(k, "answers", text_of("#include \"value.h\"\n%s", answer_source));
+    cl_kernel first = kiln_lookup(k, "answers", "answer", "-I.");
+    write_text("value.h", "#define VALUE 2\n");
+    assert_ptr_equal(kiln_lookup(k, "answers", "answer", "-I."), first);
+
+    assert_int_equal(kiln_reload(k, "answers", NULL), CL_SUCCESS);
+    assert_int_equal(answer_of(k, kiln_lookup(k, "answers", "answer", "-I.")), 2);
+    assert_int_equal(kiln_reload(k, "answers", text_of("#define VALUE 3\n%s", answer_source)), 0);
+    assert_int_equal(answer_of(k, kiln_lookup(k, "answers", "answer", "-I.")), 3);
+    assert_int_equal(answer_of(k, first), 1);
+
+    kiln_reload(k, "questions", answer_source);
+    assert_failed(k, CL_INVALID_PROGRAM, "no source is registered as 'questions'");
+}
+
 static void eviction_never_takes_a_kernel_that_is_held(void **state)
 {
     (void)state;
@@ -172,6 +191,7 @@ int main(void)
         KILN_TEST(least_recently_used_program_goes_and_held_ones_stay),
         KILN_TEST(edited_header_is_rebuilt_within_a_process),
         KILN_TEST(lookup_finds_kernels_by_names_and_options),
+        KILN_TEST(lookup_keeps_its_kernel_until_a_reload),
         KILN_TEST(eviction_never_takes_a_kernel_that_is_held),
         KILN_TEST(kernel_outlives_its_released_program),
         KILN_TEST(siblings_compile_once_and_have_their_own_kernels),

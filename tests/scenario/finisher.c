@@ -150,6 +150,7 @@ static void passing_failure_of_the_finisher_costs_no_entry_and_blocks_nothing(vo
 
     setenv("OCL_TEST_FAULTS", "stranger", 1);
     assert_answer("7 miss", FAULTS, "TMPDIR=/missing", ANSWER, "k.cl");
+    assert_answer("7 miss", FAULTS, ANSWER, "k.cl"); /* the binary has not been proved */
     assert_answer("7 hit", FAULTS, ANSWER, "k.cl");
 }
 

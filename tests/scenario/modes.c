@@ -99,9 +99,17 @@ static void header_beside_the_driver_s_copy_of_the_source_is_never_stale(void **
     (void)state;
     require_pocl();
     setenv("POCL_CACHE_DIR", "build/pocl", 1);
-    write_text("k.cl", "#include \"../value.h\"\n" KERNEL);
+    const char *source = "#include \"../value.h\"\n" KERNEL;
     write_text("build/value.h", "#define VALUE 2\n");
-    assert_answer("2 bypass", ANSWER, "k.cl");
+    kiln *k = kiln_open(NULL);
+    cl_program program = kiln_program(k, source, NULL);
+    assert_int_equal(launch_answer(k, program), 2);
+    assert_int_equal(kiln_program_describe(k, program)->outcome, KILN_BYPASS);
+    kiln_close(k);
+
+    /* A file has a folder of its own, so that header is not the one that it means. */
+    write_text("k.cl", source);
+    assert_contains(RUN(ANSWER, "k.cl").err, "'../value.h' file not found");
 }
 
 int main(void)

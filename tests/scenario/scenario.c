@@ -85,6 +85,8 @@ void empty_driver_caches(void)
     const char *path = scratch_keep(realpath(folder, NULL));
     setenv("POCL_CACHE_DIR", path, 1);
     setenv("CUDA_CACHE_PATH", path, 1);
+    setenv("MESA_SHADER_CACHE_DIR", path, 1);
+    setenv("NEO_CACHE_DIR", path, 1);
 }
 
 /* Not asked in this process: the CUDA toolkit's loader would damage its environment. */

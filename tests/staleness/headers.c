@@ -223,6 +223,49 @@ static void header_edited_during_the_build_stores_nothing(void **state)
     assert_answer("1 hit", ANSWER, "k.cl");
 }
 
+/* Every file is the same afterwards, down to its times. */
+static void path_that_is_swapped_and_swapped_back_during_the_build_stores_nothing(void **state)
+{
+    (void)state;
+    const char *const swaps[] = {
+        "before-build=ln -sfn two current,after-build=ln -sfn one current",
+        "before-build=mv one x && mv two one,after-build=mv one two && mv x one",
+        "before-build=cp two/a.h first,after-build=rm first/a.h",
+    };
+    write_text("k.cl", "#include <a.h>\n" KERNEL);
+    write_text("one/a.h", ONE);
+    write_text("two/a.h", TWO);
+    assert_int_equal(mkdir("first", 0755), 0);
+    point_link("current", "one");
+    for (size_t i = 0; i < COUNT_OF(swaps); i++) {
+        setenv("OCL_TEST_FAULTS", swaps[i], 1);
+        assert_answer("2 miss", FAULTS, ANSWER, "k.cl", "-Ifirst -Icurrent");
+        assert_true(cache_stats().entries == 0 && cache_stats().pending == 0);
+    }
+    assert_answer("1 miss", ANSWER, "k.cl", "-Ifirst -Icurrent");
+    assert_answer("1 hit", ANSWER, "k.cl", "-Ifirst -Icurrent");
+}
+
+static void file_that_inline_assembly_reads_is_never_stale(void **state)
+{
+    (void)state;
+    require_pocl();
+    write_text("k.cl", "int read_value(void) {\n"
+                       "    int value;\n"
+                       "    __asm__(\"jmp 2f; 1: .incbin \\\"data\\\"; 2: movzbl 1b(%%rip), %0\"\n"
+                       "            : \"=r\"(value));\n"
+                       "    return value;\n"
+                       "}\n"
+                       "#define VALUE read_value()\n" KERNEL);
+#ifndef __x86_64__
+    skip_because("its assembly is for x86-64");
+#endif
+    write_text("data", "\1");
+    assert_answer("1 bypass", ANSWER, "k.cl");
+    write_text("data", "\2");
+    assert_answer("2 bypass", ANSWER, "k.cl");
+}
+
 static void header_edited_before_the_finisher_runs_stores_nothing(void **state)
 {
     (void)state;
@@ -325,6 +368,8 @@ int main(void)
         SCRATCH_TEST(include_computed_as_in_hashcat_hits_and_is_never_stale),
         SCRATCH_TEST(include_that_cannot_be_worked_out_is_compiled_each_time),
         SCRATCH_TEST(header_edited_during_the_build_stores_nothing),
+        SCRATCH_TEST(path_that_is_swapped_and_swapped_back_during_the_build_stores_nothing),
+        SCRATCH_TEST(file_that_inline_assembly_reads_is_never_stale),
         SCRATCH_TEST(header_edited_before_the_finisher_runs_stores_nothing),
         SCRATCH_TEST(header_edited_and_restored_during_the_finisher_s_build_stores_nothing),
         SCRATCH_TEST(random_include_trees_answer_as_an_uncached_build_does),

@@ -1,6 +1,7 @@
 /* Options, drivers, devices and variables each have entries of their own. */
 #include "scenario/scenario.h"
 
+#include <link.h>
 #include <stdlib.h>
 
 static void changed_option_is_rebuilt(void **state)
@@ -32,6 +33,85 @@ static void changed_driver_version_device_or_platform_is_rebuilt(void **state)
         setenv("OCL_TEST_FAULTS", identities[i % COUNT_OF(identities)], 1);
         assert_answer(i < COUNT_OF(identities) ? "7 miss" : "7 hit", FAULTS, ANSWER, "k.cl");
     }
+}
+
+/* The path of the Clang library that PoCL compiles with. */
+static const char *clang_library(void)
+{
+    const char *log = RUN("LD_DEBUG=libs", KILN_PROGRAM, "devices").err, *lead = "calling init: ";
+    for (const char *at = log; (at = strstr(at, lead));) {
+        at += strlen(lead);
+        const char *path = text_of("%.*s", (int)strcspn(at, "\n"), at);
+        if (strstr(path, "/libclang-cpp"))
+            return path;
+    }
+    return NULL;
+}
+
+static void rebuilt_compiler_with_the_same_version_misses_and_a_copy_of_it_hits(void **state)
+{
+    (void)state;
+    require_pocl();
+    const char *original = clang_library();
+    size_t size = 0;
+    char *library = original ? read_bytes(original, &size) : NULL;
+    static const char note_head[] = {NT_GNU_BUILD_ID, 0, 0, 0, 'G', 'N', 'U', 0};
+    char *note = library ? memmem(library, 4096, note_head, sizeof note_head) : NULL;
+    if (!note) {
+        skip_because("this PoCL has no Clang library with a build ID");
+        return;
+    }
+    write_kernel();
+    assert_answer("7 miss", ANSWER, "k.cl");
+
+    const char *copy = text_of("elsewhere%s", strrchr(original, '/'));
+    const char *path = getenv("LD_LIBRARY_PATH");
+    setenv("LD_LIBRARY_PATH", text_of("elsewhere:%s", path ? path : "elsewhere"), 1);
+    write_bytes(copy, library, size);
+    assert_string_equal(clang_library(), copy);
+    assert_answer("7 hit", ANSWER, "k.cl");
+
+    note[sizeof note_head] ^= 1;
+    write_bytes(copy, library, size);
+    assert_answer("7 miss", ANSWER, "k.cl");
+    assert_contains(RUN(KILN_PROGRAM, "cache", "explain").out, "libclang-cpp");
+    assert_answer("7 hit", ANSWER, "k.cl");
+}
+
+/* PoCL's own cache goes by few of its variables, so it would answer the second build with the
+ * first one's code. */
+static void driver_s_own_cache_is_not_shared_between_keys(void **state)
+{
+    (void)state;
+    require_pocl();
+    write_kernel();
+    empty_driver_caches();
+    const char *compiled = "Built a specialized WG function";
+    setenv("POCL_DEBUG", "general", 1);
+    setenv("KILN_CACHE", "readonly", 1);
+    assert_contains(assert_answer("7 miss", ANSWER, "k.cl").err, compiled);
+    assert_lacks(assert_answer("7 miss", ANSWER, "k.cl").err, compiled);
+    assert_contains(
+        assert_answer("7 miss", "POCL_FULL_REPLICATION_THRESHOLD=9", ANSWER, "k.cl").err, compiled);
+}
+
+static void variable_that_makes_the_driver_run_other_files_bypasses(void **state)
+{
+    (void)state;
+    require_pocl();
+    write_kernel();
+    assert_contains(
+        assert_answer("7 bypass", "POCL_PATH_LLVM_SPIRV=own", "KILN_LOG=info", ANSWER, "k.cl").err,
+        "POCL_PATH_LLVM_SPIRV makes the driver use other files");
+}
+
+static void unknown_driver_bypasses_a_header_that_it_might_have_itself(void **state)
+{
+    (void)state;
+    write_text("k.cl", "#if 0\n#include <vendor.h>\n#endif\n#define VALUE 7\n" KERNEL);
+    struct process run = assert_answer("7 bypass", FAULTS, "OCL_TEST_FAULTS=stranger",
+                                       "KILN_LOG=info", ANSWER, "k.cl");
+    assert_contains(run.err, "may find vendor.h in a folder of its own");
 }
 
 static void variable_that_changes_code_is_rebuilt_and_others_hit(void **state)
@@ -108,6 +188,10 @@ int main(void)
         SCRATCH_TEST(changed_option_is_rebuilt),
         SCRATCH_TEST(order_of_include_folders_counts),
         SCRATCH_TEST(changed_driver_version_device_or_platform_is_rebuilt),
+        SCRATCH_TEST(rebuilt_compiler_with_the_same_version_misses_and_a_copy_of_it_hits),
+        SCRATCH_TEST(driver_s_own_cache_is_not_shared_between_keys),
+        SCRATCH_TEST(variable_that_makes_the_driver_run_other_files_bypasses),
+        SCRATCH_TEST(unknown_driver_bypasses_a_header_that_it_might_have_itself),
         SCRATCH_TEST(variable_that_changes_code_is_rebuilt_and_others_hit),
         SCRATCH_TEST(header_found_through_the_driver_s_variable_is_rebuilt),
         SCRATCH_TEST(two_devices_in_one_context_hit_only_if_both_entries_are_good),

@@ -93,6 +93,8 @@ int scratch_enter(void **state)
     setenv("KILN_FINISH", "wait", 1);
     setenv("POCL_CACHE_DIR", driver_cache ? driver_cache : text_of("%s/pocl", root), 1);
     setenv("CUDA_CACHE_PATH", text_of("%s/cuda", root), 1);
+    setenv("MESA_SHADER_CACHE_DIR", root, 1);
+    setenv("NEO_CACHE_DIR", root, 1);
     return 0;
 }
 

@@ -72,7 +72,8 @@ static void drop_numbers_after(char *text, const char *start)
 }
 
 /* Logs give the source a temporary name: PoCL a file's, and Intel's runtime a running number. The
- * latter also prints an address for wrong link options. */
+ * latter also prints an address for wrong link options. Clang numbers the definitions on its
+ * command line, of which Kiln adds one. */
 static void mask_names(char *text)
 {
     for (char *at = text; (at = strstr(at, "tempfile"));)
@@ -80,6 +81,7 @@ static void mask_names(char *text)
             *at = 'X';
     drop_numbers_after(text, "\n");
     drop_numbers_after(text, "included from ");
+    drop_numbers_after(text, "<command line>:");
     char *address = strstr(text, "Unrecognized link options");
     if (address)
         *strchr(address, ' ') = '\0';
