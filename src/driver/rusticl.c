@@ -11,9 +11,10 @@
 const struct driver driver_rusticl = {
     .names = {.platform = "rusticl", .vendor = "Mesa"},
 
-    .files = (const struct compiler_files[]){{"libclang-cpp", "clang/*/include/opencl-c*.h"},
-                                             {"libclang-cpp", "../lib/clang/*/include/opencl-c*.h"},
-                                             {0}},
+    .files =
+        (const struct compiler_files[]){{"libclang-cpp", "clang/*/include/opencl-c-base.h"},
+                                        {"libclang-cpp", "../lib/clang/*/include/opencl-c-base.h"},
+                                        {0}},
     .chip_queries = (const struct chip_query[]){{CL_DEVICE_OPENCL_C_FEATURES, WHOLE_ANSWER}, {0}},
 
     .code_variables =
