@@ -9,8 +9,12 @@
 #define EXTENSION_NAME "clCreateCommandQueueWithPropertiesKHR"
 #define PROFILING ((cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE)
 
+typedef cl_command_queue CL_API_CALL create_function(cl_context context, cl_device_id device,
+                                                     const cl_queue_properties *list,
+                                                     cl_int *status);
+
 /* What the table had before, since another part of the layer may wrap it too. */
-static cl_api_clGetExtensionFunctionAddressForPlatform find_extension;
+static void *(CL_API_CALL *find_extension)(cl_platform_id platform, const char *name);
 
 /* Returns the queue, or NULL if it is of no use because its profiling cannot be hidden. */
 static cl_command_queue keep_changed(cl_command_queue queue, struct queue_facts *facts)
@@ -72,9 +76,9 @@ static bool add_profiling(const cl_queue_properties *list, struct queue_facts *f
     return true;
 }
 
-static cl_command_queue create_by(cl_api_clCreateCommandQueueWithProperties function,
-                                  cl_context context, cl_device_id device,
-                                  const cl_queue_properties *list, cl_int *status)
+static cl_command_queue create_by(create_function *function, cl_context context,
+                                  cl_device_id device, const cl_queue_properties *list,
+                                  cl_int *status)
 {
     struct queue_facts facts = {0};
     cl_queue_properties changed[QUEUE_LIST_ROOM + 2] = {0};
@@ -94,7 +98,7 @@ static cl_command_queue CL_API_CALL create_with_list(cl_context context, cl_devi
 /* ISO C has no cast between the two kinds of pointer. */
 union creator {
     void *address;
-    cl_api_clCreateCommandQueueWithProperties function;
+    create_function *function;
 };
 
 static cl_command_queue CL_API_CALL create_by_extension(cl_context context, cl_device_id device,
