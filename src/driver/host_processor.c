@@ -43,13 +43,21 @@ static const unsigned features[] = {x86_cpu_SSE3,
                                     x86_cpu_AVX512_FP16,
                                     x86_cpu_AVX512_VPOPCNTDQ};
 
+/* A feature's number counts the bits of four registers in each leaf. glibc 2.36's x86_cpu_active()
+ * does the same, but overflows an int for a register's last bit. */
+static bool is_usable(unsigned feature)
+{
+    const struct cpuid_feature *leaf = __x86_get_cpuid_feature_leaf(feature / 128);
+    return leaf->active_array[feature % 128 / 32] >> feature % 32 & 1;
+}
+
 /* The C library has asked already. CPUID itself is slow in a virtual machine. */
 void host_processor_describe(struct buffer *text)
 {
     const unsigned stepping = 0xf;
     unsigned long long usable = 0;
     for (size_t i = 0; i < COUNT_OF(features); i++)
-        usable |= (unsigned long long)x86_cpu_active(features[i]) << i;
+        usable |= (unsigned long long)is_usable(features[i]) << i;
     buffer_format(text, "model %x with %llx",
                   __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[0] & ~stepping, usable);
 }
