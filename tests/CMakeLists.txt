@@ -14,15 +14,20 @@ set(test_environment "LD_LIBRARY_PATH=${opencl_LIBDIR}:$ENV{LD_LIBRARY_PATH}"
     "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0")
 list(TRANSFORM test_environment REPLACE ":$" "")
 
-# kiln_add_test(area/name libraries...) builds area/name.c, with the libraries, as one CTest test.
+# kiln_add_test(area/name [DRIVERLESS] libraries...) builds area/name.c, with the libraries, as one
+# CTest test. DRIVERLESS gives the label `driverless` to a test that needs no real OpenCL driver.
 function(kiln_add_test path)
+    cmake_parse_arguments(PARSE_ARGV 1 test DRIVERLESS "" "")
     string(REPLACE "/" "_" name "${path}")
     add_executable(test_${name} "${PROJECT_SOURCE_DIR}/tests/${path}.c")
     set_target_properties(test_${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-    target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
+    target_link_libraries(test_${name} PRIVATE test_support ${test_UNPARSED_ARGUMENTS})
     add_test(NAME ${name} COMMAND test_${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment}")
+    if(test_DRIVERLESS)
+        set_tests_properties(${name} PROPERTIES LABELS driverless)
+    endif()
 endfunction()
 
 add_subdirectory(driver)

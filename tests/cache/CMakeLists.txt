@@ -1,4 +1,4 @@
 foreach(name entry path_watch scan settings)
-    kiln_add_test(cache/${name} kiln_cache)
+    kiln_add_test(cache/${name} DRIVERLESS kiln_cache)
 endforeach()
-kiln_add_test(cache/size_limit kiln_compile)
+kiln_add_test(cache/size_limit DRIVERLESS kiln_compile)

@@ -25,10 +25,12 @@ target_link_libraries(test_layered PUBLIC test_scenario kiln_formats PkgConfig::
     Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(test_layered kiln-layer test_plain)
 
-foreach(name caching leaks sequences start threads)
+foreach(name caching leaks sequences threads)
     kiln_add_test(layer/${name} test_layered)
 endforeach()
+kiln_add_test(layer/start DRIVERLESS test_layered)
 target_sources(test_layer_leaks PRIVATE counted.c)
+add_dependencies(test_layer_start test_fixed)
 add_dependencies(test_layer_sequences test_caller)
 target_compile_definitions(test_layer_sequences PRIVATE SPIRV_VENDORS="${KILN_SPIRV_VENDORS}"
     SPIRV_ASSEMBLER="$<$<BOOL:${SPIRV_ASSEMBLER}>:${SPIRV_ASSEMBLER}>")

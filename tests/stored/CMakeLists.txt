@@ -12,11 +12,11 @@ target_link_libraries(test_stored PUBLIC test_support kiln_loader)
 add_dependencies(test_stored kiln test_fixed)
 
 foreach(name later names open)
-    kiln_add_test(stored/${name} test_stored)
+    kiln_add_test(stored/${name} DRIVERLESS test_stored)
 endforeach()
 
 if(TARGET test_server)
-    kiln_add_test(stored/team test_stored test_server)
+    kiln_add_test(stored/team DRIVERLESS test_stored test_server)
 
     add_executable(write_samples write.c)
     set_target_properties(write_samples PROPERTIES

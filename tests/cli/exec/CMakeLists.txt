@@ -22,12 +22,16 @@ target_link_options(test_exec_unlinked PRIVATE LINKER:--disable-new-dtags)
 add_executable(test_exec_builder builder.c)
 target_link_libraries(test_exec_builder PRIVATE PkgConfig::opencl)
 
+kiln_add_test(cli/exec/command)
+kiln_add_test(cli/exec/loaders DRIVERLESS)
+kiln_add_test(cli/exec/signals DRIVERLESS)
 foreach(name command loaders signals)
-    kiln_add_test(cli/exec/${name})
     add_dependencies(test_cli_exec_${name} kiln_cli)
 endforeach()
 add_dependencies(test_cli_exec_command test_exec_builder)
 add_dependencies(test_cli_exec_loaders
     test_exec_rpath test_exec_runpath test_exec_unlinked test_platforms)
+target_compile_definitions(test_cli_exec_signals
+    PRIVATE IS_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 target_compile_definitions(test_cli_exec_loaders
     PRIVATE SYSTEM_LOADER="${opencl_LIBDIR}/libOpenCL.so.1")
