@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from facts import FIXED, SIZED, Facts
 
-# Loaders call the first three, which <CL/cl_layer.h> describes. libkiln calls the last.
+# Loaders call the first four, which cl_loader_layers specifies. libkiln calls the last.
 LAYER_SYMBOLS = {
+    "clDeinitLayer",
     "clGetLayerInfo",
     "clInitLayer",
     "clInitLayerWithProperties",

@@ -42,6 +42,7 @@ struct handoff {
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct handoff *unsettled;
+static bool may_use_atexit = true;
 
 bool handoff_has_failed(const struct store *store, const struct digest *key, struct buffer *why)
 {
@@ -191,7 +192,7 @@ static void leave(void)
 }
 
 /* The mutex stays held, so that no other thread frees a handoff meanwhile. */
-static void settle_at_exit(void)
+void handoff_settle_all(void)
 {
     enter();
     while (unsettled) {
@@ -204,10 +205,16 @@ static void settle_at_exit(void)
     leave();
 }
 
+void handoff_avoid_atexit(void)
+{
+    may_use_atexit = false;
+}
+
 static void watch_process(void)
 {
     pthread_atfork(enter, leave, leave);
-    atexit(settle_at_exit);
+    if (may_use_atexit)
+        atexit(handoff_settle_all);
 }
 
 /* With the mutex held. */

@@ -33,6 +33,12 @@ enum handoff_urgency {
 /* The first launches have happened. Empties the list. `log` may be NULL. */
 void handoff_settle(struct handoff **list, enum handoff_urgency urgency, const struct log *log);
 
+/* Settles every handoff of the process, and leaves the lists to their owners. It runs at exit. */
+void handoff_settle_all(void);
+
+/* For a caller that runs handoff_settle_all() itself. Call it before the first build. */
+void handoff_avoid_atexit(void);
+
 /* Has a key finished now if it has a recipe, whoever left that. */
 void handoff_finish_pending(const struct settings *settings, const struct digest *key);
 

@@ -253,6 +253,16 @@ static cl_int CL_API_CALL describe_parameter(cl_kernel kernel, cl_uint index,
                                                 : reply_with(reply, &word, sizeof word);
 }
 
+void kernel_forget_all(void)
+{
+    struct kernel *kernel = kernels;
+    HASH_CLEAR(hh, kernels);
+    for (struct kernel *following; kernel; kernel = following) {
+        following = kernel->hh.next;
+        destroy(kernel);
+    }
+}
+
 void kernel_install(cl_icd_dispatch *table)
 {
     table->clCreateKernel = create;

@@ -1,4 +1,4 @@
-/* What all of the layer shares. It is set once, when the loader starts the layer. */
+/* What all of the layer shares. It is set when a loader starts the layer. */
 #ifndef LAYER_LAYER_H
 #define LAYER_LAYER_H
 
@@ -8,7 +8,8 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* The next layer, or the drivers. The layer calls OpenCL through nothing else. */
+/* The next layer, or the drivers. The layer calls OpenCL through nothing else. Entries that the
+ * loader lacks are NULL. */
 extern cl_icd_dispatch next;
 
 extern struct settings layer_settings;

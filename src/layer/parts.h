@@ -11,4 +11,9 @@ void link_install(cl_icd_dispatch *table);
 void kernel_install(cl_icd_dispatch *table);
 void replay_install(cl_icd_dispatch *table);
 
+/* These free the records of what the application never released. No other thread may be in the
+ * layer. Kernels go first, because they use their programs. */
+void kernel_forget_all(void);
+void program_forget_all(void);
+
 #endif

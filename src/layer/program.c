@@ -216,6 +216,16 @@ static cl_int CL_API_CALL release(cl_program handle)
     return status;
 }
 
+void program_forget_all(void)
+{
+    struct program *program = programs;
+    HASH_CLEAR(hh, programs);
+    for (struct program *following; program; program = following) {
+        following = program->hh.next;
+        destroy(program);
+    }
+}
+
 void program_install(cl_icd_dispatch *table)
 {
     table->clCreateProgramWithSource = create_with_source;

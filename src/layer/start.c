@@ -1,23 +1,36 @@
-/* What a loader calls to start the layer. */
+/* What a loader calls to start and stop the layer, as cl_loader_layers 1.0.1 specifies it. */
+#include "compile/handoff.h"
 #include "driver/variables.h"
 #include "layer/layer.h"
 #include "layer/parts.h"
 #include "layer/reply.h"
 #include "layer/report.h"
+#include "layer/trace/ledger.h"
 #include "layer/trace/trace.h"
 
 #include <CL/cl_layer.h>
+#include <pthread.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 
-#define ENTRY_COUNT (sizeof(cl_icd_dispatch) / sizeof(void (*)(void)))
+#define ENTRY_SIZE sizeof(void (*)(void))
+#define ENTRY_COUNT (sizeof(cl_icd_dispatch) / ENTRY_SIZE)
 
-/* Debian 12's headers are older than this function. */
+/* The layer calls this function of OpenCL 1.2, and earlier ones, by itself. It calls a later one
+ * only for an application that has called it. */
+#define LEAST_ENTRY_COUNT (offsetof(cl_icd_dispatch, clGetKernelArgInfo) / ENTRY_SIZE + 1)
+
+/* Headers up to those of June 2025 lack these two. */
 EXPORTED cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
                                                       const cl_icd_dispatch *target_dispatch,
                                                       cl_uint *num_entries_ret,
                                                       const cl_icd_dispatch **layer_dispatch_ret,
                                                       const cl_properties *properties);
+EXPORTED cl_int CL_API_CALL clDeinitLayer(void);
 
 static cl_icd_dispatch own;
+static bool is_started;
 
 EXPORTED cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
                                            void *param_value, size_t *param_value_size_ret)
@@ -44,19 +57,34 @@ static void read_settings(void)
     error_clear(&error);
 }
 
-EXPORTED cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                        cl_uint *num_entries_ret,
-                                        const cl_icd_dispatch **layer_dispatch_ret)
+static cl_int CL_API_CALL leave_program(cl_program program)
 {
-    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || num_entries < ENTRY_COUNT)
-        return CL_INVALID_VALUE;
-    /* A second loader in the process, or a second mention in the list: there is only one `next`. */
-    if (next.clGetPlatformIDs)
-        return CL_INVALID_OPERATION;
-    own = next = *target_dispatch;
-    read_settings();
-    variables_note_start();
-    report_start();
+    (void)program;
+    return CL_SUCCESS;
+}
+
+/* What an earlier start left belongs to drivers that may have been unloaded, so no driver hears of
+ * it. clDeinitLayer() cannot free it: at exit, other threads may still be in the layer. */
+static void forget_earlier_start(void)
+{
+    next = (cl_icd_dispatch){.clReleaseProgram = leave_program};
+    kernel_forget_all();
+    program_forget_all();
+}
+
+static void unwrap_missing_entries(void)
+{
+    for (size_t offset = 0; offset < sizeof own; offset += ENTRY_SIZE) {
+        void (*below)(void);
+        memcpy(&below, (const char *)&next + offset, ENTRY_SIZE);
+        if (!below)
+            memcpy((char *)&own + offset, &below, ENTRY_SIZE);
+    }
+}
+
+static void make_own_table(void)
+{
+    own = next;
     if (layer_settings.cache != KILN_CACHE_OFF || report_is_wanted()) {
         program_install(&own);
         build_install(&own);
@@ -66,17 +94,73 @@ EXPORTED cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispat
     }
     if (layer_settings.trace[0])
         trace_install(&own);
-    *num_entries_ret = ENTRY_COUNT;
-    *layer_dispatch_ret = &own;
+    unwrap_missing_entries();
+}
+
+static cl_int start(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_count,
+                    const cl_icd_dispatch **own_table)
+{
+    if (!below || !own_count || !own_table || count < LEAST_ENTRY_COUNT)
+        return CL_INVALID_VALUE;
+    /* A second loader in the process, or a second mention in the list: there is only one `next`. */
+    if (is_started)
+        return CL_INVALID_OPERATION;
+    is_started = true;
+    forget_earlier_start();
+    *own_count = count < ENTRY_COUNT ? count : ENTRY_COUNT;
+    memcpy(&next, below, *own_count * ENTRY_SIZE);
+    handoff_avoid_atexit();
+    read_settings();
+    variables_note_start();
+    report_start();
+    make_own_table();
+    *own_table = &own;
     return CL_SUCCESS;
 }
 
+/* The layer goes on working, because the application's exit handlers may come after this one. */
+static void finish_at_exit(void)
+{
+    handoff_settle_all();
+    ledger_write_at_exit();
+}
+
+static void watch_exit(void)
+{
+    atexit(finish_at_exit);
+}
+
+EXPORTED cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret,
+                                        const cl_icd_dispatch **layer_dispatch_ret)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    cl_int status = start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+    if (!status)
+        pthread_once(&once, watch_exit);
+    return status;
+}
+
+/* A loader that starts the layer this way calls clDeinitLayer(), and forbids atexit(). */
 cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
                                              const cl_icd_dispatch *target_dispatch,
                                              cl_uint *num_entries_ret,
                                              const cl_icd_dispatch **layer_dispatch_ret,
                                              const cl_properties *properties)
 {
-    (void)properties;
-    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+    if (properties && *properties) /* the specification defines none */
+        return CL_INVALID_PROPERTY;
+    return start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+/* It calls no OpenCL, though it may: at exit the Khronos loader calls it from a destructor, after
+ * the drivers' own exit handlers have run. */
+cl_int CL_API_CALL clDeinitLayer(void)
+{
+    if (!is_started)
+        return CL_INVALID_OPERATION;
+    handoff_settle_all();
+    ledger_close();
+    is_started = false;
+    return CL_SUCCESS;
 }

@@ -3,6 +3,12 @@
 
 #include <CL/cl_layer.h>
 
+/* Headers up to those of June 2025 lack it. */
+EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret,
+                                        const cl_icd_dispatch **layer_dispatch_ret,
+                                        const cl_properties *properties);
+
 const cl_icd_dispatch *real;
 
 EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
@@ -22,4 +28,13 @@ EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dis
     *num_entries_ret = sizeof own / sizeof own.clGetPlatformIDs;
     *layer_dispatch_ret = &own;
     return CL_SUCCESS;
+}
+
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                 cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret,
+                                 const cl_properties *properties)
+{
+    (void)properties;
+    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }

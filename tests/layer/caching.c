@@ -18,6 +18,18 @@ static void edited_header_is_rebuilt(void **state)
     assert_string_equal(take_outcomes(), MISS);
 }
 
+/* By an exit handler or by clDeinitLayer, whichever the loader has. */
+static void a_program_that_is_never_released_is_finished_at_exit(void **state)
+{
+    (void)state;
+    write_kernel();
+    assert_answer("7", LAYER, PLAIN, "kept");
+    assert_string_equal(take_outcomes(), MISS);
+    assert_int_equal(count_files("cache/recipes/*"), 0);
+    assert_answer("7", LAYER, PLAIN, "kept");
+    assert_string_equal(take_outcomes(), HIT);
+}
+
 static void a_kiln_program_is_cached_once(void **state)
 {
     (void)state;
@@ -70,6 +82,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         LAYERED_TEST(edited_header_is_rebuilt),
+        LAYERED_TEST(a_program_that_is_never_released_is_finished_at_exit),
         LAYERED_TEST(a_kiln_program_is_cached_once),
         LAYERED_TEST(library_and_layer_share_an_entry),
         LAYERED_TEST(a_wrong_setting_warns_and_runs_uncached),

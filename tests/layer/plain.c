@@ -1,5 +1,6 @@
 /* plain HABIT [OPTIONS]: a program that knows nothing of Kiln. It builds k.cl, runs its kernel
- * `answer` and prints what that wrote: `once`, on several `threads`, or `beside` a held build. */
+ * `answer` and prints what that wrote: `once`, on several `threads`, `beside` a held build, or
+ * once as a program that is `kept` until the exit. */
 #include <CL/cl.h>
 
 #include <pthread.h>
@@ -90,6 +91,14 @@ static int run_on_threads(void)
     return sum;
 }
 
+static int run_and_keep(void)
+{
+    static cl_program kept;
+    kept = build(options);
+    check(clRetainProgram(kept), "retain");
+    return run(kept);
+}
+
 static void *build_slowly(void *data)
 {
     *(int *)data = run(build("-DVALUE=1"));
@@ -127,6 +136,8 @@ int main(int count, char **words)
         printf("%d", run_on_threads());
     else if (strcmp(words[1], "beside") == 0)
         printf("%d", run_beside_held_build());
+    else if (strcmp(words[1], "kept") == 0)
+        printf("%d", run_and_keep());
     else
         printf("%d", run(build(options)));
     return clReleaseContext(context) != CL_SUCCESS;

@@ -151,12 +151,19 @@ static void no_command_is_wrapped_unless_tracing(void **state)
     void *address = dlsym(layer, "clInitLayer");
     pfn_clInitLayer start;
     memcpy(&start, &address, sizeof start);
-    const cl_icd_dispatch empty = {0}, *table;
+    const cl_icd_dispatch *table;
+    const cl_icd_dispatch below = {.clBuildProgram = clBuildProgram,
+                                   .clCreateCommandQueue = clCreateCommandQueue,
+                                   .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel,
+                                   .clEnqueueReadImage = clEnqueueReadImage,
+                                   .clWaitForEvents = clWaitForEvents};
     cl_uint count;
-    assert_int_equal(start(sizeof empty / sizeof address, &empty, &count, &table), CL_SUCCESS);
-    assert_true(table->clBuildProgram != NULL);
-    assert_false(table->clEnqueueNDRangeKernel || table->clEnqueueReadImage ||
-                 table->clCreateCommandQueue || table->clWaitForEvents);
+    assert_int_equal(start(sizeof below / sizeof address, &below, &count, &table), CL_SUCCESS);
+    assert_true(table->clBuildProgram && table->clBuildProgram != clBuildProgram);
+    assert_true(table->clCreateCommandQueue == clCreateCommandQueue);
+    assert_true(table->clEnqueueNDRangeKernel == clEnqueueNDRangeKernel);
+    assert_true(table->clEnqueueReadImage == clEnqueueReadImage);
+    assert_true(table->clWaitForEvents == clWaitForEvents);
 }
 
 static void write_on(kiln *k, cl_mem buffer, size_t size, cl_command_queue queue)

@@ -1,10 +1,12 @@
 /* The program's queues and pending commands, and their way into the file. */
 #include "layer/trace/ledger.h"
 
+#include "base/clock.h"
 #include "base/table.h"
 #include "layer/layer.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -39,6 +41,8 @@ static struct command *commands;
 static struct buffer events;
 static bool has_warned, is_exiting;
 static pthread_t exiting_thread;
+static atomic_bool is_closed;
+static atomic_size_t holders; /* the threads' holds on all commands */
 
 static void lock(void)
 {
@@ -70,7 +74,7 @@ static void write_at_least(size_t size)
 }
 
 /* The wait is limited because exit() may come from a signal handler that interrupted the holder. */
-static void write_at_exit(void)
+void ledger_write_at_exit(void)
 {
     struct timespec limit = {.tv_sec = time(NULL) + EXIT_PATIENCE_SECONDS};
     if (pthread_mutex_timedlock(&mutex, &limit))
@@ -81,17 +85,54 @@ static void write_at_exit(void)
     unlock();
 }
 
+void ledger_close(void)
+{
+    is_closed = true;
+    for (double start = clock_now(); holders && clock_now() - start < EXIT_PATIENCE_SECONDS;)
+        clock_pause(start);
+    ledger_write_at_exit();
+}
+
 static void leave_events_to_parent(void)
 {
     buffer_free(&events);
+    holders = 0;
     unlock();
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(lock, unlock, leave_events_to_parent);
+}
+
+/* The events are not released, because their driver may have been unloaded. */
+static void forget_all_locked(void)
+{
+    struct queue *queue = queues;
+    HASH_CLEAR(hh, commands);
+    HASH_CLEAR(hh, queues);
+    busy_queues = NULL;
+    for (struct queue *following; queue; queue = following) {
+        following = queue->hh.next;
+        for (struct command *command = queue->commands, *later; command; command = later) {
+            later = command->next;
+            free(command);
+        }
+        free(queue);
+    }
 }
 
 bool ledger_open(void)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    lock();
+    forget_all_locked();
+    is_closed = is_exiting = has_warned = false;
     write_locked();
-    return !has_warned && !pthread_atfork(lock, unlock, leave_events_to_parent) &&
-           !atexit(write_at_exit);
+    bool is_writable = !has_warned;
+    unlock();
+    return is_writable;
 }
 
 static struct queue *find_queue(cl_command_queue handle)
@@ -145,13 +186,25 @@ void ledger_stop_tracing(cl_command_queue handle)
     unlock();
 }
 
+/* Returns NULL for NULL, and once the ledger is closed. The hold is counted before that is asked,
+ * so that ledger_close() cannot miss it. */
+static struct command *hold_locked(struct command *command)
+{
+    holders++;
+    if (!command || is_closed) {
+        holders--;
+        return NULL;
+    }
+    command->holds++;
+    return command;
+}
+
 static struct command *hold_command(cl_event event)
 {
     struct command *command;
     lock();
     HASH_FIND_PTR(commands, &event, command);
-    if (command)
-        command->holds++;
+    command = hold_locked(command);
     unlock();
     return command;
 }
@@ -159,9 +212,8 @@ static struct command *hold_command(cl_event event)
 static struct command *hold_oldest(const struct queue *queue)
 {
     lock();
-    struct command *command = queue->commands;
-    if (command)
-        command->holds++; /* NOLINT(clang-analyzer-unix.Malloc): being listed is a hold. */
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): being listed is a hold. */
+    struct command *command = hold_locked(queue->commands);
     unlock();
     return command;
 }
@@ -175,6 +227,7 @@ static void let_go(struct command *command)
         next.clReleaseEvent(command->event);
         free(command);
     }
+    holders--;
 }
 
 static void retire_locked(struct command *command, struct timing timing)
@@ -271,6 +324,7 @@ void ledger_add_command(cl_command_queue handle, cl_event event, const struct tr
         return;
     }
     *command = (struct command){.event = event, .holds = 1, .span = *span};
+    holders++;
     command->span.name.data = memcpy(command->name, span->name.data, span->name.size);
     lock();
     struct queue *queue = find_queue(handle);

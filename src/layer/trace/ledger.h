@@ -23,8 +23,16 @@ struct queue_facts {
     cl_queue_properties list[QUEUE_LIST_ROOM];
 };
 
-/* Returns false, after a warning, if the trace cannot be written. */
+/* Starts with no queues and no commands. Returns false, after a warning, if the trace cannot be
+ * written. */
 bool ledger_open(void);
+
+/* Writes what is left. From then on only the calling thread writes, and it does so at once. */
+void ledger_write_at_exit(void);
+
+/* Writes what is left and gives up on pending commands. When it returns, the drivers' callbacks no
+ * longer call OpenCL, so the loader may be unloaded. */
+void ledger_close(void);
 
 /* A queue is remembered until another has its address, since its events may outlive the program's
  * last reference. Returns false if memory runs out. */
