@@ -41,8 +41,19 @@ const Type *kiln_list_(const Type (&items KILN_TEMPORARY_)[count])
 template <class Type, size_t count> char (&kiln_length_(const Type (&items)[count]))[count];
 }
 
+/* Leaving fields out is what these macros are for. Newer versions of Clang warn of it even in a
+ * system header's macro. */
+#ifdef __clang__
+#define KILN_PARTIAL_(...)                                                                         \
+    _Pragma("clang diagnostic push")                                                               \
+        _Pragma("clang diagnostic ignored \"-Wmissing-field-initializers\"")                       \
+            __VA_ARGS__ _Pragma("clang diagnostic pop")
+#else
+#define KILN_PARTIAL_(...) __VA_ARGS__
+#endif
+
 #define KILN_SIZED_(type, ...)                                                                     \
-    kiln_address_(__extension__ type{.struct_size = sizeof(type), __VA_ARGS__})
+    KILN_PARTIAL_(kiln_address_(__extension__ type{.struct_size = sizeof(type), __VA_ARGS__}))
 #define KILN_LIST_(type, ...) kiln_list_<type>({__VA_ARGS__})
 #define KILN_LENGTH_(type, ...) sizeof(kiln_length_<type>({__VA_ARGS__}))
 
