@@ -69,13 +69,34 @@ EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     return replacement;
 }
 
+static ElfW(Xword) dynamic_value(const struct link_map *library, ElfW(Sxword) tag)
+{
+    for (const ElfW(Dyn) *entry = library->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+static bool needs_static_storage(const struct link_map *library)
+{
+#ifdef __aarch64__
+    /* GNU ld 2.40 does not set DF_STATIC_TLS here, so only the relocations tell. glibc has made
+     * their address absolute, unless the dynamic section is read-only. */
+    ElfW(Addr) address = dynamic_value(library, DT_RELA);
+    const ElfW(Rela) *relocations =
+        (const void *)(address < library->l_addr ? library->l_addr + address : address);
+    size_t count = dynamic_value(library, DT_RELASZ) / sizeof *relocations;
+    for (size_t i = 0; i < count; i++)
+        if (ELF64_R_TYPE(relocations[i].r_info) == R_AARCH64_TLS_TPREL)
+            return true;
+#endif
+    return dynamic_value(library, DT_FLAGS) & DF_STATIC_TLS;
+}
+
 /* The bytes that a library needs at a fixed place in each thread's storage. */
 static size_t static_storage_of(const struct link_map *library)
 {
-    bool is_static = false;
-    for (const ElfW(Dyn) *entry = library->l_ld; entry && entry->d_tag != DT_NULL; entry++)
-        is_static |= entry->d_tag == DT_FLAGS && entry->d_un.d_val & DF_STATIC_TLS;
-    if (!is_static || !library->l_addr || !library->l_name[0])
+    if (!library->l_addr || !library->l_name[0] || !needs_static_storage(library))
         return 0;
     const char *base = (const char *)library->l_addr; /* NOLINT(performance-no-int-to-ptr) */
     const ElfW(Ehdr) *header = (const void *)base;
