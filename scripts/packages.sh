@@ -3,8 +3,9 @@
 
 # shellcheck disable=SC2034
 {
-    core_packages=(gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev libsodium-dev
-        libzstd-dev uthash-dev libjansson-dev)
+    core_libraries=(libc6-dev ocl-icd-opencl-dev libsodium-dev libzstd-dev uthash-dev
+        libjansson-dev)
+    core_packages=(gcc make cmake pkg-config "${core_libraries[@]}")
     redis_packages=(libhiredis-dev)
     epoxy_packages=(libepoxy-dev)
     image_packages=(libpng-dev libjpeg-dev)
@@ -21,6 +22,7 @@
     real_program_packages=(ffmpeg clblast-tests python3-pyopencl)
     packaging_packages=(git dpkg-dev file "${device_packages[@]}")
     abi_packages=(abigail-tools python3)
+    aarch64_packages=(gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user proot python3-seccomp)
     fuzz_packages=(clang libclang-rt-dev)
 }
 
@@ -54,6 +56,23 @@ need_packages() {
     "${as_root[@]}" apt-get update -qq >&2 || echo "Going on with the package lists as they are." >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_conda_packages FOLDER PACKAGE...: makes FOLDER an environment with just those packages from
+# conda-forge, unless it is that already.
+need_conda_packages() {
+    local folder=$1 conda
+    shift
+    [[ ! -f $folder/packages.txt || $(<"$folder/packages.txt") != "$*" ]] || return 0
+    conda=$(command -v micromamba mamba conda | head -n 1) || true
+    if [[ -z $conda ]]; then
+        echo "It takes micromamba, mamba or conda to install: $*" >&2
+        return 1
+    fi
+    echo "Installing from conda-forge: $*" >&2
+    rm -rf "$folder"
+    "$conda" create -y -q -p "$folder" --override-channels -c conda-forge "$@" >/dev/null &&
+        echo "$*" >"$folder/packages.txt"
 }
 
 # build_in FOLDER [CMAKE OPTION...]
