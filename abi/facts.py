@@ -167,13 +167,13 @@ def include_facts(headers: Path) -> Iterator[Fact]:
         yield f"include {name}", "in kiln.h"
 
 
-def header_facts(include: Path) -> Facts:
+def header_facts(include: Path, compiler: list[str]) -> Facts:
     headers = include / "kiln"
     with tempfile.TemporaryDirectory() as folder:
         source, probe, prototypes = (Path(folder, name) for name in ("probe.c", "probe.so", "aux"))
         lines = [f"#include <kiln/{header.name}>\n" for header in sorted(headers.glob("*.h"))]
         source.write_text("".join(lines) + "int probe;\n")
-        gcc: list[str | Path] = ["gcc", "-std=c11", "-I", include, source]
+        gcc: list[str | Path] = [*compiler, "-std=c11", "-I", include, source]
         debugging = ["-g", "-fno-eliminate-unused-debug-types"]
         output_of(*gcc, *debugging, "-shared", "-aux-info", prototypes, "-o", probe)
         return {

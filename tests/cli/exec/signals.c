@@ -20,8 +20,8 @@ static _Noreturn void echo_signals(void)
     sigaddset(&echoed, SIGUSR1);
     sigaddset(&echoed, SIGWINCH);
     sigprocmask(SIG_BLOCK, &echoed, NULL);
-    for (char number = 0; number < 0 || write(STDOUT_FILENO, &number, 1) == 1;)
-        number = (char)sigwaitinfo(&echoed, NULL);
+    for (signed char number = 0; number < 0 || write(STDOUT_FILENO, &number, 1) == 1;)
+        number = (signed char)sigwaitinfo(&echoed, NULL);
     _exit(1);
 }
 
@@ -134,6 +134,8 @@ static void job_stops_and_continues(void **state)
 static void ignored_and_blocked_signals_are_inherited(void **state)
 {
     (void)state;
+    if (IS_EMULATED)
+        skip_because("qemu-user catches fatal signals itself, so an exec stops ignoring them");
 #define ALTERED "env", "--ignore-signal=CHLD,INT,PIPE", "--block-signal=USR2"
 #define SHOW "grep", "^Sig[BI]", "/proc/self/status"
     struct process process = RUN(ALTERED, kiln, "exec", SHOW);
