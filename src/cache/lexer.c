@@ -321,17 +321,19 @@ static void read_findings(struct bytes text, const struct lexer_listener *listen
         at = read_token(&lexer, at);
 }
 
-static void read_words(struct bytes text, const struct lexer_listener *listener)
+static void read_tokens(struct bytes text, const struct lexer_listener *listener)
 {
-    for (const char *at = text.data, *end = at + text.size, *after; at < end; at = after) {
-        after = lexer_skip_word(at, end);
-        if (after > at)
-            listener->found(listener->context, FOUND_WORD, bytes_between(at, after));
-        else if (*at == '/')
-            after = skip_comment_or_slash(at, end);
-        else
-            after = *at == '"' || *at == '\'' ? lexer_skip_literal(at, end) : at + 1;
+    const char *end = text.data + text.size;
+    for (const char *at = text.data, *after; (at = lexer_skip_blanks(at, end)) < end; at = after) {
+        if (starts_with(at, end, '/', '/')) {
+            after = skip_to_line_end(at, end);
+            continue;
+        }
+        after = *at == '"' || *at == '\'' ? lexer_skip_literal(at, end) : lexer_skip_word(at, end);
+        after += after == at;
+        listener->found(listener->context, FOUND_TOKEN, bytes_between(at, after));
     }
+    listener->found(listener->context, FOUND_TOKEN, bytes_of("\n"));
 }
 
 /* What follows the splice that the backslash at `at` begins, or NULL if it begins none. Blanks may
@@ -407,7 +409,7 @@ void lexer_read(struct bytes text, const struct lexer_listener *listener)
     read_each_way(text, listener, read_findings);
 }
 
-void lexer_read_words(struct bytes text, const struct lexer_listener *listener)
+void lexer_read_tokens(struct bytes text, const struct lexer_listener *listener)
 {
-    read_each_way(text, listener, read_words);
+    read_each_way(text, listener, read_tokens);
 }

@@ -18,7 +18,7 @@ enum finding_kind {
     FOUND_ASSEMBLY,  /* all that follows the keyword asm */
     FOUND_PIECE,     /* a word that pasting could make the start of __TIME__ or the like */
     FOUND_PASTE,     /* the operator ## */
-    FOUND_WORD,      /* any name outside comments and literals */
+    FOUND_TOKEN,     /* a word, a literal, a line end or any other single character */
     FOUND_DOUBT      /* something that the compiler could read in two ways, described */
 };
 
@@ -31,8 +31,8 @@ struct lexer_listener {
 
 void lexer_read(struct bytes text, const struct lexer_listener *listener);
 
-/* Reports each FOUND_WORD, and nothing else. It is much slower. */
-void lexer_read_words(struct bytes text, const struct lexer_listener *listener);
+/* Reports each FOUND_TOKEN outside comments, and nothing else. It is much slower. */
+void lexer_read_tokens(struct bytes text, const struct lexer_listener *listener);
 
 /* The words that make the compiler read the clock, a path or a file. The list ends with zeros. */
 struct special_word {

@@ -85,6 +85,11 @@ void macros_define(struct macros *macros, struct bytes line)
     macros->failed |= !macro || macro->definitions.failed;
 }
 
+bool macros_have(const struct macros *macros, struct bytes name)
+{
+    return macros->failed || find(macros, name);
+}
+
 void macros_free(struct macros *macros)
 {
     struct macro *macro = macros->table;

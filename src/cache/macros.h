@@ -17,6 +17,8 @@ struct macros {
 /* `line` is what follows "#define". */
 void macros_define(struct macros *macros, struct bytes line);
 
+bool macros_have(const struct macros *macros, struct bytes name);
+
 /* Appends to `names` each name that the rest of an #include line can expand to, each followed by a
  * NUL. Returns false if it cannot be sure of them all. */
 bool macros_expand(struct macros *macros, struct bytes line, struct buffer *names);

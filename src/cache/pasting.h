@@ -1,11 +1,13 @@
 /* Whether the operator ## could put together one of the lexer's special words, such as __TIME__.
  *
- * Macros are not expanded. A word counts as possible if the texts have all the pieces for it, which
- * ordinary code never does: the first must be an underscore or two, or a longer start. */
+ * Macros are not expanded. A word counts as possible if the texts have all the pieces for it, each
+ * in a place from which it could become an operand: beside a ##, or at an end of an argument or a
+ * definition. So `name##_##type` in a kernel with variables D, A, T and E does not count. */
 #ifndef CACHE_PASTING_H
 #define CACHE_PASTING_H
 
 #include "cache/lexer.h"
+#include "cache/macros.h"
 
 #include <stdint.h>
 
@@ -18,7 +20,8 @@ struct pasting {
     uint32_t ends[PASTING_MOST_WORDS][PASTING_LONGEST_WORD];
 };
 
-void pasting_add_pieces(struct pasting *pasting, struct bytes text);
+/* `macros` has the definitions of all texts. */
+void pasting_add_pieces(struct pasting *pasting, const struct macros *macros, struct bytes text);
 
 /* `word` is a place in lexer_special_words. */
 bool pasting_can_make(const struct pasting *pasting, size_t word);

@@ -17,6 +17,7 @@ struct reader {
     struct walk_text current;
     struct buffer computed; /* of struct walk_text, which owns its line and borrows its path */
     struct macros macros;
+    size_t collected;        /* how many texts have their definitions in `macros` */
     struct buffer namesakes; /* names that were not looked for on the disk, each with a NUL */
     bool searches_on;        /* a text in memory has #include_next or the like */
     bool has_raw_strings;    /* the language is C++ */
@@ -194,24 +195,29 @@ static const struct walk_text *expand_computed(struct reader *reader)
     return unresolved;
 }
 
+static void collect_definitions(struct reader *reader)
+{
+    const struct lexer_listener collector = {on_definition, &reader->macros, true};
+    const struct buffer *texts = &reader->walk.texts;
+    for (; reader->collected < BUFFER_COUNT(texts, struct walk_text); reader->collected++)
+        lexer_read(BUFFER_ITEMS(texts, struct walk_text)[reader->collected].text, &collector);
+}
+
 /* A computed include can bring in headers whose macros change what the others expand to, so the
  * two steps alternate until neither finds a new file. */
 static void read_everything(struct reader *reader)
 {
     const struct lexer_listener finder = {on_finding, reader, false};
-    const struct lexer_listener collector = {on_definition, &reader->macros, true};
     struct walk *walk = &reader->walk;
     const struct walk_text *unresolved = NULL;
-    size_t read = 0, collected = 0;
+    size_t read = 0;
     while (read < BUFFER_COUNT(&walk->texts, struct walk_text) && scan_is_sure(walk->scan)) {
         reader->current = BUFFER_ITEMS(&walk->texts, struct walk_text)[read++];
         if (reader->has_raw_strings && bytes_contain(reader->current.text, "R\""))
             walk_doubt(walk, "%s may have a raw string", current_name(reader));
         lexer_read(reader->current.text, &finder);
         if (read == BUFFER_COUNT(&walk->texts, struct walk_text) && reader->computed.size) {
-            for (; collected < read; collected++)
-                lexer_read(BUFFER_ITEMS(&walk->texts, struct walk_text)[collected].text,
-                           &collector);
+            collect_definitions(reader);
             unresolved = expand_computed(reader);
         }
     }
@@ -224,8 +230,10 @@ static void look_for_pasted_words(struct reader *reader)
 {
     struct walk *walk = &reader->walk;
     struct pasting pasting = {0};
+    collect_definitions(reader);
     for (size_t i = 0; i < BUFFER_COUNT(&walk->texts, struct walk_text); i++)
-        pasting_add_pieces(&pasting, BUFFER_ITEMS(&walk->texts, struct walk_text)[i].text);
+        pasting_add_pieces(&pasting, &reader->macros,
+                           BUFFER_ITEMS(&walk->texts, struct walk_text)[i].text);
     for (size_t i = 0; lexer_special_words[i].text; i++) {
         enum finding_kind kind = lexer_special_words[i].kind;
         if (!pasting_can_make(&pasting, i))

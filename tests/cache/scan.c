@@ -152,11 +152,30 @@ static void time_macro_that_pasting_could_make_is_unsure(void **state)
         {"#include <half.h>\n#define J(a, b) a##b\n#define K(a, b) J(a, b)\nK(__TI, END)", ""},
         {"J(__TI, ME__)", "-DJ(a,b)=a##b"},
         {"#define J(a, b) a##b\n#define K(a, b) J(a, b)\nK(A, B)", "-DA=__TI -DB=ME__"},
+        {"#define J(a) __##a##__\nJ(DATE)", ""},
+        {"#define J(a, b, c, d) _##_##a##b##c##d##_##_\nJ(D, A /**/,\nT, E)", ""},
+        {"#define J(a, b) a##b\n#define K(a, b) J(a, b)\nK(1 + __TI NONE, NONE ME__ + 1)",
+         "-DNONE="},
+        {"#define J(a, b) a##b\n#define K(a, b) J(a, b)\n#define L(x) K(__TI x, x ME__)\nL()", ""},
+        {"#define J(a, b) a##b\n#define F (ME__)\n#define G(x) J(__TI, x)\nAPPLY(G, F)", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(scan(cases[i][0], cases[i][1]), "unsure: ## may put together __");
     assert_lacks(scan("#define J(a, b) a##b\nJ(float, 4) TIME, __x;", ""), "unsure");
     assert_lacks(scan("int __TI, ME__;", ""), "unsure");
+}
+
+static void ordinary_pasting_with_an_underscore_is_sure(void **state)
+{
+    (void)state;
+    const char *const sources[] = {
+        "#include \"v.h\"\n#define N(f, T) f##_##T\nvoid N(f, int)(int *a) { g(h, a, s); }",
+        "#define N(f, T) f##_##T\nvoid N(f, int)(T *A, T D, T E) { A[I] = D * E + M; }",
+        "#define J(a, b, c) a##b##c\n#define STEP(A, D, E, T) g(A, D, E, T)\nJ(f, _, int)",
+        "#define N(f, T) f##_##T\nfloat x = TIME * DATE;",
+    };
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        assert_lacks(scan(sources[i], ""), "unsure");
 }
 
 static void assembly_that_could_read_a_file_is_unsure(void **state)
@@ -217,6 +236,7 @@ int main(void)
         SCRATCH_TEST(computed_includes_are_resolved),
         SCRATCH_TEST(what_cannot_be_known_is_named),
         SCRATCH_TEST(time_macro_that_pasting_could_make_is_unsure),
+        SCRATCH_TEST(ordinary_pasting_with_an_underscore_is_sure),
         SCRATCH_TEST(assembly_that_could_read_a_file_is_unsure),
         SCRATCH_TEST(options_that_read_no_file_are_sure),
         SCRATCH_TEST(nesting_past_the_limit_is_left_to_the_compiler),
