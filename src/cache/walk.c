@@ -24,7 +24,8 @@ struct memo {
 
     /* Of an include. */
     const struct memo *first_file; /* NULL if no place has one */
-    bool is_beside, is_listed;     /* its includer's folder has one; an -I folder does */
+    struct file_identity first_folder;
+    bool is_beside, is_listed; /* its includer's folder has one; an -I folder does */
     bool has_several_files, is_ambiguous;
     char key[];
 };
@@ -196,14 +197,19 @@ static void rule_out_source_folder(struct walk *walk, struct bytes name)
         walk_doubt(walk, "the driver may find %s, beside its own copy of the source", path);
 }
 
-/* Adds a place's file, if it has one, to what is known of an include. Returns whether it has. */
+/* Adds a place's file, if it has one, to what is known of an include. Returns whether it has. One
+ * file that links put in two folders counts as two, since each has its own neighbours. */
 static bool note_file(struct walk *walk, struct memo *include, const struct memo *file)
 {
-    if (file && include->first_file && file != include->first_file) {
+    const struct file_identity *folder = &walk->last_identity; /* as look_in() left it */
+    if (file && include->first_file &&
+        (file != include->first_file ||
+         memcmp(folder, &include->first_folder, sizeof *folder) != 0)) {
         include->has_several_files = true;
         walk->scan->namesakes_differ |= !digest_equal(&file->digest, &include->first_file->digest);
     } else if (file) {
         include->first_file = file;
+        include->first_folder = *folder;
     }
     return file != NULL;
 }

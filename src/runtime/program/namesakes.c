@@ -15,7 +15,7 @@
 
 struct header {
     bool exists;
-    struct stat status;
+    struct stat status, folder_status;
     char path[PATH_MAX];
 };
 
@@ -24,13 +24,23 @@ static bool look_in(struct bytes folder, struct bytes name, struct header *heade
     snprintf(header->path, sizeof header->path, "%.*s/%.*s", BYTES_FORMAT(folder),
              BYTES_FORMAT(name));
     header->exists = !stat(header->path, &header->status) && S_ISREG(header->status.st_mode);
+    char own_folder[PATH_MAX];
+    snprintf(own_folder, sizeof own_folder, "%.*s",
+             BYTES_FORMAT(file_folder_of(bytes_of(header->path))));
+    header->exists = header->exists && !stat(own_folder, &header->folder_status);
     return header->exists;
 }
 
+static bool are_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* So is one file that links put in two folders, since each has its own neighbours. */
 static bool are_two_files(const struct header *a, const struct header *b)
 {
     return a->exists && b->exists &&
-           (a->status.st_dev != b->status.st_dev || a->status.st_ino != b->status.st_ino);
+           !(are_same(&a->status, &b->status) && are_same(&a->folder_status, &b->folder_status));
 }
 
 /* The driver would take `wrong` for `right`. */
@@ -50,18 +60,21 @@ static bool is_hidden_by_working_folder(const struct source *source, struct byte
     return are_two_files(&conflict->wrong, &conflict->right);
 }
 
-static bool is_beside_two_files(const struct source *source, struct bytes name,
-                                struct conflict *conflict)
+/* The other may be beside a second file, or in an include folder, where that file should find it.
+ */
+static bool is_hidden_by_neighbour(const struct source *source, struct bytes name,
+                                   struct conflict *conflict)
 {
-    conflict->wrong.exists = conflict->right.exists = false;
-    for (size_t i = 0; i < BUFFER_COUNT(&source->pieces, struct source_piece); i++) {
-        const char *path = source_file_path(source, i);
-        if (path &&
-            look_in(file_folder_of(bytes_of(path)), name,
-                    conflict->wrong.exists ? &conflict->right : &conflict->wrong) &&
+    struct bytes rest = source->request.folders, folder;
+    conflict->wrong.exists = false;
+    for (size_t i = 0; source->file_folder_count > 1 && i < source->file_folder_count &&
+                       !conflict->wrong.exists && bytes_split(&rest, '\0', &folder);
+         i++)
+        look_in(folder, name, &conflict->wrong);
+    while (conflict->wrong.exists && bytes_split(&rest, '\0', &folder))
+        if (look_in(folder, name, &conflict->right) &&
             are_two_files(&conflict->wrong, &conflict->right))
             return true;
-    }
     return false;
 }
 
@@ -87,29 +100,22 @@ static cl_int refuse(const struct source *source, const struct conflict *conflic
                      buffer_text(&source->name), conflict->wrong.path, conflict->right.path);
 }
 
-static bool has_files(const struct source *source)
-{
-    for (size_t i = 0; i < BUFFER_COUNT(&source->pieces, struct source_piece); i++)
-        if (source_file_path(source, i))
-            return true;
-    return false;
-}
-
 cl_int namesakes_plan(struct plan *plan, const struct site *site, struct source *source,
                       struct error *error)
 {
-    if (plan_make(plan, site, &source->request, error) || !source->request.folders.size ||
-        !has_files(source))
+    if (plan_make(plan, site, &source->request, error) || !source->file_folder_count)
         return error->code;
     struct conflict conflict;
     bool has_conflict = find_conflict(plan, source, is_hidden_by_working_folder, &conflict) ||
-                        find_conflict(plan, source, is_beside_two_files, &conflict);
+                        find_conflict(plan, source, is_hidden_by_neighbour, &conflict);
     /* A scan that gave up has not seen every name. */
     if (!has_conflict && !plan_doubt(plan))
         return CL_SUCCESS;
     /* An included file would find its neighbours before the headers in memory. */
     if (source->request.has_tree || !source_include_files(source))
-        return has_conflict ? refuse(source, &conflict, error) : CL_SUCCESS;
+        return has_conflict && (plan->scan.namesakes_differ || plan_doubt(plan))
+                   ? refuse(source, &conflict, error)
+                   : CL_SUCCESS;
     plan_free(plan);
     if (!plan_make(plan, site, &source->request, error) &&
         site_driver(site)->searches_working_folder_first && plan->scan.namesakes_differ &&

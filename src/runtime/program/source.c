@@ -156,14 +156,23 @@ void source_add_options(struct buffer *all, const char *options, struct error *e
     }
 }
 
-static void add_folder(struct source *source, struct bytes folder)
+/* Returns false if the list has it already. */
+static bool add_folder(struct buffer *folders, struct bytes folder)
 {
-    struct bytes rest = buffer_bytes(&source->folders);
+    struct bytes rest = buffer_bytes(folders);
     for (struct bytes known; bytes_split(&rest, '\0', &known);)
         if (bytes_equal(known, folder))
-            return;
-    buffer_add(&source->folders, folder.size ? folder : bytes_of("."));
-    buffer_append(&source->folders, "", 1);
+            return false;
+    buffer_add(folders, folder.size ? folder : bytes_of("."));
+    buffer_append(folders, "", 1);
+    return true;
+}
+
+static void add_folders(struct buffer *folders, const struct buffer *more)
+{
+    for (struct bytes rest = buffer_bytes(more), folder; bytes_split(&rest, '\0', &folder);)
+        add_folder(folders, folder);
+    folders->failed |= more->failed;
 }
 
 /* Those of the option string, where double quotes may hold a path together. */
@@ -176,8 +185,8 @@ static void add_option_folders(struct source *source, const char *options)
         struct buffer folder = {0};
         for (struct bytes piece; bytes_split(&option.value, '"', &piece);)
             buffer_add(&folder, piece);
-        add_folder(source, buffer_bytes(&folder));
-        source->folders.failed |= folder.failed;
+        add_folder(&source->listed_folders, buffer_bytes(&folder));
+        source->listed_folders.failed |= folder.failed;
         buffer_free(&folder);
     }
 }
@@ -299,10 +308,12 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
      * every checkout. */
     if (is_text(source) && scan_source_looks_for_files(buffer_bytes(&source->text))) {
         for (size_t i = 0; i < options->file_count; i++)
-            add_folder(source, file_folder_of(bytes_of(options->files[i])));
+            source->file_folder_count +=
+                add_folder(&source->folders, file_folder_of(bytes_of(options->files[i])));
         for (size_t i = 0; i < options->include_dir_count; i++)
-            add_folder(source, bytes_of(options->include_dirs[i]));
+            add_folder(&source->listed_folders, bytes_of(options->include_dirs[i]));
         add_option_folders(source, options->options);
+        add_folders(&source->folders, &source->listed_folders);
     }
     source->request.name = buffer_bytes(&source->name);
     source->request.source = buffer_bytes(&source->text);
@@ -352,13 +363,20 @@ bool source_include_files(struct source *source)
                          ? buffer_bytes(&line)
                          : (struct bytes){buffer_text(&source->text) + piece.start, piece.size});
     }
-    is_possible &= !pieces.failed && !text.failed;
+    struct buffer folders = {0};
+    if (source->file_folder_count > 1)
+        add_folders(&folders, &source->listed_folders);
+    add_folders(&folders, &source->folders);
+    is_possible &= !pieces.failed && !text.failed && !folders.failed;
+    buffer_free(is_possible ? &source->folders : &folders);
     buffer_free(is_possible ? &source->pieces : &pieces);
     buffer_free(is_possible ? &source->text : &text);
     buffer_free(&line);
     if (is_possible) {
         source->pieces = pieces;
         source->text = text;
+        source->folders = folders;
+        source->request.folders = buffer_bytes(&folders);
         source->request.source = buffer_bytes(&text);
     }
     return is_possible;
@@ -373,4 +391,5 @@ void source_free(struct source *source)
     buffer_free(&source->text);
     buffer_free(&source->options);
     buffer_free(&source->folders);
+    buffer_free(&source->listed_folders);
 }

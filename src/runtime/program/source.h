@@ -20,7 +20,9 @@ struct source {
     struct request request; /* points into the rest */
     struct buffer pieces;   /* of struct source_piece */
     struct buffer piece_names, name, text, options, folders, parts;
-    bool is_saved_program; /* the request's source is that, and not for the compiler */
+    size_t file_folder_count;     /* how many of `folders` are those of its files */
+    struct buffer listed_folders; /* those that the caller named, which follow them */
+    bool is_saved_program;        /* the request's source is that, and not for the compiler */
 };
 
 /* `step` is a build or a compile. Free the source whatever the result. */
@@ -33,8 +35,9 @@ void source_add_options(struct buffer *all, const char *options, struct error *e
 /* The path of a piece that is a file, or NULL. */
 const char *source_file_path(const struct source *source, size_t piece);
 
-/* Replaces the text of each regular file by a line that includes it. Returns false, and changes
- * nothing, if a path cannot be written so. */
+/* Replaces the text of each regular file by a line that includes it. If the files are in several
+ * folders, those are then searched last. Returns false, and changes nothing, if a path cannot be
+ * written so. */
 bool source_include_files(struct source *source);
 
 void source_free(struct source *source);
