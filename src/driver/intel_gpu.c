@@ -51,7 +51,10 @@ const struct driver driver_intel_gpu = {
                              "ZE_ENABLE_PCI_ID_DEVICE_ORDER=", "ZEX_NUMBER_OF_CCS=", "EnableLEO=",
                              "NEO_EnableLEO=", "NEO_OCL_EnableLEO=", "NEO_CACHE_", "cl_cache_dir="),
     .bypass_variables = LIST("IgcLibraryName=", "FinalizerLibraryName="),
-    .option_variables = LIST("IGC_ExtraOCLOptions"),
+    .option_variables =
+        LIST("IGC_ExtraOCLOptions", "IGC_ExtraOCLInternalOptions", "InjectInternalBuildOptions",
+             "NEO_InjectInternalBuildOptions", "NEO_OCL_InjectInternalBuildOptions",
+             "InjectApiBuildOptions", "NEO_InjectApiBuildOptions", "NEO_OCL_InjectApiBuildOptions"),
     .debug_switch = "NEOReadDebugKeys",
     .settings_files = LIST("igdrcl.config", "neo.config", "/tmp/IntelIGC/debugFlags/Options.txt"),
     .obstacle = obstacle,

@@ -105,6 +105,19 @@ static void variable_that_makes_the_driver_run_other_files_bypasses(void **state
         "POCL_PATH_LLVM_SPIRV makes the driver use other files");
 }
 
+static void live_program_is_not_shared_while_the_driver_may_run_other_files(void **state)
+{
+    (void)state;
+    require_pocl();
+    write_kernel();
+    setenv("POCL_PATH_LLVM_SPIRV", "own", 1);
+    kiln *k = kiln_open(NULL);
+    cl_program first = kiln_program_file(k, "k.cl", NULL);
+    cl_program second = kiln_program_file(k, "k.cl", NULL);
+    assert_true(first && second && first != second);
+    kiln_close(k);
+}
+
 static void unknown_driver_bypasses_a_header_that_it_might_have_itself(void **state)
 {
     (void)state;
@@ -112,6 +125,21 @@ static void unknown_driver_bypasses_a_header_that_it_might_have_itself(void **st
     struct process run = assert_answer("7 bypass", FAULTS, "OCL_TEST_FAULTS=stranger",
                                        "KILN_LOG=info", ANSWER, "k.cl");
     assert_contains(run.err, "may find vendor.h in a folder of its own");
+}
+
+/* The variables of every known driver count for an unknown one, so this needs no Intel driver. */
+static void header_that_an_injected_definition_names_is_rebuilt(void **state)
+{
+    (void)state;
+    write_text("k.cl", "#define NAME \"a.h\"\n#include NAME\n" KERNEL);
+    write_text("a.h", "#define VALUE 7\n");
+    write_text("b.h", "");
+    setenv("NEOReadDebugKeys", "1", 1);
+    setenv("InjectInternalBuildOptions", "-DNAME=<b.h>", 1);
+    assert_answer("7 miss", FAULTS, "OCL_TEST_FAULTS=stranger", ANSWER, "k.cl");
+    assert_answer("7 hit", FAULTS, "OCL_TEST_FAULTS=stranger", ANSWER, "k.cl");
+    write_text("b.h", "/* edited */\n");
+    assert_answer("7 miss", LOOK_ONLY, FAULTS, "OCL_TEST_FAULTS=stranger", ANSWER, "k.cl");
 }
 
 static void variable_that_changes_code_is_rebuilt_and_others_hit(void **state)
@@ -192,9 +220,12 @@ int main(void)
         SCRATCH_TEST(driver_s_own_cache_is_not_shared_between_keys),
         SCRATCH_TEST(variable_that_makes_the_driver_run_other_files_bypasses),
         SCRATCH_TEST(unknown_driver_bypasses_a_header_that_it_might_have_itself),
+        SCRATCH_TEST(header_that_an_injected_definition_names_is_rebuilt),
         SCRATCH_TEST(variable_that_changes_code_is_rebuilt_and_others_hit),
         SCRATCH_TEST(header_found_through_the_driver_s_variable_is_rebuilt),
         SCRATCH_TEST(two_devices_in_one_context_hit_only_if_both_entries_are_good),
+        /* After that one, which must be the first to open the driver in this process. */
+        SCRATCH_TEST(live_program_is_not_shared_while_the_driver_may_run_other_files),
     };
     return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }

@@ -151,7 +151,8 @@ struct live_answer live_get(struct live_cache *cache, const struct live_request 
                             struct error *error)
 {
     struct digest key = {0};
-    bool shares = !request->is_private && !plan_doubt(request->plan) && key_of(request->plan, &key);
+    bool shares = !request->is_private && !plan_doubt(request->plan) &&
+                  !request->plan->obstacle.size && key_of(request->plan, &key);
 
     pthread_mutex_lock(&cache->mutex);
     struct live_program *program = shares ? find_built(cache, &key) : NULL;
