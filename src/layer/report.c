@@ -26,11 +26,6 @@ void report_start(void)
     count(TALLY_LOADED, 0, 0);
 }
 
-bool report_is_wanted(void)
-{
-    return tally[0] || layer_settings.trace[0] || layer_settings.log.level >= KILN_LOG_INFO;
-}
-
 void report_name(struct buffer *name)
 {
     static atomic_size_t builds;

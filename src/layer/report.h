@@ -6,9 +6,6 @@
 
 void report_start(void);
 
-/* Whether anyone is listening. */
-bool report_is_wanted(void);
-
 /* Appends a name for the process's next build, such as "<ffmpeg 3>". */
 void report_name(struct buffer *name);
 

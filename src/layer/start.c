@@ -85,13 +85,12 @@ static void unwrap_missing_entries(void)
 static void make_own_table(void)
 {
     own = next;
-    if (layer_settings.cache != KILN_CACHE_OFF || report_is_wanted()) {
-        program_install(&own);
-        build_install(&own);
-        link_install(&own);
-        kernel_install(&own);
-        replay_install(&own);
-    }
+    /* Even with the cache off, since the driver's own cache may have stale code. */
+    program_install(&own);
+    build_install(&own);
+    link_install(&own);
+    kernel_install(&own);
+    replay_install(&own);
     if (layer_settings.trace[0])
         trace_install(&own);
     unwrap_missing_entries();

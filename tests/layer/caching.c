@@ -67,6 +67,21 @@ static void a_wrong_setting_warns_and_runs_uncached(void **state)
     assert_int_equal(count_files("cache"), 0);
 }
 
+/* PoCL's own cache overlooks this variable. */
+static void driver_s_stale_code_is_kept_out_with_the_cache_off_too(void **state)
+{
+    (void)state;
+    require_pocl();
+    write_kernel();
+    unsetenv(TALLY_VARIABLE);
+    setenv("KILN_CACHE", "off", 1);
+    setenv("POCL_DEBUG", "general", 1);
+    assert_answer("7", LAYER, PLAIN, "once");
+    assert_contains(
+        assert_answer("7", LAYER, "POCL_FULL_REPLICATION_THRESHOLD=9", PLAIN, "once").err,
+        "Built a specialized WG function");
+}
+
 static void a_refused_entry_is_compiled_instead(void **state)
 {
     (void)state;
@@ -86,6 +101,7 @@ int main(void)
         LAYERED_TEST(a_kiln_program_is_cached_once),
         LAYERED_TEST(library_and_layer_share_an_entry),
         LAYERED_TEST(a_wrong_setting_warns_and_runs_uncached),
+        LAYERED_TEST(driver_s_stale_code_is_kept_out_with_the_cache_off_too),
         LAYERED_TEST(a_refused_entry_is_compiled_instead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
