@@ -106,6 +106,14 @@ static enum team_find await_holder(struct search *search, size_t place)
     return find;
 }
 
+/* An entry that still has its recipe may be one that waits for its proof. */
+static bool has_usable_entry(const struct search *search, const struct digest *key)
+{
+    return store_age(search->store, AREA_ENTRIES, key) >= 0 &&
+           !(site_driver(search->plan->site)->needs_proof &&
+             store_age(search->store, AREA_RECIPES, key) >= 0);
+}
+
 /* Returns whether every target has an entry now. Once one is known to have none, the build has to
  * be compiled, and nothing is waited for. */
 static bool gather(struct search *search)
@@ -114,7 +122,7 @@ static bool gather(struct search *search)
     bool is_whole = true, has_any = false;
     for (size_t i = 0; i < plan->site->target_count; i++) {
         const struct digest *key = &plan->items[i].key;
-        if (plan->items[i].repeats || store_age(search->store, AREA_ENTRIES, key) >= 0)
+        if (plan->items[i].repeats || has_usable_entry(search, key))
             continue;
         enum team_find find = fetch(search, i);
         /* With a recipe here, the driver's own cache has the build already. */

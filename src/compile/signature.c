@@ -7,7 +7,6 @@
 #include "compile/query.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Closes a text field if its query succeeded, and takes it back if not. */
@@ -60,25 +59,22 @@ cl_int signature_of_kernel(const cl_icd_dispatch *cl, cl_kernel kernel, struct b
     return signatures->failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
 }
 
+/* By name, since clCreateKernelsInProgram fails on Intel's CPU runtime (2026.2) if the program was
+ * built for only some of its devices. */
 cl_int signature_of_program(const cl_icd_dispatch *cl, cl_program program,
                             struct buffer *signatures)
 {
-    cl_uint count = 0;
-    cl_int status = cl->clCreateKernelsInProgram(program, 0, NULL, &count);
-    if (status || count == 0)
-        return status;
-    cl_kernel *kernels = calloc(count, sizeof *kernels);
-    if (!kernels)
-        return CL_OUT_OF_HOST_MEMORY;
-    status = cl->clCreateKernelsInProgram(program, count, kernels, NULL);
-    if (!status) {
-        for (cl_uint i = 0; i < count; i++) {
-            if (!status)
-                status = signature_of_kernel(cl, kernels[i], signatures);
-            cl->clReleaseKernel(kernels[i]);
-        }
+    struct buffer names = {0};
+    cl_int status = query_kernel_names(cl, program, &names);
+    char *rest = names.size ? names.data : NULL;
+    for (const char *name; !status && (name = strsep(&rest, ";"));) {
+        cl_kernel kernel = cl->clCreateKernel(program, name, &status);
+        if (!kernel)
+            break;
+        status = signature_of_kernel(cl, kernel, signatures);
+        cl->clReleaseKernel(kernel);
     }
-    free(kernels);
+    buffer_free(&names);
     return status;
 }
 

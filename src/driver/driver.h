@@ -75,7 +75,7 @@ struct driver {
     /* Its logs. */
     const char *const *source_names; /* how a place in the source begins, after any folder */
     bool numbers_sources;            /* it calls each source by a number instead */
-    const char *log_noise;           /* part of lines that every log has, and that mean nothing */
+    const char *const *log_noise;    /* parts of lines that every log has, and that mean nothing */
 
     /* What it does well and badly. */
     bool is_unknown;          /* it may be any driver, or be derived from any */
@@ -86,6 +86,7 @@ struct driver {
     bool null_options_give_argument_info; /* and any others do not, unless they ask for it */
     bool gains_from_staging;              /* Kiln's own transfers of pageable memory are faster */
     bool crashes_on_sub_buffer_rectangles;
+    bool hides_failed_waits; /* a command that is dropped for a failed event counts as complete */
 
     /* For a build that failed on the driver's own output: repairs that, and shortens the log to
      * what is about the source. Returns false if this is no such case. */

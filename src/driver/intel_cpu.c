@@ -31,7 +31,13 @@ const struct driver driver_intel_cpu = {
     .has_no_cache = true,
 
     .numbers_sources = true,
+    .log_noise = LIST("Compilation started", "Compilation done", "Linking started", "Linking done",
+                      "Device build started", "Device build done",
+                      "Options used by backend compiler:", " instructions in function",
+                      "\" was not vectorized", "\" was successfully vectorized", "Done.",
+                      "Reload Program Binary Object."),
 
     .needs_proof = true,
     .objects_may_forget = true,
+    .hides_failed_waits = true, /* 2026.2 */
 };

@@ -113,7 +113,7 @@ const struct driver driver_nvidia = {
     .cache_misses_headers_before = 565, /* as is reported; 580 does not */
 
     .source_names = LIST("<kernel>:"),
-    .log_noise = "is a kernel, so overriding noinline attribute",
+    .log_noise = LIST("is a kernel, so overriding noinline attribute"),
 
     .gains_from_staging = true,
     .mend_binary = mend_binary,

@@ -116,6 +116,10 @@ static cl_int describe_program(cl_program program, cl_program_info name, size_t 
         return describe_context(program->context, CL_CONTEXT_DEVICES, room, value, size);
     if (name == CL_PROGRAM_BINARIES && value)
         memcpy(*(void **)value, binary, sizeof binary);
+    if (name == CL_PROGRAM_NUM_KERNELS)
+        return ANSWER((size_t){1});
+    if (name == CL_PROGRAM_KERNEL_NAMES)
+        return ANSWER("answer");
     if (name == CL_PROGRAM_BINARY_SIZES)
         return ANSWER((size_t){sizeof binary});
     return name == CL_PROGRAM_CONTEXT ? ANSWER(program->context) : answer("", 0, NULL, size);

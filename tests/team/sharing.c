@@ -48,6 +48,21 @@ static size_t count_sockets_after_miss(const char *machine)
     return count_in(own, "socket:");
 }
 
+static void local_entry_without_proof_does_not_hide_the_team_s(void **state)
+{
+    (void)state;
+    struct server *server = start_team();
+    write_kernel();
+    setenv("OCL_TEST_FAULTS", "stranger", 1);
+    use_machine("second");
+    assert_answer("7 miss", FAULTS, "KILN_REMOTE=off", "KILN_FINISH=off", ANSWER, "k.cl");
+    use_machine("first");
+    assert_answer("7 miss", FAULTS, ANSWER, "k.cl");
+    server_await_keys(server, ENTRIES, 1);
+    use_machine("second");
+    assert_answer("7 hit", FAULTS, "KILN_FINISH=off", ANSWER, "k.cl");
+}
+
 static void no_socket_is_opened_with_nothing_set(void **state)
 {
     (void)state;
@@ -250,6 +265,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEAM_TEST(no_socket_is_opened_with_nothing_set),
+        TEAM_TEST(local_entry_without_proof_does_not_hide_the_team_s),
         TEAM_TEST(remote_hit_is_copied_counted_and_renewed),
         TEAM_TEST(layer_uploads_and_hits),
         TEAM_TEST(compiles_and_links_are_shared),

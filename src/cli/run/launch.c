@@ -217,6 +217,8 @@ enum status launch_run(const struct launch *launch)
     enum status status = library_check(launch->k);
     if (!status)
         status = run_watched(launch, &binding);
+    /* Even a blocking write may reach a buffer's memory later, as on Intel's CPU runtime. */
+    clFinish(kiln_queue(launch->k));
     binding_destroy(&binding);
     return status;
 }

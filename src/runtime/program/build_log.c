@@ -41,10 +41,18 @@ static void add_mended(const struct driver *driver, const struct source *source,
     buffer_add(text, bytes_between(copied, end));
 }
 
+static bool is_noise(const struct driver *driver, struct bytes line)
+{
+    for (const char *const *part = driver->log_noise; part && *part; part++)
+        if (bytes_contain(line, *part))
+            return true;
+    return false;
+}
+
 static void add_without_noise(const struct driver *driver, struct bytes log, struct buffer *kept)
 {
     for (struct bytes line; bytes_split(&log, '\n', &line);)
-        if (!driver->log_noise || !bytes_contain(line, driver->log_noise))
+        if (!is_noise(driver, line))
             buffer_format(kept, "%.*s\n", BYTES_FORMAT(line));
     while (kept->size && isspace((unsigned char)kept->data[kept->size - 1]))
         buffer_truncate(kept, kept->size - 1);

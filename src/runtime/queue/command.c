@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/sized.h"
+#include "runtime/context.h"
 #include "runtime/queue/event.h"
 #include "runtime/queue/profile.h"
 #include "runtime/queue/queue.h"
@@ -107,6 +108,9 @@ static void watch(kiln *k, const struct command *command)
                               .queued = command->queued,
                               .is_async = command->is_async,
                               .is_gated = command->is_gated};
+    if (command->event && command->is_gated &&
+        k->context->targets[command->device->index].driver->hides_failed_waits)
+        watched.awaited = watch_copy_events(command->after, command->after_count);
     if (command->event)
         watch_add(k, &watched);
     else

@@ -47,7 +47,7 @@ static void rest_queue(kiln *k, struct owned *owned)
     watch_sweep(k, WATCH_GLANCE);
     if (k->watch.gated_count)
         return;
-    clFinish((cl_command_queue)owned->handle);
+    watch_finish_queue(k, (cl_command_queue)owned->handle);
     watch_sweep(k, WATCH_GLANCE);
     owned_destroy(k, owned);
 }
@@ -177,9 +177,9 @@ static cl_int finish_all(const kiln *k)
     /* All are flushed first, so that they work side by side. */
     for (const struct queue *queue = k->queues; queue; queue = queue->next)
         clFlush(handle_of(queue));
-    cl_int status = clFinish(k->first_queue);
+    cl_int status = watch_finish_queue(k, k->first_queue);
     for (const struct queue *queue = k->queues; queue; queue = queue->next) {
-        cl_int finished = clFinish(handle_of(queue));
+        cl_int finished = watch_finish_queue(k, handle_of(queue));
         status = status ? status : finished;
     }
     return status;

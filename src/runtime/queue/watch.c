@@ -8,6 +8,8 @@
 #include "runtime/queue/timeline.h"
 #include "runtime/queue/wait_list.h"
 
+#include <stdlib.h>
+
 #define SWEEP_INTERVAL 64
 
 bool watch_takes_times(const kiln *k)
@@ -31,6 +33,26 @@ cl_int watch_reserve(kiln *k, const char *operation)
     }
     buffer_truncate(pending, size);
     return CL_SUCCESS;
+}
+
+cl_event *watch_copy_events(const cl_event *events, size_t count)
+{
+    cl_event *copy = calloc(count + 1, sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        clRetainEvent(copy[i] = events[i]);
+    return copy;
+}
+
+/* Frees the list, and returns whether one of its events has failed. */
+static bool end_awaited(cl_event *events)
+{
+    bool has_failed = false;
+    for (cl_event *event = events; event && *event; event++) {
+        has_failed |= event_status(*event) < 0;
+        clReleaseEvent(*event);
+    }
+    free(events);
+    return has_failed;
 }
 
 void watch_add(kiln *k, const struct watched *watched)
@@ -85,6 +107,8 @@ static bool retire(kiln *k, const struct watched *watched, enum watch_patience p
         return false;
     if (watched->callback && !callback_end(watched->callback, patience))
         return false;
+    if (end_awaited(watched->awaited) && status == CL_COMPLETE)
+        status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     if (status == CL_COMPLETE)
         watch_record(k, watched);
     else if (status < 0 && watched->is_async)
@@ -113,6 +137,21 @@ void watch_sweep(kiln *k, enum watch_patience patience)
     watch->next_sweep = 2 * kept + SWEEP_INTERVAL;
     watch_decide(k);
     timeline_flush(k);
+}
+
+/* Rusticl 22.3 returns from clFinish when the last command is complete, and marks those before it
+ * a moment later, on another thread. */
+cl_int watch_finish_queue(const kiln *k, cl_command_queue queue)
+{
+    cl_int status = clFinish(queue);
+    const struct watched *pending = BUFFER_ITEMS(&k->watch.pending, struct watched);
+    for (size_t i = 0; !status && i < BUFFER_COUNT(&k->watch.pending, struct watched); i++) {
+        cl_command_queue own = NULL;
+        clGetEventInfo(pending[i].event, CL_EVENT_COMMAND_QUEUE, sizeof own, &own, NULL);
+        if (own == queue && event_status(pending[i].event) > CL_COMPLETE)
+            clWaitForEvents(1, &pending[i].event);
+    }
+    return status;
 }
 
 cl_int watch_settle(kiln *k, enum watch_patience patience, cl_int status)

@@ -14,9 +14,10 @@ struct watched {
     const char *operation;
     struct tally *tally; /* NULL for a command that does no work */
     size_t bytes;
-    double queued; /* by clock_now(), just before the driver was called */
-    bool is_async; /* else the call itself reports a failure */
-    bool is_gated; /* its wait list had not ended */
+    double queued;     /* by clock_now(), just before the driver was called */
+    bool is_async;     /* else the call itself reports a failure */
+    bool is_gated;     /* its wait list had not ended */
+    cl_event *awaited; /* that list and then NULL, if the driver hides failed waits */
 };
 
 struct watch {
@@ -39,7 +40,10 @@ void watch_decide(kiln *k);
 /* Makes sure that the next watch_add() succeeds. */
 cl_int watch_reserve(kiln *k, const char *operation);
 
-/* Takes a reference of its own to the event. */
+/* For `awaited`: a copy with references of its own, or NULL if there is no memory. */
+cl_event *watch_copy_events(const cl_event *events, size_t count);
+
+/* Takes a reference of its own to the event, and takes over `awaited`. */
 void watch_add(kiln *k, const struct watched *watched);
 
 /* Enters a complete command in the summary and the trace. Without an event, it has ended now. */
@@ -53,6 +57,9 @@ enum watch_patience {
 
 /* Deals with everything that has ended. */
 void watch_sweep(kiln *k, enum watch_patience patience);
+
+/* As clFinish, after which the next sweep is sure to find the queue's commands ended. */
+cl_int watch_finish_queue(const kiln *k, cl_command_queue queue);
 
 /* Ends a blocking call whose own result is `status`: sweeps, and makes a failure that no handler
  * took stick. Returns the call's result. */
