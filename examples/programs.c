@@ -3,15 +3,15 @@
 
 #include <stdio.h>
 
-static const kiln_header header = {"square.h", "int square(int x);"};
-static const char function[] = "#include <square.h>\nint square(int x) { return x * x; }";
+static const kiln_header header = {"square.h", "uint square(uint x);"};
+static const char function[] = "#include <square.h>\nuint square(uint x) { return x * x; }";
 static const char kernel[] = "#include <square.h>\n"
-                             "kernel void squares(global int *out, uint count)\n"
-                             "{ int i = get_global_id(0); if (i < count) out[i] = square(i); }";
+                             "kernel void squares(global uint *out, uint count)\n"
+                             "{ uint i = get_global_id(0); if (i < count) out[i] = square(i); }";
 
 int main(void)
 {
-    int out[1000] = {0};
+    cl_uint out[1000] = {0};
     kiln *k = kiln_open(NULL);
     cl_program parts[] = {
         kiln_compile(
@@ -27,6 +27,6 @@ int main(void)
     if (kiln_read(k, buffer, out, sizeof out))
         fprintf(stderr, "%s\n", kiln_error(k));
     kiln_close(k);
-    printf("999 squared is %d\n", out[999]);
+    printf("999 squared is %u\n", out[999]);
     return out[999] != 999 * 999;
 }

@@ -36,6 +36,7 @@ struct compiler_files {
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Any list or function may be NULL. A NUL follows each binary and source that is given here. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by topic, and there are few. */
 struct driver {
     struct driver_names names; /* a part of each, in any letter case; NULL matches anything */
 

@@ -40,7 +40,8 @@ static cl_int describe_platform(cl_platform_id platform, cl_platform_info name, 
                                 void *value, size_t *size)
 {
     static const char version[] = "OpenCL 3.0 Stranger";
-    if (name == CL_PLATFORM_VERSION && find_fault("stranger").is_set)
+    if ((name == CL_PLATFORM_VERSION || name == CL_PLATFORM_VENDOR) &&
+        find_fault("stranger").is_set)
         return answer_text((struct reply){room, value, size}, version);
     return real->clGetPlatformInfo(platform, name, room, value, size);
 }

@@ -30,6 +30,13 @@ static void assert_says(struct process example, const char *text)
     assert_contains(example.out, text);
 }
 
+static void enter_heat_on_pocl(void)
+{
+    if (RUN(KILN_PROGRAM, "devices", "--device", "pocl").status != 0)
+        skip_because("it needs PoCL, whose devices can be chosen");
+    enter("heat");
+}
+
 static void black_scholes_prices_every_option(void **state)
 {
     (void)state;
@@ -37,17 +44,24 @@ static void black_scholes_prices_every_option(void **state)
     assert_says(RUN("./black_scholes"), "262144 of 262144 prices right");
 }
 
-static void heat_uses_two_devices_where_there_are_two(void **state)
+static void heat_is_right_on_the_default_device(void **state)
 {
     (void)state;
     enter("heat");
+    assert_says(RUN("./heat", "16", "25"), ": 0 of 256 cells are wrong");
+}
+
+static void heat_uses_two_devices_where_there_are_two(void **state)
+{
+    (void)state;
+    enter_heat_on_pocl();
     assert_says(RUN(TWO_DEVICES, "./heat"), "on two devices: 0 of 65536 cells are wrong");
 }
 
 static void heat_splits_a_single_device(void **state)
 {
     (void)state;
-    enter("heat");
+    enter_heat_on_pocl();
     assert_says(RUN(ONE_DEVICE, "POCL_MAX_PTHREAD_COUNT=2", "./heat", "16", "25"),
                 "on two halves of one device: 0 of 256 cells are wrong");
 }
@@ -55,7 +69,7 @@ static void heat_splits_a_single_device(void **state)
 static void heat_uses_two_queues_of_a_device_that_cannot_be_split(void **state)
 {
     (void)state;
-    enter("heat");
+    enter_heat_on_pocl();
     assert_says(RUN(ONE_DEVICE, "POCL_MAX_PTHREAD_COUNT=1", "./heat", "16", "25"),
                 "on two queues of one device: 0 of 256 cells are wrong");
 }
@@ -80,7 +94,7 @@ static long peak_kibibytes_of_heat(const char *steps)
 static void heat_does_not_grow_with_its_steps(void **state)
 {
     (void)state;
-    enter("heat");
+    enter_heat_on_pocl();
     peak_kibibytes_of_heat("1"); /* the compiler's memory would hide any growth */
     long few = peak_kibibytes_of_heat("1000");
     assert_in_range(peak_kibibytes_of_heat("30000"), 0, few + 4096);
@@ -128,6 +142,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(black_scholes_prices_every_option),
+        SCRATCH_TEST(heat_is_right_on_the_default_device),
         SCRATCH_TEST(heat_uses_two_devices_where_there_are_two),
         SCRATCH_TEST(heat_splits_a_single_device),
         SCRATCH_TEST(heat_uses_two_queues_of_a_device_that_cannot_be_split),

@@ -245,14 +245,6 @@ static void strangers_and_unordered_queues_are_refused(void **state)
     kiln_queue_activate(k, usual);
 }
 
-static void example_blurs_its_dot(void **state)
-{
-    (void)state;
-    struct process example = RUN(BUILD_DIR "/examples/filter");
-    assert_exit(example, 0);
-    assert_contains(example.out, "   0   0   0   0   0\n   0  20  20  20   0\n");
-}
-
 static void frame_in_strips_and_in_place_waits_for_what_fills_it(void **state)
 {
     (void)state;
@@ -280,7 +272,6 @@ int main(void)
         GROUP_TEST(parts_of_one_buffer_are_refused_only_if_they_overlap),
         GROUP_TEST(frame_takes_a_wait_list_a_queue_and_an_event),
         GROUP_TEST(strangers_and_unordered_queues_are_refused),
-        GROUP_TEST(example_blurs_its_dot),
         GROUP_TEST(frame_in_strips_and_in_place_waits_for_what_fills_it),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);

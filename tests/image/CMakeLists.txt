@@ -1,8 +1,6 @@
 foreach(name create transfer svm missing)
     kiln_add_test(image/${name} test_fixture)
 endforeach()
-add_dependencies(test_image_create example_enlarge)
-add_dependencies(test_image_svm example_linked_list)
 
 add_library(test_lacking MODULE lacking.c ../driver/layer.c)
 set_target_properties(test_lacking PROPERTIES

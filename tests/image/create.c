@@ -130,15 +130,6 @@ static void launch_refuses_an_image_of_another_type(void **state)
     assert_failed(k, CL_INVALID_ARG_VALUE, "'out' is global float*, but a 2D image was passed");
 }
 
-static void example_enlarges_a_ramp(void **state)
-{
-    (void)state;
-    write_text("enlarge.cl", read_bytes(SOURCE_DIR "/examples/enlarge.cl", NULL));
-    struct process example = RUN(BUILD_DIR "/examples/enlarge");
-    assert_exit(example, 0);
-    assert_string_equal(example.out, "0.0 2.0 6.0 8.0\n");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,7 +140,6 @@ int main(void)
         KILN_TEST(sampler_s_invalid_modes_are_explained),
         KILN_TEST(kernel_samples_as_the_options_say),
         KILN_TEST(launch_refuses_an_image_of_another_type),
-        KILN_TEST(example_enlarges_a_ramp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -197,16 +197,6 @@ static void close_ends_mappings_that_never_started(void **state)
     assert_failed(k, CL_INVALID_VALUE, "no mapping starts at that pointer");
 }
 
-static void example_follows_declared_pointers(void **state)
-{
-    (void)state;
-    need(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
-    write_text("linked_list.cl", read_bytes(SOURCE_DIR "/examples/linked_list.cl", NULL));
-    struct process example = RUN(BUILD_DIR "/examples/linked_list");
-    assert_exit(example, 0);
-    assert_string_equal(example.out, "55\n");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,7 +209,6 @@ int main(void)
         KILN_TEST(free_waits_for_a_copy_on_a_foreign_queue),
         KILN_TEST(free_waits_for_launches_on_other_queues),
         KILN_TEST(close_ends_mappings_that_never_started),
-        KILN_TEST(example_follows_declared_pointers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

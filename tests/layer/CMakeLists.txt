@@ -5,7 +5,7 @@ target_link_libraries(layer_trace_program PRIVATE PkgConfig::opencl Threads::Thr
 set_target_properties(layer_trace_program PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 kiln_add_test(layer/trace kiln PkgConfig::jansson)
-add_dependencies(test_layer_trace kiln-layer layer_trace_program)
+add_dependencies(test_layer_trace kiln-layer layer_trace_program kiln_cli)
 target_compile_definitions(test_layer_trace PRIVATE
     LAYER_PATH="$<TARGET_FILE:kiln-layer>" PROGRAM_PATH="$<TARGET_FILE:layer_trace_program>")
 

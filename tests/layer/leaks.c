@@ -90,6 +90,8 @@ static void go_through_programs(int count)
 static void ten_thousand_programs_leave_nothing(void **state)
 {
     (void)state;
+    require_pocl(); /* elsewhere, the counting driver's objects would wait for proof and never hit
+                     */
     write_kernel();
     source = read_bytes("k.cl", NULL);
     assert_answer("7", LAYER, PLAIN, "once");

@@ -1,6 +1,7 @@
 /* plain HABIT [OPTIONS]: a program that knows nothing of Kiln. It builds k.cl, runs its kernel
  * `answer` and prints what that wrote: `once`, on several `threads`, `beside` a held build, or
- * once as a program that is `kept` until the exit. */
+ * once as a program that is `kept` until the exit.
+ * Or it launches nothing, and prints the kernel's `name` or `width` for each string of options. */
 #include <CL/cl.h>
 
 #include <pthread.h>
@@ -121,6 +122,23 @@ static int run_beside_held_build(void)
     return sum + held;
 }
 
+static void describe(cl_program program, const char *what)
+{
+    cl_kernel kernel = NULL;
+    char name[64];
+    size_t width = 0;
+    check(clCreateKernelsInProgram(program, 1, &kernel, NULL), "create the kernel");
+    check(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL), "ask");
+    check(clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+                                   sizeof width, &width, NULL),
+          "ask");
+    if (strcmp(what, "name") == 0)
+        printf("%s", name);
+    else
+        printf("%zu", width);
+    check(clReleaseKernel(kernel) || clReleaseProgram(program), "release");
+}
+
 int main(int count, char **words)
 {
     FILE *file = count > 1 ? fopen("k.cl", "r") : NULL;
@@ -138,6 +156,9 @@ int main(int count, char **words)
         printf("%d", run_beside_held_build());
     else if (strcmp(words[1], "kept") == 0)
         printf("%d", run_and_keep());
+    else if (strcmp(words[1], "name") == 0 || strcmp(words[1], "width") == 0)
+        for (int i = 2; i == 2 || i < count; i++)
+            describe(build(words[i]), words[1]);
     else
         printf("%d", run(build(options)));
     return clReleaseContext(context) != CL_SUCCESS;

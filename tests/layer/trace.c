@@ -112,6 +112,8 @@ static void queues_events_and_errors_answer_as_without_the_layer(void **state)
 static void exit_leaves_the_commands_that_completed_and_no_others(void **state)
 {
     (void)state;
+    if (strstr(RUN(KILN_PROGRAM, "devices").out, "Intel(R) OpenCL,"))
+        skip_because("Intel's CPU runtime says that a command behind a failed event is complete");
     play("exit");
     assert_string_equal(read_commands(), "transfer clEnqueueWriteBuffer 3\n");
 }

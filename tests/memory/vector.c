@@ -88,14 +88,6 @@ static void vector_owns_its_buffer(void **state)
     assert_failed(k, CL_INVALID_VALUE, "the vector is NULL");
 }
 
-static void example_runs(void **state)
-{
-    (void)state;
-    struct process example = RUN(BUILD_DIR "/examples/halo");
-    assert_exit(example, 0);
-    assert_string_equal(example.out, "5 15 25 35 -1\n");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,7 +96,6 @@ int main(void)
         KILN_TEST(length_bounds_every_access),
         KILN_TEST(failed_call_leaves_the_vector_as_it_was),
         KILN_TEST(vector_owns_its_buffer),
-        KILN_TEST(example_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,7 +10,7 @@ foreach(name binary link spirv)
     kiln_add_test(program/${name} test_fixture)
 endforeach()
 add_dependencies(test_program_binary test_faults kiln_cli)
-add_dependencies(test_program_link kiln_cli example_programs)
+add_dependencies(test_program_link kiln_cli)
 add_dependencies(test_program_spirv kiln_cli)
 
 # PoCL 3.1 takes no SPIR-V. scripts/test installs 7.1 where it can, and names its folder here.

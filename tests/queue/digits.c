@@ -1,8 +1,6 @@
 /* A number on the device that launches add digits to. */
 #include "queue/digits.h"
 
-#include <unistd.h>
-
 struct digits digits_make(kiln *owner)
 {
     cl_uint zero = 0;
@@ -31,12 +29,4 @@ void reopen(const kiln_options *options)
     kiln_close(k);
     if (!(k = kiln_open(options)))
         fail_msg("%s", kiln_error(NULL));
-}
-
-const char *run_example(const char *name)
-{
-    assert_int_equal(symlink(SOURCE_DIR "/examples/saxpy.cl", "saxpy.cl"), 0);
-    struct process example = RUN(text_of(BUILD_DIR "/examples/%s", name));
-    assert_exit(example, 0);
-    return example.out;
 }

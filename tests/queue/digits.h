@@ -19,7 +19,4 @@ int digits_read(struct digits digits);
 /* Replaces the fixture's kiln. */
 void reopen(const kiln_options *options);
 
-/* In the scratch folder; returns what it printed. */
-const char *run_example(const char *name);
-
 #endif

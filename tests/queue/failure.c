@@ -75,6 +75,8 @@ static void without_a_handler_the_next_blocking_call_reports_once(void **state)
 static void handler_gets_each_failure_on_the_kiln_s_thread(void **state)
 {
     (void)state;
+    if (IS_ON_INTEL_CPU)
+        skip_because("Intel's CPU runtime frees the event of a marker that fails twice over");
     struct digits digits = digits_make(k);
     struct failures failures = {.thread = pthread_self()};
     kiln_error_set_handler(k, note_failure, &failures);

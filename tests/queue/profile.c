@@ -87,12 +87,6 @@ static void summary_needs_the_option(void **state)
     assert_failed(k, CL_INVALID_OPERATION, "not opened with .profile");
 }
 
-static void example_works(void **state)
-{
-    (void)state;
-    assert_contains(run_example("profile"), "saxpy            20");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,7 +94,6 @@ int main(void)
         KILN_TEST(memory_does_not_grow_with_launches),
         KILN_TEST(adopted_queue_without_profiling_is_counted),
         KILN_TEST(summary_needs_the_option),
-        KILN_TEST(example_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

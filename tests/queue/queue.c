@@ -89,7 +89,7 @@ static void barrier_orders_an_out_of_order_queue(void **state)
 
 static cl_uint open_cpu(void)
 {
-    reopen(KILN_OPTIONS(.device = "pocl,cpu"));
+    reopen(KILN_OPTIONS(.device = "cpu"));
     cl_uint units = kiln_device_list(k)[0]->compute_units;
     if (units < 2)
         skip_because("the CPU has one compute unit");
@@ -100,12 +100,11 @@ static void parts_run_the_whole_device_s_cache_entry(void **state)
 {
     (void)state;
     cl_uint units = open_cpu();
-    reopen(
-        KILN_OPTIONS(.device = "pocl,cpu", .cache = KILN_CACHE_ON, .split_units_each = units / 2));
+    reopen(KILN_OPTIONS(.device = "cpu", .cache = KILN_CACHE_ON, .split_units_each = units / 2));
     assert_int_equal(digits_append(digits_make(k), 1, NULL), CL_SUCCESS);
 
     const cl_uint sizes[] = {units - 1, 1};
-    reopen(KILN_OPTIONS(.device = "pocl,cpu", .cache = KILN_CACHE_ON, .split_units = sizes,
+    reopen(KILN_OPTIONS(.device = "cpu", .cache = KILN_CACHE_ON, .split_units = sizes,
                         .split_count = 2));
     const kiln_device_info *const *parts = kiln_device_list(k);
     assert_true(parts[0]->compute_units == units - 1 && parts[1]->compute_units == 1 && !parts[2]);
@@ -127,7 +126,7 @@ static void count_alone_gives_equal_parts(void **state)
 {
     (void)state;
     cl_uint units = open_cpu();
-    reopen(KILN_OPTIONS(.device = "pocl,cpu", .split_count = 2));
+    reopen(KILN_OPTIONS(.device = "cpu", .split_count = 2));
     assert_int_equal(kiln_device_count(k), 2);
     for (size_t i = 0; i < 2; i++)
         assert_int_equal(kiln_device_list(k)[i]->compute_units, units / 2);
@@ -158,8 +157,7 @@ static void queue_on_the_caller_s_own_part_is_adopted(void **state)
 {
     (void)state;
     open_cpu();
-    cl_device_id part =
-        kiln_device_select(KILN_OPTIONS(.device = "pocl,cpu", .split_units_each = 1));
+    cl_device_id part = kiln_device_select(KILN_OPTIONS(.device = "cpu", .split_units_each = 1));
     cl_context context = clCreateContext(NULL, 1, &part, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueue(context, part, 0, NULL);
     reopen(KILN_OPTIONS(.queue = queue));
@@ -174,15 +172,15 @@ static void impossible_splits_are_explained(void **state)
 {
     (void)state;
     cl_uint units = open_cpu();
-    assert_null(kiln_open(
-        KILN_OPTIONS(.device = "pocl,cpu", .split_affinity = CL_DEVICE_AFFINITY_DOMAIN_NUMA)));
+    assert_null(
+        kiln_open(KILN_OPTIONS(.device = "cpu", .split_affinity = CL_DEVICE_AFFINITY_DOMAIN_NUMA)));
     assert_failed(NULL, CL_DEVICE_PARTITION_FAILED,
                   text_of("%s cannot be split by affinity", kiln_device_list(k)[0]->name));
-    assert_null(kiln_open(KILN_OPTIONS(.device = "pocl,cpu", .split_units_each = units + 1)));
+    assert_null(kiln_open(KILN_OPTIONS(.device = "cpu", .split_units_each = units + 1)));
     assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, text_of("takes %u compute", units + 1));
     assert_null(kiln_open(KILN_OPTIONS(.split_units = (cl_uint[]){1, 0}, .split_count = 2)));
     assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, "split_units[1] is zero");
-    assert_null(kiln_open(KILN_OPTIONS(.device = "pocl,cpu", .split_count = units + 1)));
+    assert_null(kiln_open(KILN_OPTIONS(.device = "cpu", .split_count = units + 1)));
     assert_failed(NULL, CL_INVALID_DEVICE_PARTITION_COUNT, text_of("takes %u compute", units + 1));
     assert_null(kiln_open(KILN_OPTIONS(.split_count = 2, .split_units_each = 1)));
     assert_failed(NULL, CL_INVALID_VALUE, "more than one way");

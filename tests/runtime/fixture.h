@@ -27,6 +27,9 @@ int fixture_close(void **state);
         assert_int_equal(kiln_error_clear(kiln), code);                                            \
     } while (0)
 
+/* For tests that meet a fault of that driver which Kiln cannot hide. */
+#define IS_ON_INTEL_CPU kiln_device_matches(kiln_device_describe(k), "platform=intel,cpu")
+
 /* A kernel `answer` that writes the macro VALUE. */
 extern const char answer_source[];
 

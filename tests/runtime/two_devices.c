@@ -20,6 +20,8 @@ static kiln *open_both(void)
 {
     setenv("POCL_DEVICES", "pthread basic", 1);
     kiln *both = kiln_open(KILN_OPTIONS(.device = "pocl", .all_devices = true));
+    if (!both && kiln_status(NULL) == CL_DEVICE_NOT_FOUND)
+        skip_because("it needs PoCL, which can show two devices");
     assert_non_null(both);
     assert_true(kiln_device_list(both)[1] && !kiln_device_list(both)[2]);
     return both;

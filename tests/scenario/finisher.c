@@ -111,6 +111,8 @@ static void spoil_machine_code(void)
 static void refused_machine_code_falls_back_to_the_binary(void **state)
 {
     (void)state;
+    if (strstr(platform_name(), "rusticl"))
+        skip_because("Rusticl has no machine code, and ends the process on a foreign binary");
     write_kernel();
     setenv("KILN_LOG", "info", 1);
     assert_answer("7 miss", ANSWER, "k.cl");

@@ -87,6 +87,7 @@ void empty_driver_caches(void)
     setenv("CUDA_CACHE_PATH", path, 1);
     setenv("MESA_SHADER_CACHE_DIR", path, 1);
     setenv("NEO_CACHE_DIR", path, 1);
+    setenv("cl_cache_dir", path, 1);
 }
 
 /* Not asked in this process: the CUDA toolkit's loader would damage its environment. */

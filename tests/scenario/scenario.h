@@ -12,6 +12,10 @@
 #define FAULTS "OPENCL_LAYERS=" BUILD_DIR "/tests/libtest_faults.so"
 #define KERNEL "__kernel void answer(__global int *out) { *out = VALUE; }\n"
 
+/* For tests that launch nothing: the macro NAME shows which code was compiled. */
+#define NAMES BUILD_DIR "/tests/names"
+#define NAMED_KERNEL "__kernel void NAME(__global int *out) { *out = 1; }\n"
+
 /* A miss that leaves no work for the finisher. */
 #define LOOK_ONLY "KILN_CACHE=readonly"
 

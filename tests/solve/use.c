@@ -307,15 +307,6 @@ static void device_without_double_refuses_f64_and_solves_f32(void **state)
     kiln_close(narrow);
 }
 
-static void example_solves_its_system(void **state)
-{
-    (void)state;
-    struct process example = RUN(BUILD_DIR "/examples/solve");
-    assert_exit(example, 0);
-    assert_contains(example.out, "cg: converged");
-    assert_contains(example.out, "x = 1 2 3\n");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -331,7 +322,6 @@ int main(void)
         GROUP_TEST(wrong_vectors_are_refused_and_the_solver_lives_on),
         GROUP_TEST(strangers_and_unordered_queues_are_refused),
         GROUP_TEST(device_without_double_refuses_f64_and_solves_f32),
-        GROUP_TEST(example_solves_its_system),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);
 }

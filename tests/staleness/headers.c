@@ -100,7 +100,8 @@ static const char *const spellings[] = {
 static void every_spelling_of_an_include_is_followed(void **state)
 {
     (void)state;
-    require_pocl();
+    if (strstr(platform_name(), "NVIDIA"))
+        skip_because("it has not been tried with NVIDIA's compiler");
     const char *options = FOLDERS " -w";
     struct buffer source = {0};
     buffer_add_text(&source, "\xef\xbb\xbf");

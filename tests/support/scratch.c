@@ -95,6 +95,7 @@ int scratch_enter(void **state)
     setenv("CUDA_CACHE_PATH", text_of("%s/cuda", root), 1);
     setenv("MESA_SHADER_CACHE_DIR", root, 1);
     setenv("NEO_CACHE_DIR", root, 1);
+    setenv("cl_cache_dir", root, 1); /* the same in 22.43, where it also turns the cache on */
     return 0;
 }
 

@@ -238,18 +238,6 @@ static void winner_holds_only_while_nothing_changes(void **state)
     assert_int_equal(output(k), RIGHT_VALUE);
 }
 
-static void example_remembers_its_winner_for_one_device(void **state)
-{
-    (void)state;
-    const char *example = BUILD_DIR "/examples/tune";
-    write_text("tune.cl", read_bytes(SOURCE_DIR "/examples/tune.cl", NULL));
-    assert_contains(RUN(example).out, "tuned: EACH=");
-    assert_contains(RUN(example).out, "stored: EACH=");
-    if (!kiln_device_matches(kiln_device_describe(k), "platform=Portable"))
-        skip_because("only PoCL can be told to show another device");
-    assert_contains(RUN("POCL_DEVICES=basic", example).out, "tuned: EACH=");
-}
-
 static void cache_modes_are_followed(void **state)
 {
     (void)state;
@@ -345,7 +333,6 @@ int main(void)
         TUNE_TEST(cancelling_stores_nothing_and_is_no_failure),
         TUNE_TEST(bad_requests_are_explained),
         TUNE_TEST(winner_holds_only_while_nothing_changes),
-        TUNE_TEST(example_remembers_its_winner_for_one_device),
         TUNE_TEST(cache_modes_are_followed),
         TUNE_TEST(damaged_or_forged_record_is_ignored),
         TUNE_TEST(cache_commands_know_tunings),
