@@ -13,10 +13,11 @@ int main(void)
     float x[3];
 
     kiln *k = kiln_open(NULL);
-    kiln_solver *solver =
-        kiln_solver_create(k, KILN_SOLVER_OPTIONS(.type = KILN_FLOAT, .n = 3, .values = values,
-                                                  .row_starts = row_starts, .columns = columns));
-    const kiln_solution *solution = kiln_solve(k, solver, KILN_SOLVE_OPTIONS(.b = b, .x = x));
+    kiln_solver *solver = kiln_solver_create(
+        k, KILN_SOLVER_OPTIONS(.type = KILN_FLOAT, .n = 3, .row_starts = row_starts,
+                               .columns = columns, .values_array = KILN_INPUT(values)));
+    const kiln_solution *solution = kiln_solve(
+        k, solver, KILN_SOLVE_OPTIONS(.b_array = KILN_INPUT(b), .x_array = KILN_OUTPUT(x)));
     if (solution)
         printf("%s: %s\n", solution->method_name, solution->message);
     else

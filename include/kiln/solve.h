@@ -1,12 +1,16 @@
 /* Solving Ax = b on the device, by iteration. docs/solver.md has the methods and their limits.
  *
- *   kiln_solver *solver = kiln_solver_create(k, KILN_SOLVER_OPTIONS(.type = KILN_DOUBLE, .n = n,
- *                                                                   .values = a));
- *   const kiln_solution *solution = kiln_solve(k, solver, KILN_SOLVE_OPTIONS(.b = b, .x = x));
+ *   kiln_solver *solver = kiln_solver_create(
+ *       k, KILN_SOLVER_OPTIONS(.type = KILN_DOUBLE, .n = n, .values_array = KILN_INPUT(a)));
+ *   const kiln_solution *solution = kiln_solve(
+ *       k, solver, KILN_SOLVE_OPTIONS(.b_array = KILN_INPUT(b), .x_array = KILN_OUTPUT(x)));
  *
  * Wrong arguments and the device's failures stick, as everywhere. What the numbers do is no
- * failure, but an outcome: check that too. Each array is given either in host memory or as a
- * buffer of the kiln's context. */
+ * failure, but an outcome: check that too.
+ *
+ * Each array of numbers is given in one of three ways: `b_array` is host memory whose type is
+ * checked, `b_buffer` is a buffer of the kiln's context, and `b` is a bare pointer to host memory,
+ * which cannot be checked. */
 #ifndef KILN_SOLVE_H
 #define KILN_SOLVE_H
 
@@ -44,6 +48,8 @@ typedef struct kiln_solver_options {
     bool stop_on_change; /* Jacobi stops when no element of x moves by more than the tolerance */
 
     cl_device_type tuned_for; /* CL_DEVICE_TYPE_GPU or _CPU; by default, the device's */
+
+    kiln_input values_array;
 } kiln_solver_options;
 
 #define KILN_SOLVER_OPTIONS(...) KILN_SIZED_(kiln_solver_options, __VA_ARGS__)
@@ -74,6 +80,10 @@ typedef struct kiln_solve_options {
     size_t max_iterations; /* 10,000 */
     kiln_progress_function *progress;
     void *user_data;
+
+    kiln_input b_array;
+    kiln_output x_array;
+    kiln_input guess_array;
 } kiln_solve_options;
 
 #define KILN_SOLVE_OPTIONS(...) KILN_SIZED_(kiln_solve_options, __VA_ARGS__)

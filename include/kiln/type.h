@@ -107,4 +107,34 @@ template <class Type> constexpr kiln_type kiln_host_type_(Type *elements)
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
+/* An array in host memory together with the type of its elements, for a field of an options struct:
+ * `.b_array = KILN_INPUT(b), .x_array = KILN_OUTPUT(x)`. Kiln reads an input and writes an output.
+ * The call that gets one fails with CL_INVALID_VALUE if it needs another scalar type. As with
+ * kiln_read(), void and char pointers fit any type. A NULL pointer leaves the field unset. */
+typedef struct kiln_input {
+    const void *elements;
+    kiln_type type;
+} kiln_input;
+
+typedef struct kiln_output {
+    void *elements;
+    kiln_type type;
+} kiln_output;
+
+#define KILN_INPUT(pointer) kiln_input_of(KILN_HOST_TYPE_(pointer), (pointer))
+#define KILN_OUTPUT(pointer) kiln_output_of(KILN_HOST_TYPE_(pointer), (pointer))
+
+/* The same for a type that is known only at run time. */
+static inline kiln_input kiln_input_of(kiln_type type, const void *elements)
+{
+    kiln_input input = {elements, type};
+    return input;
+}
+
+static inline kiln_output kiln_output_of(kiln_type type, void *elements)
+{
+    kiln_output output = {elements, type};
+    return output;
+}
+
 #endif

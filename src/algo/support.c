@@ -55,6 +55,31 @@ cl_int support_check_host(const kiln *k, const char *name, const void *host, str
     return error->code;
 }
 
+cl_int support_take_input(const char *name, kiln_input array, kiln_type type, const void **host,
+                          struct error *error)
+{
+    if (!array.elements)
+        return error->code;
+    kiln_type given = kiln_type_scalar(array.type);
+    bool is_bytes = array.type == KILN_UNTYPED || given == KILN_CHAR || given == KILN_UCHAR;
+    if (*host)
+        error_set(error, CL_INVALID_VALUE, "give either %s or %s_array, not both", name, name);
+    else if (given != type && !is_bytes)
+        error_set(error, CL_INVALID_VALUE, "%s_array points to %s, but the type is %s", name,
+                  kiln_type_name(array.type), kiln_type_name(type));
+    *host = array.elements;
+    return error->code;
+}
+
+cl_int support_take_output(const char *name, kiln_output array, kiln_type type, void **host,
+                           struct error *error)
+{
+    const void *bare = *host;
+    if (array.elements)
+        *host = array.elements;
+    return support_take_input(name, kiln_input_of(array.type, array.elements), type, &bare, error);
+}
+
 bool support_is_aligned(cl_mem buffer, size_t bytes)
 {
     void *storage = NULL;

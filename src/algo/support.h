@@ -21,6 +21,13 @@ cl_int support_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln
 /* That a host pointer is none of Kiln's typed buffers, which C converts without a word. */
 cl_int support_check_host(const kiln *k, const char *name, const void *host, struct error *error);
 
+/* Moves a caller's typed array, if there is one, to `*host`, the bare pointer of the same name.
+ * Its elements must fit `type` by kiln_read()'s rule, and only one of the two may be set. */
+cl_int support_take_input(const char *name, kiln_input array, kiln_type type, const void **host,
+                          struct error *error);
+cl_int support_take_output(const char *name, kiln_output array, kiln_type type, void **host,
+                           struct error *error);
+
 /* Whether a buffer starts at a multiple of `bytes`, up to 128. One that is backed by the caller's
  * memory may not. */
 bool support_is_aligned(cl_mem buffer, size_t bytes);

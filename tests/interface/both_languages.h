@@ -198,6 +198,9 @@ static void options_know_their_size_and_default_to_zero(void **state)
     assert_sized(KILN_QUEUE_OPTIONS(), kiln_queue_options);
     assert_sized(KILN_SOLVE_OPTIONS(), kiln_solve_options);
     assert_sized(KILN_SOLVER_OPTIONS(), kiln_solver_options);
+    float floats[1] = {0};
+    assert_int_equal(KILN_SOLVE_OPTIONS(.b_array = KILN_INPUT(floats))->b_array.type, KILN_FLOAT);
+    assert_ptr_equal(KILN_SOLVE_OPTIONS(.x_array = KILN_OUTPUT(floats))->x_array.elements, floats);
     assert_sized(KILN_TRANSFER_OPTIONS(), kiln_transfer_options);
     assert_sized(KILN_TUNE_OPTIONS(), kiln_tune_options);
     assert_string_equal(KILN_GL_OPTIONS(.options = KILN_OPTIONS(.device = "gpu"))->options->device,

@@ -253,6 +253,37 @@ static void wrong_vectors_are_refused_and_the_solver_lives_on(void **state)
     assert_not_solved(solver, "none of this kiln's", KILN_SOLVE_OPTIONS(.b = two, .x = x));
 }
 
+static void host_arrays_of_another_type_are_refused(void **state)
+{
+    (void)state;
+    const double rows[2][2] = {{2, 1}, {1, 2}}, b[] = {4, 5};
+    double x[2] = {0};
+    float floats[4] = {0};
+    int64_t wholes[2] = {0};
+    assert_invalid("values_array points to float, but the type is double", .type = KILN_DOUBLE,
+                   .n = 2, .values_array = KILN_INPUT(floats));
+    assert_invalid("values_array points to double, but the type is float", .type = KILN_FLOAT,
+                   .n = 2, .values_array = KILN_INPUT(rows));
+    assert_invalid("either values or values_array", DENSE, .values_array = KILN_INPUT(rows));
+    kiln_solver *solver = kiln_solver_create(
+        k, KILN_SOLVER_OPTIONS(.type = KILN_DOUBLE, .n = 2, .row_starts = two_starts,
+                               .columns = two_columns, .values_array = KILN_INPUT(rows)));
+    assert_not_solved(solver, "b_array points to float",
+                      KILN_SOLVE_OPTIONS(.x = x, .b_array = KILN_INPUT(floats)));
+    assert_not_solved(solver, "x_array points to float",
+                      KILN_SOLVE_OPTIONS(.b = b, .x_array = KILN_OUTPUT(floats)));
+    assert_not_solved(solver, "guess_array points to long",
+                      KILN_SOLVE_OPTIONS(.b = b, .x = x, .guess_array = KILN_INPUT(wholes)));
+    assert_not_solved(solver, "either x or x_array",
+                      KILN_SOLVE_OPTIONS(.b = b, .x = x, .x_array = KILN_OUTPUT(x)));
+    const kiln_solve_options *options =
+        KILN_SOLVE_OPTIONS(.b_array = KILN_INPUT((const void *)b), .x_array = KILN_OUTPUT(x),
+                           .guess_array = KILN_INPUT(x));
+    assert_int_equal(kiln_solve(k, solver, options)->iterations, 2);
+    assert_true(fabs(x[0] - 1) < 1e-12 && fabs(x[1] - 2) < 1e-12);
+    assert_int_equal(kiln_solve(k, solver, options)->iterations, 0);
+}
+
 static void strangers_and_unordered_queues_are_refused(void **state)
 {
     (void)state;
@@ -320,6 +351,7 @@ int main(void)
         GROUP_TEST(matrix_that_does_not_fit_together_is_refused),
         GROUP_TEST(matrix_too_large_for_the_device_is_refused_unread),
         GROUP_TEST(wrong_vectors_are_refused_and_the_solver_lives_on),
+        GROUP_TEST(host_arrays_of_another_type_are_refused),
         GROUP_TEST(strangers_and_unordered_queues_are_refused),
         GROUP_TEST(device_without_double_refuses_f64_and_solves_f32),
     };

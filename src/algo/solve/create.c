@@ -103,7 +103,8 @@ kiln_solver *solver_create(kiln *k, const kiln_solver_options *options, const st
         return NULL;
     if (!sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_solver_options, tuned_for),
                     &error) &&
-        !check_options(k, &own, &error)) {
+        !check_options(k, &own, &error) &&
+        !support_take_input("values", own.values_array, own.type, &own.values, &error)) {
         *solver = (kiln_solver){.k = k,
                                 .device = kiln_device(k),
                                 .type = own.type,

@@ -35,6 +35,9 @@ static cl_int read_options(struct attempt *attempt, const kiln_solve_options *gi
     const kiln_solver *solver = attempt->solver;
     kiln_solve_options *own = &attempt->options;
     sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_solve_options, user_data), error);
+    support_take_input("b", own->b_array, solver->type, &own->b, error);
+    support_take_output("x", own->x_array, solver->type, &own->x, error);
+    support_take_input("guess", own->guess_array, solver->type, &own->guess, error);
     if (own->count && own->count != solver->n)
         error_set(error, CL_INVALID_VALUE,
                   "the vectors have %zu elements, but the matrix has %zu rows", own->count,
