@@ -22,7 +22,7 @@ void driver_cache_mark_options(const struct plan *plan, struct bytes stamps, boo
     buffer_add(&overlooked, buffer_bytes(&plan->variables));
     is_unpredictable |= plan->obstacle.size || plan->scan.doubts_assembly;
     /* With the stamps, code that was compiled while a header changed is never asked for again. */
-    if (target_driver_release(target) < driver->cache_misses_headers_before) {
+    if (!driver->cache_sees_headers) {
         buffer_add(&overlooked, buffer_bytes(&plan->scan.includes));
         buffer_add(&overlooked, buffer_bytes(&plan->scan.stamps));
         buffer_add(&overlooked, stamps);

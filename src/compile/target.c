@@ -180,11 +180,3 @@ bool site_repeats_identity(const struct site *site, size_t place)
             return true;
     return false;
 }
-
-long target_driver_release(const struct target *target)
-{
-    char version[16];
-    snprintf(version, sizeof version, "%.*s",
-             BYTES_FORMAT(fields_find(buffer_bytes(&target->identity), MANIFEST_DRIVER)));
-    return strtol(version, NULL, 10);
-}

@@ -34,9 +34,6 @@ bool target_has_compiler_of(const struct target *target, struct bytes manifest);
 /* Looks at the compiler and the chip again, and tells whether they are as they were. */
 bool target_is_current(const struct target *target, const cl_icd_dispatch *cl);
 
-/* The number that its driver's version starts with. */
-long target_driver_release(const struct target *target);
-
 /* All borrowed. The targets are of one platform, and there is at least one. */
 struct site {
     const cl_icd_dispatch *cl;

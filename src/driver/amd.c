@@ -35,7 +35,6 @@ const struct driver driver_amd = {
     .assembler_reads_files = true,
 
     .cache_variables = LIST("AMD_COMGR_CACHE_DIR"),
-    .cache_misses_headers_before = ANY_RELEASE, /* 7.0 caches no job that reads one; later may */
 
     .source_names = LIST("CompileSource:"),
 

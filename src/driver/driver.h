@@ -29,9 +29,6 @@ struct compiler_files {
     const char *beside, *pattern;
 };
 
-/* For a fault that no release is known to be free of. */
-#define ANY_RELEASE LONG_MAX
-
 /* A list of texts, which ends with NULL. */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -70,7 +67,7 @@ struct driver {
     bool has_no_cache;
     const char *const *cache_variables; /* whole names of those that say where it is */
     const char *const *cache_limiters;  /* and of those that could keep things out of it */
-    long cache_misses_headers_before;   /* the first release in which it sees a changed header */
+    bool cache_sees_headers;            /* it goes by the preprocessed source */
     bool links_take_definitions;        /* clLinkProgram accepts -D, and the cache goes by it */
 
     /* Its logs. */

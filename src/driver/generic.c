@@ -16,7 +16,6 @@ const struct driver driver_generic = {
     .assembler_reads_files = true,
 
     .cache_variables = LIST("XDG_CACHE_HOME", "HOME"),
-    .cache_misses_headers_before = ANY_RELEASE,
 
     .source_names = LIST("input.cl:"),
     .numbers_sources = true,

@@ -63,7 +63,6 @@ const struct driver driver_intel_gpu = {
     .system_folders = LIST("/usr/local/include", "include", "/usr/include"),
 
     .cache_variables = LIST("NEO_CACHE_DIR", "cl_cache_dir"),
-    .cache_misses_headers_before = ANY_RELEASE,
 
     .numbers_sources = true,
 

@@ -6,7 +6,9 @@
  *
  * The cubin is the driver's own, taken from the cache file that it writes for the PTX. libcuda's
  * linker also makes one, but not the same: the driver then lists that one's helper functions as
- * kernels, and it is compiled without the options that the driver gives its own. */
+ * kernels, and it is compiled without the options that the driver gives its own.
+ *
+ * Its own cache overlooks a header that appears where __has_include had found none. */
 #include "driver/driver.h"
 
 #include "base/file.h"
@@ -110,7 +112,6 @@ const struct driver driver_nvidia = {
 
     .cache_variables = LIST("CUDA_CACHE_PATH"),
     .cache_limiters = LIST("CUDA_CACHE_DISABLE", "CUDA_CACHE_MAXSIZE"),
-    .cache_misses_headers_before = 565, /* as is reported; 580 does not */
 
     .source_names = LIST("<kernel>:"),
     .log_noise = LIST("is a kernel, so overriding noinline attribute"),

@@ -90,6 +90,7 @@ const struct driver driver_pocl = {
     .assembler_reads_files = true,
 
     .cache_variables = LIST("POCL_CACHE_DIR"),
+    .cache_sees_headers = true,
     .links_take_definitions = true,
 
     .source_names = LIST("tempfile_"),

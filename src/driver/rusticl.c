@@ -24,7 +24,6 @@ const struct driver driver_rusticl = {
     .system_folders = LIST("/usr/local/include", "/usr/include"),
 
     .cache_variables = LIST("MESA_SHADER_CACHE_DIR"),
-    .cache_misses_headers_before = ANY_RELEASE,
 
     .source_names = LIST("input.cl:"),
 
