@@ -16,8 +16,8 @@
     kiln_buffer_from((k), KILN_HOST_TYPE_(data), sizeof *(data), (count), (data))
 
 /* What kiln_array() calls. `element_size` may be 0 unless `type` is KILN_UNTYPED; one that is not
- * the type's is CL_INVALID_VALUE. The contents are undefined if `data` is NULL. An empty buffer,
- * and one larger than the device allows, are CL_INVALID_BUFFER_SIZE. */
+ * the type's is CL_INVALID_VALUE. The contents are undefined if `data` is NULL. A buffer may be
+ * empty. One larger than the device allows is CL_INVALID_BUFFER_SIZE. */
 KILN_API cl_mem kiln_buffer_from(kiln *k, kiln_type type, size_t element_size, size_t count,
                                  const void *data);
 
@@ -50,7 +50,7 @@ KILN_API cl_mem kiln_buffer_create(kiln *k, const kiln_buffer_options *options);
 
 /* A view of part of a buffer or of another view, with its type and access. It keeps the storage
  * alive. An offset that the devices cannot address is CL_MISALIGNED_SUB_BUFFER_OFFSET, and the
- * message gives the alignment. An empty view is CL_INVALID_BUFFER_SIZE. */
+ * message gives the alignment. An empty view may have any offset up to the end. */
 KILN_API cl_mem kiln_sub_buffer(kiln *k, cl_mem buffer, size_t offset, size_t size);
 
 /* Copy the first `size` bytes of a buffer to or from the host, on the active queue, and return when
@@ -95,8 +95,8 @@ KILN_API cl_int kiln_fill_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type
 
 /* A host pointer to part of a buffer, usable from the command's end until kiln_unmap() or
  * kiln_close(), even if the buffer is released first. `access` is CL_MAP_READ, CL_MAP_WRITE, both
- * (also for zero) or CL_MAP_WRITE_INVALIDATE_REGION; others, and an empty range, are
- * CL_INVALID_VALUE. A mapped pinned buffer is the fastest host memory for transfers with other
+ * (also for zero) or CL_MAP_WRITE_INVALIDATE_REGION; others are CL_INVALID_VALUE. An empty range
+ * gives a pointer too. A mapped pinned buffer is the fastest host memory for transfers with other
  * buffers. */
 KILN_API void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags access,
                         const kiln_when *when);

@@ -60,6 +60,9 @@ static inline kiln_range kiln_shifted(kiln_range range, kiln_range offset)
  * local size that does not fit CL_INVALID_WORK_GROUP_SIZE. An empty range runs nothing. Messages
  * call every launch kiln_run, and count its arguments from 1.
  *
+ * Memory that a kiln has mapped is CL_INVALID_OPERATION, unless it is mapped for reading and the
+ * parameter is const or constant.
+ *
  * They call these two, which take any number of arguments. A kernel that was made with raw calls is
  * asked for its signature at each launch, which is slower. */
 KILN_API cl_int kiln_launch(kiln *k, cl_kernel kernel, const kiln_range *range,

@@ -18,7 +18,9 @@ typedef struct kiln_layout {
 
 typedef struct kiln_rectangle {
     size_t struct_size;
-    size_t extent[3]; /* in bytes, rows and slices; none is zero, so 2D is {width, height, 1} */
+    /* In bytes, rows and slices, so 2D is {width, height, 1}. With a width or a height of zero,
+     * nothing moves. A width with no slices is CL_INVALID_VALUE, since the 1 may be forgotten. */
+    size_t extent[3];
     kiln_layout from;
     kiln_layout to;
 } kiln_rectangle;

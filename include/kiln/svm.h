@@ -18,8 +18,8 @@ typedef struct kiln_svm_options {
 
 #define KILN_SVM_OPTIONS(...) KILN_SIZED_(kiln_svm_options, __VA_ARGS__)
 
-/* A `type *` to `count` elements with undefined contents; `options` may be NULL. An empty
- * allocation, and one larger than the device allows, are CL_INVALID_BUFFER_SIZE. A grain that the
+/* A `type *` to `count` elements with undefined contents; `options` may be NULL. It may be empty.
+ * An allocation that is larger than the device allows is CL_INVALID_BUFFER_SIZE. A grain that the
  * device lacks is CL_INVALID_OPERATION.
  *
  * kiln_release() frees it. That first waits as kiln_wait() does, then for every other queue that

@@ -22,13 +22,14 @@ KILN_API kiln_vector *kiln_vector_create(kiln *k, kiln_type type, size_t element
 
 /* These never fail, and give zero or NULL for a NULL vector. The buffer is borrowed, for kernels
  * and for the calls of kiln/buffer.h, which check against the vector's length. Another takes its
- * place when the capacity grows. */
+ * place when the capacity grows, and using the old one is then CL_INVALID_OPERATION. */
 KILN_API size_t kiln_vector_length(const kiln_vector *vector);
 KILN_API size_t kiln_vector_capacity(const kiln_vector *vector);
 KILN_API cl_mem kiln_vector_buffer(const kiln_vector *vector);
 
-/* Both keep the elements, and new ones are zero. The capacity never shrinks. Growing waits for
- * earlier work on the active queue; work on other queues must be done by then. */
+/* Both keep the elements, and new ones are zero. The capacity never shrinks, and grows by half or
+ * more. Growing waits for earlier work on the active queue; work on other queues must be done by
+ * then. While the buffer is mapped for writing, growing is CL_INVALID_OPERATION. */
 KILN_API cl_int kiln_vector_resize(kiln *k, kiln_vector *vector, size_t length);
 KILN_API cl_int kiln_vector_reserve(kiln *k, kiln_vector *vector, size_t capacity);
 

@@ -46,7 +46,7 @@ struct request {
 };
 
 /* Returns how many there are, or 0 unless all are positive. */
-static cl_uint parse_sizes(const char *text, size_t sizes[3])
+static cl_uint parse_positive_sizes(const char *text, size_t sizes[3])
 {
     size_t count = number_parse_counts(text, ',', sizes, 3);
     for (size_t i = 0; i < count; i++)
@@ -57,15 +57,15 @@ static cl_uint parse_sizes(const char *text, size_t sizes[3])
 
 static enum status parse_range(const struct command_line *line, kiln_range *range)
 {
-    static const char form[] = "one to three positive whole numbers, such as 1024 or 64,64";
     const char *global = option_value(line, &global_option);
     const char *local = option_value(line, &local_option);
     if (!global)
         return FAIL_USAGE("run needs --global N, the number of work-items");
     *range = kiln_1d(1);
-    range->dimensions = parse_sizes(global, range->global);
+    range->dimensions = (cl_uint)number_parse_counts(global, ',', range->global, 3);
     if (!range->dimensions)
-        return option_refuse(line, &global_option, form);
+        return option_refuse(line, &global_option,
+                             "one to three whole numbers, such as 1024 or 64,64");
     size_t items = 1;
     for (cl_uint i = 0; i < range->dimensions; i++)
         if (__builtin_mul_overflow(items, range->global[i], &items))
@@ -73,9 +73,10 @@ static enum status parse_range(const struct command_line *line, kiln_range *rang
     if (!local)
         return STATUS_DONE;
 
-    cl_uint dimensions = parse_sizes(local, range->local);
+    cl_uint dimensions = parse_positive_sizes(local, range->local);
     if (!dimensions)
-        return option_refuse(line, &local_option, form);
+        return option_refuse(line, &local_option,
+                             "one to three positive whole numbers, such as 64 or 8,8");
     if (dimensions != range->dimensions)
         return FAIL_USAGE("--local %s and --global %s differ in dimensions", local, global);
     return STATUS_DONE;

@@ -15,10 +15,11 @@ struct context {
 
     struct live_cache programs; /* has its own lock */
 
-    pthread_mutex_t mutex; /* guards the next three */
+    pthread_mutex_t mutex; /* guards the next four */
     struct registered_source *sources;
-    struct given_key *keys;  /* program/key_table.h */
-    struct memory *memories; /* memory/memory.h */
+    struct given_key *keys;      /* program/key_table.h */
+    struct memory *memories;     /* memory/memory.h */
+    struct mapped_range *mapped; /* memory/mapped.h */
 
     /* The register's. */
     struct context *prev, *next;

@@ -50,7 +50,7 @@ static void wrong_usage_names_the_word(void **state)
     const char *cases[][2] = {
         {"--global 1 a=1", "a FILE and a KERNEL"},
         {"saxpy a=1", "needs --global"},
-        {"saxpy --global 0", "not '0'"},
+        {"saxpy --global 4 --local 0", "not '0'"},
         {"saxpy --global -1", "not '-1'"},
         {"saxpy --global 1,2,3,4", "not '1,2,3,4'"},
         {"saxpy --global 4294967296,4294967296", "too large"},

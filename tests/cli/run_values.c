@@ -95,6 +95,10 @@ static void empty_array_is_a_buffer_of_nothing(void **state)
     save_array("in.npy", (struct npy_array){NPY_FLOAT32, {2, {0, 3}}, NULL});
     assert_string_equal(output_of(text_of("%s --save f=out.npy", keeping("f=@in.npy"))), "");
     assert_saved("out.npy", NPY_FLOAT32, "(0, 3)", "");
+    assert_string_equal(output_of("saxpy --global 0 a=2 x=zeros:0 y=zeros:0 --print y"), "");
+    assert_string_equal(output_of("saxpy --global 1,0 --local 1,4 a=2 x=1 y=5 --print y"), "5\n");
+    assert_string_equal(
+        output_of("group_sums --global 0 x=zeros:0 sums=7 scratch=local:0 --print sums"), "7\n");
 }
 
 static void other_dtype_is_converted_only_on_request(void **state)

@@ -59,8 +59,6 @@ static void allocations_are_aligned_and_their_sizes_checked(void **state)
     }
     assert_null(kiln_svm_alloc(k, int, 1, KILN_SVM_OPTIONS(.alignment = 48)));
     assert_failed(k, CL_INVALID_VALUE, "48 is not a power of two");
-    assert_null(kiln_svm_alloc(k, int, 0, NULL));
-    assert_failed(k, CL_INVALID_BUFFER_SIZE, "empty");
     assert_null(kiln_svm_alloc(k, int, SIZE_MAX / 4 + 2, NULL));
     assert_failed(k, CL_INVALID_BUFFER_SIZE, "allows in one allocation");
     assert_null(kiln_svm_alloc(k, char, SIZE_MAX, NULL));

@@ -48,8 +48,8 @@ static void transfer_past_the_end_or_of_another_type_is_refused(void **state)
 static void impossible_sizes_are_refused(void **state)
 {
     (void)state;
-    assert_null(kiln_zeros(k, KILN_FLOAT, 0));
-    assert_failed(k, CL_INVALID_BUFFER_SIZE, "empty");
+    assert_null(kiln_buffer_from(k, KILN_UNTYPED, 0, 4, NULL));
+    assert_failed(k, CL_INVALID_BUFFER_SIZE, "need a size");
     assert_null(kiln_zeros(k, KILN_FLOAT, SIZE_MAX / 4 + 2));
     assert_failed(k, CL_INVALID_BUFFER_SIZE, "allows in one buffer");
     assert_null(kiln_zeros(k, 77, 1));

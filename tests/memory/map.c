@@ -49,8 +49,6 @@ static void each_mapping_ends_once(void **state)
     assert_failed(k, CL_INVALID_VALUE, "no mapping of that buffer");
     assert_null(kiln_map(k, buffer, 0, 16, 64, NULL));
     assert_failed(k, CL_INVALID_VALUE, "is not CL_MAP_READ");
-    assert_null(kiln_map(k, buffer, 0, 0, CL_MAP_READ, NULL));
-    assert_failed(k, CL_INVALID_VALUE, "empty");
 }
 
 static void unmap_runs_after_a_failure(void **state)

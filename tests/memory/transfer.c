@@ -108,7 +108,7 @@ static void conflicting_options_are_refused(void **state)
         kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.count = 8, .host_access = CL_MEM_READ_ONLY)));
     assert_failed(k, CL_INVALID_VALUE, "host_access is not one of");
     assert_null(kiln_buffer_create(k, NULL));
-    assert_failed(k, CL_INVALID_BUFFER_SIZE, "empty");
+    assert_failed(k, CL_INVALID_VALUE, "the options are NULL");
 }
 
 static void sub_buffers_nest_and_share_their_parent_s_storage(void **state)

@@ -205,10 +205,7 @@ static enum status parse_local(struct value *value, const char *text)
     const char *extent = after(text, "local:");
     if (!extent)
         return REFUSE(value, "local memory is written local:N, not '%s'", text);
-    enum status status = parse_extent(value, extent);
-    if (!status && value->count == 0)
-        return REFUSE(value, "'%s' must have at least one element", text);
-    return status;
+    return parse_extent(value, extent);
 }
 
 static enum status parse_numbers(struct value *value, const char *text, kiln_type prefix)

@@ -1,7 +1,7 @@
 /* Mapping images into host memory. */
 #include "runtime/image/area.h"
 #include "runtime/memory/flags.h"
-#include "runtime/owned.h"
+#include "runtime/memory/mapped.h"
 
 #include <stdlib.h>
 
@@ -10,12 +10,13 @@ struct mapping {
     kiln_image_mapping view; /* its pixels are NULL once they are unmapped */
     cl_mem image;            /* these two are retained */
     cl_command_queue queue;
+    struct mapped_range range;
 };
 
 static void destroy_mapping(kiln *k, struct owned *owned)
 {
-    (void)k;
     struct mapping *mapping = (struct mapping *)owned;
+    mapped_remove(k, &mapping->range);
     if (mapping->view.pixels) {
         clFinish(mapping->queue); /* which may be out of order, with the map yet to run */
         clEnqueueUnmapMemObject(mapping->queue, mapping->image, mapping->view.pixels, 0, NULL,
@@ -60,6 +61,8 @@ const kiln_image_mapping *kiln_image_map(kiln *k, cl_mem image, cl_map_flags acc
     clRetainCommandQueue(mapping->queue = own.command.queue);
     if (owned_add(k, __func__, &mapping->owned))
         return NULL;
+    /* A kernel is given the whole image, so it does not matter which part is mapped. */
+    mapped_add(k, &mapping->range, image, &(struct memory_facts){0}, 0, SIZE_MAX, access);
     if (!enqueue_map(k, &own, access, mapping))
         return &mapping->view;
     owned_destroy(k, &mapping->owned);

@@ -3,10 +3,12 @@
 
 #include "base/type.h"
 #include "runtime/image/format.h"
-#include "runtime/memory/memory.h"
+#include "runtime/memory/mapped.h"
 #include "runtime/svm/allocation.h"
 
 #include <inttypes.h>
+
+#define MAPPED "is mapped; unmap it before the launch"
 
 /* C has one type for vectors of three and of four. */
 static bool value_type_fits(kiln_type wanted, kiln_type passed)
@@ -104,8 +106,8 @@ static cl_int set(const kiln_device_info *device, cl_kernel kernel, cl_uint inde
         return clSetKernelArg(kernel, index, sizeof argument->value.pointer, &argument->value);
     case KILN_ARGUMENT_NULL:
         return clSetKernelArg(kernel, index, sizeof(cl_mem), &(cl_mem){NULL});
-    case KILN_ARGUMENT_LOCAL:
-        return clSetKernelArg(kernel, index, argument->size, NULL);
+    case KILN_ARGUMENT_LOCAL: /* OpenCL refuses a size of zero */
+        return clSetKernelArg(kernel, index, argument->size ? argument->size : 1, NULL);
     case KILN_ARGUMENT_SVM:
         if (!device->svm)
             return CL_INVALID_OPERATION;
@@ -218,7 +220,8 @@ static size_t size_if_exact(const kiln *k, const kiln_parameter *parameter,
             (const struct memory *)owned_find(k, argument->value.memory, &memory_kind);
         bool fits = own && is_pointer(parameter) && !own->facts.is_image &&
                     own->facts.type == parameter->type && !own->facts.withheld &&
-                    !own->facts.parent;
+                    !own->facts.parent &&
+                    !atomic_load_explicit(&own->is_mapped, memory_order_relaxed);
         return fits ? sizeof(cl_mem) : 0;
     }
     bool fits = argument->kind == KILN_ARGUMENT_SCALAR && argument->type == parameter->type &&
@@ -251,11 +254,27 @@ static cl_int check_memory(kiln *k, const struct kernel_facts *kernel, size_t in
     const char *obstacle = is_alien ? "belongs to another context" : NULL;
     if (facts.withheld || facts.parent)
         obstacle = memory_obstacle(k, memory);
+    if (!obstacle &&
+        mapped_forbids(k, memory, parameter_only_reads(&kernel->parameters.list[index])))
+        obstacle = MAPPED;
     if (!obstacle)
         return CL_SUCCESS;
     return state_fail(k, LAUNCH_OPERATION, is_alien ? CL_INVALID_CONTEXT : CL_INVALID_OPERATION,
                       "%s: argument %zu '%s' %s", kernel->parameters.signature.name, index + 1,
                       kernel->parameters.list[index].name, obstacle);
+}
+
+static cl_int check_svm(kiln *k, cl_command_queue queue, const struct kernel_facts *kernel,
+                        size_t index, const void *pointer)
+{
+    const kiln_parameter *parameter = &kernel->parameters.list[index];
+    struct allocation_place place;
+    if (allocation_use(k, LAUNCH_OPERATION, pointer, queue, &place))
+        return kiln_status(k);
+    if (!place.mapped_for || (place.mapped_for == CL_MAP_READ && parameter_only_reads(parameter)))
+        return CL_SUCCESS;
+    return state_fail(k, LAUNCH_OPERATION, CL_INVALID_OPERATION, "%s: argument %zu '%s' " MAPPED,
+                      kernel->parameters.signature.name, index + 1, parameter->name);
 }
 
 __attribute__((noinline)) static cl_int check_and_set(kiln *k, cl_command_queue queue,
@@ -272,9 +291,8 @@ __attribute__((noinline)) static cl_int check_and_set(kiln *k, cl_command_queue 
         argument->kind == KILN_ARGUMENT_MEMORY || argument->kind == KILN_ARGUMENT_UNTYPED_MEMORY;
     if (!status && is_memory && check_memory(k, kernel, index, argument->value.memory))
         return kiln_status(k);
-    struct allocation_place place;
     if (!status && argument->kind == KILN_ARGUMENT_SVM &&
-        allocation_use(k, LAUNCH_OPERATION, argument->value.pointer, queue, &place))
+        check_svm(k, queue, kernel, index, argument->value.pointer))
         return kiln_status(k);
     if (!status)
         status = set(device, kernel->handle, (cl_uint)index, argument);

@@ -9,6 +9,9 @@
 
 #include <inttypes.h>
 
+#define STORAGE_FLAGS                                                                              \
+    ((cl_mem_flags)(CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR))
+
 static cl_int measure(kiln *k, const char *operation, kiln_type type, size_t element_size,
                       size_t count, size_t *size)
 {
@@ -26,8 +29,9 @@ static cl_int measure(kiln *k, const char *operation, kiln_type type, size_t ele
                           "%zu elements of %zu bytes are more than the %" PRIu64
                           " bytes that %s allows in one buffer",
                           count, element_size, k->device->max_allocation, k->device->name);
-    if (*size == 0)
-        return state_fail(k, operation, CL_INVALID_BUFFER_SIZE, "a buffer cannot be empty");
+    if (element_size == 0)
+        return state_fail(k, operation, CL_INVALID_BUFFER_SIZE,
+                          "elements of no kiln_type need a size");
     return CL_SUCCESS;
 }
 
@@ -51,6 +55,17 @@ static cl_int choose_flags(kiln *k, const char *operation, const kiln_buffer_opt
     return CL_SUCCESS;
 }
 
+/* OpenCL has no empty buffers, so this one has storage that no check counts. */
+static cl_mem create_empty(kiln *k, const char *operation, kiln_type type, cl_mem_flags flags)
+{
+    struct memory_facts facts = {.type = type, .flags = flags & ~STORAGE_FLAGS};
+    cl_int status = CL_SUCCESS;
+    cl_mem buffer = clCreateBuffer(kiln_context(k), facts.flags, sizeof(cl_long16), NULL, &status);
+    if (state_check_call(k, operation, status, "clCreateBuffer"))
+        return NULL;
+    return memory_own(k, operation, buffer, facts);
+}
+
 cl_mem device_buffer_create(kiln *k, const char *operation, const kiln_buffer_options *options)
 {
     struct memory_facts facts = {.type = options->type};
@@ -58,6 +73,8 @@ cl_mem device_buffer_create(kiln *k, const char *operation, const kiln_buffer_op
         measure(k, operation, options->type, options->element_size, options->count, &facts.size) ||
         choose_flags(k, operation, options, &facts.flags))
         return NULL;
+    if (facts.size == 0)
+        return create_empty(k, operation, facts.type, facts.flags);
     cl_int status = CL_SUCCESS;
     void *host = options->backed_by ? options->backed_by : (void *)options->copy_from;
     cl_mem buffer = clCreateBuffer(kiln_context(k), facts.flags, facts.size, host, &status);
@@ -87,6 +104,10 @@ cl_mem kiln_buffer_create(kiln *k, const kiln_buffer_options *options)
     if (state_check(k) || state_read_sized(k, __func__, &own, sizeof own, options,
                                            SIZE_THROUGH(kiln_buffer_options, host_access)))
         return NULL;
+    if (!options) {
+        state_fail(k, __func__, CL_INVALID_VALUE, "the options are NULL");
+        return NULL;
+    }
     if (own.type == KILN_UNTYPED && !own.element_size)
         own.element_size = 1;
     return device_buffer_create(k, __func__, &own);
@@ -130,10 +151,10 @@ cl_mem kiln_sub_buffer(kiln *k, cl_mem buffer, size_t offset, size_t size)
     struct operand whole = {.name = "the buffer", .handle = buffer};
     if (state_check(k) || check_range(k, __func__, &whole, offset, size))
         return NULL;
-    size_t alignment = sub_buffer_alignment(k);
     if (size == 0)
-        state_fail(k, __func__, CL_INVALID_BUFFER_SIZE, "a sub-buffer cannot be empty");
-    else if (offset % alignment)
+        return create_empty(k, __func__, whole.facts.type, whole.facts.flags);
+    size_t alignment = sub_buffer_alignment(k);
+    if (offset % alignment)
         state_fail(k, __func__, CL_MISALIGNED_SUB_BUFFER_OFFSET,
                    "the offset %zu is not a multiple of the devices' alignment of %zu bytes",
                    offset, alignment);
@@ -146,9 +167,7 @@ cl_mem kiln_sub_buffer(kiln *k, cl_mem buffer, size_t offset, size_t size)
     facts.origin += offset;
     facts.size = size;
     cl_int status = CL_SUCCESS;
-    cl_mem_flags access =
-        facts.flags &
-        ~(cl_mem_flags)(CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    cl_mem_flags access = facts.flags & ~STORAGE_FLAGS;
     cl_mem part = clCreateSubBuffer(facts.parent, access, CL_BUFFER_CREATE_TYPE_REGION,
                                     &(cl_buffer_region){facts.origin, size}, &status);
     if (state_check_call(k, __func__, status, "clCreateSubBuffer"))

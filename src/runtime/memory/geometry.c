@@ -74,10 +74,13 @@ cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given, 
         return error_set(error, CL_INVALID_VALUE, "the rectangle is NULL");
     if (sized_read(&own, sizeof own, given, SIZE_THROUGH(kiln_rectangle, to), error))
         return error->code;
-    for (int axis = 0; axis < 3; axis++)
-        if (!(geometry->extent[axis] = own.extent[axis]))
-            return error_set(error, CL_INVALID_VALUE,
-                             "the extent along %c is 0; an unused axis has 1", "xyz"[axis]);
+    /* Rows in no slices look just like an extent whose last numbers were left out. */
+    if (own.extent[0] && !own.extent[2])
+        return error_set(error, CL_INVALID_VALUE, "the extent along %c is 0; an unused axis has 1",
+                         own.extent[1] ? 'z' : 'y');
+    if (!own.extent[0] || !own.extent[1])
+        return CL_SUCCESS;
+    memcpy(geometry->extent, own.extent, sizeof own.extent);
     if (resolve_side(&geometry->from, &own.from, own.extent, from, error) ||
         resolve_side(&geometry->to, &own.to, own.extent, to, error))
         return error->code;

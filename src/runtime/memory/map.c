@@ -3,9 +3,13 @@
 
 #include "runtime/memory/check.h"
 #include "runtime/memory/flags.h"
+#include "runtime/memory/mapped.h"
 #include "runtime/queue/command.h"
 
 #include <stdlib.h>
+
+/* What a mapping of no bytes points to, since NULL means a failure. */
+static cl_long16 nothing;
 
 /* Retains both handles, since the caller may release them first. */
 struct mapping {
@@ -14,6 +18,7 @@ struct mapping {
     cl_command_queue queue;
     void *pointer;
     size_t size;
+    struct mapped_range range;
 };
 
 /* A list, because drivers give the same pointer for several mappings. Newest first. */
@@ -22,8 +27,9 @@ struct mappings {
     struct mapping *list;
 };
 
-static void forget(struct mappings *mappings, struct mapping *mapping)
+static void forget(kiln *k, struct mappings *mappings, struct mapping *mapping)
 {
+    mapped_remove(k, &mapping->range);
     LL_DELETE(mappings->list, mapping);
     clReleaseMemObject(mapping->buffer);
     clReleaseCommandQueue(mapping->queue);
@@ -40,13 +46,12 @@ static void unmap_regardless(const struct mapping *mapping)
 
 static void destroy_mappings(kiln *k, struct owned *owned)
 {
-    (void)k;
     struct mappings *mappings = (struct mappings *)owned;
     while (mappings->list) {
         struct mapping *mapping = mappings->list;
         unmap_regardless(mapping);
         clFinish(mapping->queue);
-        forget(mappings, mapping);
+        forget(k, mappings, mapping);
     }
     free(owned);
 }
@@ -54,7 +59,7 @@ static void destroy_mappings(kiln *k, struct owned *owned)
 static const struct owned_kind mappings_kind = {.destroy = destroy_mappings};
 
 /* If memory runs out, it unmaps and returns NULL. */
-static void *remember(kiln *k, const char *operation, struct mapping made)
+static struct mapping *remember(kiln *k, const char *operation, struct mapping made)
 {
     struct mappings *mappings = owned_helper(k, operation, &mappings_kind, sizeof *mappings);
     struct mapping *mapping = mappings ? malloc(sizeof *mapping) : NULL;
@@ -67,7 +72,7 @@ static void *remember(kiln *k, const char *operation, struct mapping made)
     clRetainMemObject(made.buffer);
     clRetainCommandQueue(made.queue);
     LL_PREPEND(mappings->list, mapping);
-    return made.pointer;
+    return mapping;
 }
 
 void *map_pinned(kiln *k, const char *operation, cl_command_queue queue, size_t size)
@@ -77,7 +82,7 @@ void *map_pinned(kiln *k, const char *operation, cl_command_queue queue, size_t 
         return NULL;
     made.pointer = clEnqueueMapBuffer(queue, made.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                       size, 0, NULL, NULL, NULL);
-    void *pointer = made.pointer ? remember(k, operation, made) : NULL;
+    void *pointer = made.pointer && remember(k, operation, made) ? made.pointer : NULL;
     clReleaseMemObject(made.buffer);
     return pointer;
 }
@@ -92,11 +97,9 @@ bool map_contains(const kiln *k, const void *host)
     return false;
 }
 
-static cl_int check_map(kiln *k, const char *operation, const struct operand *buffer, size_t size,
+static cl_int check_map(kiln *k, const char *operation, const struct operand *buffer,
                         cl_map_flags flags)
 {
-    if (size == 0)
-        return state_fail(k, operation, CL_INVALID_VALUE, "a mapping cannot be empty");
     if (flags & CL_MAP_READ && check_host_access(k, operation, buffer, TO_HOST))
         return kiln_status(k);
     return flags == CL_MAP_READ ? CL_SUCCESS : check_host_access(k, operation, buffer, TO_DEVICE);
@@ -108,14 +111,18 @@ void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags 
     struct command command = {.operation = __func__, .bytes = size, .can_block = true};
     struct operand mapped = {.name = "the buffer", .handle = buffer};
     if (command_begin(k, &command, when) || check_range(k, __func__, &mapped, offset, size) ||
-        flags_check_map_access(k, __func__, &access) ||
-        check_map(k, __func__, &mapped, size, access))
+        flags_check_map_access(k, __func__, &access) || check_map(k, __func__, &mapped, access))
         return NULL;
+    if (size == 0)
+        return command_end_empty(k, &command) ? NULL : &nothing;
     cl_int status = CL_SUCCESS;
     struct mapping made = {.buffer = buffer, .queue = command.queue, .size = size};
     made.pointer = clEnqueueMapBuffer(command.queue, buffer, command.block, access, offset, size,
                                       COMMAND_EVENTS(&command), &status);
-    void *pointer = status ? NULL : remember(k, __func__, made);
+    struct mapping *mapping = status ? NULL : remember(k, __func__, made);
+    if (mapping)
+        mapped_add(k, &mapping->range, buffer, &mapped.facts, offset, size, access);
+    void *pointer = mapping ? mapping->pointer : NULL;
     if (!command_end(k, &command, status, "clEnqueueMapBuffer"))
         return pointer;
     /* The caller gets no pointer to unmap. */
@@ -140,7 +147,7 @@ cl_int kiln_unmap(kiln *k, cl_mem buffer, void *pointer, const kiln_when *when)
     struct mapping *mapping = find(mappings, buffer, pointer);
     struct command command = {.operation = __func__, .bytes = mapping ? mapping->size : 0};
     cl_int status = command_begin(k, &command, when);
-    if (!pointer)
+    if (!pointer || pointer == &nothing)
         return status ? status : command_end_empty(k, &command);
     if (!mapping)
         return status ? status
@@ -157,6 +164,6 @@ cl_int kiln_unmap(kiln *k, cl_mem buffer, void *pointer, const kiln_when *when)
         if (!when || !when->async)
             clFinish(mapping->queue);
     }
-    forget(mappings, mapping);
+    forget(k, mappings, mapping);
     return status;
 }

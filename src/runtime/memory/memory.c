@@ -62,16 +62,8 @@ bool memory_is_of_other_context(const kiln *k, cl_mem handle)
     return context != kiln_context(k);
 }
 
-cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts)
+cl_int memory_ask_driver(cl_mem handle, struct memory_facts *facts)
 {
-    *facts = memory_recall(k, handle);
-    if (facts->is_known)
-        return CL_SUCCESS;
-    if (!handle)
-        return state_fail(k, operation, CL_INVALID_MEM_OBJECT, "the memory object is NULL");
-    if (memory_is_of_other_context(k, handle))
-        return state_fail(k, operation, CL_INVALID_CONTEXT,
-                          "the memory object belongs to another context");
     cl_mem_object_type type = 0;
     cl_int status = clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof facts->size, &facts->size, NULL);
     if (!status)
@@ -85,7 +77,20 @@ cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memo
         status =
             clGetMemObjectInfo(handle, CL_MEM_OFFSET, sizeof facts->origin, &facts->origin, NULL);
     facts->is_image = type != CL_MEM_OBJECT_BUFFER;
-    return state_check_call(k, operation, status, "clGetMemObjectInfo");
+    return status;
+}
+
+cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts)
+{
+    *facts = memory_recall(k, handle);
+    if (facts->is_known)
+        return CL_SUCCESS;
+    if (!handle)
+        return state_fail(k, operation, CL_INVALID_MEM_OBJECT, "the memory object is NULL");
+    if (memory_is_of_other_context(k, handle))
+        return state_fail(k, operation, CL_INVALID_CONTEXT,
+                          "the memory object belongs to another context");
+    return state_check_call(k, operation, memory_ask_driver(handle, facts), "clGetMemObjectInfo");
 }
 
 const char *memory_obstacle(const kiln *k, cl_mem handle)

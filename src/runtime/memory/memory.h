@@ -4,6 +4,8 @@
 
 #include "runtime/owned.h"
 
+#include <stdatomic.h>
+
 struct memory_facts {
     bool is_known;
     bool is_image;
@@ -18,7 +20,8 @@ struct memory_facts {
 struct memory {
     struct owned owned;
     struct memory_facts facts;
-    UT_hash_handle hh; /* in the context's table */
+    atomic_bool is_mapped; /* in any part, by any kiln; never set for a sub-buffer */
+    UT_hash_handle hh;     /* in the context's table */
 };
 
 extern const struct owned_kind memory_kind;
@@ -40,6 +43,9 @@ static inline struct memory_facts memory_recall(const kiln *k, cl_mem handle)
 
 /* The same, but asks the driver about other handles. NULL and another context's are failures. */
 cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts);
+
+/* Fills in what the driver knows. Returns its status. */
+cl_int memory_ask_driver(cl_mem handle, struct memory_facts *facts);
 
 /* Asks the driver, so it is for a handle that no kiln knows. PoCL 3.1 takes such memory as a
  * kernel's argument. */

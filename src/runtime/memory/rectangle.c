@@ -31,8 +31,11 @@ cl_int kiln_rectangle_copy(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle
         return kiln_status(k);
     struct geometry geometry;
     struct error error = {0};
-    if (geometry_resolve(&geometry, rectangle, room_of(&destination), room_of(&source), &error) ||
-        geometry_check_overlap(&geometry, &destination, &source, &error))
+    if (geometry_resolve(&geometry, rectangle, room_of(&destination), room_of(&source), &error))
+        return state_report(k, __func__, &error);
+    if (geometry.bytes == 0)
+        return command_end_empty(k, &command);
+    if (geometry_check_overlap(&geometry, &destination, &source, &error))
         return state_report(k, __func__, &error);
     if (check_rows(k, __func__, &source, destination.facts.type, &geometry, &geometry.from) ||
         check_rows(k, __func__, &destination, source.facts.type, &geometry, &geometry.to))
@@ -64,6 +67,8 @@ static cl_int run_transfer(kiln *k, const char *operation, struct transfer *tran
     if (geometry_resolve(&geometry, rectangle, is_read ? host : device, is_read ? device : host,
                          &error))
         return state_report(k, operation, &error);
+    if (geometry.bytes == 0)
+        return command_end_empty(k, &command);
     if (check_rows(k, operation, buffer, transfer->host_type, &geometry,
                    is_read ? &geometry.from : &geometry.to))
         return kiln_status(k);

@@ -1,6 +1,7 @@
 /* Typed arrays on the device that know their length and can be resized. */
 #include "base/type.h"
 #include "runtime/memory/buffer.h"
+#include "runtime/memory/mapped.h"
 #include "runtime/memory/transfer.h"
 
 #include <stdlib.h>
@@ -11,7 +12,9 @@ struct kiln_vector {
     kiln_type type;
     size_t element_size;
     size_t length, capacity;
-    cl_mem buffer; /* among the kiln's, with no hold that the caller could give back */
+    cl_mem buffer;          /* among the kiln's, with no hold that the caller could give back */
+    atomic_bool is_lent;    /* kiln_vector_buffer() has returned it */
+    struct buffer replaced; /* the earlier buffers that were lent, as cl_mem */
 };
 
 /* A kiln that is closing may have destroyed the buffer already. */
@@ -24,8 +27,12 @@ static void drop_buffer(kiln *k, cl_mem buffer)
 
 static void destroy_vector(kiln *k, struct owned *owned)
 {
-    drop_buffer(k, ((kiln_vector *)owned)->buffer);
-    free(owned);
+    kiln_vector *vector = (kiln_vector *)owned;
+    drop_buffer(k, vector->buffer);
+    for (size_t i = 0; i < BUFFER_COUNT(&vector->replaced, cl_mem); i++)
+        drop_buffer(k, BUFFER_ITEMS(&vector->replaced, cl_mem)[i]);
+    buffer_free(&vector->replaced);
+    free(vector);
 }
 
 static const struct owned_kind vector_kind = {.destroy = destroy_vector};
@@ -53,8 +60,25 @@ static cl_int follow_earlier_work(kiln *k, const char *operation)
                             "clEnqueueBarrierWithWaitList");
 }
 
+/* The caller may still have the handle of a buffer that was lent. It stays alive, so that the
+ * driver cannot give its address to another buffer, and every use of it fails. */
+static void retire_buffer(kiln *k, kiln_vector *vector)
+{
+    if (!atomic_exchange(&vector->is_lent, false)) {
+        drop_buffer(k, vector->buffer);
+        return;
+    }
+    kiln_memory_withhold(k, vector->buffer,
+                         "was replaced when its vector grew; call kiln_vector_buffer again");
+    /* If memory runs out here, the kiln releases the buffer when it closes. */
+    buffer_append(&vector->replaced, &vector->buffer, sizeof vector->buffer);
+}
+
 static cl_int reallocate(kiln *k, const char *operation, kiln_vector *vector, size_t capacity)
 {
+    if (mapped_forbids(k, vector->buffer, true))
+        return state_fail(k, operation, CL_INVALID_OPERATION,
+                          "the vector cannot grow while it is mapped for writing");
     cl_mem buffer = device_buffer_create(k, operation,
                                          KILN_BUFFER_OPTIONS(.type = vector->type,
                                                              .element_size = vector->element_size,
@@ -67,14 +91,14 @@ static cl_int reallocate(kiln *k, const char *operation, kiln_vector *vector, si
         return kiln_status(k);
     }
     owned_find(k, buffer, &memory_kind)->holds = 0;
-    drop_buffer(k, vector->buffer);
+    retire_buffer(k, vector);
     vector->buffer = buffer;
     vector->capacity = capacity;
     set_length(k, vector, vector->length);
     return CL_SUCCESS;
 }
 
-/* Growing by half keeps repeated appends linear. */
+/* Growing by half keeps repeated appends linear, and the buffers that were replaced few. */
 static cl_int make_room(kiln *k, const char *operation, kiln_vector *vector, size_t length)
 {
     if (length <= vector->capacity)
@@ -203,7 +227,10 @@ size_t kiln_vector_capacity(const kiln_vector *vector)
 
 cl_mem kiln_vector_buffer(const kiln_vector *vector)
 {
-    return vector ? vector->buffer : NULL;
+    if (!vector)
+        return NULL;
+    atomic_store_explicit(&((kiln_vector *)vector)->is_lent, true, memory_order_relaxed);
+    return vector->buffer;
 }
 
 cl_int kiln_vector_resize(kiln *k, kiln_vector *vector, size_t length)
@@ -215,9 +242,7 @@ cl_int kiln_vector_resize(kiln *k, kiln_vector *vector, size_t length)
 cl_int kiln_vector_reserve(kiln *k, kiln_vector *vector, size_t capacity)
 {
     cl_int status = check_vector(k, __func__, vector);
-    if (status || capacity <= vector->capacity)
-        return status;
-    return reallocate(k, __func__, vector, capacity);
+    return status ? status : make_room(k, __func__, vector, capacity);
 }
 
 cl_int kiln_vector_read_typed(kiln *k, const kiln_vector *vector, size_t first, kiln_type host_type,

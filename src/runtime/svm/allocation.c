@@ -19,14 +19,21 @@ struct span {
     uintptr_t start, end;
 };
 
+struct svm_mapping {
+    void *pointer;
+    size_t size;
+    cl_map_flags access;
+};
+
 struct allocation {
     struct owned owned; /* its handle is the aligned pointer */
     struct span span;   /* from there to the end of the driver's block */
     void *block;
     size_t size;
+    bool is_fine_grained;
     cl_context context;
     struct buffer queues;   /* retained */
-    struct buffer mappings; /* their pointers */
+    struct buffer mappings; /* of struct svm_mapping */
 };
 
 /* One tree serves the process, as addresses do. The mutex also guards the allocations' lists. */
@@ -55,6 +62,16 @@ static void **find_item(const struct buffer *list, const void *item)
     return NULL;
 }
 
+static cl_map_flags mapped_for(const struct allocation *allocation, const void *pointer)
+{
+    const struct svm_mapping *mappings = BUFFER_ITEMS(&allocation->mappings, struct svm_mapping);
+    cl_map_flags access = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&allocation->mappings, struct svm_mapping); i++)
+        if ((uintptr_t)pointer - (uintptr_t)mappings[i].pointer < mappings[i].size)
+            access |= mappings[i].access;
+    return allocation->is_fine_grained ? 0 : access;
+}
+
 cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_command_queue queue,
                       struct allocation_place *place)
 {
@@ -64,7 +81,7 @@ cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_co
     bool is_foreign = allocation && allocation->context != kiln_context(k), failed = false;
     if (allocation && !is_foreign) {
         *place = (struct allocation_place){true, (uintptr_t)pointer - allocation->span.start,
-                                           allocation->size};
+                                           allocation->size, mapped_for(allocation, pointer)};
         if (!find_item(&allocation->queues, queue)) {
             buffer_append(&allocation->queues, &queue, sizeof queue);
             if (!(failed = allocation->queues.failed))
@@ -78,12 +95,13 @@ cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_co
     return failed ? state_out_of_memory(k, operation) : CL_SUCCESS;
 }
 
-bool allocation_add_mapping(void *pointer)
+bool allocation_add_mapping(void *pointer, size_t size, cl_map_flags access)
 {
     pthread_mutex_lock(&mutex);
     struct allocation *allocation = find(pointer);
     if (allocation)
-        buffer_append(&allocation->mappings, &pointer, sizeof pointer);
+        buffer_append(&allocation->mappings, &(struct svm_mapping){pointer, size, access},
+                      sizeof(struct svm_mapping));
     bool added = allocation && !allocation->mappings.failed;
     pthread_mutex_unlock(&mutex);
     return added;
@@ -93,16 +111,20 @@ bool allocation_remove_mapping(const kiln *k, const void *pointer)
 {
     pthread_mutex_lock(&mutex);
     struct allocation *allocation = find(pointer);
-    void **item = allocation && allocation->context == kiln_context(k)
-                      ? find_item(&allocation->mappings, pointer)
-                      : NULL;
-    if (item) {
+    bool found = false;
+    if (allocation && allocation->context == kiln_context(k)) {
         struct buffer *list = &allocation->mappings;
-        *item = BUFFER_ITEMS(list, void *)[BUFFER_COUNT(list, void *) - 1];
-        buffer_truncate(list, list->size - sizeof *item);
+        struct svm_mapping *mappings = BUFFER_ITEMS(list, struct svm_mapping);
+        size_t count = BUFFER_COUNT(list, struct svm_mapping), i = 0;
+        while (i < count && mappings[i].pointer != pointer)
+            i++;
+        if ((found = i < count)) {
+            mappings[i] = mappings[count - 1];
+            buffer_truncate(list, list->size - sizeof *mappings);
+        }
     }
     pthread_mutex_unlock(&mutex);
-    return item != NULL;
+    return found;
 }
 
 /* The list may grow meanwhile, and no lock is held during a wait. */
@@ -138,8 +160,8 @@ static void destroy_allocation(kiln *k, struct owned *owned)
     struct allocation *allocation = (struct allocation *)owned;
     queue_wait_all(k, "kiln_release");
     finish_queues(owned->handle);
-    for (size_t i = 0; i < BUFFER_COUNT(&allocation->mappings, void *); i++)
-        allocation_unmap_now(BUFFER_ITEMS(&allocation->mappings, void *)[i]);
+    for (size_t i = 0; i < BUFFER_COUNT(&allocation->mappings, struct svm_mapping); i++)
+        allocation_unmap_now(BUFFER_ITEMS(&allocation->mappings, struct svm_mapping)[i].pointer);
     pthread_mutex_lock(&mutex);
     tdelete(&allocation->span, &spans, compare_spans);
     pthread_mutex_unlock(&mutex);
@@ -195,8 +217,8 @@ static cl_int read_options(kiln *k, kiln_svm_options *own, const kiln_svm_option
 static cl_int measure(kiln *k, size_t element_size, size_t count, size_t alignment,
                       size_t *block_size)
 {
-    if (!element_size || !count)
-        return state_fail(k, OPERATION, CL_INVALID_BUFFER_SIZE, "an allocation cannot be empty");
+    if (!element_size)
+        return state_fail(k, OPERATION, CL_INVALID_BUFFER_SIZE, "the elements have no size");
     if (__builtin_mul_overflow(element_size, count, block_size) ||
         __builtin_add_overflow(*block_size, alignment - DRIVER_ALIGNMENT + 1, block_size) ||
         *block_size > k->device->max_allocation)
@@ -208,9 +230,10 @@ static cl_int measure(kiln *k, size_t element_size, size_t count, size_t alignme
     return CL_SUCCESS;
 }
 
-static void *own_block(kiln *k, char *block, size_t block_size, size_t size, size_t alignment)
+static void *own_block(kiln *k, char *block, size_t block_size, size_t size,
+                       const kiln_svm_options *options)
 {
-    char *pointer = block + (-(uintptr_t)block & (alignment - 1));
+    char *pointer = block + (-(uintptr_t)block & (options->alignment - 1));
     struct allocation *allocation = malloc(sizeof *allocation);
     if (allocation) {
         *allocation = (struct allocation){
@@ -218,6 +241,7 @@ static void *own_block(kiln *k, char *block, size_t block_size, size_t size, siz
             .span = {(uintptr_t)pointer, (uintptr_t)block + block_size},
             .block = block,
             .size = size,
+            .is_fine_grained = options->fine_grain,
             .context = kiln_context(k),
         };
         pthread_mutex_lock(&mutex);
@@ -244,7 +268,7 @@ void *kiln_svm_alloc_sized(kiln *k, size_t element_size, size_t element_alignmen
                              (own.atomics ? CL_MEM_SVM_ATOMICS : 0U);
     char *block = clSVMAlloc(kiln_context(k), flags, block_size, DRIVER_ALIGNMENT);
     if (block)
-        return own_block(k, block, block_size, element_size * count, own.alignment);
+        return own_block(k, block, block_size, element_size * count, &own);
     state_fail(k, OPERATION, CL_MEM_OBJECT_ALLOCATION_FAILURE,
                "%s cannot give %zu bytes of shared virtual memory", k->device->name, block_size);
     return NULL;

@@ -11,7 +11,8 @@ cl_int allocation_require(kiln *k, const char *operation, const kiln_device_info
 struct allocation_place {
     bool is_known; /* in one of Kiln's allocations, or just past its end */
     size_t offset;
-    size_t size; /* of the allocation */
+    size_t size;             /* of the allocation */
+    cl_map_flags mapped_for; /* by the mappings that hold the pointer; zero for fine grain */
 };
 
 /* Finds a pointer's place, and makes the free wait for `queue`. Fails for another context's. */
@@ -19,7 +20,7 @@ cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_co
                       struct allocation_place *place);
 
 /* The free ends the mappings that are recorded. Returns false if memory ran out. */
-bool allocation_add_mapping(void *pointer);
+bool allocation_add_mapping(void *pointer, size_t size, cl_map_flags access);
 
 /* Returns false unless a kiln on this context has mapped that very pointer. */
 bool allocation_remove_mapping(const kiln *k, const void *pointer);

@@ -52,13 +52,14 @@ cl_int kiln_svm_map_sized(kiln *k, void *pointer, size_t element_size, size_t co
         flags_check_map_access(k, command.operation, &access) ||
         check_own_range(k, &command, pointer, &place))
         return kiln_status(k);
-    if (!command.bytes && !(command.bytes = place.size - place.offset))
+    if (!command.bytes && !(command.bytes = place.size - place.offset) && place.size)
         return state_fail(k, command.operation, CL_INVALID_VALUE,
                           "the pointer is at the end of its allocation");
-    if (!allocation_add_mapping(pointer))
+    if (!allocation_add_mapping(pointer, command.bytes, access))
         return state_out_of_memory(k, command.operation);
-    cl_int status = clEnqueueSVMMap(command.queue, command.block, access, pointer, command.bytes,
-                                    COMMAND_EVENTS(&command));
+    /* OpenCL maps no empty range, but an empty allocation has a spare byte. */
+    cl_int status = clEnqueueSVMMap(command.queue, command.block, access, pointer,
+                                    command.bytes ? command.bytes : 1, COMMAND_EVENTS(&command));
     if (status)
         allocation_remove_mapping(k, pointer);
     return command_end(k, &command, status, "clEnqueueSVMMap");
