@@ -33,6 +33,7 @@ endif()
 if(KILN_IMAGES)
     pkg_check_modules(kiln_png REQUIRED IMPORTED_TARGET libpng)
     pkg_check_modules(kiln_jpeg REQUIRED IMPORTED_TARGET libjpeg)
+    pkg_check_modules(kiln_exif REQUIRED IMPORTED_TARGET libexif)
 endif()
 
 # What the tests, examples and benchmarks call themselves, as any program would.

@@ -8,7 +8,7 @@
     core_packages=(gcc make cmake pkg-config "${core_libraries[@]}")
     redis_packages=(libhiredis-dev)
     epoxy_packages=(libepoxy-dev)
-    image_packages=(libpng-dev libjpeg-dev)
+    image_packages=(libpng-dev libjpeg-dev libexif-dev)
     build_packages=("${core_packages[@]}" "${redis_packages[@]}" "${epoxy_packages[@]}"
         "${image_packages[@]}")
     device_packages=(pocl-opencl-icd)

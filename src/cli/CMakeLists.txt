@@ -9,6 +9,6 @@ add_executable(kiln_cli
     solve.c solve/iterate.c solve/monitor.c solve/result.c solve/system.c
     tune.c)
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXCLUDE_FROM_ALL OFF)
-target_link_libraries(kiln_cli PRIVATE kiln kiln_formats kiln_market kiln_picture
+target_link_libraries(kiln_cli PRIVATE kiln kiln_formats kiln_grid kiln_market kiln_picture
     PkgConfig::kiln_jansson Threads::Threads m)
 add_subdirectory(exec)

@@ -1,6 +1,8 @@
 /* Reads rows of numbers in two steps: the numbers with what stands before each, then the rows. */
 #include "formats/grid.h"
 
+#include "formats/market.h"
+
 #include <ctype.h>
 #include <float.h>
 #include <iconv.h>
@@ -10,6 +12,7 @@
 
 #define SIGNS " \t\r\n,;\"[]{}"
 #define WORD_ENDS SIGNS "#"
+#define NO_LABELS "Save the table without labels (in pandas, header=False and index=False)"
 
 /* What the gap before a number holds. */
 enum {
@@ -131,6 +134,8 @@ static bool take_number(struct scan *scan)
         return refuse(scan, &number, "is not a number; a comment starts with #");
     if (!(fabs(value) <= FLT_MAX))
         return refuse(scan, &number, "is not a finite float");
+    if (scan->has_empty_cell && scan->count == 0 && value == 0)
+        return refuse(scan, &number, "follows an empty cell, as a column's label does. " NO_LABELS);
     if (scan->has_empty_cell || has_empty_tab_cell(scan))
         return refuse(scan, &number, "follows an empty cell; write 0 there, or remove it");
     number.value = (float)value;
@@ -273,6 +278,61 @@ static struct number *end_of_row(const struct scan *scan, struct number *first)
     return end;
 }
 
+/* Whether these numbers are spelled 0, 1, 2 and so on, as pandas labels rows and columns. */
+static bool are_labels(const struct number *first, size_t count, size_t stride)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct number *number = &first[i * stride];
+        if (number->value != (float)i ||
+            strspn(number->text, "0123456789") < (size_t)number->length)
+            return false;
+    }
+    return true;
+}
+
+/* Labels add a row or a column to weights that are nearly always square or odd. So such a shape is
+ * taken as it stands, with a remark, and any other is refused. */
+static bool check_labels(const struct scan *scan, struct grid *grid)
+{
+    size_t width = grid->width, height = grid->height;
+    const struct number *first = scan->numbers;
+    bool has_header = height > 1 && are_labels(first, width, 1);
+    bool has_index = width > 1 && are_labels(first, height, width);
+    bool has_both = width > 2 && height > 2 && are_labels(first + 1, width - 1, 1) &&
+                    are_labels(first + width, height - 1, width);
+    bool is_line = width == 1 || height == 1, is_odd = width % 2 && height % 2;
+    if (first->depth || !(has_header || has_index || has_both) || (is_line && is_odd))
+        return true;
+    const char *part = has_header ? "row" : has_index ? "column" : "row and column";
+    if (!has_both && (width == height || is_odd || (is_line && width * height == 2))) {
+        format_explain(&grid->remark, "the first %s is taken as weights, not as labels", part);
+        return true;
+    }
+    return FORMAT_FAIL(scan->error,
+                       "line %zu: the first %s may be labels. " NO_LABELS
+                       ", or write 0.0 for 0 if they are weights",
+                       first->line, part);
+}
+
+/* Two columns with bare commas between them also read as one column with decimal commas. A
+ * spreadsheet would not write 1,0 for that, so a square that has such a row is taken as one. */
+static bool check_decimal_column(const struct scan *scan, struct grid *grid)
+{
+    bool has_zero_fraction = false;
+    for (size_t i = 1; i < scan->count; i += 2) {
+        const struct number *second = &scan->numbers[i];
+        if (grid->width != 2 || second->depth || !may_be_one_number(second) || !is_whole(second))
+            return true;
+        has_zero_fraction |= second->value == 0;
+    }
+    if (grid->width != 2)
+        return true;
+    if (grid->height != 2 || !has_zero_fraction)
+        return refuse_comma(scan, &scan->numbers[1]);
+    format_explain(&grid->remark, "the commas are taken as separators, not as decimal commas");
+    return true;
+}
+
 static bool arrange(const struct scan *scan, struct grid *grid)
 {
     if (scan->count == 0)
@@ -291,13 +351,62 @@ static bool arrange(const struct scan *scan, struct grid *grid)
                                "line %zu: this row has %zu number%s, but the first has %zu",
                                first->line, length, length == 1 ? "" : "s", width);
     }
+    grid->width = width;
+    grid->height = height;
+    if (!check_decimal_column(scan, grid) || !check_labels(scan, grid))
+        return false;
     float *values = calloc(scan->count, sizeof *values);
     if (!values)
         return FORMAT_FAIL(scan->error, "there is no memory for the numbers");
     for (size_t i = 0; i < scan->count; i++)
         values[i] = start[i].value;
-    *grid = (struct grid){width, height, values};
+    grid->values = values;
     return true;
+}
+
+/* A sparse matrix's zeros are filled in. */
+static bool take_matrix(const struct market_matrix *matrix, struct grid *grid,
+                        struct format_error *error)
+{
+    size_t width = matrix->columns, height = matrix->rows;
+    if (!width || !height || width > GRID_LARGEST_FILE / height)
+        return FORMAT_FAIL(error, "a matrix of %zu x %zu cannot be weights", height, width);
+    for (size_t i = 0; i < market_value_count(matrix); i++)
+        if (!(fabs(matrix->values[i]) <= FLT_MAX))
+            return FORMAT_FAIL(error, "%g is not a finite float", matrix->values[i]);
+    *grid = (struct grid){width, height, .values = calloc(width * height, sizeof *grid->values)};
+    if (!grid->values)
+        return FORMAT_FAIL(error, "there is no memory for the numbers");
+    for (size_t i = 0, row = 0; i < market_value_count(matrix); i++) {
+        while (matrix->row_starts && i >= matrix->row_starts[row + 1])
+            row++;
+        size_t place = matrix->row_starts ? row * width + matrix->column_indices[i] : i;
+        grid->values[place] = (float)matrix->values[i];
+    }
+    return true;
+}
+
+/* Such a file would pass for rows of numbers, since its banner looks like a comment. */
+static bool is_market(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '%'));) {
+        at += strspn(at, "% \t");
+        if (strncasecmp(at, "MatrixMarket", strlen("MatrixMarket")) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool read_market(char *text, struct grid *grid, struct format_error *error)
+{
+    FILE *stream = fmemopen(text, strlen(text), "r");
+    if (!stream)
+        return FORMAT_FAIL(error, "there is no memory for the text");
+    struct market_matrix matrix;
+    bool is_read = market_read(stream, 0, &matrix, error) && take_matrix(&matrix, grid, error);
+    market_free(&matrix);
+    fclose(stream);
+    return is_read;
 }
 
 bool grid_parse(struct input_file file, struct grid *grid, struct format_error *error)
@@ -309,7 +418,9 @@ bool grid_parse(struct input_file file, struct grid *grid, struct format_error *
     struct number *numbers = calloc(file.size / 2 + 1, sizeof *numbers);
     struct scan scan = {.at = text, .line = 1, .gap = ROW_END, .numbers = numbers, .error = error};
     bool is_read = text && numbers
-                       ? decode(file, text, error) && scan_text(&scan) && arrange(&scan, grid)
+                       ? decode(file, text, error) &&
+                             (is_market(text) ? read_market(text, grid, error)
+                                              : scan_text(&scan) && arrange(&scan, grid))
                        : FORMAT_FAIL(error, "there is no memory for the text");
     free(numbers);
     free(text);

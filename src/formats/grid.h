@@ -1,5 +1,6 @@
-/* Rows of numbers as people type them and spreadsheets save them. docs/commands.md says what is
- * accepted. Numbers are read in the current locale, which must be "C". */
+/* Rows of numbers as people type them and spreadsheets save them, or a Matrix Market file.
+ * docs/commands.md says what is accepted. Numbers are read in the current locale, which must be
+ * "C". */
 #ifndef FORMATS_GRID_H
 #define FORMATS_GRID_H
 
@@ -11,7 +12,8 @@ enum {
 
 struct grid {
     size_t width, height;
-    float *values; /* finite, row after row */
+    float *values;              /* finite, row after row */
+    struct format_error remark; /* how an ambiguous file was read, or "" */
 };
 
 /* Reads anything. The caller frees grid->values, which is NULL after a failure. */

@@ -39,6 +39,7 @@ struct picture {
     size_t profile_size;
     unsigned char *exif; /* from its TIFF header on */
     size_t exif_size;
+    unsigned orientation;        /* of the file, as Exif numbers it; 0 or 1 is upright */
     double density_x, density_y; /* pixels a metre, or only their ratio; 0 if unknown */
     bool density_is_ratio;
     struct picture_extra *extras;
@@ -61,7 +62,7 @@ void picture_free(struct picture *picture);
 bool picture_save(const char *path, struct picture *picture, int quality,
                   struct format_error *error);
 
-/* What saving in `format` would leave out that matters, or NULL. */
+/* What saving in `format` would leave out that matters, or NULL. Previews are always left out. */
 const char *picture_loss(const struct picture *picture, enum picture_format format);
 
 static inline size_t picture_sample_count(const struct picture *picture)

@@ -34,6 +34,7 @@ static void every_spelling_gives_the_same_numbers(void **state)
         "[[1,2,-3],[4,0.5,6]]",
         "[[ 1.  2.\n  -3.]\n [ 4.  0.5\n   6.]]",
         "{\n {1, 2, -3},\n {4, 0.5, 6},\n};",
+        "%%MatrixMarket matrix array real general\n2 3\n1\n4\n2\n0.5\n-3\n6\n",
     };
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
         assert_grid(file_of(spellings[i]), 3, 2, (float[]){1, 2, -3, 4, 0.5F, 6});
@@ -62,6 +63,38 @@ static void commas_alone_separate_what_could_be_thousands(void **state)
     assert_grid(file_of("1,500.5\n0,250.5"), 2, 2, (float[]){1, 500.5F, 0, 250.5F});
 }
 
+static void sparse_matrix_gets_its_zeros(void **state)
+{
+    (void)state;
+    assert_grid(file_of("\xef\xbb\xbf%%matrixmarket matrix coordinate integer symmetric\r\n"
+                        "3 3 2\r\n3 1 5\r\n3 3 7\r\n"),
+                3, 3, (float[]){0, 0, 5, 0, 0, 0, 5, 0, 7});
+}
+
+static void weights_that_only_resemble_labels_are_read(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"0,1,2\n-1,0,1\n-2,-1,0", "first row is taken as weights"},
+        {"0 1\n-1 0", "first row is taken as weights"},
+        {"1,0\n0,1", "commas are taken as separators"},
+        {"0.0,1,2\n1,2,1", ""},
+        {"[[0,1,2],[1,2,1]]", ""},
+        {"0\n1\n0", ""},
+        {"1, 5\n2, 5\n1, 5", ""},
+        {"1,-1\n2,-2\n1,-1", ""},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct grid grid;
+        struct format_error error;
+        if (!grid_parse(file_of(cases[i][0]), &grid, &error))
+            fail_msg("%s: %s", cases[i][0], error.text);
+        scratch_keep(grid.values);
+        assert_contains(grid.remark.text, cases[i][1]);
+        assert_int_equal(!*grid.remark.text, !*cases[i][1]);
+    }
+}
+
 static void doubtful_text_is_refused_with_its_line(void **state)
 {
     (void)state;
@@ -72,6 +105,20 @@ static void doubtful_text_is_refused_with_its_line(void **state)
         {"\"1,5\",\"2,5\"", "'1,5' may be"},
         {"0,25\n0,5\n0,25", "'0,25' may be"},
         {"1,500.5\t2\n2,250.5\t3", "line 1: '1,500.5' may be"},
+        {"1,5\n2,5\n1,5", "line 1: '1,5' may be"},
+        {"1,0\n2,0\n1,0", "line 1: '1,0' may be"},
+        {"-1,5\n1,5", "line 1: '-1,5' may be"},
+        {"1,5", "'1,5' may be"},
+        {"0,1,2\n1,2,1\n2,4,2\n1,2,1", "line 1: the first row may be labels"},
+        {"0\t1\t2\n1\t2\t1", "the first row may be labels"},
+        {"0\n1\n2\n1", "the first row may be labels"},
+        {"0,1,2,1\n1,2,4,2\n2,1,2,1", "the first column may be labels"},
+        {"0,1,2,1", "the first column may be labels"},
+        {",0,1\n0,1,1\n1,1,1", "header=False"},
+        {"0,0,1\n0,7,7\n1,7,7", "may be labels"},
+        {"\"\",\"0\",\"1\"\n\"0\",1,1\n\"1\",1,1", "header=False"},
+        {"\t0\t1\n0\t1\t1\n1\t1\t1", "follows an empty cell"},
+        {"%%MatrixMarket matrix coordinate real general\n9 999999999 0\n", "cannot be weights"},
         {"1,000,2", "'1,000' may be"},
         {"1 2;3\n4 5;6", "line 1: '3' follows a semicolon"},
         {"[1;2]\n[3;4]", "may be in a new row or not"},
@@ -107,6 +154,8 @@ int main(void)
         SCRATCH_TEST(utf16_is_read_in_both_orders),
         SCRATCH_TEST(semicolons_make_a_column_only_in_brackets),
         SCRATCH_TEST(commas_alone_separate_what_could_be_thousands),
+        SCRATCH_TEST(sparse_matrix_gets_its_zeros),
+        SCRATCH_TEST(weights_that_only_resemble_labels_are_read),
         SCRATCH_TEST(doubtful_text_is_refused_with_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,6 +68,8 @@ static void coordinates_are_sorted_and_duplicates_added(void **state)
     assert_string_equal(rows_of(BANNER "coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n"),
                         "1:1 2:1; 1:1;");
     assert_string_equal(rows_of(BANNER "coordinate integer general\n1 1 1\n1 1 -7\n"), "1:-7;");
+    assert_string_equal(rows_of(BANNER "coordinate unsigned-integer general\n1 1 1\n1 1 7\n"),
+                        "1:7;");
     assert_string_equal(rows_of("%%MatrixMarket vector coordinate double general\n2 1\n2 5\n"),
                         "; 1:5;");
     assert_string_equal(rows_of(SPARSE "2 2 0\n"), ";;");

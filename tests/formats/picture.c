@@ -171,7 +171,7 @@ static void assert_metadata(const char *path)
     struct picture picture = load(path);
     assert_int_equal(picture.profile_size, PROFILE_SIZE);
     assert_memory_equal(picture.profile, make_profile(), PROFILE_SIZE);
-    assert_int_equal(picture.exif_size, 22);
+    assert_int_equal(picture.orientation, 1);
     assert_int_equal((int)picture.density_x, 11811);
     assert_int_equal((int)picture.density_y, 3937);
     picture_free(&picture);
@@ -244,7 +244,7 @@ static void picture_looks_the_same_in_every_orientation_and_format(void **state)
             make_jpeg(JCS_GRAYSCALE, false, orientation);
             convert("in.jpg", paths[i]);
             struct picture picture = load(paths[i]);
-            assert_int_equal(orientation_of(&picture), i == 0 ? orientation : 1);
+            assert_int_equal(picture.orientation, ((unsigned[]){orientation, 1, 0})[i]);
             assert_int_equal(picture.width, orientation < 5 ? WIDTH : HEIGHT);
             size_t x = corners[orientation] % 2 * (picture.width - 1);
             size_t y = corners[orientation] / 2 * (picture.height - 1);
@@ -281,6 +281,36 @@ static void damage_gives_no_filler(void **state)
     bytes = read_bytes("in.jpg", &size);
     memmove(bytes + size - 12, bytes + size - 2, 2);
     assert_contains(refusal_of(bytes, size - 10), "premature end of data");
+}
+
+/* in.jpg with bytes before its end marker. */
+static struct input_file padded_with(const char *padding, size_t count)
+{
+    size_t size;
+    const char *bytes = read_bytes("in.jpg", &size);
+    unsigned char *padded = scratch_keep(malloc(size + count));
+    memcpy(mempcpy(mempcpy(padded, bytes, size - 2), padding, count), bytes + size - 2, 2);
+    return (struct input_file){padded, size + count};
+}
+
+static void padding_before_the_end_marker_changes_nothing(void **state)
+{
+    (void)state;
+    static const char paddings[][33] = {"", "UUUUUUUUUUUUUUUUUUUUUUUUUUUUUUUU",
+                                        "written by a careless camera.\r\n"};
+    for (size_t i = 0; i < 18; i++) {
+        make_jpeg(JCS_RGB, i % 2, 1);
+        struct picture clean = load("in.jpg"), picture;
+        struct format_error error;
+        if (!picture_parse(padded_with(paddings[i / 2 % 3], (size_t[]){1, 9, 32}[i / 6]), &picture,
+                           &error))
+            fail_msg("%s", error.text);
+        assert_memory_equal(picture.pixels, clean.pixels, picture_sample_count(&clean));
+        picture_free(&picture);
+        picture_free(&clean);
+    }
+    struct input_file rest_of_a_scan = padded_with((const char *)make_profile() + 200, 32);
+    assert_contains(refusal_of(rest_of_a_scan.bytes, rest_of_a_scan.size), "damaged");
 }
 
 static const char *refusal_of_png_header(png_uint_32 side)
@@ -337,6 +367,7 @@ int main(void)
         SCRATCH_TEST(picture_looks_the_same_in_every_orientation_and_format),
         SCRATCH_TEST(file_cut_anywhere_is_refused),
         SCRATCH_TEST(damage_gives_no_filler),
+        SCRATCH_TEST(padding_before_the_end_marker_changes_nothing),
         SCRATCH_TEST(huge_picture_is_refused_from_its_header),
         SCRATCH_TEST(failed_write_leaves_the_old_file_and_names_the_cause),
     };

@@ -3,7 +3,7 @@
 option(KILN_FUZZ "Link the fuzz targets, which needs Clang" OFF)
 
 add_library(fuzz_harness OBJECT harness/harness.c)
-target_link_libraries(fuzz_harness PUBLIC kiln_compile kiln_formats kiln_market kiln_picture)
+target_link_libraries(fuzz_harness PUBLIC kiln_compile kiln_grid kiln_picture)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 foreach(source ${sources})

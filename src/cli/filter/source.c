@@ -41,7 +41,7 @@ static bool parse_array(struct input_file file, struct grid *weights, struct for
                                      npy_shape_describe(&array.shape).text);
     if (is_read)
         *weights = (struct grid){array.shape.lengths[rank - 1],
-                                 rank == 2 ? array.shape.lengths[0] : 1, array.data};
+                                 rank == 2 ? array.shape.lengths[0] : 1, .values = array.data};
     else
         free(array.data);
     return is_read;
@@ -60,6 +60,8 @@ enum status weights_load(const char *path, struct grid *weights)
                    (npy_is_start(file) && is_small(file) ? parse_array(file, weights, &error)
                                                          : grid_parse(file, weights, &error));
     free(file.bytes);
+    if (is_read && *weights->remark.text)
+        report("%s: %s", path, weights->remark.text);
     return is_read ? STATUS_DONE : FAIL("cannot read the weights in %s: %s", path, error.text);
 }
 

@@ -29,10 +29,12 @@ static bool read_banner(struct text *text, struct market_header *header)
     if (marks == 0 || strcmp(word.text + strspn(word.text, "%"), "matrixmarket") != 0)
         return TEXT_FAIL(text, "this is no Matrix Market file, which starts with a line such as "
                                "'%%%%MatrixMarket matrix coordinate real general'");
+    static const enum market_field fields[] = {MARKET_REAL, MARKET_REAL, MARKET_INTEGER,
+                                               MARKET_INTEGER, MARKET_PATTERN};
     size_t object, format, field, symmetry;
     if (!take_choice(text, NAMES("matrix", "vector"), "matrix or vector", &object) ||
         !take_choice(text, NAMES("array", "coordinate"), "coordinate or array", &format) ||
-        !take_choice(text, NAMES("real", "integer", "pattern", "double"),
+        !take_choice(text, NAMES("real", "double", "integer", "unsigned-integer", "pattern"),
                      "real, integer or pattern", &field) ||
         !take_choice(text, NAMES("skew-symmetric", "general", "symmetric"),
                      "general, symmetric or skew-symmetric", &symmetry))
@@ -40,7 +42,7 @@ static bool read_banner(struct text *text, struct market_header *header)
     *header = (struct market_header){
         .is_vector = object == 1,
         .is_sparse = format == 1,
-        .field = field > MARKET_PATTERN ? MARKET_REAL : (enum market_field)field,
+        .field = fields[field],
         .mirror = (int)symmetry - 1,
         .columns = 1,
     };

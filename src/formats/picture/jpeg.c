@@ -1,5 +1,5 @@
 /* JPEG through libjpeg-turbo, whose warnings about damage become errors. */
-#include "formats/picture/parts.h"
+#include "formats/picture/metadata.h"
 
 #include <jpeglib.h>
 
@@ -10,15 +10,12 @@
 #include <string.h>
 
 enum {
-    EXIF_MARKER = JPEG_APP0 + 1, /* XMP's too */
     PROFILE_MARKER = JPEG_APP0 + 2,
-    IPTC_MARKER = JPEG_APP0 + 13,
     PIXELS_A_BYTE = 8 * DCTSIZE2, /* a block takes at least one bit of Huffman code */
     MOST_SCANS = 500,             /* each costs a pass over the picture, and encoders make ten */
     FULL_COLOUR_QUALITY = 90
 };
 
-static const unsigned char exif_signature[6] = "Exif\0";
 static const double metres_of_unit[] = {1, 0.0254, 0.01}; /* none, inch, centimetre */
 
 struct failure {
@@ -26,6 +23,7 @@ struct failure {
     jmp_buf jump;
     struct format_error *error;
     bool is_in_header;
+    const unsigned char *file; /* that is being read */
 };
 
 static void fail(j_common_ptr codec)
@@ -42,6 +40,22 @@ static void fail(j_common_ptr codec)
     longjmp(failure->jump, 1);
 }
 
+/* Whether the bytes that were skipped before a marker are padding: one value repeated, or text.
+ * Other bytes are most likely the rest of a scan that was damaged, and so ended too early. */
+static bool skipped_only_padding(j_decompress_ptr codec)
+{
+    const struct failure *failure = (struct failure *)codec->err;
+    const unsigned char *at = codec->src->next_input_byte; /* the marker */
+    size_t count = (unsigned)failure->manager.msg_parm.i[0];
+    bool is_repeated = true, is_text = true;
+    for (size_t i = 1; i <= count && i <= (size_t)(at - failure->file); i++) {
+        unsigned char byte = *(at - i);
+        is_repeated &= byte == at[-1] || byte == 0 || byte == 0xff;
+        is_text &= byte < 0x7f && (byte >= ' ' || byte == 0 || byte == '\n' || byte == '\r');
+    }
+    return is_repeated || is_text;
+}
+
 /* After most warnings the library would go on with made-up pixels. */
 static void judge_message(j_common_ptr codec, int level)
 {
@@ -49,7 +63,8 @@ static void judge_message(j_common_ptr codec, int level)
     int code = failure->manager.msg_code;
     bool is_harmless = code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL ||
                        code == JWRN_BOGUS_ICC ||
-                       (code == JWRN_EXTRANEOUS_DATA && failure->is_in_header);
+                       (code == JWRN_EXTRANEOUS_DATA &&
+                        (failure->is_in_header || skipped_only_padding((j_decompress_ptr)codec)));
     if (level < 0 && !is_harmless)
         fail(codec);
 }
@@ -76,11 +91,11 @@ static bool keep_segments(j_decompress_ptr codec, struct picture *picture)
     struct picture_extra **end = &picture->extras;
     for (jpeg_saved_marker_ptr segment = codec->marker_list; segment; segment = segment->next) {
         if (segment->marker == EXIF_MARKER && !picture->exif &&
-            segment->data_length > sizeof exif_signature &&
-            memcmp(segment->data, exif_signature, sizeof exif_signature) == 0) {
-            picture->exif_size = segment->data_length - sizeof exif_signature;
+            segment->data_length > sizeof EXIF_SIGNATURE &&
+            memcmp(segment->data, EXIF_SIGNATURE, sizeof EXIF_SIGNATURE) == 0) {
+            picture->exif_size = segment->data_length - sizeof EXIF_SIGNATURE;
             picture->exif =
-                picture_copy_bytes(segment->data + sizeof exif_signature, picture->exif_size);
+                picture_copy_bytes(segment->data + sizeof EXIF_SIGNATURE, picture->exif_size);
             if (!picture->exif)
                 return false;
         } else if (segment->marker != PROFILE_MARKER) {
@@ -136,7 +151,7 @@ static void read_rows(j_decompress_ptr codec, struct picture *picture)
 
 static void read_header(j_decompress_ptr codec, struct input_file file)
 {
-    static const int saved[] = {EXIF_MARKER, PROFILE_MARKER, IPTC_MARKER, JPEG_COM};
+    static const int saved[] = {EXIF_MARKER, PROFILE_MARKER, PHOTOSHOP_MARKER, JPEG_COM};
     jpeg_create_decompress(codec);
     jpeg_mem_src(codec, file.bytes, file.size);
     for (size_t i = 0; i < sizeof saved / sizeof *saved; i++)
@@ -167,12 +182,12 @@ static bool decode(j_decompress_ptr codec, struct input_file file, struct pictur
         return FORMAT_FAIL(failure->error, "there is no memory for the metadata");
     keep_profile_and_density(codec, picture);
     read_rows(codec, picture);
-    return true;
+    return metadata_read_orientation(picture, failure->error);
 }
 
 bool picture_read_jpeg(struct input_file file, struct picture *picture, struct format_error *error)
 {
-    struct failure failure = {.error = error, .is_in_header = true};
+    struct failure failure = {.error = error, .is_in_header = true, .file = file.bytes};
     struct jpeg_progress_mgr progress = {.progress_monitor = limit_scans};
     struct jpeg_decompress_struct codec = {.err = catch_failures(&failure)};
     bool is_read = decode(&codec, file, picture, &progress);
@@ -195,11 +210,11 @@ static void set_density(j_compress_ptr codec, const struct picture *picture)
 static void write_segments(j_compress_ptr codec, const struct picture *picture)
 {
     if (picture->exif && picture->exif_size <= LARGEST_JPEG_EXIF) {
-        unsigned char segment[sizeof exif_signature + LARGEST_JPEG_EXIF];
-        memcpy(segment, exif_signature, sizeof exif_signature);
-        memcpy(segment + sizeof exif_signature, picture->exif, picture->exif_size);
+        unsigned char segment[sizeof EXIF_SIGNATURE + LARGEST_JPEG_EXIF];
+        memcpy(segment, EXIF_SIGNATURE, sizeof EXIF_SIGNATURE);
+        memcpy(segment + sizeof EXIF_SIGNATURE, picture->exif, picture->exif_size);
         jpeg_write_marker(codec, EXIF_MARKER, segment,
-                          (unsigned)(sizeof exif_signature + picture->exif_size));
+                          (unsigned)(sizeof EXIF_SIGNATURE + picture->exif_size));
     }
     if (picture->profile)
         jpeg_write_icc_profile(codec, picture->profile, (unsigned)picture->profile_size);
@@ -232,9 +247,11 @@ static bool encode(j_compress_ptr codec, FILE *stream, const struct picture *pic
     return true;
 }
 
-bool picture_write_jpeg(FILE *stream, const struct picture *picture, int quality,
+bool picture_write_jpeg(FILE *stream, struct picture *picture, int quality,
                         struct format_error *error)
 {
+    if (!metadata_drop_previews(picture, error))
+        return false;
     struct failure failure = {.error = error};
     struct jpeg_compress_struct codec = {.err = catch_failures(&failure)};
     bool is_written = encode(&codec, stream, picture, quality);

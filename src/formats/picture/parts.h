@@ -9,11 +9,12 @@
 /* A JPEG segment holds 65,533 bytes, of which Exif's signature takes six. */
 #define LARGEST_JPEG_EXIF 65527
 
-/* These take and give the pixels as they are stored. A reader that fails may leave parts behind. */
+/* These take and give the pixels as they are stored. A reader that fails may leave parts behind.
+ * A writer drops the previews from the metadata first. */
 bool picture_read_png(struct input_file file, struct picture *picture, struct format_error *error);
 bool picture_read_jpeg(struct input_file file, struct picture *picture, struct format_error *error);
-bool picture_write_png(FILE *stream, const struct picture *picture, struct format_error *error);
-bool picture_write_jpeg(FILE *stream, const struct picture *picture, int quality,
+bool picture_write_png(FILE *stream, struct picture *picture, struct format_error *error);
+bool picture_write_jpeg(FILE *stream, struct picture *picture, int quality,
                         struct format_error *error);
 
 /* Makes room for the pixels, unless the file is too short for them at the densest compression. */
@@ -24,10 +25,6 @@ size_t picture_row_size(const struct picture *picture);
 /* NULL if there is no memory. */
 unsigned char *picture_copy_bytes(const void *data, size_t size);
 struct picture_extra *picture_new_extra(const void *data, size_t size);
-
-/* Exif's orientation, from 1 to 8. It is 1, upright, if there is none. */
-unsigned orientation_of(const struct picture *picture);
-void orientation_clear(struct picture *picture);
 
 /* From stored to displayed pixels, and back. */
 bool orientation_apply(struct picture *picture, struct format_error *error);

@@ -1,6 +1,6 @@
 /* Chooses a picture's format, and does what is the same for all of them. */
 #include "formats/output_file.h"
-#include "formats/picture/parts.h"
+#include "formats/picture/metadata.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,15 +158,18 @@ static bool has_chunk(const struct picture *picture, const char *name)
 
 const char *picture_loss(const struct picture *picture, enum picture_format format)
 {
+    for (const struct picture_extra *extra = picture->extras; extra; extra = extra->next)
+        if (format == picture->source && metadata_is_opaque(extra))
+            return "the metadata that may hide a preview of the original";
+    if (format != PICTURE_NPY && picture->exif_size > LARGEST_JPEG_EXIF)
+        return "this much Exif data";
     if (format == PICTURE_PNG)
         return NULL;
     bool has_curves = has_chunk(picture, "gAMA") || has_chunk(picture, "cHRM");
     if (has_chunk(picture, "cICP") ||
         (has_curves && !picture->profile && !has_chunk(picture, "sRGB")))
         return "the PNG's colour information";
-    if (format == PICTURE_NPY)
-        return picture->profile ? "the colour profile" : NULL;
-    return picture->exif_size > LARGEST_JPEG_EXIF ? "this much Exif data" : NULL;
+    return format == PICTURE_NPY && picture->profile ? "the colour profile" : NULL;
 }
 
 static bool save_npy(const char *path, const struct picture *picture, struct format_error *error)
@@ -183,10 +186,10 @@ bool picture_save(const char *path, struct picture *picture, int quality,
     if (format == PICTURE_NPY)
         return save_npy(path, picture, error);
 
-    /* In its own format a picture is stored as it was, so that the sizes and the thumbnail in its
+    /* In its own format a picture is stored as it was, so that the sizes in its
      * metadata stay true. Another format's readers may not look for an orientation. */
     if (format != picture->source) {
-        orientation_clear(picture);
+        picture->orientation = 0;
         free_extras(picture);
     }
     struct output_file file;

@@ -1,5 +1,5 @@
 /* PNG through libpng, with no change to the samples but widening them to whole bytes. */
-#include "formats/picture/parts.h"
+#include "formats/picture/metadata.h"
 
 #include <math.h>
 #include <png.h>
@@ -145,7 +145,8 @@ static bool decode(png_structp png, png_infop info, struct reader *reader)
     if (!keep_profile_and_density(png, info, reader) || !read_pixels(png, info, reader))
         return false;
     png_read_end(png, info);
-    return keep_chunks(png, info, reader);
+    return keep_chunks(png, info, reader) &&
+           metadata_read_orientation(reader->picture, reader->error);
 }
 
 bool picture_read_png(struct input_file file, struct picture *picture, struct format_error *error)
@@ -207,8 +208,10 @@ static bool encode(png_structp png, png_infop info, FILE *stream, const struct p
     return true;
 }
 
-bool picture_write_png(FILE *stream, const struct picture *picture, struct format_error *error)
+bool picture_write_png(FILE *stream, struct picture *picture, struct format_error *error)
 {
+    if (!metadata_drop_previews(picture, error))
+        return false;
     png_structp png =
         png_create_write_struct(PNG_LIBPNG_VER_STRING, error, fail_writing, ignore_warning);
     png_infop info = png_create_info_struct(png);
