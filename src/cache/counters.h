@@ -22,6 +22,10 @@ struct counters {
 
 struct counters counters_read(const struct store *store);
 
+/* Whether a file of that name is there that Kiln did not make. It is left alone, and nothing is
+ * counted. */
+bool counters_are_foreign(const struct store *store);
+
 /* Both fail silently: no build should suffer for a statistic. */
 void counters_add(const struct store *store, const struct counters *amounts);
 void counters_set(const struct store *store, enum counter counter, uint64_t value);

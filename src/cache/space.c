@@ -38,10 +38,12 @@ static uint64_t space_of_file(const struct store *store, enum area area, const s
 
 static bool evict(const struct store *store, struct store_item *item, struct sweep *sweep)
 {
-    int failure = file_remove_tree(store->folder, item->path.text);
+    int failure = store_remove(store, &item->path);
     if (failure == 0) {
         sweep->entries += item->area == AREA_ENTRIES;
         sweep->bytes += item->size;
+    } else if (failure != ENOENT) {
+        sweep->failure = failure;
     }
     return failure == 0 || failure == ENOENT;
 }
@@ -84,10 +86,9 @@ cl_int space_sweep(const struct store *store, struct sweep *sweep, struct error 
     uint64_t used = measure_and_evict(store, sweep, 0, turn);
     counters_set(store, COUNTER_SPACE, turn == LOCK_TAKEN ? used : 0);
     lock_release(&lock);
-    if (used > sweep->allowed && used > SPACE_OF_EMPTY_FOLDER &&
-        faccessat(store->folder, ".", W_OK, AT_EACCESS))
+    if (sweep->failure)
         return error_set(error, KILN_CACHE_ERROR, "cannot change %s: %s", store->path,
-                         strerror(errno));
+                         strerror(sweep->failure));
     return CL_SUCCESS;
 }
 
@@ -138,7 +139,8 @@ void space_remove(const struct store *store, enum area area, const struct digest
     struct lock lock;
     enum lock_result turn = lock_take(&lock, store, LOCK_SPACE, NULL, 0);
     uint64_t space = space_of_file(store, area, key);
-    if (!file_remove_tree(store->folder, store_path(area, key).text) && turn != LOCK_BUSY)
+    struct store_path path = store_path(area, key);
+    if (!store_remove(store, &path) && turn != LOCK_BUSY)
         give_back(store, space);
     lock_release(&lock);
 }

@@ -20,6 +20,7 @@ struct sweep {
     uint64_t allowed;        /* space that may stay in use */
     double used_before;      /* a calendar time; what is older goes in any case */
     uint64_t entries, bytes; /* that were removed */
+    int failure;             /* why a file could not be, as an errno value */
 };
 
 cl_int space_sweep(const struct store *store, struct sweep *sweep, struct error *error);

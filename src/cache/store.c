@@ -104,6 +104,18 @@ cl_int store_open_other(struct store *store, const char *path, const struct sett
     return open_path(store, STORE_AS_FOUND, error);
 }
 
+cl_int store_check_readable(const struct store *store, struct error *error)
+{
+    for (size_t i = 0; store->folder >= 0 && i < AREA_COUNT; i++) {
+        char inside[32];
+        snprintf(inside, sizeof inside, "%s/.", areas[i].folder);
+        if (faccessat(store->folder, inside, R_OK, AT_EACCESS) && errno == EACCES)
+            return error_set(error, KILN_CACHE_ERROR, "cannot read %s/%s: %s", store->path,
+                             areas[i].folder, strerror(errno));
+    }
+    return CL_SUCCESS;
+}
+
 void store_close(struct store *store)
 {
     if (store->folder >= 0)
@@ -151,19 +163,34 @@ static bool holds_only_cache_files(const struct store *store)
     return known;
 }
 
-static void make_areas(const struct store *store)
+/* Returns why `needed`, or the area for temporary files, could not be made. */
+static int make_areas(const struct store *store, enum area needed)
 {
-    for (size_t i = 0; i < AREA_COUNT; i++)
-        file_make_folders(store->folder, areas[i].folder, store->group ? 02775 : 0755);
+    int failure = 0;
+    for (enum area area = 0; area < AREA_COUNT; area++) {
+        int own = file_make_folders(store->folder, areas[area].folder, store->group ? 02775 : 0755);
+        if (own && (area == needed || area == AREA_TEMPORARY))
+            failure = own;
+    }
+    return failure;
 }
 
 /* Tried at each write, because the disk may have been full at the first. */
 static void tag(const struct store *store, const char *temporary)
 {
-    if (faccessat(store->folder, "CACHEDIR.TAG", F_OK, 0) && holds_only_cache_files(store))
+    if (faccessat(store->folder, "CACHEDIR.TAG", F_OK, AT_SYMLINK_NOFOLLOW) &&
+        holds_only_cache_files(store))
         file_replace((struct replacement){store->folder, "CACHEDIR.TAG", temporary, 0644},
                      bytes_of("Signature: 8a477f597d28d172789f06886806bc55\n"
                               "# Kiln's cache of compiled OpenCL programs. It can be deleted.\n"));
+}
+
+int store_remove(const struct store *store, const struct store_path *path)
+{
+    if (unlinkat(store->folder, path->text, 0) == 0 ||
+        (errno == EISDIR && unlinkat(store->folder, path->text, AT_REMOVEDIR) == 0))
+        return 0;
+    return errno;
 }
 
 int store_replace(const struct store *store, enum area area, const struct digest *key,
@@ -174,11 +201,8 @@ int store_replace(const struct store *store, enum area area, const struct digest
                                       file_mode(store, area)};
     /* No fsync: after a power cut, the checksum turns a partly written file into a miss. */
     int failure = file_replace(replacement, contents);
-    if (failure == ENOENT)
-        make_areas(store);
-    else if (failure == EISDIR)
-        file_remove_tree(store->folder, path.text);
-    if (failure == ENOENT || failure == EISDIR)
+    if ((failure == ENOENT && !(failure = make_areas(store, area))) ||
+        (failure == EISDIR && !store_remove(store, &path)))
         failure = file_replace(replacement, contents);
     if (!failure)
         tag(store, temporary.text);
@@ -197,7 +221,7 @@ double store_age(const struct store *store, enum area area, const struct digest 
 
 void store_touch(const struct store *store, enum area area, const struct digest *key)
 {
-    utimensat(store->folder, store_path(area, key).text, NULL, 0);
+    utimensat(store->folder, store_path(area, key).text, NULL, AT_SYMLINK_NOFOLLOW);
 }
 
 int store_open_file(const struct store *store, const char *name)
@@ -220,7 +244,8 @@ static bool is_own_name(enum area area, struct bytes name, struct digest *key)
         return false;
     struct bytes ending = bytes_after(name, DIGEST_NAME_LENGTH);
     if (area == AREA_TEMPORARY)
-        return ending.size == 17 && ending.data[0] == '.';
+        return ending.size == 17 && ending.data[0] == '.' &&
+               strspn(ending.data + 1, "0123456789abcdef") == 16;
     return bytes_are(ending, areas[area].ending);
 }
 
@@ -237,7 +262,7 @@ void store_list(const struct store *store, enum area area, struct buffer *items)
         struct store_item item = {.area = area};
         struct stat status;
         if (!is_own_name(area, bytes_of(found->d_name), &item.key) ||
-            fstatat(folder, found->d_name, &status, AT_SYMLINK_NOFOLLOW))
+            fstatat(folder, found->d_name, &status, AT_SYMLINK_NOFOLLOW) || S_ISDIR(status.st_mode))
             continue;
         snprintf(item.path.text, sizeof item.path.text, "%s/%.100s", areas[area].folder,
                  found->d_name);
@@ -247,6 +272,29 @@ void store_list(const struct store *store, enum area area, struct buffer *items)
         buffer_append(items, &item, sizeof item);
     }
     closedir(listing);
+}
+
+static bool is_at(const struct store *store, const char *name, const struct stat *file)
+{
+    struct stat status;
+    return !fstatat(store->folder, name, &status, 0) && status.st_dev == file->st_dev &&
+           status.st_ino == file->st_ino;
+}
+
+bool store_holds(const struct store *store, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) || !S_ISREG(file.st_mode))
+        return false;
+    bool holds = is_at(store, "counters", &file) || is_at(store, "locks", &file) ||
+                 is_at(store, "CACHEDIR.TAG", &file);
+    struct buffer items = {0};
+    for (enum area area = 0; area < AREA_COUNT; area++)
+        store_list(store, area, &items);
+    for (size_t i = 0; i < BUFFER_COUNT(&items, struct store_item) && !holds; i++)
+        holds = is_at(store, BUFFER_ITEMS(&items, struct store_item)[i].path.text, &file);
+    buffer_free(&items);
+    return holds;
 }
 
 static int compare_use(const void *first, const void *second)

@@ -54,6 +54,9 @@ cl_int store_open_other(struct store *store, const char *path, const struct sett
                         struct error *error);
 void store_close(struct store *store);
 
+/* Fails if permissions hide an area, which a listing would take for an empty one. */
+cl_int store_check_readable(const struct store *store, struct error *error);
+
 struct store_path {
     char text[128]; /* relative to the folder */
 };
@@ -64,6 +67,12 @@ int store_read(const struct store *store, enum area area, const struct digest *k
                struct buffer *contents);
 int store_replace(const struct store *store, enum area area, const struct digest *key,
                   struct bytes contents);
+
+/* Kiln makes no folder under a file's name, so one that holds anything stays. */
+int store_remove(const struct store *store, const struct store_path *path);
+
+/* Whether `path` leads to one of the cache's own files. */
+bool store_holds(const struct store *store, const char *path);
 
 /* For a failure of store_read() that means something else is in the file's place, such as a folder:
  * that fault, worded as record_open()'s are. Otherwise NULL. */
@@ -85,8 +94,8 @@ struct store_item {
     uid_t owner;
 };
 
-/* Appends a store_item for each of Kiln's own files in an area. Anything with another kind of
- * name is the user's, and is never listed, counted or removed. */
+/* Appends a store_item for each of Kiln's own files in an area. A folder, and anything with
+ * another kind of name, is the user's, and is never listed, counted or removed. */
 void store_list(const struct store *store, enum area area, struct buffer *items);
 
 /* The same, for the files of the user who asks, oldest first. */

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -110,6 +111,27 @@ static void clear_removes_only_kiln_s_own_files(void **state)
         assert_string_equal(read_bytes(theirs[i], NULL), "keep");
 }
 
+static void user_s_files_with_kiln_s_names_are_left_alone(void **state)
+{
+    (void)state;
+    write_kernel();
+    assert_int_equal(mkdir("cache", 0700) || symlink("nowhere", "cache/CACHEDIR.TAG"), 0);
+    const char *const theirs[] = {"cache/counters", "cache/locks",
+                                  text_of("cache/entries/%064d.entry/notes", 0),
+                                  text_of("cache/tmp/%064d.notes-of-the-day", 0)};
+    for (size_t i = 0; i < COUNT_OF(theirs); i++)
+        write_text(theirs[i], "visitors=1234567");
+    assert_answer("7 miss", ANSWER, "k.cl");
+    assert_answer("7 hit", ANSWER, "k.cl");
+    assert_contains(RUN(KILN_PROGRAM, "cache", "stats").err, "counters is not Kiln's");
+    assert_int_equal(cache_stats().hits, 0);
+    assert_exit(RUN(KILN_PROGRAM, "cache", "verify"), 0);
+    assert_contains(RUN(KILN_PROGRAM, "cache", "clear").out, "Removed 1 entry");
+    for (size_t i = 0; i < COUNT_OF(theirs); i++)
+        assert_string_equal(read_bytes(theirs[i], NULL), "visitors=1234567");
+    assert_string_equal(RUN("readlink", "cache/CACHEDIR.TAG").out, "nowhere\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +139,7 @@ int main(void)
         SCRATCH_TEST(verify_reports_and_removes_the_faulty),
         SCRATCH_TEST(prune_goes_by_age_and_then_by_use),
         SCRATCH_TEST(clear_removes_only_kiln_s_own_files),
+        SCRATCH_TEST(user_s_files_with_kiln_s_names_are_left_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

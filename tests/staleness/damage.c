@@ -101,12 +101,15 @@ static void damage_in_any_part_of_an_entry_never_reaches_the_driver(void **state
     check_repair("the entry is damaged");
 }
 
-static void folder_pipe_or_dead_link_in_the_place_of_an_entry_is_repaired(void **state)
+static void empty_folder_pipe_or_dead_link_in_the_place_of_an_entry_is_repaired(void **state)
 {
     (void)state;
     const char *path = store_entry().path;
     assert_int_equal(unlink(path), 0);
-    write_text(text_of("%s/inner/file", path), "in the way");
+    const char *inner = text_of("%s/file", path);
+    write_text(inner, "the user's");
+    assert_contains(assert_answer("7 miss", FAULTS, ANSWER, "k.cl").err, "no file of Kiln's");
+    assert_int_equal(unlink(inner), 0);
     check_repair("no file of Kiln's");
     assert_int_equal(unlink(path) || mkfifo(path, 0644), 0);
     check_repair("no file of Kiln's");
@@ -202,7 +205,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BOTH_DRIVERS_TEST(empty_or_cut_entry_is_repaired),
         DRIVER_TEST(damage_in_any_part_of_an_entry_never_reaches_the_driver, "as it is"),
-        BOTH_DRIVERS_TEST(folder_pipe_or_dead_link_in_the_place_of_an_entry_is_repaired),
+        BOTH_DRIVERS_TEST(empty_folder_pipe_or_dead_link_in_the_place_of_an_entry_is_repaired),
         BOTH_DRIVERS_TEST(entry_in_a_later_format_is_replaced),
         BOTH_DRIVERS_TEST(sound_entry_of_another_build_is_replaced),
         BOTH_DRIVERS_TEST(binary_that_is_refused_at_create_is_dropped),

@@ -16,7 +16,9 @@ cl_int folder_open(struct folder *folder, const kiln_options *options, enum fold
         return folder->error.code;
     if (intent == FOLDER_CHANGE && !folder_may_change(folder))
         return error_set(&folder->error, KILN_CACHE_ERROR, "KILN_CACHE forbids changing the cache");
-    return store_open(&folder->store, &folder->settings, STORE_AS_FOUND, &folder->error);
+    if (store_open(&folder->store, &folder->settings, STORE_AS_FOUND, &folder->error))
+        return folder->error.code;
+    return store_check_readable(&folder->store, &folder->error);
 }
 
 cl_int folder_close(struct folder *folder, const char *operation)

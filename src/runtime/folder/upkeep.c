@@ -46,6 +46,9 @@ cl_int kiln_cache_describe(const kiln_options *options, kiln_cache_stats *stats)
     struct folder folder;
     if (!folder_open(&folder, options, FOLDER_READ)) {
         kiln_cache_stats own = measure(&folder.store);
+        if (counters_are_foreign(&folder.store))
+            log_warning(&folder.settings.log, "%s/counters is not Kiln's, so nothing is counted",
+                        folder.store.path);
         team_store_describe(&folder, &own);
         sized_write(stats, &own, sizeof own, SIZE_THROUGH(kiln_cache_stats, remote_fault));
     }
