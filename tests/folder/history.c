@@ -1,4 +1,10 @@
 /* kiln cache explain and warm. */
+#include "compile/history.h"
+#include "cache/entry.h"
+#include "cache/fields.h"
+#include "cache/manifest.h"
+#include "cache/recipe.h"
+#include "cache/store.h"
 #include "scenario/scenario.h"
 
 #include <stdlib.h>
@@ -83,12 +89,41 @@ static void warm_builds_the_latest_version_of_each_program_for_the_new_driver(vo
     assert_contains(RUN(FAULTS, KILN_PROGRAM, "cache", "warm").out, "0 built, 1 up to date");
 }
 
+/* Records a miss of k.cl, as a build at that time would have. */
+static void record_variant(uint64_t time, const char *source, int variant)
+{
+    struct buffer manifest = {0}, draft = {0}, file = {0};
+    fields_add(&manifest, MANIFEST_SOURCE, bytes_of(source));
+    fields_add(&manifest, MANIFEST_OPTION, bytes_of(text_of("-DN=%d", variant)));
+    struct digest key = digest_of(buffer_bytes(&manifest));
+    assert_true(entry_encode(
+        &(struct entry){.manifest = buffer_bytes(&manifest), .name = bytes_of("k.cl")}, &draft));
+    assert_true(recipe_encode(&(struct recipe){.draft = buffer_bytes(&draft),
+                                               .reason = bytes_of(HISTORY_NO_ENTRY),
+                                               .time = time},
+                              &file));
+    write_bytes(text_of("cache/%s", store_path(AREA_HISTORY, &key).text), file.data, file.size);
+    buffer_free(&manifest);
+    buffer_free(&draft);
+    buffer_free(&file);
+}
+
+static void explain_finds_the_same_variant_among_many(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 200; i++)
+        record_variant((uint64_t)i, "old", i);
+    record_variant(200, "new", 3);
+    assert_string_equal(last_reason(), "miss: the source changed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(explain_names_what_changed),
         SCRATCH_TEST(explain_knows_removed_and_imported_entries),
         SCRATCH_TEST(warm_builds_the_latest_version_of_each_program_for_the_new_driver),
+        SCRATCH_TEST(explain_finds_the_same_variant_among_many),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

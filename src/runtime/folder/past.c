@@ -8,6 +8,19 @@
 
 #include <stdlib.h>
 
+/* A miss is compared with this many of the latest builds in each of its groups. Comparing it with
+ * all of them would take quadratic time for a program that has many variants. */
+#define MOST_COMPARED 16
+
+/* What a build may have in common with earlier builds of its program. */
+enum group {
+    SAME_NAME_AND_OPTIONS,
+    SAME_SOURCE_AND_OPTIONS,
+    SAME_NAME,
+    SAME_SOURCE,
+    GROUP_COUNT
+};
+
 /* What is kept of a record or an entry, without its source or binary. */
 struct past_build {
     struct digest key;
@@ -15,7 +28,8 @@ struct past_build {
     struct buffer manifest, name, reason;
     uint64_t time; /* in microseconds */
     kiln_outcome outcome;
-    bool is_repeatable;
+    bool is_recorded, is_repeatable;
+    const struct past_build *earlier[GROUP_COUNT]; /* the next older one in each group */
 };
 
 static struct past_build *add(struct buffer *past, const struct digest *key,
@@ -59,6 +73,13 @@ static int compare_newest_first(const void *first, const void *second)
     return (a->time < b->time) - (a->time > b->time);
 }
 
+static void sort_newest_first(struct buffer *past)
+{
+    if (past->size)
+        qsort(past->data, BUFFER_COUNT(past, struct past_build), sizeof(struct past_build),
+              compare_newest_first);
+}
+
 static void load_history(const struct store *store, struct buffer *past)
 {
     struct buffer list = {0};
@@ -69,6 +90,7 @@ static void load_history(const struct store *store, struct buffer *past)
         struct past_build *build =
             history_read(store, key, &item) ? add(past, key, &item.draft) : NULL;
         if (build) {
+            build->is_recorded = true;
             build->time = item.recipe.time;
             build->outcome = item.recipe.outcome == KILN_BYPASS ? KILN_BYPASS : KILN_MISS;
             build->is_repeatable = build->outcome == KILN_MISS && item.request.step != STEP_LINK;
@@ -78,9 +100,6 @@ static void load_history(const struct store *store, struct buffer *past)
         buffer_free(&item.file);
     }
     buffer_free(&list);
-    if (past->size)
-        qsort(past->data, BUFFER_COUNT(past, struct past_build), sizeof(struct past_build),
-              compare_newest_first);
 }
 
 /* Those that came from a bundle or from another user, and so have no record here. */
@@ -125,25 +144,79 @@ static void present(const struct past_build *build, kiln_outcome outcome, const 
     buffer_free(&device);
 }
 
-static bool is_same_program(const struct past_build *a, const struct past_build *b)
+struct group_member {
+    struct digest group;
+    struct past_build *build;
+};
+
+static struct digest identify_group(const struct past_build *build, enum group group)
 {
-    return (is_named(buffer_bytes(&a->name)) &&
-            bytes_equal(buffer_bytes(&a->name), buffer_bytes(&b->name))) ||
-           bytes_equal(fields_find(buffer_bytes(&a->manifest), MANIFEST_SOURCE),
-                       fields_find(buffer_bytes(&b->manifest), MANIFEST_SOURCE));
+    struct bytes manifest = buffer_bytes(&build->manifest), name = buffer_bytes(&build->name);
+    struct buffer all = {0};
+    if ((group == SAME_NAME || group == SAME_NAME_AND_OPTIONS) && is_named(name))
+        fields_add(&all, 0, name);
+    else
+        fields_add(&all, MANIFEST_SOURCE, fields_find(manifest, MANIFEST_SOURCE));
+    if (group == SAME_NAME_AND_OPTIONS || group == SAME_SOURCE_AND_OPTIONS)
+        for (struct bytes option; fields_next_tagged(&manifest, MANIFEST_OPTION, &option);)
+            fields_add(&all, MANIFEST_OPTION, option);
+    struct digest digest = digest_of(buffer_bytes(&all));
+    buffer_free(&all);
+    return digest;
+}
+
+static int compare_group_then_place(const void *first, const void *second)
+{
+    const struct group_member *a = first, *b = second;
+    int order = memcmp(&a->group, &b->group, sizeof a->group);
+    return order ? order : (a->build > b->build) - (a->build < b->build);
+}
+
+/* The builds must be sorted newest first. */
+static cl_int link_groups(struct past_build *builds, size_t count, struct error *error)
+{
+    struct group_member *members = calloc(count, sizeof *members);
+    if (!members)
+        return error_out_of_memory(error);
+    for (enum group group = 0; group < GROUP_COUNT; group++) {
+        for (size_t i = 0; i < count; i++)
+            members[i] = (struct group_member){identify_group(&builds[i], group), &builds[i]};
+        qsort(members, count, sizeof *members, compare_group_then_place);
+        for (size_t i = 0; i + 1 < count; i++)
+            if (digest_equal(&members[i].group, &members[i + 1].group))
+                members[i].build->earlier[group] = members[i + 1].build;
+    }
+    free(members);
+    return CL_SUCCESS;
+}
+
+/* Walks a build's groups together, newest first, and meets no build twice. */
+struct earlier_builds {
+    const struct past_build *next[GROUP_COUNT];
+    size_t taken[GROUP_COUNT];
+};
+
+static const struct past_build *take_earlier(struct earlier_builds *walk)
+{
+    const struct past_build *newest = NULL;
+    for (size_t i = 0; i < GROUP_COUNT; i++)
+        if (walk->next[i] && (!newest || walk->next[i] < newest))
+            newest = walk->next[i];
+    for (size_t i = 0; newest && i < GROUP_COUNT; i++)
+        if (walk->next[i] == newest)
+            walk->next[i] = ++walk->taken[i] < MOST_COMPARED ? newest->earlier[i] : NULL;
+    return newest;
 }
 
 /* Compares a build with the most alike of its program's earlier ones; of equals, the latest. */
-static void compare_with_earlier(const struct buffer *past, size_t place, struct buffer *reason)
+static void compare_with_earlier(const struct past_build *build, struct buffer *reason)
 {
-    const struct past_build *builds = BUFFER_ITEMS(past, struct past_build),
-                            *build = &builds[place];
+    struct earlier_builds walk = {0};
+    memcpy(walk.next, build->earlier, sizeof walk.next);
     size_t fewest = SIZE_MAX;
-    for (size_t i = place + 1; i < BUFFER_COUNT(past, struct past_build) && fewest > 1; i++) {
-        if (builds[i].time > build->time || !is_same_program(build, &builds[i]))
-            continue;
+    for (const struct past_build *other; fewest > 1 && (other = take_earlier(&walk));) {
         struct buffer text = {0};
-        size_t count = difference_describe(buffer_bytes(&builds[i].manifest),
+        size_t count = difference_describe(buffer_bytes(&other->manifest),
                                            buffer_bytes(&build->manifest), &text);
         buffer_free(count < fewest ? reason : &text);
         if (count < fewest) {
@@ -162,14 +235,21 @@ cl_int kiln_cache_explain(const kiln_options *options, size_t count, kiln_build_
     struct buffer past = {0};
     if (!folder_open(&folder, options, FOLDER_READ))
         load_history(&folder.store, &past);
-    size_t recorded = BUFFER_COUNT(&past, struct past_build);
-    if (recorded)
+    if (past.size)
         load_other_entries(&folder.store, &past);
-    for (size_t i = 0; i < recorded && i < count; i++) {
-        const struct past_build *build = &BUFFER_ITEMS(&past, struct past_build)[i];
+    sort_newest_first(&past);
+    struct past_build *builds = BUFFER_ITEMS(&past, struct past_build);
+    size_t known = BUFFER_COUNT(&past, struct past_build);
+    if (known && link_groups(builds, known, &folder.error))
+        known = 0;
+    for (size_t i = 0; i < known && count > 0; i++) {
+        const struct past_build *build = &builds[i];
+        if (!build->is_recorded)
+            continue;
+        count--;
         struct buffer reason = {0};
         if (bytes_are(buffer_bytes(&build->reason), HISTORY_NO_ENTRY))
-            compare_with_earlier(&past, i, &reason);
+            compare_with_earlier(build, &reason);
         present(build, build->outcome, buffer_text(reason.size ? &reason : &build->reason), visit,
                 user_data);
         buffer_free(&reason);
