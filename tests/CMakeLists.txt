@@ -31,6 +31,7 @@ function(kiln_add_test path)
 endfunction()
 
 add_subdirectory(driver)
+add_subdirectory(base)
 add_subdirectory(formats)
 add_subdirectory(cache)
 add_subdirectory(runtime)

@@ -10,7 +10,8 @@
 
 /* Saves any built program, object or library, for all the devices that it was built for; one that
  * is not built is CL_INVALID_PROGRAM_EXECUTABLE. An existing file is replaced whole or not at all,
- * and a failure to write is KILN_FILE_ERROR. On PoCL this compiles every kernel. */
+ * and keeps its owner and mode. A read-only one, like any failure to write, is KILN_FILE_ERROR. On
+ * PoCL this compiles every kernel. */
 KILN_API cl_int kiln_program_save(kiln *k, cl_program program, const char *path);
 
 /* The same bytes in memory, which the kiln owns. It fails for a program as above. */

@@ -128,6 +128,11 @@ typedef struct kiln_program_info {
      * There are none if no entry can stand for it, as when it was made from a binary. */
     const char *const *keys;
     size_t key_count;
+    /* The paths of the files that the latest request's includes can lead to, at any depth. They
+     * stay valid until this kiln's next request for the program. */
+    const char *const *included_files;
+    size_t included_file_count;
+    bool may_include_others; /* Kiln could not follow every include, so the build was a bypass */
 } kiln_program_info;
 
 /* Describes a program that this kiln owns; any other is CL_INVALID_PROGRAM. The answer is valid

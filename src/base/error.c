@@ -1,6 +1,8 @@
 /* The one way that a failure is reported. */
 #include "base/error.h"
 
+#include "base/printable.h"
+
 #include <CL/cl_ext.h>
 #include <CL/cl_gl.h>
 #include <stdio.h>
@@ -10,7 +12,7 @@ cl_int error_vset(struct error *error, cl_int code, const char *format, va_list 
 {
     if (error->code == CL_SUCCESS) {
         error->code = code;
-        buffer_vformat(&error->message, format, values);
+        printable_vformat(&error->message, format, values);
     }
     return error->code;
 }
@@ -39,8 +41,11 @@ cl_int error_report(struct error *error, const char *operation, struct error *ca
     if (cause->code != CL_SUCCESS) {
         const char *text = error_text(cause);
         int first_line = (int)strcspn(text, "\n");
-        error_set(error, cause->code, "%s: %.*s (%s)%s", operation, first_line, text,
-                  error_code_words(cause->code).text, text + first_line);
+        bool is_first = error->code == CL_SUCCESS;
+        error_set(error, cause->code, "%s: %.*s (%s)", operation, first_line, text,
+                  error_code_words(cause->code).text);
+        if (is_first)
+            printable_add_lines(&error->message, bytes_of(text + first_line));
         error_clear(cause);
     }
     return error->code;

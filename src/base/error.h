@@ -12,7 +12,8 @@ struct error {
     struct buffer message;
 };
 
-/* Records a failure unless there is one already. Returns the code that stands. */
+/* Records a failure unless there is one already. Returns the code that stands. The message is
+ * made by printable_format(), so only the format can break its lines. */
 PRINTF_LIKE(3, 4) cl_int error_set(struct error *error, cl_int code, const char *format, ...);
 PRINTF_LIKE(3, 0)
 cl_int error_vset(struct error *error, cl_int code, const char *format, va_list values);

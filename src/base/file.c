@@ -2,7 +2,6 @@
 #include "base/file.h"
 
 #include <dirent.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -66,8 +65,7 @@ int file_read_regular(int folder, const char *path, size_t limit, struct buffer 
     return failure;
 }
 
-/* Writing past this limit would raise a signal that ends the process. */
-static bool passes_size_limit(uint64_t size)
+bool file_passes_size_limit(uint64_t size)
 {
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
@@ -75,7 +73,7 @@ static bool passes_size_limit(uint64_t size)
 
 int file_write_at(int file, off_t place, struct bytes contents)
 {
-    if (passes_size_limit((uint64_t)place + contents.size))
+    if (file_passes_size_limit((uint64_t)place + contents.size))
         return EFBIG;
     while (contents.size) {
         ssize_t written = TEMP_FAILURE_RETRY(pwrite(file, contents.data, contents.size, place));
@@ -87,10 +85,9 @@ int file_write_at(int file, off_t place, struct bytes contents)
     return 0;
 }
 
-/* The same from the start of a file that may have no places, such as a pipe. */
 static int write_all(int file, struct bytes contents)
 {
-    if (passes_size_limit(contents.size))
+    if (file_passes_size_limit(contents.size))
         return EFBIG;
     while (contents.size) {
         ssize_t written = TEMP_FAILURE_RETRY(write(file, contents.data, contents.size));
@@ -124,35 +121,6 @@ int file_replace(struct replacement replacement, struct bytes contents)
     if (failure)
         unlinkat(replacement.folder, temporary, 0);
     return failure;
-}
-
-/* Whoever holds a descriptor would not see its file replaced, and a link must stay a link. */
-static bool is_saved_in_place(const char *path, struct stat *status)
-{
-    if (fnmatch("/dev/std*", path, FNM_PATHNAME) == 0 ||
-        fnmatch("/dev/fd/*", path, FNM_PATHNAME) == 0 ||
-        fnmatch("/proc/*/fd/*", path, FNM_PATHNAME) == 0)
-        return true;
-    if (stat(path, status) == 0)
-        return !S_ISREG(status->st_mode) || status->st_nlink == 0;
-    return lstat(path, status) == 0;
-}
-
-int file_save(const char *path, struct bytes contents)
-{
-    struct stat status = {0};
-    if (is_saved_in_place(path, &status)) {
-        int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-        if (file < 0)
-            return errno;
-        int failure = write_all(file, contents);
-        close(file);
-        return failure;
-    }
-    char real[PATH_MAX];
-    const char *target = realpath(path, real) ? real : path;
-    return file_replace((struct replacement){AT_FDCWD, target, target, status.st_mode & 0777},
-                        contents);
 }
 
 int file_make_folders(int folder, const char *path, mode_t mode)

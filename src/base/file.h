@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* Appends a user's file, which may be a pipe. EFBIG if it has more than `limit` bytes. */
@@ -15,10 +16,13 @@ int file_read(const char *path, size_t limit, struct buffer *contents);
 /* Appends a regular file, and never waits for anything else: that is EINVAL or EISDIR. */
 int file_read_regular(int folder, const char *path, size_t limit, struct buffer *contents);
 
-/* Past the process's limit on the size of files, this is EFBIG and raises no signal. */
+/* Writing past the process's limit on the size of files would raise a signal that ends it. */
+bool file_passes_size_limit(uint64_t size);
+
+/* Past that limit, this is EFBIG and raises no signal. */
 int file_write_at(int file, off_t place, struct bytes contents);
 
-/* A file that appears under its name whole or not at all. */
+/* One of Kiln's own files, which appears whole or not at all. Users' files have output.h. */
 struct replacement {
     int folder;
     const char *path;
@@ -26,10 +30,6 @@ struct replacement {
     mode_t mode;           /* exact, whatever the umask; 0 leaves it to the umask */
 };
 int file_replace(struct replacement replacement, struct bytes contents);
-
-/* Replaces a user's file. A link is followed and the mode is kept. What is no regular file, and a
- * descriptor such as /dev/stdout, is written in place. */
-int file_save(const char *path, struct bytes contents);
 
 /* Creates a folder and its missing parents with exactly `mode`. Existing ones are left alone. */
 int file_make_folders(int folder, const char *path, mode_t mode);

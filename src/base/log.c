@@ -1,6 +1,8 @@
 /* The one way that the library speaks. */
 #include "base/log.h"
 
+#include "base/printable.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -10,7 +12,7 @@ static void emit(const struct log *log, kiln_log_level level, const char *format
     if (log->level < level)
         return;
     struct buffer message = {0};
-    buffer_vformat(&message, format, values);
+    printable_vformat(&message, format, values);
     if (log->function)
         log->function(level, buffer_text(&message), log->user_data);
     else

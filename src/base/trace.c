@@ -1,18 +1,10 @@
-/* Timelines in Chrome's trace-event JSON. */
+/* Writes a timeline's events in Chrome's trace-event JSON. */
 #include "base/trace.h"
 
-#include "base/file.h"
-
+#include <errno.h>
 #include <jansson.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define HEAD "{\"traceEvents\":["
-#define TAIL "\n]}\n"
-#define LENGTH_OF(text) ((off_t)sizeof(text) - 1)
-#define NOT_A_TRACE (-1)
 
 /* Zero unless `text` starts with a character in UTF-8. */
 static size_t character_size(struct bytes text)
@@ -92,63 +84,4 @@ uint32_t trace_thread_track(struct buffer *events)
     uint32_t track = (uint32_t)gettid();
     trace_name_track(events, track, "host");
     return track;
-}
-
-static bool has_at(int file, off_t place, const char *text)
-{
-    char found[sizeof HEAD] = "";
-    return pread(file, found, strlen(text), place) >= 0 && strcmp(found, text) == 0;
-}
-
-/* `events` end with a tail of their own, and go in place of the file's. */
-static int append_locked(int file, struct bytes events)
-{
-    struct stat facts;
-    if (fstat(file, &facts))
-        return errno;
-    if (!S_ISREG(facts.st_mode))
-        return NOT_A_TRACE;
-    int failure = facts.st_size ? 0 : file_write_at(file, 0, bytes_of(HEAD TAIL));
-    off_t end = facts.st_size ? facts.st_size - LENGTH_OF(TAIL) : LENGTH_OF(HEAD);
-    if (failure || !has_at(file, 0, HEAD) || !has_at(file, end, TAIL))
-        return failure ? failure : NOT_A_TRACE;
-    if (end == LENGTH_OF(HEAD) && bytes_start_with(events, ","))
-        events = bytes_after(events, 1);
-    failure = file_write_at(file, end, events);
-    /* A full disk must not spoil what is there. */
-    if (failure && ftruncate(file, end + LENGTH_OF(TAIL)) == 0)
-        file_write_at(file, end, bytes_of(TAIL));
-    return failure;
-}
-
-static int append(const char *path, struct bytes events)
-{
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
-    if (file < 0)
-        return errno;
-    int failure = TEMP_FAILURE_RETRY(flock(file, LOCK_EX)) ? errno : append_locked(file, events);
-    /* Closing is not enough if another thread has forked meanwhile. */
-    flock(file, LOCK_UN);
-    close(file);
-    return failure;
-}
-
-cl_int trace_append(const char *path, struct buffer *events, struct error *error)
-{
-    buffer_add_text(events, TAIL);
-    int failure = events->failed ? ENOMEM : append(path, buffer_bytes(events));
-    buffer_free(events);
-    if (failure)
-        error_set(error, KILN_FILE_ERROR, "cannot write the trace to '%s': %s", path,
-                  failure == NOT_A_TRACE ? "it exists, and is no trace of Kiln's"
-                                         : strerror(failure));
-    return error->code;
-}
-
-void trace_append_or_warn(const char *path, struct buffer *events, const struct log *log)
-{
-    struct error error = {0};
-    if (trace_append(path, events, &error))
-        log_warning(log, "%s", error_text(&error));
-    error_clear(&error);
 }

@@ -28,7 +28,8 @@ void trace_name_track(struct buffer *events, uint32_t track, const char *name);
 /* Names the calling thread's track and returns it. Other tracks must be above all thread ids. */
 uint32_t trace_thread_track(struct buffer *events);
 
-/* Moves the events, if any, into the file at `path`, which is created if need be. A file that
+/* Moves the events, if any, into the file at `path`, which is created if need be. One that
+ * was cut short loses only its last, partial event. A file that
  * cannot be written, or holds anything but a trace, is KILN_FILE_ERROR. */
 cl_int trace_append(const char *path, struct buffer *events, struct error *error);
 void trace_append_or_warn(const char *path, struct buffer *events, const struct log *log);

@@ -17,6 +17,11 @@ void bundle_add(struct buffer *bundle, struct bytes entry_file);
 /* Verifies the file and every entry in it. Returns NULL, or what is wrong (record.h). */
 const char *bundle_open(struct bytes file, struct bytes *entries);
 
+/* The same in steps, while the file is being read, so that a bad one is refused early. `checked`
+ * starts at zero, and keeps each entry from being verified twice. */
+const char *bundle_check_start(struct bytes start, size_t *checked);
+const char *bundle_check_rest(struct bytes file, size_t checked, struct bytes *entries);
+
 /* Takes the first entry's file off what bundle_open() gave. */
 bool bundle_next(struct bytes *entries, struct bytes *entry_file);
 

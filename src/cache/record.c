@@ -25,7 +25,7 @@ bool record_seal(struct buffer *record)
     return !record->failed;
 }
 
-const char *record_open(struct bytes file, const char magic[8], struct bytes *fields)
+const char *record_check_start(struct bytes file, const char magic[8], struct bytes *fields)
 {
     if (file.size < HEAD_SIZE + DIGEST_SIZE)
         return file.size ? "cut short" : "empty";
@@ -35,12 +35,22 @@ const char *record_open(struct bytes file, const char magic[8], struct bytes *fi
     memcpy(&version, file.data + MAGIC_SIZE, sizeof version);
     if (le32toh(version) > RECORD_VERSION)
         return "in a later release's format";
+    *fields = bytes_between(file.data + HEAD_SIZE, file.data + file.size - DIGEST_SIZE);
+    return NULL;
+}
+
+const char *record_open(struct bytes file, const char magic[8], struct bytes *fields)
+{
+    struct bytes rest;
+    const char *fault = record_check_start(file, magic, &rest);
+    if (fault)
+        return fault;
     struct bytes sealed = {file.data, file.size - DIGEST_SIZE};
     struct digest checksum = digest_of(sealed);
     if (!bytes_equal(digest_bytes(&checksum), bytes_after(file, sealed.size)))
         return "damaged";
 
-    struct bytes rest = *fields = bytes_after(sealed, HEAD_SIZE);
+    *fields = rest;
     for (struct field field; fields_next(&rest, &field);)
         continue;
     return rest.size ? "malformed" : NULL;

@@ -24,6 +24,9 @@ bool record_seal(struct buffer *record);
  * "it is". */
 const char *record_open(struct bytes file, const char magic[8], struct bytes *fields);
 
+/* The part of that which needs only the file's start. The last of the fields may be incomplete. */
+const char *record_check_start(struct bytes file, const char magic[8], struct bytes *fields);
+
 enum compression {
     COMPRESS_QUICKLY, /* on the user's path */
     COMPRESS_WELL     /* in the finisher */

@@ -291,7 +291,8 @@ void scan_run(struct scan *scan, const struct scan_input *input)
 
     if (scan->includes.failed || scan->stamps.failed || define_lines.failed ||
         walk->folders.failed || walk->texts.failed || walk->odd_folder.failed ||
-        reader.namesakes.failed || scan->places.failed || scan->ambiguous_names.failed) {
+        reader.namesakes.failed || scan->places.failed || scan->files.failed ||
+        scan->ambiguous_names.failed) {
         scan->includes.failed = false;
         walk_doubt(walk, "out of memory");
     }
@@ -304,6 +305,7 @@ void scan_free(struct scan *scan)
     buffer_free(&scan->includes);
     buffer_free(&scan->stamps);
     buffer_free(&scan->doubt);
+    buffer_free(&scan->files);
     buffer_free(&scan->places);
     buffer_free(&scan->ambiguous_names);
 }

@@ -54,6 +54,7 @@ struct scan {
     struct buffer doubt;    /* why the scan cannot be trusted; empty if it can */
     bool paths_matter;      /* the code may contain the files' paths */
     bool doubts_assembly;   /* the preprocessor's output may not be all that decides the code */
+    struct buffer files;    /* the path of each file that was read, followed by a NUL */
     struct buffer places;   /* every path that was tried, each followed by a NUL */
 
     /* Names that lead to several files, so that the order of the search decides. Each is followed

@@ -80,6 +80,7 @@ static const struct memo *read_file(struct walk *walk, const char *path, const s
     struct memo *file = remember(walk, 'f', identity_of(status), bytes_of(""), &is_new);
     if (!is_new)
         return file;
+    buffer_append(&walk->scan->files, path, strlen(path) + 1);
     errno = file_read_regular(AT_FDCWD, path, SCAN_MOST_BYTES - walk->byte_count, &file->text);
     if (errno == EFBIG)
         walk_doubt(walk, "the headers take more than %zu MiB", SCAN_MOST_BYTES >> 20);

@@ -42,9 +42,9 @@ static void show_warnings(const char *path, const char *log)
 
 static void print_kernels(const kiln_program_info *info)
 {
-    printf(", %zu kernel%s", info->kernel_count, plural(info->kernel_count));
+    print(", %zu kernel%s", info->kernel_count, plural(info->kernel_count));
     for (size_t i = 0; i < info->kernel_count; i++)
-        printf("%s %s", i ? "," : ":", info->kernel_names[i]);
+        print("%s %s", i ? "," : ":", info->kernel_names[i]);
 }
 
 enum product {
@@ -58,15 +58,21 @@ static enum status describe(kiln *k, const char *name, cl_program program, enum 
     if (!info)
         return library_check(k);
     show_warnings(name, info->log);
-    printf("%s: %s", name, outcome_name(info->outcome));
+    print("%s: %s", name, outcome_name(info->outcome));
     if (*info->reason)
-        printf(" (%s)", info->reason);
-    printf(", %s", format_seconds(info->seconds).text);
+        print(" (%s)", info->reason);
+    print(", %s", format_seconds(info->seconds).text);
     if (product == PRODUCT_PROGRAM)
         print_kernels(info);
     putchar('\n');
     fflush(stdout);
     return STATUS_DONE;
+}
+
+static enum status protect_headers(kiln *k, const struct command_line *line, cl_program program)
+{
+    const kiln_program_info *info = kiln_program_describe(k, program);
+    return info ? file_protect_headers(option_value(line, &output_option), info) : library_check(k);
 }
 
 /* The entry comes first: on PoCL, saving is then left little to compile. */
@@ -93,7 +99,9 @@ static enum status finish(kiln *k, const struct command_line *line, cl_program p
 static enum status build_one(kiln *k, const struct command_line *line, const char *name)
 {
     cl_program program = library_build(k, line, name, kiln_program_create);
-    enum status status = describe(k, name, program, PRODUCT_PROGRAM);
+    enum status status = protect_headers(k, line, program);
+    if (!status)
+        status = describe(k, name, program, PRODUCT_PROGRAM);
     if (!status)
         status = finish(k, line, program);
     kiln_release(k, program);
@@ -126,6 +134,8 @@ static enum status link_all(const struct command_line *line, size_t jobs)
         objects[i] = library_build(k, line, name, kiln_compile);
         if (jobs > 1 ? library_check(k) : describe(k, name, objects[i], PRODUCT_OBJECT))
             status = STATUS_FAILED;
+        if (!status)
+            status = protect_headers(k, line, objects[i]);
     }
     if (!status) {
         progress_start("linking");
@@ -158,8 +168,8 @@ static enum status check_output(const struct command_line *line)
     if (line->operands.count > 1 && !option_is_given(line, &link_option))
         return FAIL_USAGE("-o saves one program; give one FILE, or --link");
     for (size_t i = 0; i < line->operands.count; i++)
-        if (file_is_same(path, line->operands.items[i]))
-            return FAIL_USAGE("-o %s would overwrite an input", path);
+        if (file_protect_input(path, line->operands.items[i]))
+            return STATUS_USAGE;
     return file_check_output(path);
 }
 

@@ -38,21 +38,21 @@ static enum status show_stats(const struct command_line *line)
     if (option_is_given(line, &json_option))
         return print_stats_as_json(&stats);
 
-    printf("Folder       %s\n", stats.folder);
-    printf("Entries      %" PRIu64 "\n", stats.entries);
-    printf("Pending      %" PRIu64 "\n", stats.pending);
-    printf("Tunings      %" PRIu64 "\n", stats.tunings);
-    printf("Size         %s of %s\n", format_bytes(stats.bytes).text,
-           format_bytes(stats.limit).text);
-    printf("Hits         %" PRIu64 "\n", stats.hits);
-    printf("Remote hits  %" PRIu64 "\n", stats.remote_hits);
-    printf("Misses       %" PRIu64 "\n", stats.misses);
-    printf("Bypassed     %" PRIu64 "\n", stats.bypassed);
-    printf("Time saved   %s\n", format_seconds(stats.seconds_saved).text);
+    print("Folder       %s\n", stats.folder);
+    print("Entries      %" PRIu64 "\n", stats.entries);
+    print("Pending      %" PRIu64 "\n", stats.pending);
+    print("Tunings      %" PRIu64 "\n", stats.tunings);
+    print("Size         %s of %s\n", format_bytes(stats.bytes).text,
+          format_bytes(stats.limit).text);
+    print("Hits         %" PRIu64 "\n", stats.hits);
+    print("Remote hits  %" PRIu64 "\n", stats.remote_hits);
+    print("Misses       %" PRIu64 "\n", stats.misses);
+    print("Bypassed     %" PRIu64 "\n", stats.bypassed);
+    print("Time saved   %s\n", format_seconds(stats.seconds_saved).text);
     if (stats.remote[0])
-        printf("Team         %s, namespace %s\n", stats.remote, stats.remote_namespace);
+        print("Team         %s, namespace %s\n", stats.remote, stats.remote_namespace);
     if (stats.remote_fault[0])
-        printf("Team fault   %s\n", stats.remote_fault);
+        print("Team fault   %s\n", stats.remote_fault);
     return STATUS_DONE;
 }
 

@@ -68,14 +68,14 @@ static enum status print_as_json(const struct listing *listing)
 
 static void print_device(const struct listing *listing, const kiln_device_info *device)
 {
-    printf("%zu: %s (%s%s)\n", device->index, device->name, device->type_name,
-           device->id == listing->chosen ? ", default" : "");
-    printf("   %s, driver %s\n   %s\n", device->platform_name, device->driver, device->version);
-    printf("   %u compute unit%s at %u MHz, %s of memory, %s double precision\n",
-           device->compute_units, plural(device->compute_units), device->clock_mhz,
-           format_bytes(device->global_memory).text, device->has_double ? "with" : "no");
+    print("%zu: %s (%s%s)\n", device->index, device->name, device->type_name,
+          device->id == listing->chosen ? ", default" : "");
+    print("   %s, driver %s\n   %s\n", device->platform_name, device->driver, device->version);
+    print("   %u compute unit%s at %u MHz, %s of memory, %s double precision\n",
+          device->compute_units, plural(device->compute_units), device->clock_mhz,
+          format_bytes(device->global_memory).text, device->has_double ? "with" : "no");
     if (*device->uuid)
-        printf("   UUID %s\n", device->uuid);
+        print("   UUID %s\n", device->uuid);
 }
 
 static enum status print_as_text(const struct listing *listing)

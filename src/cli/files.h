@@ -5,16 +5,21 @@
 #include "cli/report.h"
 #include "formats/error.h"
 
+#include <kiln/program.h>
+
 /* For what opens an input by itself, as the library does. */
 const char *file_input_path(const char *name);
 
 /* Whether writing to one name would destroy what the other has. Either may be NULL. */
 bool file_is_same(const char *one, const char *other);
 
-/* Refuses "-" as an output. */
-enum status file_check_output_name(const char *path);
+/* These refuse an output that is that input, or one of the files that a program includes. The
+ * output may be NULL, and so may the input. */
+enum status file_protect_input(const char *output, const char *input);
+enum status file_protect_headers(const char *output, const kiln_program_info *program);
 
-/* That, and whether the file could be written now. */
+/* Whether the file could be written now. It refuses "-", the file that standard output or standard
+ * error goes to, and those that Kiln's variables name. */
 enum status file_check_output(const char *path);
 
 enum status file_fail_to_read(const char *path, const struct format_error *error);

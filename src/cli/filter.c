@@ -80,6 +80,9 @@ static enum status parse_destination(const struct command_line *line, struct des
     if (to->format == PICTURE_UNKNOWN)
         return FAIL_USAGE("OUT must end in .png, .jpg, .jpeg or .npy, unlike '%s'", to->path);
 
+    if (file_protect_input(to->path, option_value(line, &kernel_option)))
+        return STATUS_USAGE;
+
     size_t quality = DEFAULT_QUALITY;
     if (option_count(line, &quality_option, &quality) ||
         option_positive(line, &white_option, "a positive number, such as 255", &to->white))

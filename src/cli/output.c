@@ -1,6 +1,7 @@
 /* Prints JSON, and words sizes and times. */
 #include "cli/output.h"
 
+#include "base/printable.h"
 #include "cli/memory.h"
 
 #include <ctype.h>
@@ -10,13 +11,32 @@
 
 const struct command_option json_option = {.name = "json", .help = "Print JSON"};
 
+/* jansson escapes only the control characters below the space. Its text is valid UTF-8, so a byte
+ * from 0x80 to 0xbf is never the start of one. */
+static void print_escaping_controls(struct bytes json)
+{
+    while (json.size) {
+        unsigned code = (unsigned char)json.data[0];
+        size_t size = code == 0x7f || code >= 0xc0 ? printable_control_size(json, &code) : 0;
+        if (size)
+            printf("\\u%04x", code);
+        else
+            putchar(json.data[0]);
+        json = bytes_after(json, size ? size : 1);
+    }
+}
+
 enum status print_json(json_t *value, const json_error_t *error)
 {
     if (!value)
         return FAIL("cannot make the JSON: %s", error ? error->text : "out of memory");
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    putchar('\n');
+    char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     json_decref(value);
+    if (!text)
+        return FAIL("out of memory");
+    print_escaping_controls(bytes_of(text));
+    putchar('\n');
+    free(text);
     return STATUS_DONE;
 }
 

@@ -1,6 +1,8 @@
 /* Draws the progress line from a thread, because the driver's calls block. */
 #include "cli/progress.h"
 
+#include "base/printable.h"
+
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdarg.h>
@@ -40,15 +42,19 @@ bool progress_is_shown(void)
  * starts at the margin. */
 void progress_draw(const char *format, ...)
 {
-    char text[2 * sizeof progress.text];
+    struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    buffer_vformat(&text, format, arguments);
     va_end(arguments);
+    struct buffer line = {0};
+    printable_add(&line, buffer_bytes(&text));
     flockfile(stderr);
-    fprintf(stderr, ERASE_LINE WRAP_OFF "%s" WRAP_ON "\r", text);
+    fprintf(stderr, ERASE_LINE WRAP_OFF "%s" WRAP_ON "\r", buffer_text(&line));
     progress.drawn = true;
     funlockfile(stderr);
+    buffer_free(&text);
+    buffer_free(&line);
 }
 
 static void *draw_each_second(void *unused)

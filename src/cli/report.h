@@ -1,4 +1,4 @@
-/* What the program says on standard error, and how it ends. */
+/* What the program says to people, and how it ends. */
 #ifndef CLI_REPORT_H
 #define CLI_REPORT_H
 
@@ -9,6 +9,10 @@ enum status {
     STATUS_USAGE = 2,
     STATUS_NOT_CONVERGED = 3
 };
+
+/* printf() for results that hold names. Here and in messages, control characters are spelled out as
+ * base/printable.h describes. */
+__attribute__((format(printf, 1, 2))) void print(const char *format, ...);
 
 /* Writes one line, which starts with "kiln: ". */
 __attribute__((format(printf, 1, 2))) void report(const char *format, ...);

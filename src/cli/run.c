@@ -82,6 +82,28 @@ static enum status parse_range(const struct command_line *line, kiln_range *rang
     return STATUS_DONE;
 }
 
+/* The file in NAME=@FILE or NAME=TYPE:@FILE, or NULL. */
+static const char *file_of_assignment(const char *word)
+{
+    const char *at = strchr(assigned_text(word), '@');
+    return at ? at + 1 : NULL;
+}
+
+/* A buffer may go back to the file that it came from, but to no other argument's. */
+static enum status protect_arguments(struct words assignments, const char *save)
+{
+    const char *path = assigned_text(save), *input = NULL;
+    for (size_t i = 0; i < assignments.count; i++) {
+        const char *word = assignments.items[i];
+        if (!file_is_same(path, file_of_assignment(word)))
+            continue;
+        if (strncmp(word, save, (size_t)(path - save)) == 0)
+            return STATUS_DONE;
+        input = file_of_assignment(word);
+    }
+    return file_protect_input(path, input);
+}
+
 static enum status check_outputs(const struct request *request)
 {
     for (size_t i = 0; i < request->prints.count; i++)
@@ -93,10 +115,11 @@ static enum status check_outputs(const struct request *request)
         if (!is_assignment(word))
             return FAIL_USAGE("--save takes NAME=FILE.npy, not '%s'", word);
         for (size_t earlier = 0; earlier < i; earlier++)
-            if (strcmp(path, assigned_text(request->saves.items[earlier])) == 0)
+            if (file_is_same(path, assigned_text(request->saves.items[earlier])))
                 return FAIL_USAGE("--save names %s twice", path);
-        if (file_is_same(path, request->path))
-            return FAIL_USAGE("--save %s would overwrite the program", word);
+        if (file_protect_input(path, request->path) ||
+            protect_arguments(request->assignments, word))
+            return STATUS_USAGE;
         enum status status = file_check_output(path);
         if (status)
             return status;
@@ -152,6 +175,10 @@ static enum status find_kernel(const struct command_line *line, const struct req
         library_check(launch->k);
         return is_misnamed ? STATUS_USAGE : STATUS_FAILED;
     }
+    const kiln_program_info *info = kiln_program_describe(launch->k, program);
+    for (size_t i = 0; info && i < request->saves.count; i++)
+        if (file_protect_headers(assigned_text(request->saves.items[i]), info))
+            return STATUS_USAGE;
     if (signature->parameter_count > 0 && !*signature->parameters[0]->name) {
         report("kernel '%s' has no names for its parameters, so the arguments are taken in order",
                signature->name);

@@ -90,8 +90,8 @@ static void print_case(const char *name, const kiln_tuning *tuning)
     char ratio[32] = "-";
     if (untuned > 0)
         snprintf(ratio, sizeof ratio, "%.2f", untuned / winner->seconds);
-    printf("%-26s %10s %10s %6s  %s\n", name, untuned > 0 ? format_seconds(untuned).text : "-",
-           format_seconds(winner->seconds).text, ratio, winner->index ? winner->label : "default");
+    print("%-26s %10s %10s %6s  %s\n", name, untuned > 0 ? format_seconds(untuned).text : "-",
+          format_seconds(winner->seconds).text, ratio, winner->index ? winner->label : "default");
     fflush(stdout);
 }
 
@@ -109,7 +109,8 @@ static enum status tune_cases(kiln *k, struct words words, json_t *list)
             kiln_tune_case(k, name, show_progress, &(struct watch){.name = name});
         progress_stop();
         if (!tuning) {
-            status = FAIL("%s: %.*s", name, trimmed_length(library_error(k)), library_error(k));
+            status =
+                FAIL("%s failed:\n%.*s", name, trimmed_length(library_error(k)), library_error(k));
             kiln_error_clear(k);
             continue;
         }
@@ -127,7 +128,7 @@ static enum status tune_cases(kiln *k, struct words words, json_t *list)
 static enum status tune_and_print(kiln *k, const struct command_line *line)
 {
     if (!option_is_given(line, &json_option)) {
-        printf("%-26s %10s %10s %6s  %s\n", "CASE", "DEFAULT", "TUNED", "RATIO", "WINNER");
+        print("%-26s %10s %10s %6s  %s\n", "CASE", "DEFAULT", "TUNED", "RATIO", "WINNER");
         return tune_cases(k, line->operands, NULL);
     }
     json_t *list = json_array();

@@ -1,6 +1,7 @@
 kiln_add_part(formats
     SOURCES error.c input_file.c output_file.c tally.c
-        npy/header.c npy/read.c npy/type.c npy/write.c)
+        npy/header.c npy/read.c npy/type.c npy/write.c
+    USES kiln_base)
 kiln_add_part(market
     SOURCES market/assemble.c market/decimal.c market/header.c market/read.c market/text.c
         market/write.c

@@ -12,7 +12,7 @@ static cl_program build_on(struct context *context, const char *source, const ch
     struct program_result result =
         program_build((struct workshop){context, &settings, context->devices},
                       KILN_PROGRAM_OPTIONS(.source = source, .options = options), error);
-    buffer_free(&result.log);
+    program_result_free(&result);
     if (!result.live)
         return NULL;
     cl_program program = result.live->built.program;

@@ -1,4 +1,9 @@
 /* Bundles, and read-only folders. */
+#include "cache/bundle.h"
+#include "cache/entry.h"
+#include "cache/fields.h"
+#include "cache/manifest.h"
+#include "cache/record.h"
 #include "scenario/scenario.h"
 
 #include <stdlib.h>
@@ -77,12 +82,48 @@ static void readonly_folders_answer_behind_the_writable_one_and_stay_untouched(v
     assert_int_equal(count_files("shipped/entries/*"), 1);
 }
 
+/* The zeros have no end, so only a check on the way can stop them short of a limit. */
+static void bad_bundle_is_refused_before_it_is_read_whole(void **state)
+{
+    (void)state;
+    const char *script = "cat start /dev/zero | \"$0\" cache import -";
+    write_text("start", "");
+    assert_contains(RUN("sh", "-c", script, KILN_PROGRAM).err, "another kind of file");
+    write_bytes("start", "KILNBNDL\1\0\0\0", 12);
+    assert_contains(RUN("sh", "-c", script, KILN_PROGRAM).err, "malformed");
+    write_bytes("start", "KILNBNDL\1\0\0\0\1\0\0\0\xff\0\0\0", 20);
+    assert_contains(RUN("sh", "-c", script, KILN_PROGRAM).err, "is no sound bundle");
+    write_bytes("start", "KILNBNDL\1\0\0\0\1\0\0\0\0\0\0\x3f", 20);
+    assert_contains(RUN("KILN_CACHE_SIZE=2M", "sh", "-c", script, KILN_PROGRAM).err,
+                    "needs at least 3145728 bytes");
+}
+
+static void bundle_of_several_megabytes_is_imported_whole(void **state)
+{
+    (void)state;
+    struct buffer bundle = {0};
+    bundle_begin(&bundle);
+    for (int i = 0; i < 30; i++) {
+        struct buffer manifest = {0}, file = {0};
+        fields_add(&manifest, MANIFEST_SALT, bytes_of(text_of("%100000d", i)));
+        assert_true(entry_encode(&(struct entry){.manifest = buffer_bytes(&manifest)}, &file));
+        bundle_add(&bundle, buffer_bytes(&file));
+        buffer_free(&manifest);
+        buffer_free(&file);
+    }
+    assert_true(record_seal(&bundle));
+    write_bytes("bundle", scratch_keep(bundle.data), bundle.size);
+    assert_contains(RUN(KILN_PROGRAM, "cache", "import", "bundle").err, "Imported 30 entries");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(bundle_makes_a_new_container_start_warm),
         SCRATCH_TEST(damaged_or_oversized_bundle_changes_nothing),
         SCRATCH_TEST(readonly_folders_answer_behind_the_writable_one_and_stay_untouched),
+        SCRATCH_TEST(bad_bundle_is_refused_before_it_is_read_whole),
+        SCRATCH_TEST(bundle_of_several_megabytes_is_imported_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

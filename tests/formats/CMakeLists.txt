@@ -1,5 +1,6 @@
 kiln_add_test(formats/npy DRIVERLESS kiln_formats)
 kiln_add_test(formats/output_file DRIVERLESS kiln_formats)
+target_link_options(test_formats_output_file PRIVATE LINKER:--wrap=access,--wrap=fsync)
 kiln_add_test(formats/market DRIVERLESS kiln_market)
 kiln_add_test(formats/grid DRIVERLESS kiln_grid)
 if(KILN_IMAGES)

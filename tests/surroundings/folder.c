@@ -8,9 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Takes away root's right to write anywhere. */
+/* Takes away root's right to read and write anywhere. */
 #define OBEYING_MODES                                                                              \
-    "setpriv", geteuid() ? "--" : "--bounding-set=-dac_override", geteuid() ? "env" : "--"
+    "setpriv", geteuid() ? "--" : "--bounding-set=-dac_override,-dac_read_search",                 \
+        geteuid() ? "env" : "--"
 
 static void assert_cache_recovers(void)
 {
@@ -179,6 +180,29 @@ static void without_locks_there_is_one_finisher_and_a_dead_one_is_replaced(void 
     assert_int_equal(count_files("cache/tmp/*"), 0);
 }
 
+static void lack_of_permission_is_not_taken_for_absence(void **state)
+{
+    (void)state;
+    if (RUN(OBEYING_MODES, "sh", "-c", "mkdir -m 0 closed && ! ls closed").status)
+        skip_because("this user cannot be kept from reading a folder");
+    assert_int_equal(mkdir("cache", 0500), 0);
+    assert_one_warning("Permission denied", OBEYING_MODES, TWO_PROGRAMS);
+
+    assert_int_equal(chmod("cache", 0700), 0);
+    const char *entry = text_of("cache/entries/%064d.entry", 0);
+    write_text(entry, "an entry");
+    assert_int_equal(chmod(entry, 0) || chmod("cache/entries", 0500), 0);
+    assert_contains(RUN(OBEYING_MODES, KILN_PROGRAM, "cache", "export", "bundle").err, "denied");
+    assert_contains(RUN(OBEYING_MODES, KILN_PROGRAM, "cache", "clear").err, "denied");
+    assert_int_equal(chmod("cache/entries", 0), 0);
+    assert_contains(RUN(OBEYING_MODES, KILN_PROGRAM, "cache", "list").err, "denied");
+
+    write_text("k.cl", "#include <value.h>\n" KERNEL);
+    assert_contains(RUN(OBEYING_MODES, KILN_PROGRAM, "build", "k.cl", "-Iclosed").err,
+                    "closed/value.h: Permission denied");
+    assert_int_equal(chmod("cache/entries", 0700) || chmod("closed", 0700), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +215,7 @@ int main(void)
         SCRATCH_TEST(folder_removed_during_a_compile_is_made_again),
         SCRATCH_TEST(folder_emptied_under_the_finisher_ends_up_with_one_and_its_entry),
         SCRATCH_TEST(without_locks_there_is_one_finisher_and_a_dead_one_is_replaced),
+        SCRATCH_TEST(lack_of_permission_is_not_taken_for_absence),
     };
     return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
 }

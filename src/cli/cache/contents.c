@@ -60,8 +60,9 @@ static enum status move_bundle(const struct command_line *line)
     if (line->operands.count != 1)
         return FAIL_USAGE("%s needs one FILE", line->command->name);
     bool is_export = line->command == &export_command;
-    if (is_export && file_check_output_name(line->operands.items[0]))
-        return STATUS_USAGE;
+    enum status status = is_export ? file_check_output(line->operands.items[0]) : STATUS_DONE;
+    if (status)
+        return status;
     const char *path = file_input_path(line->operands.items[0]);
     kiln_options options = library_options(line);
     kiln_cache_tally tally = {.struct_size = sizeof tally};

@@ -14,10 +14,10 @@ static const char *state_of(const kiln_cache_entry *entry)
 static void print_row(const kiln_cache_entry *entry, void *count)
 {
     if ((*(size_t *)count)++ == 0)
-        printf("%-12s  %-16s  %9s  %-12s  %s\n", "KEY", "LAST USED", "SIZE", "STATE", "PROGRAM");
-    printf("%.12s  %s  %9s  %-12s", entry->key, format_time(entry->used).text,
-           format_bytes(entry->bytes).text, state_of(entry));
-    printf(*entry->fault ? "\n" : "  %s on %s\n", entry->name, entry->device);
+        print("%-12s  %-16s  %9s  %-12s  %s\n", "KEY", "LAST USED", "SIZE", "STATE", "PROGRAM");
+    print("%.12s  %s  %9s  %-12s", entry->key, format_time(entry->used).text,
+          format_bytes(entry->bytes).text, state_of(entry));
+    print(*entry->fault ? "\n" : "  %s on %s\n", entry->name, entry->device);
 }
 
 static json_t *entry_as_json(const kiln_cache_entry *entry)
@@ -73,15 +73,15 @@ static bool ends_with_name(const char *path, const char *name)
 
 static void print_entry(const kiln_cache_entry *entry)
 {
-    printf("Key        %s\nState      %s\n", entry->key, state_of(entry));
-    printf("Size       %s\nLast used  %s\n", format_bytes(entry->bytes).text,
-           format_time(entry->used).text);
+    print("Key        %s\nState      %s\n", entry->key, state_of(entry));
+    print("Size       %s\nLast used  %s\n", format_bytes(entry->bytes).text,
+          format_time(entry->used).text);
     if (*entry->fault)
         return;
-    printf("Made       %s, in %s\n", format_time(entry->created).text,
-           format_seconds(entry->compile_seconds).text);
-    printf("Program    %s\nDevice     %s\nDriver     %s\n%s", entry->name, entry->device,
-           entry->driver, entry->details);
+    print("Made       %s, in %s\n", format_time(entry->created).text,
+          format_seconds(entry->compile_seconds).text);
+    print("Program    %s\nDevice     %s\nDriver     %s\n%s", entry->name, entry->device,
+          entry->driver, entry->details);
 }
 
 static void show_if_wanted(const kiln_cache_entry *entry, void *data)
@@ -139,7 +139,7 @@ static void judge(const kiln_cache_entry *entry, void *data)
     struct verdicts *verdicts = data;
     ++*(*entry->fault ? &verdicts->faulty : &verdicts->sound);
     if (*entry->fault)
-        printf("%s is %s\n", entry->key, entry->fault);
+        print("%s is %s\n", entry->key, entry->fault);
 }
 
 static enum status verify(const struct command_line *line)
@@ -151,7 +151,7 @@ static enum status verify(const struct command_line *line)
     progress_stop();
     if (code)
         return library_fail();
-    printf("%zu sound, %zu faulty\n", verdicts.sound, verdicts.faulty);
+    print("%zu sound, %zu faulty\n", verdicts.sound, verdicts.faulty);
     return verdicts.faulty ? STATUS_FAILED : STATUS_DONE;
 }
 

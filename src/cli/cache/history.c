@@ -16,8 +16,8 @@ static const struct command_option count_option = {
 static void print_explanation(const kiln_cache_build *build, void *count)
 {
     ++*(size_t *)count;
-    printf("%s  %.12s  %s: %s: %s\n", format_time(build->time).text, build->key, build->name,
-           build->outcome == KILN_BYPASS ? "bypass" : "miss", build->reason);
+    print("%s  %.12s  %s: %s: %s\n", format_time(build->time).text, build->key, build->name,
+          build->outcome == KILN_BYPASS ? "bypass" : "miss", build->reason);
 }
 
 static enum status explain(const struct command_line *line)
@@ -39,7 +39,7 @@ static void print_warmed(const kiln_cache_build *build, void *counts)
     if (build->outcome == KILN_BYPASS)
         report("%s on %s: %s", build->name, build->device, build->reason);
     else if (build->outcome == KILN_MISS)
-        printf("%s: built\n", build->name);
+        print("%s: built\n", build->name);
     fflush(stdout);
 }
 
@@ -52,8 +52,8 @@ static enum status warm(const struct command_line *line)
     progress_stop();
     if (code)
         return library_fail();
-    printf("%zu built, %zu up to date, %zu failed\n", counts[KILN_MISS], counts[KILN_HIT],
-           counts[KILN_BYPASS]);
+    print("%zu built, %zu up to date, %zu failed\n", counts[KILN_MISS], counts[KILN_HIT],
+          counts[KILN_BYPASS]);
     return counts[KILN_BYPASS] ? STATUS_FAILED : STATUS_DONE;
 }
 

@@ -79,7 +79,7 @@ static void show(const kiln_announcement *announcement, void *user_data)
         json_dumpf(object, stdout, 0);
         json_decref(object);
     } else {
-        printf("%s %s%s", announcement->channel, announcement->key, is_pulled ? " pulled" : "");
+        print("%s %s%s", announcement->channel, announcement->key, is_pulled ? " pulled" : "");
     }
     if (putchar('\n') == EOF || fflush(stdout) == EOF)
         watch->output_failure = errno;

@@ -1,6 +1,7 @@
 /* A library for LD_AUDIT. The dynamic linker shows it each file that it is about to try, whether
  * for an RPATH, LD_LIBRARY_PATH or dlopen(), and it replaces OpenCL loaders that take no layers.
  * It has a C library of its own, and shares only the environment's texts with the program. */
+#include "base/printable.h"
 #include "cli/exec/inspect.h"
 #include "cli/exec/swap.h"
 
@@ -64,8 +65,12 @@ EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     /* One that sorts is an old ocl-icd, which finds its drivers as a new one does. */
     if (!traits.sorts_platforms)
         apply_swap_variables();
-    if (is_verbose)
-        dprintf(STDERR_FILENO, "kiln: %s takes no layers, so %s is used\n", name, replacement);
+    if (is_verbose) {
+        struct buffer line = {0};
+        printable_format(&line, "kiln: %s takes no layers, so %s is used\n", name, replacement);
+        dprintf(STDERR_FILENO, "%s", buffer_text(&line));
+        buffer_free(&line);
+    }
     return replacement;
 }
 

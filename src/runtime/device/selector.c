@@ -1,6 +1,7 @@
 /* Choosing among devices. */
 #include "runtime/device/selector.h"
 
+#include "base/printable.h"
 #include "base/settings.h"
 #include "compile/query.h"
 #include "runtime/device/device.h"
@@ -175,16 +176,17 @@ static void fail_with_list(const kiln_device_info *const *devices, const char *s
         return;
     }
     struct buffer text = {0};
+    buffer_add_text(&text, "no device");
     if (selector)
-        buffer_format(&text, " matches '%s'%s", selector,
-                      selector == options->device ? "" : " from KILN_DEVICE");
+        printable_format(&text, " matches '%s'%s", selector,
+                         selector == options->device ? "" : " from KILN_DEVICE");
     if (options->score)
         buffer_format(&text, "%s has a score of zero or more", selector ? " and" : "");
     buffer_add_text(&text, "\nThe devices are:");
     for (; *devices; devices++)
         buffer_format(&text, "\n  %zu  %s  %s (%s)", (*devices)->index, (*devices)->type_name,
                       (*devices)->name, (*devices)->platform_name);
-    error_set(error, CL_DEVICE_NOT_FOUND, "no device%s", buffer_text(&text));
+    error_set(error, CL_DEVICE_NOT_FOUND, "%s", buffer_text(&text));
     buffer_free(&text);
 }
 

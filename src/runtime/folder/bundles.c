@@ -1,5 +1,5 @@
 /* Moving entries in and out as one file. */
-#include "base/file.h"
+#include "base/output.h"
 #include "cache/bundle.h"
 #include "cache/entry.h"
 #include "cache/record.h"
@@ -8,7 +8,11 @@
 #include "compile/launcher.h"
 #include "runtime/folder/folder.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <sys/param.h>
+
+#define PIECE_SIZE ((size_t)1 << 20)
 
 static void gather_tunings(const struct store *store, struct buffer *bundle)
 {
@@ -38,8 +42,11 @@ static void gather(struct folder *folder, struct buffer *bundle, kiln_cache_tall
         const struct digest *key = &BUFFER_ITEMS(&list, struct store_item)[i].key;
         struct entry entry;
         buffer_truncate(&file, 0);
-        if (store_read(&folder->store, AREA_ENTRIES, key, &file) ||
-            entry_decode(buffer_bytes(&file), key, &entry)) {
+        int failure = store_read(&folder->store, AREA_ENTRIES, key, &file);
+        if (failure && failure != ENOENT && !store_fault(failure))
+            error_set(&folder->error, KILN_CACHE_ERROR, "cannot read %s/%s: %s", folder->store.path,
+                      store_path(AREA_ENTRIES, key).text, strerror(failure));
+        if (failure || entry_decode(buffer_bytes(&file), key, &entry)) {
             tally->skipped++;
             continue;
         }
@@ -63,7 +70,10 @@ cl_int kiln_cache_export(const kiln_options *options, const char *path, kiln_cac
     struct folder folder;
     struct buffer bundle = {0};
     kiln_cache_tally own = {0};
-    if (!folder_open(&folder, options, FOLDER_READ)) {
+    if (!folder_open(&folder, options, FOLDER_READ) && store_holds(&folder.store, path))
+        error_set(&folder.error, KILN_FILE_ERROR, "writing %s would overwrite a file of the cache",
+                  path);
+    if (!folder.error.code) {
         struct error pending = {0};
         if (launcher_drain(&folder.store, &folder.settings, &pending))
             log_warning(&folder.settings.log, "the bundle may lack entries: %s",
@@ -71,7 +81,7 @@ cl_int kiln_cache_export(const kiln_options *options, const char *path, kiln_cac
         error_clear(&pending);
         gather(&folder, &bundle, &own);
     }
-    int failure = folder.error.code ? 0 : file_save(path, buffer_bytes(&bundle));
+    int failure = folder.error.code ? 0 : output_save(path, buffer_bytes(&bundle));
     if (failure)
         error_set(&folder.error, KILN_FILE_ERROR, "cannot write %s: %s", path, strerror(failure));
     folder_give_tally(tally, own);
@@ -79,18 +89,60 @@ cl_int kiln_cache_export(const kiln_options *options, const char *path, kiln_cac
     return folder_close(&folder, __func__);
 }
 
+static cl_int refuse_as_too_large(struct folder *folder, const char *path, uint64_t size)
+{
+    if (size > BUNDLE_SIZE_LIMIT)
+        return error_set(&folder->error, KILN_FILE_ERROR,
+                         "cannot read %s: it passes a bundle's limit of 8 GiB", path);
+    return error_set(&folder->error, KILN_CACHE_ERROR,
+                     "the bundle %s needs at least %" PRIu64
+                     " bytes, but KILN_CACHE_SIZE allows %" PRIu64,
+                     path, size, folder->store.limit);
+}
+
+/* Checks each piece as it arrives. A pipe has no size to check beforehand. */
+static cl_int read_checking(struct folder *folder, const char *path, FILE *stream,
+                            struct buffer *file, struct bytes *entries)
+{
+    struct stat status = {0};
+    fstat(fileno(stream), &status);
+    size_t checked = 0;
+    const char *fault = NULL;
+    while (!fault && !feof(stream)) {
+        char *room = buffer_extend(file, PIECE_SIZE);
+        if (!room)
+            return error_set(&folder->error, CL_OUT_OF_HOST_MEMORY,
+                             "there is no memory for the bundle %s", path);
+        buffer_truncate(file, file->size - PIECE_SIZE + fread(room, 1, PIECE_SIZE, stream));
+        if (ferror(stream) && errno != EINTR)
+            return error_set(&folder->error, KILN_FILE_ERROR, "cannot read %s: %s", path,
+                             strerror(errno));
+        if (ferror(stream)) {
+            clearerr(stream);
+            continue;
+        }
+        uint64_t size = MAX((uint64_t)status.st_size, file->size);
+        fault = feof(stream) ? bundle_check_rest(buffer_bytes(file), checked, entries)
+                             : bundle_check_start(buffer_bytes(file), &checked);
+        if (size > BUNDLE_SIZE_LIMIT || (!fault && size > folder->store.limit))
+            return refuse_as_too_large(folder, path, size);
+    }
+    return fault ? error_set(&folder->error, KILN_CACHE_ERROR, "%s is no sound bundle: it is %s",
+                             path, fault)
+                 : CL_SUCCESS;
+}
+
 static cl_int read_bundle(struct folder *folder, const char *path, struct buffer *file,
                           struct bytes *entries)
 {
-    int failure =
-        file_read(path, BUNDLE_SIZE_LIMIT < SIZE_MAX ? (size_t)BUNDLE_SIZE_LIMIT : SIZE_MAX, file);
-    if (failure)
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
         return error_set(&folder->error, KILN_FILE_ERROR, "cannot read %s: %s", path,
-                         failure == EFBIG ? "it passes the limit of 8 GiB" : strerror(failure));
-    const char *fault = bundle_open(buffer_bytes(file), entries);
-    if (fault)
-        return error_set(&folder->error, KILN_CACHE_ERROR, "%s is no sound bundle: it is %s", path,
-                         fault);
+                         strerror(errno));
+    read_checking(folder, path, stream, file, entries);
+    fclose(stream);
+    if (folder->error.code)
+        return folder->error.code;
     uint64_t needed = SPACE_OF_EMPTY_FOLDER;
     for (struct bytes rest = *entries, one; bundle_next(&rest, &one);)
         needed += space_for(one.size);
@@ -98,8 +150,9 @@ static cl_int read_bundle(struct folder *folder, const char *path, struct buffer
         needed += space_for(one.size);
     if (needed > folder->store.limit)
         return error_set(&folder->error, KILN_CACHE_ERROR,
-                         "%s needs %" PRIu64 " bytes, but KILN_CACHE_SIZE allows %" PRIu64, path,
-                         needed, folder->store.limit);
+                         "the bundle %s needs %" PRIu64
+                         " bytes, but KILN_CACHE_SIZE allows %" PRIu64,
+                         path, needed, folder->store.limit);
     return CL_SUCCESS;
 }
 

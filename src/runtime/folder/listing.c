@@ -1,5 +1,6 @@
 /* Reading through the entries. */
 #include "base/file.h"
+#include "base/printable.h"
 #include "cache/entry.h"
 #include "cache/fields.h"
 #include "cache/manifest.h"
@@ -16,17 +17,17 @@ static void add_lines(struct buffer *text, struct bytes fields, uint32_t tag, co
 {
     for (struct bytes value; fields_next_tagged(&fields, tag, &value);)
         if (value.size)
-            buffer_format(text, "%-10s %.*s\n", label, BYTES_FORMAT(value));
+            printable_format(text, "%-10s %.*s\n", label, BYTES_FORMAT(value));
 }
 
 static void add_kernel(struct buffer *text, struct bytes kernel)
 {
-    buffer_format(text, "%-10s %s(", "Kernel", signature_text(kernel, CL_KERNEL_FUNCTION_NAME));
+    printable_format(text, "%-10s %s(", "Kernel", signature_text(kernel, CL_KERNEL_FUNCTION_NAME));
     struct bytes parameter;
     for (size_t i = 0; fields_next_tagged(&kernel, SIGNATURE_PARAMETER, &parameter); i++)
-        buffer_format(text, "%s%s %s", i ? ", " : "",
-                      signature_text(parameter, CL_KERNEL_ARG_TYPE_NAME),
-                      signature_text(parameter, CL_KERNEL_ARG_NAME));
+        printable_format(text, "%s%s %s", i ? ", " : "",
+                         signature_text(parameter, CL_KERNEL_ARG_TYPE_NAME),
+                         signature_text(parameter, CL_KERNEL_ARG_NAME));
     buffer_add_text(text, ")\n");
 }
 
@@ -46,7 +47,7 @@ static void add_details(struct buffer *text, const struct entry *entry)
         add_kernel(text, one);
     for (rest = entry->log; bytes_split(&rest, '\n', &one);)
         if (one.size)
-            buffer_format(text, "%-10s %.*s\n", "Log", BYTES_FORMAT(one));
+            printable_format(text, "%-10s %.*s\n", "Log", BYTES_FORMAT(one));
 }
 
 static bool expands(struct bytes frame)

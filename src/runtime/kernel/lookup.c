@@ -85,7 +85,7 @@ static struct live_program *build_registered(kiln *k, const char *name, const ch
             program_workshop(k),
             KILN_PROGRAM_OPTIONS(.source = buffer_text(&source), .name = name, .options = options),
             error);
-    buffer_free(&result.log);
+    program_result_free(&result);
     buffer_free(&source);
     return result.live;
 }

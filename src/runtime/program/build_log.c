@@ -1,6 +1,7 @@
 /* Build logs in the user's terms. */
 #include "runtime/program/build_log.h"
 
+#include "base/printable.h"
 #include "cache/fields.h"
 
 #include <ctype.h>
@@ -13,8 +14,8 @@ static void add_place(const struct source *source, size_t line, struct buffer *t
         piece + BUFFER_COUNT(&source->pieces, struct source_piece) - 1;
     while (piece < last && piece[1].first_line <= line)
         piece++;
-    buffer_format(text, "%s:%zu", buffer_text(&source->piece_names) + piece->name,
-                  line + 1 - piece->first_line);
+    printable_format(text, "%s:%zu", buffer_text(&source->piece_names) + piece->name,
+                     line + 1 - piece->first_line);
 }
 
 static void add_mended(const struct driver *driver, const struct source *source, struct bytes log,
@@ -51,9 +52,12 @@ static bool is_noise(const struct driver *driver, struct bytes line)
 
 static void add_without_noise(const struct driver *driver, struct bytes log, struct buffer *kept)
 {
-    for (struct bytes line; bytes_split(&log, '\n', &line);)
+    struct buffer safe = {0};
+    printable_add_lines(&safe, log);
+    for (struct bytes rest = buffer_bytes(&safe), line; bytes_split(&rest, '\n', &line);)
         if (!is_noise(driver, line))
             buffer_format(kept, "%.*s\n", BYTES_FORMAT(line));
+    buffer_free(&safe);
     while (kept->size && isspace((unsigned char)kept->data[kept->size - 1]))
         buffer_truncate(kept, kept->size - 1);
 }

@@ -36,7 +36,7 @@ static void destroy_job(kiln *k, struct owned *owned)
     join(job);
     if (job->result.live)
         live_leave(&k->context->programs, job->result.live, LIVE_DONE);
-    buffer_free(&job->result.log);
+    program_result_free(&job->result);
     error_clear(&job->error);
     order_free(&job->order);
     free(job);

@@ -2,6 +2,7 @@
 #include "runtime/program/order.h"
 
 #include "base/clock.h"
+#include "base/printable.h"
 #include "base/sized.h"
 #include "compile/loader.h"
 #include "compile/query.h"
@@ -73,8 +74,16 @@ static struct program_result through_the_cache(struct order *order, struct error
     else
         build_log_present(site, source, buffer_bytes(&answer.failed_logs), HEADINGS_ALWAYS,
                           &error->message);
+    /* A compiler calls a header missing when it may not enter the header's folder. */
+    if (!result.live && bytes_start_with(bytes_of(plan_doubt(&plan)), "cannot "))
+        printable_format(&error->message, "\nKiln %s", plan_doubt(&plan));
     if (result.was_live)
         log_info(&site->settings->log, "hit: %s: live in this process", buffer_text(&source->name));
+    if (result.live) {
+        result.may_include_others = plan_doubt(&plan) != NULL;
+        result.included_files = plan.scan.files;
+        plan.scan.files = (struct buffer){0};
+    }
     buffer_free(&answer.failed_logs);
     plan_free(&plan);
     return result;

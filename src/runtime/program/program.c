@@ -12,9 +12,11 @@ struct program {
     struct owned owned;
     kiln_program_info info;
     struct buffer log;
-    struct buffer kernel_names; /* pointers into the live program's signatures */
-    struct buffer key_names;    /* struct digest_name */
-    struct buffer keys;         /* pointers into those */
+    struct buffer kernel_names;   /* pointers into the live program's signatures */
+    struct buffer key_names;      /* struct digest_name */
+    struct buffer keys;           /* pointers into those */
+    struct buffer included_paths; /* each followed by a NUL */
+    struct buffer included_files; /* pointers into those */
 };
 
 static void destroy_program(kiln *k, struct owned *owned)
@@ -25,6 +27,8 @@ static void destroy_program(kiln *k, struct owned *owned)
     buffer_free(&program->kernel_names);
     buffer_free(&program->key_names);
     buffer_free(&program->keys);
+    buffer_free(&program->included_paths);
+    buffer_free(&program->included_files);
     free(program);
 }
 
@@ -57,7 +61,21 @@ static void name_keys(struct program *program, const struct live_program *live)
     program->info.key_count = BUFFER_COUNT(&program->keys, const char *);
 }
 
-/* Takes over the result. */
+/* Takes over the result's list. One program may be asked for from several folders. */
+static void list_included_files(struct program *program, const struct program_result *result)
+{
+    buffer_free(&program->included_paths);
+    buffer_free(&program->included_files);
+    program->included_paths = result->included_files;
+    struct bytes rest = buffer_bytes(&program->included_paths);
+    for (struct bytes path; bytes_split(&rest, '\0', &path);)
+        buffer_append(&program->included_files, &path.data, sizeof path.data);
+    program->info.included_files = BUFFER_ITEMS(&program->included_files, const char *);
+    program->info.included_file_count = BUFFER_COUNT(&program->included_files, const char *);
+    program->info.may_include_others = result->may_include_others || program->included_files.failed;
+}
+
+/* Takes over the result's program and log. */
 static struct program *own(kiln *k, const char *operation, struct program_result result)
 {
     const struct built *built = &result.live->built;
@@ -79,6 +97,12 @@ static struct program *own(kiln *k, const char *operation, struct program_result
     return program;
 }
 
+void program_result_free(struct program_result *result)
+{
+    buffer_free(&result->log);
+    buffer_free(&result->included_files);
+}
+
 struct program_result program_adopt(struct context *context, struct built *built,
                                     const char *origin, struct error *error)
 {
@@ -97,8 +121,12 @@ cl_program program_own(kiln *k, const char *operation, struct program_result res
 {
     state_report(k, operation, error);
     struct program *program = result.live ? own(k, operation, result) : NULL;
-    if (!program)
+    if (!program) {
+        buffer_free(&result.included_files);
         return NULL;
+    }
+    if (result.included_files.data || result.may_include_others)
+        list_included_files(program, &result);
     const struct built *built = &program->owned.live->built;
     program->info.outcome = result.was_live ? KILN_LIVE_HIT : built->outcome;
     program->info.reason = result.was_live ? "" : buffer_text(&built->reason);

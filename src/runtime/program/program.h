@@ -9,8 +9,13 @@ struct program_result {
     struct live_program *live; /* for one more user; NULL on failure */
     bool was_live;
     double seconds;
-    struct buffer log; /* for people; the caller frees it */
+    struct buffer log;            /* for people */
+    struct buffer included_files; /* each followed by a NUL */
+    bool may_include_others;
 };
+
+/* For a result that does not go to program_own(). It leaves the live program alone. */
+void program_result_free(struct program_result *result);
 
 /* A result for a program that the cache had no part in. It takes over `built`. */
 struct program_result program_adopt(struct context *context, struct built *built,

@@ -1,7 +1,7 @@
 /* Writing and reading saved programs. */
 #include "runtime/program/saved.h"
 
-#include "base/file.h"
+#include "base/output.h"
 #include "cache/fields.h"
 #include "cache/manifest.h"
 #include "cache/option_list.h"
@@ -12,6 +12,7 @@
 #include "runtime/owned.h"
 #include "runtime/program/site.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #define MAGIC "KILNPROG"
@@ -142,7 +143,7 @@ cl_int kiln_program_save(kiln *k, cl_program program, const char *path)
     struct buffer file = {0};
     if (!path)
         error_set(&error, CL_INVALID_VALUE, "the path is NULL");
-    else if (!encode(k, program, &file, &error) && (errno = file_save(path, buffer_bytes(&file))))
+    else if (!encode(k, program, &file, &error) && (errno = output_save(path, buffer_bytes(&file))))
         error_set(&error, KILN_FILE_ERROR, "cannot write %s: %s", path, strerror(errno));
     buffer_free(&file);
     return state_report(k, __func__, &error);

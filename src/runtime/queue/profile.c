@@ -1,6 +1,7 @@
 /* The summary of a kiln's commands. */
 #include "runtime/queue/profile.h"
 
+#include "base/printable.h"
 #include "runtime/queue/queue.h"
 
 #include <inttypes.h>
@@ -109,7 +110,7 @@ static void add_cell(struct buffer *text, bool is_known, double value)
 
 static void add_line(struct buffer *text, int width, const kiln_profile_row *row)
 {
-    buffer_format(text, "%-*s %9" PRIu64, width, row->name, row->count);
+    printable_format(text, "%-*s %9" PRIu64, width, row->name, row->count);
     const double times[] = {row->total_seconds, row->mean_seconds, row->min_seconds,
                             row->max_seconds};
     for (size_t i = 0; i < COUNT_OF(times); i++)

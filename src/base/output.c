@@ -1,0 +1,253 @@
+/* Writes users' files whole or not at all. */
+#include "base/output.h"
+
+#include "base/file.h"
+
+#include <inttypes.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/sendfile.h>
+#include <sys/vfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#define MOST_LINKS 40 /* as in the kernel */
+#define ACCESS_LIST "system.posix_acl_access"
+
+/* Makes the path of `name` in the folder that holds `path`. */
+static int path_beside(char result[PATH_MAX], const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - path) : 0;
+    int length = snprintf(result, PATH_MAX, "%.*s%s", folder_length, path, name);
+    return length < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
+/* Follows links to the name that the file has, or will have. A link in /proc, which is where
+ * /dev/stdout leads, gives an empty name: whoever holds that descriptor would not see a new file.
+ */
+static int follow_links(const char *path, char target[PATH_MAX])
+{
+    int failure = path_beside(target, "", path);
+    for (int links = 0; !failure; links++) {
+        char text[PATH_MAX] = "", next[PATH_MAX];
+        struct statfs system;
+        if (readlink(target, text, sizeof text - 1) < 0)
+            break;
+        if (!path_beside(next, target, ".") && !statfs(next, &system) &&
+            system.f_type == PROC_SUPER_MAGIC) {
+            target[0] = '\0';
+            break;
+        }
+        failure = links < MOST_LINKS ? path_beside(next, target, text) : ELOOP;
+        memcpy(target, next, PATH_MAX);
+    }
+    return failure;
+}
+
+/* A rename would replace a read-only file, so permission is asked for here. `target` is left empty
+ * for what is written directly. */
+static int find_target(const char *path, char target[PATH_MAX])
+{
+    struct stat status;
+    target[0] = '\0';
+    if (stat(path, &status))
+        return errno == ENOENT && *path ? follow_links(path, target) : errno;
+    if (S_ISDIR(status.st_mode))
+        return EISDIR;
+    if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS))
+        return errno;
+    if (output_is_read_only(&status))
+        return EACCES;
+    return S_ISREG(status.st_mode) ? follow_links(path, target) : 0;
+}
+
+bool output_replaces(const char *path)
+{
+    char target[PATH_MAX];
+    return !find_target(path, target) && target[0];
+}
+
+static bool are_one_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool find_folder(const char *path, char target[PATH_MAX], struct stat *status)
+{
+    char folder[PATH_MAX];
+    return !follow_links(path, target) && !path_beside(folder, target, ".") &&
+           !stat(folder, status);
+}
+
+bool output_is_same(const char *one, const char *other)
+{
+    struct stat first, second;
+    bool first_exists = !stat(one, &first), second_exists = !stat(other, &second);
+    if (first_exists || second_exists)
+        return first_exists && second_exists && S_ISREG(first.st_mode) &&
+               are_one_file(&first, &second);
+    char first_target[PATH_MAX], second_target[PATH_MAX];
+    return find_folder(one, first_target, &first) && find_folder(other, second_target, &second) &&
+           are_one_file(&first, &second) &&
+           strcmp(basename(first_target), basename(second_target)) == 0;
+}
+
+/* A file without a name gets one by a link from here. */
+static int link_descriptor(int descriptor, const char *path)
+{
+    char source[32];
+    snprintf(source, sizeof source, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) ? errno : 0;
+}
+
+/* Returns a descriptor, or -1 with errno set. */
+static int create_draft(struct output_file *file)
+{
+    uint64_t random;
+    char name[32], folder[PATH_MAX];
+    if (getrandom(&random, sizeof random, 0) < 0)
+        return -1;
+    snprintf(name, sizeof name, ".kiln-%016" PRIx64 ".tmp", random);
+    if ((errno = path_beside(file->temporary, file->target, name)) ||
+        (errno = path_beside(folder, file->target, ".")))
+        return -1;
+    /* A replacement stays private until it has the old file's permissions. */
+    mode_t mode = access(file->target, F_OK) ? 0666 : 0600;
+    if (access("/proc/self/fd", X_OK) == 0) {
+        int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+        if (descriptor >= 0 || errno != EOPNOTSUPP)
+            return descriptor;
+    }
+    int descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    file->has_name = descriptor >= 0;
+    return descriptor;
+}
+
+int output_open(struct output_file *file, const char *path)
+{
+    *file = (struct output_file){0};
+    int failure = find_target(path, file->target);
+    if (failure)
+        return failure;
+    /* Appending keeps what a shell has already sent to the same descriptor. */
+    int descriptor = file->target[0] ? create_draft(file)
+                                     : open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0)
+        return errno;
+    if ((file->stream = fdopen(descriptor, "wb")))
+        return 0;
+    close(descriptor);
+    output_discard(file);
+    return ENOMEM;
+}
+
+/* The access control list is among them, and without it the mode would mean something else. Those
+ * of the security modules describe the old contents, or are set by the system. */
+static void copy_attributes(const char *path, int draft)
+{
+    char names[4096], value[4096];
+    fremovexattr(draft, ACCESS_LIST); /* one that came from the folder */
+    ssize_t length = listxattr(path, names, sizeof names);
+    for (const char *name = names; name - names < length; name += strlen(name) + 1) {
+        ssize_t size = getxattr(path, name, value, sizeof value);
+        if (size >= 0 && !bytes_start_with(bytes_of(name), "security."))
+            fsetxattr(draft, name, value, (size_t)size, 0);
+    }
+}
+
+static bool take_owner(int draft, const struct stat *old)
+{
+    struct stat own;
+    return !fstat(draft, &own) && ((own.st_uid == old->st_uid && own.st_gid == old->st_gid) ||
+                                   !fchown(draft, old->st_uid, old->st_gid));
+}
+
+/* For a file that can be written but not replaced: another user's, or one that is mounted on its
+ * own. Room is reserved first, so that a full disk leaves the old contents. */
+static int copy_over(int draft, const char *path)
+{
+    int target = open(path, O_WRONLY | O_CLOEXEC);
+    if (target < 0)
+        return errno;
+    off_t size = lseek(draft, 0, SEEK_END), done = 0;
+    int failure = 0;
+    if (size > 0 && fallocate(target, FALLOC_FL_KEEP_SIZE, 0, size) && errno != EOPNOTSUPP)
+        failure = errno;
+    while (!failure && done < size) {
+        ssize_t sent = TEMP_FAILURE_RETRY(sendfile(target, draft, &done, (size_t)(size - done)));
+        failure = sent < 0 ? errno : sent == 0 ? EIO : 0;
+    }
+    if (!failure && (ftruncate(target, size) || fsync(target)))
+        failure = errno;
+    close(target);
+    return failure;
+}
+
+static int publish(struct output_file *file, int draft)
+{
+    struct stat old;
+    bool replaces = stat(file->target, &old) == 0;
+    if (replaces) {
+        if (!take_owner(draft, &old))
+            return copy_over(draft, file->target);
+        copy_attributes(file->target, draft);
+        fchmod(draft, old.st_mode & ALLPERMS);
+    }
+    /* The old contents may be the input, of which a power cut must not leave an empty file. And
+     * NFS, where the draft has a name, reports a failed write only now. */
+    if ((replaces || file->has_name) && fsync(draft) && errno != EINVAL)
+        return errno;
+    if (!file->has_name) {
+        int failure = replaces ? EEXIST : link_descriptor(draft, file->target);
+        if (failure != EEXIST || (failure = link_descriptor(draft, file->temporary)))
+            return failure;
+        file->has_name = true;
+    }
+    if (rename(file->temporary, file->target))
+        return errno == EBUSY ? copy_over(draft, file->target) : errno;
+    file->has_name = false;
+    return 0;
+}
+
+int output_commit(struct output_file *file)
+{
+    int failure = 0;
+    if (ferror(file->stream) || fflush(file->stream))
+        failure = errno ? errno : EIO;
+    else if (file->target[0])
+        failure = publish(file, fileno(file->stream));
+    output_discard(file);
+    return failure;
+}
+
+void output_discard(struct output_file *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    if (file->has_name)
+        unlink(file->temporary);
+    file->stream = NULL;
+    file->has_name = false;
+}
+
+int output_save(const char *path, struct bytes contents)
+{
+    struct output_file file;
+    int failure = file_passes_size_limit(contents.size) ? EFBIG : output_open(&file, path);
+    if (failure)
+        return failure;
+    fwrite(contents.data, 1, contents.size, file.stream);
+    return output_commit(&file);
+}
+
+int output_check(const char *path)
+{
+    struct output_file file;
+    int failure = find_target(path, file.target);
+    /* Opening a pipe would wait for its reader, and closing it would end that reader's input. */
+    if (!failure && file.target[0] && !(failure = output_open(&file, path)))
+        output_discard(&file);
+    return failure;
+}
