@@ -22,7 +22,8 @@ add_executable(test_imageless $<TARGET_OBJECTS:kiln_cli>
     "${pictures}/absent.c" "${pictures}/orientation.c" "${pictures}/picture.c")
 set_target_properties(test_imageless PROPERTIES
     OUTPUT_NAME imageless RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-target_link_libraries(test_imageless PRIVATE kiln kiln_market PkgConfig::jansson PkgConfig::sodium)
+target_link_libraries(test_imageless
+    PRIVATE kiln kiln_grid kiln_market PkgConfig::jansson PkgConfig::sodium)
 kiln_add_test(cli/filter_imageless test_run_support)
 target_compile_definitions(test_cli_filter_imageless
     PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
