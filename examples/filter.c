@@ -9,9 +9,11 @@ int main(void)
 
     kiln *k = kiln_open(NULL);
     kiln_filter *blur = kiln_filter_create(k, KILN_FILTER_OPTIONS(.preset = "box:3"));
-    cl_int status = kiln_filter_apply(
-        k, blur,
-        KILN_FRAME(.type = KILN_UCHAR, .width = 5, .height = 5, .from = image, .to = image), NULL);
+    cl_int status = kiln_filter_apply(k, blur,
+                                      KILN_FRAME(.type = KILN_UCHAR, .width = 5, .height = 5,
+                                                 .from_array = KILN_INPUT(image),
+                                                 .to_array = KILN_OUTPUT(image)),
+                                      NULL);
     if (status)
         fprintf(stderr, "%s\n", kiln_error(k));
     for (int y = 0; y < 5 && !status; y++) {

@@ -2,13 +2,15 @@
  *
  *   kiln_filter *blur = kiln_filter_create(k, KILN_FILTER_OPTIONS(.preset = "gaussian:2"));
  *   kiln_filter_apply(k, blur, KILN_FRAME(.type = KILN_UCHAR, .channels = 3, .width = w,
- *                                         .height = h, .from = pixels, .to = pixels), NULL);
+ *                                         .height = h, .from_array = KILN_INPUT(pixels),
+ *                                         .to_array = KILN_OUTPUT(pixels)), NULL);
  *
  * Weights are applied as written, neither flipped nor normalised, to each channel by itself:
  *
  *   to[y][x] = sum of weights[j][i] * from[y + j - anchor_y][x + i - anchor_x]
  *
- * Sums are in float. Whole-number pixels round to nearest, with ties to even, and saturate. */
+ * Sums are in float, or in double if the image or its result is. Whole-number results round to
+ * nearest, with ties to even, and saturate. */
 #ifndef KILN_FILTER_H
 #define KILN_FILTER_H
 
@@ -46,6 +48,8 @@ typedef struct kiln_filter_options {
     kiln_switch separate;     /* KILN_OFF runs separable weights like any others */
     size_t strip_size;        /* the most bytes of a host image on the device at once; its limit */
     cl_device_type tuned_for; /* CL_DEVICE_TYPE_GPU or _CPU; by default, the device's */
+
+    const double *double_weights; /* in place of `weights`, for images of doubles */
 } kiln_filter_options;
 
 #define KILN_FILTER_OPTIONS(...) KILN_SIZED_(kiln_filter_options, __VA_ARGS__)
@@ -70,10 +74,12 @@ typedef struct kiln_filter_info {
 /* Valid until the filter is set again or released. */
 KILN_API const kiln_filter_info *kiln_filter_describe(kiln *k, const kiln_filter *filter);
 
-/* An image and the place for its result, each either in host memory or in a buffer. */
+/* An image and the place for its result, each given in one of three ways: `from_array` is host
+ * memory whose type is checked, `from_buffer` is a buffer, and `from` is a bare pointer to host
+ * memory, which cannot be checked. */
 typedef struct kiln_frame {
     size_t struct_size;
-    kiln_type type;  /* of a channel: KILN_UCHAR, KILN_USHORT or KILN_FLOAT */
+    kiln_type type;  /* of a channel: KILN_UCHAR, KILN_USHORT, KILN_FLOAT or KILN_DOUBLE */
     size_t channels; /* 1 to 4, interleaved; 1 */
     size_t width, height;
     bool keeps_alpha; /* the last of 2 or 4 channels is copied, not filtered */
@@ -84,6 +90,21 @@ typedef struct kiln_frame {
     void *to;          /* may be `from`; the bytes between rows are left alone */
     cl_mem to_buffer;
     size_t to_pitch;
+
+    kiln_type to_type; /* of the result: one of those types, or KILN_SHORT; by default, `type` */
+
+    /* Stores each sum without its sign. By default this is on for sobel and laplacian if the result
+     * is unsigned, so that both edges show. */
+    kiln_switch absolute;
+
+    /* The last of 2 or 4 channels is alpha, and a colour counts as much as it is visible. By
+     * default this is on with keeps_alpha. Without that, alpha is blurred too unless a weight is
+     * negative. */
+    kiln_switch weight_by_alpha;
+
+    /* Here unsigned chars are 8-bit pixels. Only void and char pointers fit any type. */
+    kiln_input from_array;
+    kiln_output to_array;
 } kiln_frame;
 
 #define KILN_FRAME(...) KILN_SIZED_(kiln_frame, __VA_ARGS__)
@@ -98,7 +119,7 @@ typedef struct kiln_frame {
  * pixels, is CL_INVALID_VALUE. A buffer of another context is CL_INVALID_CONTEXT, and buffers
  * that overlap are CL_MEM_COPY_OVERLAP. A strip with fewer rows than the weights is
  * CL_MEM_OBJECT_ALLOCATION_FAILURE. A queue that is out of order or on another device is
- * CL_INVALID_COMMAND_QUEUE. */
+ * CL_INVALID_COMMAND_QUEUE. Doubles on a device without them are CL_INVALID_OPERATION. */
 KILN_API cl_int kiln_filter_apply(kiln *k, kiln_filter *filter, const kiln_frame *frame,
                                   const kiln_when *when);
 

@@ -23,8 +23,11 @@ static void run_every_kernel(cl_device_type tuning)
     check_variant(
         (struct variant){tuning, KILN_UCHAR, 4, 2, 3, .is_separable = true, .keeps_alpha = true});
     check_variant((struct variant){tuning, KILN_USHORT, 3, 10, 1, .is_unaligned = is_gpu});
+    check_variant((struct variant){tuning, KILN_UCHAR, 2, 2, 1, .to_type = KILN_DOUBLE,
+                                   .weights_by_alpha = true});
     if (is_gpu)
-        check_variant((struct variant){tuning, KILN_FLOAT, 2, 2, 18, .is_separable = true});
+        check_variant((struct variant){tuning, KILN_FLOAT, 2, 2, 18, .is_separable = true,
+                                       .weights_by_alpha = true});
 }
 
 int main(int count, char **arguments)

@@ -23,7 +23,7 @@ static void check_variant(struct variant variant, uint64_t *seed)
     size_t route = random_below(seed, ROUTE_COUNT);
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         for (kiln_border border = 0; border <= KILN_BORDER_ZERO; border++) {
-            enum content content = (i + border) % 3;
+            enum content content = (i + border) % CONTENT_COUNT;
             trial_run((struct trial){variant, sizes[i][0], sizes[i][1], border,
                                      route++ % ROUTE_COUNT, content},
                       seed);
@@ -60,18 +60,56 @@ static void gpu_kernels_match_the_loop(void **state)
     check_all(variants, COUNT_OF(variants));
 }
 
+static void colours_are_weighted_by_alpha(void **state)
+{
+    (void)state;
+    const struct variant variants[] = {
+        {CPU, KILN_UCHAR, 4, 3, 3, .anchor_x = 1, .is_separable = true, .weights_by_alpha = true},
+        {CPU, KILN_FLOAT, 2, 2, 2, .keeps_alpha = true, .weights_by_alpha = true},
+        {GPU, KILN_UCHAR, 4, 2, 8, .anchor_x = 1, .is_separable = true, .weights_by_alpha = true},
+        {GPU, KILN_USHORT, 2, 3, 1, .anchor_x = 1, .is_unaligned = true, .to_type = KILN_FLOAT,
+         .weights_by_alpha = true}};
+    check_all(variants, COUNT_OF(variants));
+}
+
+static void results_may_have_another_type(void **state)
+{
+    (void)state;
+    const struct variant variants[] = {
+        {CPU, KILN_USHORT, 1, 3, 1, .anchor_x = 1, .to_type = KILN_SHORT},
+        {GPU, KILN_FLOAT, 3, 2, 1, .to_type = KILN_UCHAR, .is_absolute = true}};
+    check_all(variants, COUNT_OF(variants));
+}
+
+static void doubles_keep_their_precision(void **state)
+{
+    (void)state;
+    if (!kiln_device_describe(k)->has_double)
+        skip_because("the device has no double precision");
+    const struct variant variants[] = {
+        {CPU, KILN_DOUBLE, 1, 3, 2, .anchor_x = 1},
+        {GPU, KILN_DOUBLE, 4, 2, 8, .is_separable = true, .weights_by_alpha = true}};
+    check_all(variants, COUNT_OF(variants));
+}
+
 static struct variant random_variant(uint64_t *seed)
 {
-    static const kiln_type types[] = {KILN_UCHAR, KILN_USHORT, KILN_FLOAT};
+    static const kiln_type types[] = {KILN_UCHAR, KILN_USHORT, KILN_FLOAT, KILN_DOUBLE};
     static const size_t sides[] = {1, 1, 2, 3, 3, 4, 5, 7, 8, 9, 15, 16, 17, 18, 33, 63};
     struct variant variant = {.tuned_for = random_below(seed, 2) ? GPU : CPU};
-    variant.type = types[random_below(seed, COUNT_OF(types))];
+    size_t type_count = COUNT_OF(types) - !kiln_device_describe(k)->has_double;
+    variant.type = types[random_below(seed, type_count)];
+    if (random_below(seed, 2))
+        variant.to_type =
+            random_below(seed, 5) ? types[random_below(seed, type_count)] : KILN_SHORT;
+    variant.is_absolute = random_below(seed, 4) == 0;
     variant.channels = 1 + (unsigned)random_below(seed, 4);
     variant.width = sides[random_below(seed, COUNT_OF(sides))];
     variant.height = sides[random_below(seed, COUNT_OF(sides))];
     variant.anchor_x = random_below(seed, variant.width);
     variant.is_separable = variant.width > 1 && variant.height > 1 && random_below(seed, 2);
     variant.keeps_alpha = variant.channels % 2 == 0 && random_below(seed, 2);
+    variant.weights_by_alpha = variant.channels % 2 == 0 && random_below(seed, 3);
     variant.is_unaligned = variant.tuned_for == GPU && random_below(seed, 2);
     return variant;
 }
@@ -107,9 +145,9 @@ static void largest_weights_match_the_loop(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        GROUP_TEST(cpu_kernels_match_the_loop),
-        GROUP_TEST(gpu_kernels_match_the_loop),
-        GROUP_TEST(random_variants_match_the_loop),
+        GROUP_TEST(cpu_kernels_match_the_loop),     GROUP_TEST(gpu_kernels_match_the_loop),
+        GROUP_TEST(colours_are_weighted_by_alpha),  GROUP_TEST(results_may_have_another_type),
+        GROUP_TEST(doubles_keep_their_precision),   GROUP_TEST(random_variants_match_the_loop),
         GROUP_TEST(largest_weights_match_the_loop),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);

@@ -14,6 +14,8 @@ struct variant {
     size_t width, height, anchor_x; /* of the weights */
     bool is_separable, keeps_alpha;
     bool is_unaligned; /* in a GPU's tuning: some buffer's rows are not whole vectors apart */
+    kiln_type to_type; /* by default, `type` */
+    bool weights_by_alpha, is_absolute;
 };
 
 enum route {
@@ -30,7 +32,10 @@ enum route {
 enum content {
     ANY_NUMBERS,
     EXACT_SUMS, /* weights of 1.5 and -0.5 give ties and overflows, and no error is allowed */
-    SOME_NANS   /* in floats */
+    SOME_NANS,  /* in floats */
+    NO_NEGATIVE_WEIGHTS,
+    IDENTITY,
+    CONTENT_COUNT
 };
 
 struct trial {

@@ -157,11 +157,15 @@ static void wrong_frames_are_refused_and_the_filter_lives_on(void **state)
     assert_refused(CL_MEM_OBJECT_ALLOCATION_FAILURE, "room for 4 rows", SQUARE, HOSTS);
     kiln_filter_set(k, filter, WEIGHTS(mixed, 3, 5, .strip_size = 160));
     assert_refused(invalid, "the type must be", .type = KILN_INT, .width = 1, .height = 1, HOSTS);
+    assert_refused(invalid, "to_type must be", SQUARE, HOSTS, .to_type = KILN_INT);
+    assert_refused(invalid, "absolute must be", SQUARE, HOSTS, .absolute = (kiln_switch)3);
+    assert_refused(invalid, "weight_by_alpha needs", SQUARE, HOSTS, .weight_by_alpha = KILN_ON);
     assert_refused(invalid, "5 channels", SQUARE, HOSTS, .channels = 5);
     assert_refused(invalid, "needs 2 or 4", SQUARE, HOSTS, .keeps_alpha = true);
     assert_refused(invalid, "a side's limit", .type = KILN_FLOAT, .width = SIZE_MAX, HOSTS);
-    assert_refused(invalid, "either from or from_buffer", SQUARE, .to = to);
-    assert_refused(invalid, "either to or to_buffer", SQUARE, HOSTS, .to_buffer = buffer);
+    assert_refused(invalid, "one of from_array, from_buffer and from", SQUARE, .to = to);
+    assert_refused(invalid, "one of to_array, to_buffer and to", SQUARE, HOSTS,
+                   .to_buffer = buffer);
     assert_refused(invalid, "from_pitch is 24", SQUARE, HOSTS, .from_pitch = 24);
     assert_refused(invalid, "to_pitch is 30", SQUARE, HOSTS, .to_pitch = 30);
     assert_refused(invalid, "2^31", SQUARE, HOSTS, .to_pitch = (size_t)-28);
@@ -175,6 +179,29 @@ static void wrong_frames_are_refused_and_the_filter_lives_on(void **state)
                      0);
     assert_memory_equal(to, (float[AREA]){0}, sizeof to);
     assert_applies(filter, mixed, 3, 5);
+}
+
+static void typed_arrays_must_fit_their_side(void **state)
+{
+    (void)state;
+    const cl_int invalid = CL_INVALID_VALUE;
+    float to[AREA] = {0};
+    uint8_t bytes[AREA] = {0};
+    uint16_t shorts[AREA] = {0};
+    kiln_filter *filter = kiln_filter_create(k, WEIGHTS(mixed, 3, 5, ));
+    assert_refused(invalid, "from_array points to ushort, but the type is float", SQUARE,
+                   .from_array = KILN_INPUT(shorts), .to = to);
+    assert_refused(invalid, "from_array points to uchar", SQUARE, .from_array = KILN_INPUT(bytes),
+                   .to = to);
+    assert_refused(invalid, "to_array points to uchar", SQUARE, .from = impulse,
+                   .to_array = KILN_OUTPUT(bytes));
+    assert_refused(invalid, "to_array points to float, but the type is ushort", SQUARE,
+                   .from = impulse, .to_type = KILN_USHORT, .to_array = KILN_OUTPUT(to));
+    assert_refused(invalid, "not both", SQUARE, HOSTS, .to_array = KILN_OUTPUT(to));
+    kiln_filter_apply(
+        k, filter,
+        KILN_FRAME(SQUARE, .from_array = KILN_INPUT(impulse), .to_array = KILN_OUTPUT(to)), NULL);
+    assert_response(to, mixed, 3, 5);
 }
 
 static void parts_of_one_buffer_are_refused_only_if_they_overlap(void **state)
@@ -269,6 +296,7 @@ int main(void)
         GROUP_TEST(queued_frames_keep_the_weights_that_they_were_given),
         GROUP_TEST(filter_may_move_between_queues),
         GROUP_TEST(wrong_frames_are_refused_and_the_filter_lives_on),
+        GROUP_TEST(typed_arrays_must_fit_their_side),
         GROUP_TEST(parts_of_one_buffer_are_refused_only_if_they_overlap),
         GROUP_TEST(frame_takes_a_wait_list_a_queue_and_an_event),
         GROUP_TEST(strangers_and_unordered_queues_are_refused),

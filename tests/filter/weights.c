@@ -83,6 +83,8 @@ static void wrong_options_are_refused(void **state)
     assert_not_created(NULL, "kiln_filter_create");
     assert_not_created(WEIGHTS(NULL, 3, 5, ), "either weights or a preset");
     assert_not_created(WEIGHTS(mixed, 3, 5, .preset = "box"), "either weights or a preset");
+    assert_not_created(WEIGHTS(mixed, 1, 1, .double_weights = &(double){1}), "or double_weights");
+    assert_not_created(WEIGHTS(NULL, 1, 1, .double_weights = &(double){1e39}), "range of floats");
     assert_not_created(WEIGHTS(mixed, 0, 5, ), "a side must be 1 to 255");
     assert_not_created(WEIGHTS(mixed, 1, 256, ), "a side must be 1 to 255");
     assert_not_created(WEIGHTS(((float[]){1, NAN}), 2, 1, ), "row 1, column 2 is not finite");

@@ -8,46 +8,61 @@
 
 #define LONGEST_SIDE ((size_t)1 << 28)
 
-/* Rows of the filter's own buffers start at multiples of this many bytes. */
+/* Rows of the filter's own buffers start at multiples of this many bytes, unless that would add
+ * more than a quarter to an image, and more than SPARE_BYTES. */
 #define ROW_ALIGNMENT 32
+#define SPARE_BYTES ((size_t)4 << 20)
+
+/* The rows of the input or of the result, in bytes. */
+struct rows {
+    size_t element, size;
+    size_t pitch, own_pitch; /* the caller's, and that in the filter's own buffer */
+};
 
 struct journey {
     kiln_filter *filter;
     kiln_frame frame;
-    size_t element, row_size, own_pitch; /* in bytes */
+    struct rows from, to;
 };
 
-static size_t extent(const struct journey *journey, size_t pitch, size_t rows)
+static size_t extent(const struct rows *rows, size_t count)
 {
-    return (rows - 1) * pitch + journey->row_size;
+    return (count - 1) * rows->pitch + rows->size;
 }
 
 struct side {
     const char *name;
     const void *host;
     cl_mem buffer;
-    size_t *pitch;
+    kiln_type type;
+    size_t pitch;
 };
 
-static void check_side(const struct journey *journey, struct side side, struct error *error)
+static struct rows read_side(const struct journey *journey, struct side side, struct error *error)
 {
     const kiln_frame *frame = &journey->frame;
-    if (!*side.pitch)
-        *side.pitch = journey->row_size;
+    struct rows rows = {.element = kiln_type_size(side.type)};
+    rows.size = frame->width * frame->channels * rows.element;
+    rows.pitch = side.pitch ? side.pitch : rows.size;
+    size_t padding = kiln_round_up(rows.size, ROW_ALIGNMENT) - rows.size;
+    bool is_wasteful = padding > rows.size / 4 && padding * frame->height > SPARE_BYTES;
+    rows.own_pitch = rows.size + (is_wasteful ? 0 : padding);
     if (!side.host == !side.buffer)
-        error_set(error, CL_INVALID_VALUE, "give either %s or %s_buffer", side.name, side.name);
-    else if (*side.pitch / journey->element > INT32_MAX)
+        error_set(error, CL_INVALID_VALUE, "give one of %s_array, %s_buffer and %s", side.name,
+                  side.name, side.name);
+    else if (rows.pitch / rows.element > INT32_MAX)
         error_set(error, CL_INVALID_VALUE, "%s_pitch is %zu, but must be below 2^31 channels",
-                  side.name, *side.pitch);
-    else if (*side.pitch < journey->row_size || *side.pitch % journey->element)
+                  side.name, rows.pitch);
+    else if (rows.pitch < rows.size || rows.pitch % rows.element)
         error_set(error, CL_INVALID_VALUE,
                   "%s_pitch is %zu, but must be a multiple of %zu, and at least a row's %zu bytes",
-                  side.name, *side.pitch, journey->element, journey->row_size);
+                  side.name, rows.pitch, rows.element, rows.size);
     else if (side.buffer)
-        support_check_buffer(journey->filter->k, side.name, side.buffer, frame->type,
-                             extent(journey, *side.pitch, frame->height) / journey->element, error);
+        support_check_buffer(journey->filter->k, side.name, side.buffer, side.type,
+                             extent(&rows, frame->height) / rows.element, error);
     else
         support_check_host(journey->filter->k, side.name, side.host, error);
+    return rows;
 }
 
 /* A sub-buffer's place in its whole, or any buffer's in host memory that backs it. */
@@ -72,9 +87,51 @@ static bool sides_overlap(const struct journey *journey)
     uintptr_t from =
         frame->from ? (uintptr_t)frame->from : locate(frame->from_buffer, &storages[0]);
     uintptr_t to = frame->to ? (uintptr_t)frame->to : locate(frame->to_buffer, &storages[1]);
-    return storages[0] == storages[1] &&
-           from < to + extent(journey, frame->to_pitch, frame->height) &&
-           to < from + extent(journey, frame->from_pitch, frame->height);
+    return storages[0] == storages[1] && from < to + extent(&journey->to, frame->height) &&
+           to < from + extent(&journey->from, frame->height);
+}
+
+static bool is_image_type(kiln_type type)
+{
+    return type == KILN_UCHAR || type == KILN_USHORT || type == KILN_FLOAT || type == KILN_DOUBLE;
+}
+
+static void read_types(const kiln_filter *filter, kiln_frame *frame, struct error *error)
+{
+    const kiln_device_info *device = kiln_device_describe(filter->k);
+    frame->to_type = frame->to_type ? frame->to_type : frame->type;
+    if (!is_image_type(frame->type))
+        error_set(error, CL_INVALID_VALUE,
+                  "the type must be KILN_UCHAR, KILN_USHORT, KILN_FLOAT or KILN_DOUBLE");
+    else if (!is_image_type(frame->to_type) && frame->to_type != KILN_SHORT)
+        error_set(error, CL_INVALID_VALUE,
+                  "to_type must be KILN_UCHAR, KILN_USHORT, KILN_SHORT, KILN_FLOAT or KILN_DOUBLE");
+    else if ((frame->type == KILN_DOUBLE || frame->to_type == KILN_DOUBLE) && !device->has_double)
+        error_set(error, CL_INVALID_OPERATION, "%s has no double precision", device->name);
+}
+
+/* Elsewhere unsigned chars are plain bytes. Taking an 8-bit image for that would overrun it. */
+static void read_arrays(kiln_frame *frame, struct error *error)
+{
+    if (kiln_type_scalar(frame->from_array.type) == KILN_UCHAR && frame->from_array.elements &&
+        frame->type != KILN_UCHAR)
+        error_set(error, CL_INVALID_VALUE, "from_array points to uchar, but the type is %s",
+                  kiln_type_name(frame->type));
+    if (kiln_type_scalar(frame->to_array.type) == KILN_UCHAR && frame->to_array.elements &&
+        frame->to_type != KILN_UCHAR)
+        error_set(error, CL_INVALID_VALUE, "to_array points to uchar, but the type is %s",
+                  kiln_type_name(frame->to_type));
+    support_take_input("from", frame->from_array, frame->type, &frame->from, error);
+    support_take_output("to", frame->to_array, frame->to_type, &frame->to, error);
+}
+
+static void read_switch(const char *name, kiln_switch *value, bool is_on_by_default,
+                        struct error *error)
+{
+    if ((unsigned)*value > KILN_OFF)
+        error_set(error, CL_INVALID_VALUE, "%s must be KILN_ON or KILN_OFF", name);
+    if (*value == KILN_SWITCH_DEFAULT)
+        *value = is_on_by_default ? KILN_ON : KILN_OFF;
 }
 
 static cl_int read_frame(struct journey *journey, const kiln_frame *given, struct error *error)
@@ -82,33 +139,39 @@ static cl_int read_frame(struct journey *journey, const kiln_frame *given, struc
     kiln_frame *frame = &journey->frame;
     sized_read(frame, sizeof *frame, given, SIZE_THROUGH(kiln_frame, to_pitch), error);
     frame->channels = MAX(frame->channels, 1);
-    if (frame->type != KILN_UCHAR && frame->type != KILN_USHORT && frame->type != KILN_FLOAT)
-        error_set(error, CL_INVALID_VALUE,
-                  "the type must be KILN_UCHAR, KILN_USHORT or KILN_FLOAT");
+    read_types(journey->filter, frame, error);
+    read_arrays(frame, error);
+    bool is_unsigned = frame->to_type == KILN_UCHAR || frame->to_type == KILN_USHORT;
+    read_switch("absolute", &frame->absolute,
+                is_unsigned && journey->filter->weights.is_edge_preset, error);
+    read_switch("weight_by_alpha", &frame->weight_by_alpha, frame->keeps_alpha, error);
     if (frame->channels > 4)
         error_set(error, CL_INVALID_VALUE, "there are %zu channels, not 1 to 4", frame->channels);
-    if (frame->keeps_alpha && frame->channels % 2)
-        error_set(error, CL_INVALID_VALUE, "keeps_alpha needs 2 or 4 channels");
+    if ((frame->keeps_alpha || frame->weight_by_alpha == KILN_ON) && frame->channels % 2)
+        error_set(error, CL_INVALID_VALUE, "%s needs 2 or 4 channels",
+                  frame->keeps_alpha ? "keeps_alpha" : "weight_by_alpha");
     if (frame->width > LONGEST_SIDE || frame->height > LONGEST_SIDE)
         error_set(error, CL_INVALID_VALUE, "the frame is %zu by %zu, and a side's limit is %zu",
                   frame->width, frame->height, LONGEST_SIDE);
     if (error->code || !frame->width || !frame->height)
         return error->code;
-    journey->element = kiln_type_size(frame->type);
-    journey->row_size = frame->width * frame->channels * journey->element;
-    journey->own_pitch = kiln_round_up(journey->row_size, ROW_ALIGNMENT);
-    check_side(journey, (struct side){"from", frame->from, frame->from_buffer, &frame->from_pitch},
-               error);
-    check_side(journey, (struct side){"to", frame->to, frame->to_buffer, &frame->to_pitch}, error);
+    journey->from = read_side(
+        journey,
+        (struct side){"from", frame->from, frame->from_buffer, frame->type, frame->from_pitch},
+        error);
+    journey->to = read_side(
+        journey, (struct side){"to", frame->to, frame->to_buffer, frame->to_type, frame->to_pitch},
+        error);
     if (!error->code && frame->from_buffer && frame->to_buffer && sides_overlap(journey))
         error_set(error, CL_MEM_COPY_OVERLAP, "from_buffer and to_buffer overlap");
     return filter_take_queue(journey->filter, error);
 }
 
-static struct plane own_plane(const struct journey *journey, struct room *room, size_t rows)
+static struct plane own_plane(kiln_filter *filter, struct room *room, const struct rows *rows,
+                              size_t count)
 {
-    return (struct plane){filter_room(journey->filter, room, rows * journey->own_pitch),
-                          journey->own_pitch / journey->element, rows};
+    return (struct plane){filter_room(filter, room, count * rows->own_pitch),
+                          rows->own_pitch / rows->element, count};
 }
 
 /* Rows without gaps go in one piece, which drivers move faster. */
@@ -116,30 +179,30 @@ static void upload(const struct journey *journey, cl_mem buffer, size_t place, s
                    size_t count)
 {
     kiln *k = journey->filter->k;
-    size_t pitch = journey->frame.from_pitch, size = extent(journey, pitch, count);
-    const char *rows = (const char *)journey->frame.from + row * pitch;
-    if (count == 1 || (pitch == journey->own_pitch && pitch == journey->row_size))
-        kiln_write_at(k, buffer, place * journey->own_pitch, rows, size, NULL);
+    const struct rows *rows = &journey->from;
+    const char *first = (const char *)journey->frame.from + row * rows->pitch;
+    if (count == 1 || (rows->pitch == rows->own_pitch && rows->pitch == rows->size))
+        kiln_write_at(k, buffer, place * rows->own_pitch, first, extent(rows, count), NULL);
     else
         kiln_rectangle_write(
-            k, buffer, rows, size,
-            KILN_RECTANGLE(.extent = {journey->row_size, count, 1}, .from.row_pitch = pitch,
-                           .to = {.origin = {0, place}, .row_pitch = journey->own_pitch}),
+            k, buffer, first, extent(rows, count),
+            KILN_RECTANGLE(.extent = {rows->size, count, 1}, .from.row_pitch = rows->pitch,
+                           .to = {.origin = {0, place}, .row_pitch = rows->own_pitch}),
             NULL);
 }
 
 static void download(const struct journey *journey, struct plane plane, size_t row)
 {
     kiln *k = journey->filter->k;
-    size_t pitch = journey->frame.to_pitch, size = extent(journey, pitch, plane.rows);
-    char *rows = (char *)journey->frame.to + row * pitch;
-    if (pitch == journey->own_pitch && pitch == journey->row_size)
-        kiln_read(k, plane.buffer, rows, size);
+    const struct rows *rows = &journey->to;
+    char *first = (char *)journey->frame.to + row * rows->pitch;
+    if (rows->pitch == rows->own_pitch && rows->pitch == rows->size)
+        kiln_read(k, plane.buffer, first, extent(rows, plane.rows));
     else
-        kiln_rectangle_read(k, plane.buffer, rows, size,
-                            KILN_RECTANGLE(.extent = {journey->row_size, plane.rows, 1},
-                                           .from.row_pitch = journey->own_pitch,
-                                           .to.row_pitch = pitch),
+        kiln_rectangle_read(k, plane.buffer, first, extent(rows, plane.rows),
+                            KILN_RECTANGLE(.extent = {rows->size, plane.rows, 1},
+                                           .from.row_pitch = rows->own_pitch,
+                                           .to.row_pitch = rows->pitch),
                             NULL);
 }
 
@@ -147,16 +210,17 @@ static void filter_whole(const struct journey *journey)
 {
     kiln_filter *filter = journey->filter;
     const kiln_frame *frame = &journey->frame;
-    struct job job = {frame,
-                      {frame->from_buffer, frame->from_pitch / journey->element, frame->height},
-                      {frame->to_buffer, frame->to_pitch / journey->element, frame->height},
-                      0};
+    struct job job = {
+        frame,
+        {frame->from_buffer, journey->from.pitch / journey->from.element, frame->height},
+        {frame->to_buffer, journey->to.pitch / journey->to.element, frame->height},
+        0};
     if (frame->from) {
-        job.from = own_plane(journey, &filter->from_room, frame->height);
+        job.from = own_plane(filter, &filter->from_room, &journey->from, frame->height);
         upload(journey, job.from.buffer, 0, 0, frame->height);
     }
     if (frame->to)
-        job.to = own_plane(journey, &filter->to_room, frame->height);
+        job.to = own_plane(filter, &filter->to_room, &journey->to, frame->height);
     pass_queue_all(filter, &job);
     if (frame->to)
         download(journey, job.to, 0);
@@ -168,9 +232,10 @@ static void filter_strip(const struct journey *journey, size_t top, size_t rows)
     kiln_filter *filter = journey->filter;
     const kiln_filter_info *info = &filter->weights.info;
     int height = (int)journey->frame.height;
-    struct job job = {&journey->frame,
-                      own_plane(journey, &filter->from_room, rows + info->height - 1),
-                      own_plane(journey, &filter->to_room, rows), info->anchor_y};
+    struct job job = {
+        &journey->frame,
+        own_plane(filter, &filter->from_room, &journey->from, rows + info->height - 1),
+        own_plane(filter, &filter->to_room, &journey->to, rows), info->anchor_y};
     for (size_t place = 0, count; place < job.from.rows; place += count) {
         int wanted = (int)(top + place) - (int)info->anchor_y;
         int row = border_fold(wanted, height, (int)filter->border);
@@ -178,8 +243,8 @@ static void filter_strip(const struct journey *journey, size_t top, size_t rows)
         if (row >= 0)
             upload(journey, job.from.buffer, place, (size_t)row, count);
         else
-            kiln_fill(filter->k, job.from.buffer, place * journey->own_pitch, &(char){0},
-                      journey->own_pitch, KILN_ASYNC());
+            kiln_fill(filter->k, job.from.buffer, place * journey->from.own_pitch, &(char){0},
+                      journey->from.own_pitch, KILN_ASYNC());
     }
     pass_queue_all(filter, &job);
     download(journey, job.to, top);
@@ -197,7 +262,7 @@ static void filter_in_strips(struct journey *journey, size_t most_rows, struct e
     }
     /* Later strips need rows that earlier ones would overwrite. Queued work may still be filling
      * them, so the copy waits for that. */
-    size_t size = extent(journey, frame->from_pitch, frame->height);
+    size_t size = extent(&journey->from, frame->height);
     void *copy = NULL;
     if (sides_overlap(journey) && !kiln_marker(journey->filter->k, NULL)) {
         if ((copy = malloc(size)))
@@ -211,13 +276,14 @@ static void filter_in_strips(struct journey *journey, size_t most_rows, struct e
     free(copy);
 }
 
-/* The device holds the image, the result, and for some filters floats between them. */
+/* The device holds the image, the result, and for some filters sums between them. */
 static size_t count_fitting_rows(const struct journey *journey)
 {
     const kiln_filter *filter = journey->filter;
     const kiln_device_info *device = kiln_device_describe(filter->k);
     size_t limit = MIN(device->max_allocation, device->global_memory / 8);
-    return MIN(limit, filter->strip_size ? filter->strip_size : limit) / journey->own_pitch;
+    return MIN(limit, filter->strip_size ? filter->strip_size : limit) /
+           MAX(journey->from.own_pitch, journey->to.own_pitch);
 }
 
 static void filter_frame(struct journey *journey, struct error *error)
@@ -243,7 +309,7 @@ cl_int kiln_filter_apply(kiln *k, kiln_filter *filter, const kiln_frame *frame,
         if (own.after_count)
             kiln_barrier(k, KILN_BLOCKING(.async = own.async, .after = own.after,
                                           .after_count = own.after_count));
-        if (journey.row_size)
+        if (journey.from.size)
             filter_frame(&journey, &error);
     }
     report_error(k, __func__, &error);

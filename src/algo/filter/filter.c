@@ -44,6 +44,23 @@ cl_mem filter_room(kiln_filter *filter, struct room *room, size_t size)
     return room->buffer;
 }
 
+/* Weights that are a product only to within the rounding of floats run whole here. */
+cl_mem filter_double_weights(kiln_filter *filter)
+{
+    if (filter->double_weights)
+        return filter->double_weights;
+    kiln *k = filter->k;
+    struct buffer laid_out = {0};
+    filter->separates_in_double = weights_lay_out(&filter->weights, KILN_DOUBLE,
+                                                  filter->weights.info.is_separable, &laid_out);
+    if (laid_out.failed)
+        report_out_of_memory(k, "kiln_filter_apply");
+    filter->double_weights = kiln_object_keep(
+        k, filter, kiln_buffer_from(k, KILN_UNTYPED, 1, laid_out.size, laid_out.data));
+    buffer_free(&laid_out);
+    return filter->double_weights;
+}
+
 /* A buffer that is too small goes only once the new one has the weights. */
 static void upload(kiln_filter *filter, const struct buffer *uploaded)
 {
@@ -78,6 +95,8 @@ static cl_int set(kiln_filter *filter, const kiln_filter_options *options, const
     }
     weights_free(&filter->weights);
     filter->weights = weights;
+    kiln_object_drop(k, filter, filter->double_weights);
+    filter->double_weights = NULL;
     filter->border = own.border;
     filter->strip_size = own.strip_size;
     filter->for_gpu = for_gpu;

@@ -9,8 +9,9 @@
 struct launch {
     struct variant *variant;
     enum pass pass;
-    struct plane from, to;
-    size_t length;     /* of a row, in elements */
+    cl_mem weights;
+    struct plane image, from, to; /* `from` is the image, or sums that were made of it */
+    size_t length;                /* of a row, in elements */
     size_t own, above; /* the row of `from` under row 0 of `to`, and the weights above the anchor */
 };
 
@@ -22,15 +23,38 @@ static cl_int8 frame_of(const kiln_filter *filter, const struct launch *launch)
                       (cl_int)launch->to.pitch}};
 }
 
+union balance {
+    cl_float4 floats;
+    cl_double4 doubles;
+};
+
+/* What kernels/alpha.cl needs to know of the weights. The argument points into `storage`. */
+static kiln_argument balance_of(const kiln_filter *filter, const struct launch *launch,
+                                union balance *storage)
+{
+    const struct weights *weights = &filter->weights;
+    kiln_type real = shape_real(&launch->variant->shape);
+    double scale = weights->magnitude > 0 ? 1 / weights->magnitude : 0;
+    if (real == KILN_DOUBLE)
+        storage->doubles = (cl_double4){{weights->sum, scale, weights->alpha_rule}};
+    else
+        storage->floats =
+            (cl_float4){{(float)weights->sum, (float)scale, (float)weights->alpha_rule}};
+    return kiln_argument_make(KILN_ARGUMENT_VALUE, KILN_VECTOR(real, 4), 4 * kiln_type_size(real),
+                              storage);
+}
+
 static void queue_on_gpu(kiln_filter *filter, const struct launch *launch, cl_kernel kernel)
 {
     const struct tiling *tiling = &launch->variant->tilings[launch->pass];
     size_t width = tiling->group_x * tiling->vectors * tiling_lanes(&launch->variant->shape);
     size_t across = howmany(launch->length, width), group = tiling->group_x * tiling->group_y;
     size_t groups = across * howmany(launch->to.rows, tiling->group_y * tiling->rows);
+    union balance balance;
     kiln_run(filter->k, kernel, kiln_grouped(kiln_1d(groups * group), kiln_1d(group)),
-             kiln_untyped(launch->from.buffer), kiln_untyped(launch->to.buffer),
-             filter->weights_room.buffer, frame_of(filter, launch), (cl_uint)across);
+             kiln_untyped(launch->from.buffer), kiln_untyped(launch->to.buffer), launch->weights,
+             frame_of(filter, launch), balance_of(filter, launch, &balance), (cl_uint)across,
+             kiln_untyped(launch->image.buffer), (cl_uint)launch->image.pitch);
 }
 
 /* A band reads the rows around it again, so it is not made much shorter than the weights. */
@@ -44,10 +68,12 @@ static void queue_on_cpu(kiln_filter *filter, const struct launch *launch, cl_ke
         MAX(howmany(launch->to.rows, items), 2 * (size_t)shape->height), tiling->rows);
     items = MIN(items, across * howmany(launch->to.rows, band_height));
     size_t line = RING_LINE(tiling->span, (size_t)shape->width, shape->channels, lanes);
-    size_t ring = (RING_LINES(shape->height, tiling->rows) + 1) * line * sizeof(float);
+    size_t ring =
+        (RING_LINES(shape->height, tiling->rows) + 1) * line * kiln_type_size(shape_real(shape));
+    union balance balance;
     kiln_run(filter->k, kernel, kiln_grouped(kiln_1d(items), kiln_1d(1)),
-             kiln_untyped(launch->from.buffer), kiln_untyped(launch->to.buffer),
-             filter->weights_room.buffer, frame_of(filter, launch), (cl_uint)band_height,
+             kiln_untyped(launch->from.buffer), kiln_untyped(launch->to.buffer), launch->weights,
+             frame_of(filter, launch), balance_of(filter, launch, &balance), (cl_uint)band_height,
              filter_room(filter, &filter->work_room, items * ring));
 }
 
@@ -57,20 +83,32 @@ static void queue(kiln_filter *filter, const struct launch *launch)
     (filter->for_gpu ? queue_on_gpu : queue_on_cpu)(filter, launch, kernel);
 }
 
-/* Returns false if the floats between the two do not fit. */
+/* Returns false if the sums between the two do not fit. */
 static bool queue_across_and_down(kiln_filter *filter, struct launch launch)
 {
-    struct plane between = {NULL, kiln_round_up(launch.length, 32), launch.from.rows};
-    size_t size = between.pitch * between.rows * sizeof(float);
+    const struct shape *shape = &launch.variant->shape;
+    /* Padding would multiply the size of short rows. */
+    size_t step = launch.length >= 128 ? 32 : shape->is_aligned ? tiling_lanes(shape) : 1;
+    struct plane between = {NULL, kiln_round_up(launch.length, step), launch.from.rows};
+    size_t size = between.pitch * between.rows * kiln_type_size(shape_real(shape));
     if (size > kiln_device_describe(filter->k)->max_allocation)
         return false;
     between.buffer = filter_room(filter, &filter->work_room, size);
-    queue(filter,
-          &(struct launch){launch.variant, PASS_ACROSS, launch.from, between, launch.length, 0, 0});
+    struct launch across = launch;
+    across.pass = PASS_ACROSS;
+    across.to = between;
+    across.own = across.above = 0;
+    queue(filter, &across);
     launch.pass = PASS_DOWN;
     launch.from = between;
     queue(filter, &launch);
     return true;
+}
+
+static bool is_aligned(struct plane plane, kiln_type type, size_t lanes)
+{
+    return plane.pitch % lanes == 0 &&
+           support_is_aligned(plane.buffer, lanes * kiln_type_size(type));
 }
 
 void pass_queue_all(kiln_filter *filter, const struct job *job)
@@ -81,15 +119,22 @@ void pass_queue_all(kiln_filter *filter, const struct job *job)
                           .height = (uint32_t)info->height,
                           .anchor_x = (uint32_t)info->anchor_x,
                           .type = frame->type,
+                          .to_type = frame->to_type,
                           .channels = (uint32_t)frame->channels,
                           .keeps_alpha = frame->keeps_alpha,
+                          .weights_by_alpha = frame->weight_by_alpha == KILN_ON,
+                          .is_absolute = frame->absolute == KILN_ON,
                           .for_gpu = filter->for_gpu};
-    size_t lanes = tiling_lanes(&shape), vector = lanes * kiln_type_size(frame->type);
-    shape.is_aligned = filter->for_gpu && job->from.pitch % lanes == 0 &&
-                       job->to.pitch % lanes == 0 && support_is_aligned(job->from.buffer, vector) &&
-                       support_is_aligned(job->to.buffer, vector);
+    size_t lanes = tiling_lanes(&shape);
+    shape.is_aligned = filter->for_gpu && is_aligned(job->from, shape.type, lanes) &&
+                       is_aligned(job->to, shape.to_type, lanes);
+    bool is_double = shape_real(&shape) == KILN_DOUBLE;
+    cl_mem weights = is_double ? filter_double_weights(filter) : filter->weights_room.buffer;
+    bool is_separated = is_double ? filter->separates_in_double : info->is_separable;
     struct launch launch = {.variant = variant_find(filter, &shape),
-                            .pass = info->is_separable ? PASS_FUSED : PASS_WHOLE,
+                            .pass = is_separated ? PASS_FUSED : PASS_WHOLE,
+                            .weights = weights,
+                            .image = job->from,
                             .from = job->from,
                             .to = job->to,
                             .length = frame->width * frame->channels,
@@ -97,7 +142,7 @@ void pass_queue_all(kiln_filter *filter, const struct job *job)
                             .above = info->anchor_y};
     if (!launch.variant)
         return;
-    if (!info->is_separable || !launch.variant->tilings[PASS_DOWN].rows ||
+    if (!is_separated || !launch.variant->tilings[PASS_DOWN].rows ||
         !queue_across_and_down(filter, launch))
         queue(filter, &launch);
 }

@@ -24,7 +24,7 @@ static void add_square(struct weights *weights, size_t side, const double *value
 {
     weights->info.width = weights->info.height = side;
     for (size_t i = 0; i < side * side; i++)
-        buffer_append(&weights->values, &(float){(float)values[i]}, sizeof(float));
+        buffer_append(&weights->values, &values[i], sizeof *values);
 }
 
 /* The line times itself, scaled to add up to 1. */
@@ -35,7 +35,7 @@ static void add_smoothing(struct weights *weights, size_t side, const double *li
         total += line[i];
     weights->info.width = weights->info.height = side;
     for (size_t i = 0; i < side * side; i++) {
-        float weight = (float)(line[i / side] * line[i % side] / (total * total));
+        double weight = line[i / side] * line[i % side] / (total * total);
         buffer_append(&weights->values, &weight, sizeof weight);
     }
 }
@@ -78,6 +78,7 @@ static bool make_sobel(struct weights *weights, const char *parameter)
     static const double down[] = {-1, -2, -1, 0, 0, 0, 1, 2, 1};
     bool is_down = parameter && strcasecmp(parameter, "y") == 0;
     add_square(weights, 3, is_down ? down : across);
+    weights->is_edge_preset = true;
     return is_down || !parameter || strcasecmp(parameter, "x") == 0;
 }
 
@@ -85,6 +86,7 @@ static bool make_laplacian(struct weights *weights, const char *parameter)
 {
     double count = number_or(parameter, 4), corner = count == 8;
     add_square(weights, 3, (const double[]){corner, 1, corner, 1, -count, 1, corner, 1, corner});
+    weights->is_edge_preset = true;
     return count == 4 || count == 8;
 }
 

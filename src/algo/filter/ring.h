@@ -3,7 +3,7 @@
 #ifndef ALGO_FILTER_RING_H
 #define ALGO_FILTER_RING_H
 
-/* Floats in a line: a span with its halo in whole vectors, and one vector more. */
+/* Numbers in a line: a span with its halo in whole vectors, and one vector more. */
 #define RING_LINE(span, taps_x, channels, lanes)                                                   \
     (((span) + ((taps_x)-1) * (channels) + (lanes)-1) / (lanes) * (lanes) + (lanes))
 

@@ -9,6 +9,8 @@
 
 size_t tiling_lanes(const struct shape *shape)
 {
+    if (shape_real(shape) == KILN_DOUBLE)
+        return shape->for_gpu ? 4 : 8;
     if (!shape->for_gpu)
         return 16;
     return shape->type == KILN_FLOAT ? 4 : 8;
@@ -24,7 +26,8 @@ static size_t tallest_fused(const struct shape *shape)
 static bool is_needed(const struct shape *shape, enum pass pass)
 {
     if (pass == PASS_WHOLE)
-        return shape->width * shape->height <= KILN_FILTER_MOST_WEIGHTS;
+        return shape->width * shape->height <= KILN_FILTER_MOST_WEIGHTS ||
+               shape_real(shape) == KILN_DOUBLE;
     bool can_separate = shape->width > 1 && shape->height > 1;
     return can_separate &&
            (pass == PASS_FUSED || (shape->for_gpu && shape->height > tallest_fused(shape)));
@@ -32,7 +35,7 @@ static bool is_needed(const struct shape *shape, enum pass pass)
 
 static struct tiling for_gpu(const kiln *k, const struct shape *shape, enum pass pass)
 {
-    const size_t sums = 32;
+    const size_t sums = 128 / kiln_type_size(shape_real(shape));
     size_t lanes = tiling_lanes(shape), group = support_group_size(k, 128);
     size_t width = pass == PASS_DOWN ? 1 : shape->width;
     size_t height = pass == PASS_ACROSS ? 1 : shape->height;

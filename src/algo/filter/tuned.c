@@ -50,6 +50,7 @@ static struct shape shape_of(const kiln *k, const struct tuning_case *own)
                           .height = class->side,
                           .anchor_x = class->side / 2,
                           .type = own->type,
+                          .to_type = own->type,
                           .channels = class->channels,
                           .is_aligned = is_for_gpu,
                           .for_gpu = is_for_gpu};
@@ -255,6 +256,8 @@ static const struct tuning_case *find_case(const kiln *k, const struct shape *sh
         struct shape tuned = shape_of(k, own);
         tuned.anchor_x = shape->anchor_x;
         tuned.keeps_alpha = shape->keeps_alpha;
+        tuned.weights_by_alpha = shape->weights_by_alpha;
+        tuned.is_absolute = shape->is_absolute;
         if (((const struct filter_class *)own->details)->pass == pass &&
             memcmp(&tuned, shape, sizeof tuned) == 0)
             return own;

@@ -7,9 +7,11 @@
 #include <string.h>
 
 #define MOST_VARIANTS 16
+#define SHARED_TEXTS 5 /* those that come once, before the kernels */
 
-extern const char filter_border_text[], filter_ring_text[], filter_common_text[],
-    filter_next_pass_text[], filter_gpu_text[], filter_cpu_text[];
+extern const char filter_border_text[], filter_ring_text[], filter_alpha_rule_text[],
+    filter_common_text[], filter_alpha_text[], filter_next_pass_text[], filter_gpu_text[],
+    filter_cpu_text[];
 
 static const struct {
     const char *kernel, *macro;
@@ -49,17 +51,29 @@ struct variant *variant_find(kiln_filter *filter, const struct shape *shape)
     return variant;
 }
 
+static void describe_type(const char *name, kiln_type type, struct buffer *options)
+{
+    buffer_format(options, " -D%s=%s", name, kiln_type_name(type));
+    if (type == KILN_UCHAR || type == KILN_USHORT)
+        buffer_format(options, " -D%s_MAX=%d", name, type == KILN_UCHAR ? UINT8_MAX : UINT16_MAX);
+}
+
 static void describe(const struct variant *variant, struct buffer *options)
 {
     const struct shape *shape = &variant->shape;
     buffer_format(
         options,
-        "-w -DWIDTH=%u -DHEIGHT=%u -DANCHOR_X=%u -DPIXEL=%s -DCHANNELS=%u -DKEEPS_ALPHA=%u "
-        "-DIS_ALIGNED=%u -DLANES=%zu",
-        shape->width, shape->height, shape->anchor_x, kiln_type_name(shape->type), shape->channels,
-        shape->keeps_alpha, shape->is_aligned, tiling_lanes(shape));
-    if (shape->type != KILN_FLOAT)
-        buffer_format(options, " -DBRIGHTEST=%d.f", shape->type == KILN_UCHAR ? 255 : 65535);
+        "-w -DWIDTH=%u -DHEIGHT=%u -DANCHOR_X=%u -DCHANNELS=%u -DIS_ALIGNED=%u -DLANES=%zu",
+        shape->width, shape->height, shape->anchor_x, shape->channels, shape->is_aligned,
+        tiling_lanes(shape));
+    buffer_format(
+        options,
+        " -DKEEPS_ALPHA=%u -DWEIGHTS_BY_ALPHA=%u -DIS_ABSOLUTE=%u -DIS_DOUBLE=%d -DIS_WHOLE=%d",
+        shape->keeps_alpha, shape->weights_by_alpha, shape->is_absolute,
+        shape_real(shape) == KILN_DOUBLE,
+        shape->to_type != KILN_FLOAT && shape->to_type != KILN_DOUBLE);
+    describe_type("PIXEL", shape->type, options);
+    describe_type("RESULT", shape->to_type, options);
     for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
         const struct tiling *tiling = &variant->tilings[pass];
         const char *name = names[pass].macro;
@@ -80,11 +94,13 @@ cl_kernel variant_kernel(kiln_filter *filter, struct variant *variant, enum pass
 {
     if (variant->kernels[pass])
         return variant->kernels[pass];
-    const char *texts[3 + 2 * PASS_COUNT + 1] = {filter_border_text, filter_ring_text,
-                                                 filter_common_text};
+    const char *texts[SHARED_TEXTS + 2 * PASS_COUNT + 1] = {filter_border_text, filter_ring_text,
+                                                            filter_alpha_rule_text,
+                                                            filter_common_text, filter_alpha_text};
     for (size_t i = 0; i < PASS_COUNT; i++) {
-        texts[3 + 2 * i] = filter_next_pass_text;
-        texts[4 + 2 * i] = variant->shape.for_gpu ? filter_gpu_text : filter_cpu_text;
+        texts[SHARED_TEXTS + 2 * i] = filter_next_pass_text;
+        texts[SHARED_TEXTS + 2 * i + 1] =
+            variant->shape.for_gpu ? filter_gpu_text : filter_cpu_text;
     }
     struct buffer options = {0};
     describe(variant, &options);

@@ -15,44 +15,93 @@ static void take_given(struct weights *weights, const kiln_filter_options *optio
                   width, height, KILN_FILTER_LONGEST_SIDE);
         return;
     }
-    for (size_t i = 0; i < width * height && !error->code; i++)
-        if (!isfinite(options->weights[i]))
-            error_set(error, CL_INVALID_VALUE, "the weight in row %zu, column %zu is not finite",
-                      i / width + 1, i % width + 1);
-    buffer_append(&weights->values, options->weights, width * height * sizeof(float));
+    for (size_t i = 0; i < width * height && !error->code; i++) {
+        double weight = options->weights ? options->weights[i] : options->double_weights[i];
+        if (!(fabs(weight) <= FLT_MAX))
+            error_set(error, CL_INVALID_VALUE, "the weight in row %zu, column %zu is %s",
+                      i / width + 1, i % width + 1,
+                      isfinite(weight) ? "beyond the range of floats" : "not finite");
+        buffer_append(&weights->values, &weight, sizeof weight);
+    }
 }
 
-static void add_padded(struct buffer *uploaded, const float *row, size_t count)
+static double rounded(double value, kiln_type real)
 {
-    static const float zeros[4];
-    buffer_append(uploaded, row, count * sizeof *row);
-    buffer_append(uploaded, zeros, (kiln_round_up(count, 4) - count) * sizeof *row);
+    return real == KILN_FLOAT ? (float)value : value;
+}
+
+static void add_padded(struct buffer *laid_out, kiln_type real, const double *row, size_t count)
+{
+    for (size_t i = 0; i < kiln_round_up(count, 4); i++) {
+        double value = i < count ? row[i] : 0;
+        if (real == KILN_FLOAT)
+            buffer_append(laid_out, &(float){(float)value}, sizeof(float));
+        else
+            buffer_append(laid_out, &value, sizeof value);
+    }
 }
 
 /* The row of the largest weight, times its column over that weight, must give them all to within
- * what rounding them to floats has lost. */
-static bool separate(struct weights *weights)
+ * what rounding them to `real` has lost. */
+static bool separate(const struct weights *weights, kiln_type real, struct buffer *laid_out)
 {
-    const kiln_filter_info *info = &weights->info;
-    size_t count = info->width * info->height, largest = 0;
-    for (size_t i = 1; i < count; i++)
-        if (fabsf(info->weights[i]) > fabsf(info->weights[largest]))
+    const double *values = BUFFER_ITEMS(&weights->values, double);
+    size_t width = weights->info.width, height = weights->info.height, largest = 0;
+    for (size_t i = 1; i < width * height; i++)
+        if (fabs(rounded(values[i], real)) > fabs(rounded(values[largest], real)))
             largest = i;
-    if (info->width == 1 || info->height == 1 || info->weights[largest] == 0)
+    double pivot = rounded(values[largest], real);
+    if (width == 1 || height == 1 || pivot == 0)
         return false;
-    const float *row = info->weights + largest / info->width * info->width;
-    float column[KILN_FILTER_LONGEST_SIDE];
-    for (size_t y = 0; y < info->height; y++)
-        column[y] = info->weights[y * info->width + largest % info->width] / info->weights[largest];
-    for (size_t i = 0; i < count; i++) {
-        double weight = info->weights[i];
-        double product = (double)column[i / info->width] * row[i % info->width];
-        if (fabs(product - weight) > 4 * FLT_EPSILON * fabs(weight) + FLT_TRUE_MIN)
+    const double *row = values + largest / width * width;
+    double column[KILN_FILTER_LONGEST_SIDE];
+    for (size_t y = 0; y < height; y++)
+        column[y] = rounded(rounded(values[y * width + largest % width], real) / pivot, real);
+    double epsilon = real == KILN_FLOAT ? FLT_EPSILON : DBL_EPSILON;
+    double least = real == KILN_FLOAT ? FLT_TRUE_MIN : DBL_MIN;
+    for (size_t i = 0; i < width * height; i++) {
+        double weight = rounded(values[i], real);
+        double product = column[i / width] * rounded(row[i % width], real);
+        if (fabs(product - weight) > 4 * epsilon * fabs(weight) + least)
             return false;
     }
-    add_padded(&weights->uploaded, row, info->width);
-    add_padded(&weights->uploaded, column, info->height);
+    add_padded(laid_out, real, row, width);
+    add_padded(laid_out, real, column, height);
     return true;
+}
+
+bool weights_lay_out(const struct weights *weights, kiln_type real, bool may_separate,
+                     struct buffer *laid_out)
+{
+    if (may_separate && separate(weights, real, laid_out))
+        return true;
+    size_t width = weights->info.width;
+    for (size_t y = 0; y < weights->info.height; y++)
+        add_padded(laid_out, real, BUFFER_ITEMS(&weights->values, double) + y * width, width);
+    return false;
+}
+
+static void summarise(struct weights *weights)
+{
+    const kiln_filter_info *info = &weights->info;
+    const double *values = BUFFER_ITEMS(&weights->values, double);
+    long double sum = 0, magnitude = 0;
+    size_t negatives = 0, positives = 0;
+    for (size_t i = 0; i < info->width * info->height; i++) {
+        buffer_append(&weights->floats, &(float){(float)values[i]}, sizeof(float));
+        sum += values[i];
+        magnitude += fabs(values[i]);
+        negatives += values[i] < 0;
+        positives += values[i] > 0;
+    }
+    weights->sum = (double)sum;
+    weights->magnitude = (double)magnitude;
+    if (negatives || !positives)
+        weights->alpha_rule = ALPHA_DIFFERENCE;
+    else if (positives == 1 && values[info->anchor_y * info->width + info->anchor_x] == 1)
+        weights->alpha_rule = ALPHA_IDENTITY;
+    else
+        weights->alpha_rule = ALPHA_AVERAGE;
 }
 
 static void place_anchor(kiln_filter_info *info, const kiln_filter_options *options,
@@ -72,7 +121,9 @@ cl_int weights_prepare(struct weights *weights, const kiln_filter_options *optio
                        struct error *error)
 {
     kiln_filter_info *info = &weights->info;
-    if (!options->weights == !options->preset)
+    if (options->weights && options->double_weights)
+        return error_set(error, CL_INVALID_VALUE, "give either weights or double_weights");
+    if (!(options->weights || options->double_weights) == !options->preset)
         return error_set(error, CL_INVALID_VALUE, "give either weights or a preset");
     if (options->preset)
         preset_make(options->preset, weights, error);
@@ -84,8 +135,10 @@ cl_int weights_prepare(struct weights *weights, const kiln_filter_options *optio
     if (error->code)
         return error->code;
 
-    info->weights = BUFFER_ITEMS(&weights->values, float);
-    info->is_separable = options->separate != KILN_OFF && separate(weights);
+    summarise(weights);
+    info->weights = BUFFER_ITEMS(&weights->floats, float);
+    info->is_separable =
+        weights_lay_out(weights, KILN_FLOAT, options->separate != KILN_OFF, &weights->uploaded);
     /* Padded, they must fit the 64 KiB of constant memory that every device has. */
     size_t padded = kiln_round_up(info->width, 4) * info->height;
     if (!info->is_separable && padded > KILN_FILTER_MOST_WEIGHTS)
@@ -93,13 +146,13 @@ cl_int weights_prepare(struct weights *weights, const kiln_filter_options *optio
                          "%zu by %zu weights count as %zu, and the limit is %d unless they are "
                          "separable",
                          info->width, info->height, padded, KILN_FILTER_MOST_WEIGHTS);
-    for (size_t y = 0; y < info->height && !info->is_separable; y++)
-        add_padded(&weights->uploaded, info->weights + y * info->width, info->width);
-    return weights->uploaded.failed ? error_out_of_memory(error) : CL_SUCCESS;
+    return weights->floats.failed || weights->uploaded.failed ? error_out_of_memory(error)
+                                                              : CL_SUCCESS;
 }
 
 void weights_free(struct weights *weights)
 {
     buffer_free(&weights->values);
+    buffer_free(&weights->floats);
     buffer_free(&weights->uploaded);
 }

@@ -1,9 +1,25 @@
 /* What the filter's kernels share.
  *
  * They take a row as one run of elements, whose taps lie CHANNELS apart, and so have no loop over
- * channels. PIXEL is an element's type, with values up to BRIGHTEST if they are whole numbers. The
- * weights are WIDTH by HEIGHT, with ANCHOR_X of them left of the pixel. LANES elements make a
- * vector. */
+ * channels. An element's type is PIXEL in the input, REAL in the sums and RESULT in the output.
+ * PIXEL_MAX and RESULT_MAX are defined for unsigned whole numbers. The weights are WIDTH by HEIGHT,
+ * with ANCHOR_X of them left of the pixel. LANES elements make a vector. */
+
+/* The most weights that a filter may have fit constant memory only as floats. */
+#if IS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#define REAL4 double4
+#define REAL_EPSILON DBL_EPSILON
+#define REAL_MIN DBL_MIN
+#define WEIGHTS_SPACE __global const
+#else
+#define REAL float
+#define REAL4 float4
+#define REAL_EPSILON FLT_EPSILON
+#define REAL_MIN FLT_MIN
+#define WEIGHTS_SPACE __constant
+#endif
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -11,8 +27,8 @@
 #define VECTOR_OF(type) JOIN(type, LANES)
 #define ROUND_UP(count, step) (((count) + (step)-1) / (step) * (step))
 
-typedef VECTOR_OF(float) floats;
-#define to_floats JOIN(convert_, VECTOR_OF(float))
+typedef VECTOR_OF(REAL) reals;
+#define to_reals JOIN(convert_, VECTOR_OF(REAL))
 #define load_lanes JOIN(vload, LANES)
 #define store_lanes JOIN(vstore, LANES)
 
@@ -41,13 +57,19 @@ INLINE int fold_element(int place, int8 frame)
 
 /* Adding 2^23 rounds to a whole number, which is then the low bits. That spares a conversion with
  * rounding and saturation. */
-INLINE VECTOR_OF(PIXEL) to_pixels(floats sums)
+INLINE VECTOR_OF(RESULT) to_results(reals sums)
 {
-#ifdef BRIGHTEST
+#if IS_ABSOLUTE
+    sums = fabs(sums);
+#endif
+#if defined(RESULT_MAX) && !IS_DOUBLE
     sums = sums > 0 ? sums : 0;
-    sums = sums < BRIGHTEST ? sums : BRIGHTEST;
-    return JOIN(convert_, VECTOR_OF(PIXEL))(JOIN(as_, VECTOR_OF(uint))(sums + 0x1p23f));
+    sums = sums < (float)RESULT_MAX ? sums : (float)RESULT_MAX;
+    return JOIN(convert_, VECTOR_OF(RESULT))(JOIN(as_, VECTOR_OF(uint))(sums + 0x1p23f));
+#elif IS_WHOLE
+    sums = isnan(sums) ? 0 : sums;
+    return JOIN(JOIN(convert_, VECTOR_OF(RESULT)), _sat_rte)(sums);
 #else
-    return sums;
+    return JOIN(convert_, VECTOR_OF(RESULT))(sums);
 #endif
 }

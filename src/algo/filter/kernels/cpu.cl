@@ -1,5 +1,5 @@
 /* The filter on a CPU. A work-item goes down a band of the image, at most SPAN elements wide. It
- * turns each row into floats once, with its border, in a ring of lines that stays in the cache. The
+ * turns each row into REALs once, with its border, in a ring of lines that stays in the cache. The
  * sums then know of no type and no edge: they are made ROWS rows by VECTORS vectors at a time, in
  * registers. Fused, a row is filtered across on its way into the ring. */
 #ifdef NAME
@@ -10,6 +10,7 @@
 #define fetch_early JOIN(NAME, _fetch_early)
 #define filter_band JOIN(NAME, _filter_band)
 #define convert_row JOIN(NAME, _convert_row)
+#define load_own JOIN(NAME, _load_own)
 #define stage_row JOIN(NAME, _stage_row)
 #define store_vector JOIN(NAME, _store_vector)
 
@@ -21,30 +22,30 @@
 #define LINE RING_LINE(SPAN, TAPS_X, CHANNELS, LANES)
 #define RING RING_LINES(TAPS_Y, ROWS)
 
-INLINE void convert_row(__global float *line, __global const IN *row, int start, int count,
+INLINE void convert_row(__global REAL *line, __global const IN *row, int start, int count,
                         int8 frame)
 {
     int end = min(count, FRAME_LENGTH(frame) - start);
     for (int i = 0; i < count;) {
         for (; start + i >= 0 && i + LANES <= end; i += LANES)
-            store_lanes(to_floats(load_lanes(0, row + start + i)), 0, line + i);
+            store_lanes(weigh_vector(to_reals(load_lanes(0, row + start + i))), 0, line + i);
         if (i < count) {
             int place = fold_element(start + i, frame);
-            line[i++] = place < 0 ? 0 : row[place];
+            line[i++] = place < 0 ? 0 : weigh_element(row, place);
         }
     }
 }
 
 /* Adds a line into the rows of sums from `first` to `last`. `weights` are for row 0, and each later
  * row takes those `pitch` before. */
-INLINE void add_line(floats sums[ROWS][VECTORS], int first, int last, __global const float *line,
-                     __constant float *weights, int taps, int pitch)
+INLINE void add_line(reals sums[ROWS][VECTORS], int first, int last, __global const REAL *line,
+                     WEIGHTS_SPACE REAL *weights, int taps, int pitch)
 {
 #pragma unroll 16
     for (int tap = 0; tap < taps; tap++) {
 #pragma unroll
         for (int i = 0; i < VECTORS; i++) {
-            floats pixels = load_lanes(i, line + tap * CHANNELS);
+            reals pixels = load_lanes(i, line + tap * CHANNELS);
 #pragma unroll
             for (int y = 0; y < ROWS; y++)
                 if (y >= first && y <= last)
@@ -53,10 +54,10 @@ INLINE void add_line(floats sums[ROWS][VECTORS], int first, int last, __global c
     }
 }
 
-INLINE void stage_row(__global float *ring, int slot, __global const IN *in, int y, int x,
-                      int count, __constant float *weights, int8 frame)
+INLINE void stage_row(__global REAL *ring, int slot, __global const IN *in, int y, int x, int count,
+                      WEIGHTS_SPACE REAL *weights, int8 frame)
 {
-    __global float *line = ring + slot * LINE, *plain = IS_FUSED ? ring + RING * LINE : line;
+    __global REAL *line = ring + slot * LINE, *plain = IS_FUSED ? ring + RING * LINE : line;
     int row = border_fold(y, FRAME_IN_ROWS(frame), FRAME_BORDER(frame));
     if (row < 0) {
         for (int i = 0; i < count + HALO; i++)
@@ -65,7 +66,7 @@ INLINE void stage_row(__global float *ring, int slot, __global const IN *in, int
     }
     convert_row(plain, in + row * FRAME_IN_PITCH(frame), x - LEFT * CHANNELS, count + HALO, frame);
     for (int at = 0; IS_FUSED && at < count; at += TILE) {
-        floats sums[ROWS][VECTORS] = {0};
+        reals sums[ROWS][VECTORS] = {0};
         add_line(sums, 0, 0, plain + at, weights, TAPS_X, 0);
 #pragma unroll
         for (int i = 0; i < VECTORS; i++)
@@ -74,8 +75,8 @@ INLINE void stage_row(__global float *ring, int slot, __global const IN *in, int
 }
 
 /* `slot` has the top line. The first and last lines reach only some of the rows. */
-INLINE void add_lines(floats sums[ROWS][VECTORS], __global const float *ring, int slot,
-                      __constant float *weights)
+INLINE void add_lines(reals sums[ROWS][VECTORS], __global const REAL *ring, int slot,
+                      WEIGHTS_SPACE REAL *weights)
 {
     const int taps = IS_FUSED ? 1 : TAPS_X, pitch = IS_FUSED ? 1 : WEIGHTS_PITCH;
     weights += IS_FUSED ? WEIGHTS_PITCH : 0;
@@ -93,8 +94,22 @@ INLINE void add_lines(floats sums[ROWS][VECTORS], __global const float *ring, in
         ADD_LINE(first, ROWS - 1);
 }
 
-INLINE void store_vector(floats sums, __global OUT *to, int room)
+INLINE reals load_own(__global const IN *own, int room)
 {
+    if (room >= LANES)
+        return to_reals(load_lanes(0, own));
+    IN elements[LANES] = {0};
+    for (int i = 0; i < room; i++)
+        elements[i] = own[i];
+    return to_reals(load_lanes(0, elements));
+}
+
+INLINE void store_vector(reals sums, __global const IN *own, __global OUT *to, int room,
+                         REAL4 balance)
+{
+#if WEIGHTS_BY_ALPHA || KEEPS_ALPHA
+    sums = finish(sums, needs_own(balance) ? load_own(own, room) : 0, balance);
+#endif
     if (room >= LANES) {
         store_lanes(TO_OUT(sums), 0, to);
         return;
@@ -119,8 +134,8 @@ INLINE void fetch_early(__global const IN *rows, int8 frame)
 #endif
 }
 
-INLINE void filter_band(__global const IN *in, __global OUT *out, __constant float *weights,
-                        __global float *ring, int x, int top, int end, int8 frame)
+INLINE void filter_band(__global const IN *in, __global OUT *out, WEIGHTS_SPACE REAL *weights,
+                        __global REAL *ring, int x, int top, int end, int8 frame, REAL4 balance)
 {
     int length = min(SPAN, FRAME_LENGTH(frame) - x), count = ROUND_UP(length, TILE);
     for (int y = top, staged = 0; y < end; y += ROWS) {
@@ -128,40 +143,37 @@ INLINE void filter_band(__global const IN *in, __global OUT *out, __constant flo
             stage_row(ring, staged % RING, in, top + FRAME_TOP(frame) + staged, x, count, weights,
                       frame);
         __global OUT *row = out + y * FRAME_OUT_PITCH(frame) + x;
+        __global const IN *own = in + (y + FRAME_OWN(frame)) * FRAME_IN_PITCH(frame) + x;
         int next_row =
             clamp(top + FRAME_TOP(frame) + staged, 0, max(FRAME_IN_ROWS(frame) - ROWS, 0));
         __global const IN *coming = in + next_row * FRAME_IN_PITCH(frame) + x;
         for (int at = 0, slot = (y - top) % RING; at < count; at += TILE) {
             fetch_early(coming + at, frame);
-            floats sums[ROWS][VECTORS] = {0};
+            reals sums[ROWS][VECTORS] = {0};
             add_lines(sums, ring + at, slot, weights);
 #pragma unroll
             for (int j = 0; j < ROWS; j++)
 #pragma unroll
                 for (int i = 0; i < VECTORS; i++)
-                    store_vector(sums[j][i], row + j * FRAME_OUT_PITCH(frame) + at + i * LANES,
-                                 y + j < end ? length - at - i * LANES : 0);
-        }
-        for (int j = 0; KEEPS_ALPHA && j < ROWS && y + j < end; j++) {
-            __global const IN *own = in + (y + j + FRAME_OWN(frame)) * FRAME_IN_PITCH(frame) + x;
-            for (int i = CHANNELS - 1; i < length; i += CHANNELS)
-                row[j * FRAME_OUT_PITCH(frame) + i] = own[i];
+                    store_vector(sums[j][i], own + j * FRAME_IN_PITCH(frame) + at + i * LANES,
+                                 row + j * FRAME_OUT_PITCH(frame) + at + i * LANES,
+                                 y + j < end ? length - at - i * LANES : 0, balance);
         }
     }
 }
 
 /* Each work-item has RING + 1 lines of `rings`, and takes every so many of the bands. */
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
-NAME(__global const IN *restrict in, __global OUT *restrict out, __constant float4 *all_weights,
-     int8 frame, uint band_height, __global float *restrict rings)
+NAME(__global const IN *restrict in, __global OUT *restrict out, WEIGHTS_SPACE REAL4 *all_weights,
+     int8 frame, REAL4 balance, uint band_height, __global REAL *restrict rings)
 {
     size_t across = (FRAME_LENGTH(frame) + SPAN - 1) / SPAN;
     size_t bands = across * ((FRAME_OUT_ROWS(frame) + band_height - 1) / band_height);
     for (size_t band = get_global_id(0); band < bands; band += get_global_size(0)) {
         int top = band / across * band_height;
-        filter_band(in, out, (__constant float *)all_weights,
+        filter_band(in, out, (WEIGHTS_SPACE REAL *)all_weights,
                     rings + get_global_id(0) * (RING + 1) * LINE, band % across * SPAN, top,
-                    min(top + (int)band_height, FRAME_OUT_ROWS(frame)), frame);
+                    min(top + (int)band_height, FRAME_OUT_ROWS(frame)), frame, balance);
     }
 }
 

@@ -8,6 +8,7 @@
 #define add_segment JOIN(NAME, _add_segment)
 #define gather JOIN(NAME, _gather)
 #define load_vector JOIN(NAME, _load_vector)
+#define load_own JOIN(NAME, _load_own)
 #define store_vector JOIN(NAME, _store_vector)
 #define filter_tile JOIN(NAME, _filter_tile)
 #define tile_row JOIN(NAME, _tile_row)
@@ -23,14 +24,14 @@
 #define LAST_SEGMENT ((TAPS_X - 1) / SEGMENT * SEGMENT)
 
 union tile_row {
-    floats vectors[VECTORS];
-    float elements[TILE];
+    reals vectors[VECTORS];
+    REAL elements[TILE];
 };
 
 /* Not inlined: it is rare, and would be copied for each vector of a window. */
-static __attribute__((noinline)) floats gather(__global const IN *row, int start, int8 frame)
+static __attribute__((noinline)) reals gather(__global const IN *row, int start, int8 frame)
 {
-    float elements[LANES];
+    REAL elements[LANES];
 #pragma unroll
     for (int i = 0; i < LANES; i++) {
         int place = fold_element(start + i, frame);
@@ -39,30 +40,32 @@ static __attribute__((noinline)) floats gather(__global const IN *row, int start
     return load_lanes(0, elements);
 }
 
-INLINE floats load_vector(__global const IN *row, int start, int8 frame, bool is_at_edge)
+INLINE reals load_vector(__global const IN *row, int start, int8 frame, bool is_at_edge)
 {
     if (is_at_edge && (start < 0 || start + LANES > FRAME_LENGTH(frame)))
         return gather(row, start, frame);
 #if IS_ALIGNED
-    return to_floats(*(__global const VECTOR_OF(IN) *)(row + start));
+    return to_reals(*(__global const VECTOR_OF(IN) *)(row + start));
 #else
-    return to_floats(load_lanes(0, row + start));
+    return to_reals(load_lanes(0, row + start));
 #endif
 }
 
 /* Adds `taps` taps of the input's row number `step` into the sums. The first weight is for the
  * tile's top row at step 0. Fused, there is one row of weights and one of sums. */
 INLINE void add_segment(union tile_row *sums, __global const IN *row, int start, int taps,
-                        __constant float *weights, int step, int8 frame, bool is_at_edge)
+                        WEIGHTS_SPACE REAL *weights, int step, int8 frame, bool is_at_edge)
 {
     union {
-        floats vectors[WINDOW(SEGMENT) / LANES];
-        float elements[WINDOW(SEGMENT)];
+        reals vectors[WINDOW(SEGMENT) / LANES];
+        REAL elements[WINDOW(SEGMENT)];
     } window;
 #pragma unroll
     for (int i = 0; i < WINDOW(SEGMENT) / LANES; i++)
-        if (i < WINDOW(taps) / LANES)
-            window.vectors[i] = load_vector(row, start + i * LANES, frame, is_at_edge);
+        if (i < WINDOW(taps) / LANES) {
+            reals pixels = load_vector(row, start + i * LANES, frame, is_at_edge);
+            window.vectors[i] = IS_FIRST ? weigh_vector(pixels) : pixels;
+        }
 #pragma unroll
     for (int y = 0; y < (IS_FUSED ? 1 : ROWS); y++) {
         if ((uint)(step - y) >= TAPS_Y)
@@ -71,7 +74,7 @@ INLINE void add_segment(union tile_row *sums, __global const IN *row, int start,
         for (int tap = 0; tap < SEGMENT; tap++) {
             if (tap >= taps)
                 continue;
-            float weight = weights[(step - y) * (FIRST_WEIGHT ? 1 : WEIGHTS_PITCH) + tap];
+            REAL weight = weights[(step - y) * (FIRST_WEIGHT ? 1 : WEIGHTS_PITCH) + tap];
 #pragma unroll
             for (int x = 0; x < TILE; x++)
                 sums[y].elements[x] += weight * window.elements[SKIPPED + x + tap * CHANNELS];
@@ -80,7 +83,7 @@ INLINE void add_segment(union tile_row *sums, __global const IN *row, int start,
 }
 
 INLINE void add_row(union tile_row *sums, __global const IN *row, int start,
-                    __constant float *weights, int step, int8 frame, bool is_at_edge)
+                    WEIGHTS_SPACE REAL *weights, int step, int8 frame, bool is_at_edge)
 {
     union tile_row line = {0}, *into = IS_FUSED ? &line : sums;
 #pragma unroll 1
@@ -99,13 +102,28 @@ INLINE void add_row(union tile_row *sums, __global const IN *row, int start,
     }
 }
 
-INLINE void store_vector(floats sums, __global const IN *own_row, __global OUT *row, int start,
-                         int8 frame, bool is_at_edge)
+INLINE reals load_own(__global const PIXEL *row, int start, int8 frame, bool is_at_edge)
 {
-#if KEEPS_ALPHA
-    int numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    VECTOR_OF(int) lanes = load_lanes(0, numbers);
-    sums = lanes % CHANNELS == CHANNELS - 1 ? load_vector(own_row, start, frame, is_at_edge) : sums;
+    if (is_at_edge && start + LANES > FRAME_LENGTH(frame)) {
+        PIXEL elements[LANES];
+#pragma unroll
+        for (int i = 0; i < LANES; i++)
+            elements[i] = start + i < FRAME_LENGTH(frame) ? row[start + i] : 0;
+        return to_reals(load_lanes(0, elements));
+    }
+#if IS_ALIGNED
+    return to_reals(*(__global const VECTOR_OF(PIXEL) *)(row + start));
+#else
+    return to_reals(load_lanes(0, row + start));
+#endif
+}
+
+INLINE void store_vector(reals sums, __global const PIXEL *own_row, __global OUT *row, int start,
+                         int8 frame, REAL4 balance, bool is_at_edge)
+{
+#if IS_LAST && (WEIGHTS_BY_ALPHA || KEEPS_ALPHA)
+    sums =
+        finish(sums, needs_own(balance) ? load_own(own_row, start, frame, is_at_edge) : 0, balance);
 #endif
     union {
         VECTOR_OF(OUT) vector;
@@ -121,8 +139,9 @@ INLINE void store_vector(floats sums, __global const IN *own_row, __global OUT *
             row[start + i] = result.elements[i];
 }
 
-INLINE void filter_tile(__global const IN *in, __global OUT *out, __constant float *weights, int x,
-                        int y, int8 frame, bool is_at_edge)
+INLINE void filter_tile(__global const IN *in, __global OUT *out, WEIGHTS_SPACE REAL *weights,
+                        int x, int y, int8 frame, REAL4 balance, __global const PIXEL *image,
+                        size_t image_pitch, bool is_at_edge)
 {
     union tile_row sums[ROWS] = {0};
     int start = x - LEFT * CHANNELS - SKIPPED, top = y + FRAME_TOP(frame);
@@ -149,16 +168,17 @@ INLINE void filter_tile(__global const IN *in, __global OUT *out, __constant flo
             continue;
 #pragma unroll
         for (int i = 0; i < VECTORS; i++)
-            store_vector(sums[j].vectors[i],
-                         in + (y + j + FRAME_OWN(frame)) * FRAME_IN_PITCH(frame),
-                         out + (y + j) * FRAME_OUT_PITCH(frame), x + i * LANES, frame, is_at_edge);
+            store_vector(sums[j].vectors[i], image + (y + j + FRAME_OWN(frame)) * image_pitch,
+                         out + (y + j) * FRAME_OUT_PITCH(frame), x + i * LANES, frame, balance,
+                         is_at_edge);
     }
 }
 
-/* A whole group takes the careful way or the quick one, so that its work-items stay in step. */
+/* A whole group takes the careful way or the quick one, so that its work-items stay in step.
+ * `image` is what the first kernel read. */
 __kernel __attribute__((reqd_work_group_size(TILING(GROUP_X) * TILING(GROUP_Y), 1, 1))) void
-NAME(__global const IN *restrict in, __global OUT *restrict out, __constant float4 *all_weights,
-     int8 frame, uint groups_across)
+NAME(__global const IN *restrict in, __global OUT *restrict out, WEIGHTS_SPACE REAL4 *all_weights,
+     int8 frame, REAL4 balance, uint groups_across, __global const PIXEL *image, uint image_pitch)
 {
     const int width = TILING(GROUP_X) * TILE, height = TILING(GROUP_Y) * ROWS;
     uint group = get_group_id(0), item = get_local_id(0);
@@ -168,11 +188,15 @@ NAME(__global const IN *restrict in, __global OUT *restrict out, __constant floa
     bool is_inside = first >= 0 && first + width - TILE + WINDOW(TAPS_X) <= FRAME_LENGTH(frame) &&
                      top + FRAME_TOP(frame) >= 0 && top + height <= FRAME_OUT_ROWS(frame) &&
                      top + FRAME_TOP(frame) + height + TAPS_Y - 1 <= FRAME_IN_ROWS(frame);
-    __constant float *weights = (__constant float *)all_weights + FIRST_WEIGHT;
+    WEIGHTS_SPACE REAL *weights = (WEIGHTS_SPACE REAL *)all_weights + FIRST_WEIGHT;
+#if IS_FIRST
+    image = in; /* so that the compiler knows them for the same */
+    image_pitch = FRAME_IN_PITCH(frame);
+#endif
     if (is_inside)
-        filter_tile(in, out, weights, x, y, frame, false);
+        filter_tile(in, out, weights, x, y, frame, balance, image, image_pitch, false);
     else if (x < FRAME_LENGTH(frame) && y < FRAME_OUT_ROWS(frame))
-        filter_tile(in, out, weights, x, y, frame, true);
+        filter_tile(in, out, weights, x, y, frame, balance, image, image_pitch, true);
 }
 
 #endif

@@ -3,13 +3,15 @@
  *
  *   whole    all the weights
  *   fused    separable weights: each row that is read is filtered across, then added in down
- *   across   the same in two kernels with floats between them, for tall weights on a GPU
+ *   across   the same in two kernels with sums between them, for tall weights on a GPU
  *   down */
 
 #undef NAME
 #undef IN
 #undef OUT
 #undef TO_OUT
+#undef IS_FIRST
+#undef IS_LAST
 #undef TAPS_X
 #undef TAPS_Y
 #undef LEFT
@@ -38,8 +40,9 @@
 #if HAS_ACROSS
 #define NAME across
 #endif
-#define OUT float
+#define OUT REAL
 #define TO_OUT
+#define IS_LAST 0
 #define TAPS_Y 1
 #define IS_FUSED 0
 #define TILING(name) ACROSS_##name
@@ -48,7 +51,8 @@
 #if HAS_DOWN
 #define NAME down
 #endif
-#define IN float
+#define IN REAL
+#define IS_FIRST 0
 #define TAPS_X 1
 #define LEFT 0
 #define FIRST_WEIGHT WEIGHTS_PITCH
@@ -58,13 +62,15 @@
 
 #ifndef IN
 #define IN PIXEL
+#define IS_FIRST 1 /* it reads the image */
 #define TAPS_X WIDTH
 #define LEFT ANCHOR_X
 #define FIRST_WEIGHT 0
 #endif
 
 #ifndef OUT
-#define OUT PIXEL
-#define TO_OUT to_pixels
+#define OUT RESULT
+#define TO_OUT to_results
+#define IS_LAST 1 /* it writes the result */
 #define TAPS_Y HEIGHT
 #endif
