@@ -3,7 +3,8 @@
 Each row's contenders get the same image and weights from one process. First, each result must match
 a loop in double precision on all four edges and on a lattice between them. Then they take turns. A
 sample is a run of frames with one wait at its end, over their count. Kiln's frames are calls of
-kiln_filter_apply on buffers. If the peer fails, the row is measured again without it.
+kiln_filter_apply on buffers. If the peer fails, the row is measured again without it. No
+peer weights colours by alpha, so those rows have none.
 
 The floor is the larger of a copy of the image on the device, which takes its turns too, and the
 time of the multiply-adds at the device's peak rate.
@@ -17,6 +18,7 @@ from harness.runner import Bench
 
 ROUNDS = 5
 MOST_OF_THE_FLOOR = 1.25
+PIXELS = {"f32": "float", "rgba": "8-bit RGBA", "alpha": "8-bit RGBA weighted by alpha"}
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,13 @@ class Work:
     @property
     def label(self) -> str:
         kind = " Gaussian" if self.weights == "gaussian" else ""
-        return f"{self.taps}×{self.taps}{kind}, {'8-bit RGBA' if self.pixel == 'rgba' else 'float'}"
+        return f"{self.taps}×{self.taps}{kind}, {PIXELS[self.pixel]}"
 
     @property
     def multiply_adds(self) -> int:
         """For each pixel."""
         each = 2 * self.taps if self.weights == "gaussian" else self.taps**2
-        return each * (4 if self.pixel == "rgba" else 1)
+        return each * (1 if self.pixel == "f32" else 4)
 
 
 JUDGED = [Work(3), Work(5), Work(7), Work(15)]
@@ -55,6 +57,8 @@ OTHERS = [
     Work(7, "rgba"),
     Work(13, "f32", "gaussian"),
     Work(13, "rgba", "gaussian"),
+    Work(3, "alpha"),
+    Work(13, "alpha", "gaussian"),
 ]
 
 
@@ -78,7 +82,8 @@ def run(bench: Bench, report: Report) -> None:
     for work in JUDGED + OTHERS:
         command = ["time-filter", str(setting.side), work.pixel, work.weights, str(work.taps)]
         command += [str(bench.options.samples or ROUNDS), str(setting.milliseconds)]
-        found = contest.medians(f"filter, {work.label}", command, [peer])
+        peers = [] if work.pixel == "alpha" else [peer]
+        found = contest.medians(f"filter, {work.label}", command, peers)
         kiln, floor = found.get("kiln"), floor_of(work, setting, found)
         speed_up, of_floor = ratio(found.get(peer), kiln), ratio(kiln, floor)
         times = [figure(ratio(found.get(name), 1e-3)) for name in ("kiln", peer, "copy")]

@@ -8,6 +8,7 @@
 /* Both are square. The anchor is the middle weight, and the border is replicated. */
 typedef struct image_task {
     bool is_rgba;             /* four bytes a pixel; otherwise, one float */
+    bool weights_by_alpha;    /* which no peer does */
     size_t side, pitch, size; /* in pixels, in bytes, and the bytes of it all */
     const void *pixels;
     size_t taps; /* of a side of the weights; odd */

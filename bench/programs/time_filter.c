@@ -99,7 +99,8 @@ static prepared prepare(const image_task *task)
         kiln_filter_create(k, KILN_FILTER_OPTIONS(.weights = task->weights, .width = task->taps,
                                                   .height = task->taps));
     p.frame = *KILN_FRAME(.type = type, .channels = task->is_rgba ? 4 : 1, .width = task->side,
-                          .height = task->side);
+                          .height = task->side,
+                          .weight_by_alpha = task->weights_by_alpha ? KILN_ON : KILN_OFF);
     p.frame.from_buffer = kiln_buffer_from(k, type, kiln_type_size(type), count, task->pixels);
     p.frame.to_buffer = kiln_zeros(k, type, count);
     check_kiln(k);
@@ -134,13 +135,17 @@ static size_t replicated(const image_task *task, size_t place, size_t tap)
 
 static double reference(const image_task *task, size_t x, size_t y, size_t channel)
 {
-    double sum = 0;
+    double sum = 0, shares = 0;
+    bool is_weighted = task->weights_by_alpha && channel < 3;
     for (size_t j = 0; j < task->taps; j++)
         for (size_t i = 0; i < task->taps; i++) {
             size_t pixel = replicated(task, y, j) * task->side + replicated(task, x, i);
-            sum += task->weights[j * task->taps + i] * element(task, task->pixels, pixel, channel);
+            double share = task->weights[j * task->taps + i] *
+                           (is_weighted ? element(task, task->pixels, pixel, 3) : 1);
+            sum += share * element(task, task->pixels, pixel, channel);
+            shares += share;
         }
-    return sum;
+    return is_weighted ? sum / shares : sum;
 }
 
 /* The outermost pixels of all four edges, and a lattice between them. */
@@ -173,10 +178,12 @@ static double time_frame(const contender *side, size_t count)
 int main(int argc, char **argv)
 {
     if (argc != FIXED_ARGUMENTS && argc != FIXED_ARGUMENTS + 1)
-        fail("usage: time-filter SIDE f32|rgba random|gaussian TAPS ROUNDS MILLISECONDS [MODULE]");
+        fail("usage: time-filter SIDE f32|rgba|alpha random|gaussian TAPS ROUNDS MILLISECONDS "
+             "[MODULE]");
     static image_task task;
     task.side = (size_t)parse_number(argv[1]);
-    task.is_rgba = strcmp(argv[2], "rgba") == 0;
+    task.weights_by_alpha = strcmp(argv[2], "alpha") == 0;
+    task.is_rgba = task.weights_by_alpha || strcmp(argv[2], "rgba") == 0;
     task.taps = (size_t)parse_number(argv[4]);
     if (task.taps < 3 || task.taps % 2 == 0 || task.side < task.taps)
         fail("TAPS must be odd, and from 3 to SIDE");
