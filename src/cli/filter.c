@@ -2,6 +2,7 @@
 #include "cli/files.h"
 #include "cli/filter/parts.h"
 #include "cli/library.h"
+#include "cli/memory.h"
 #include "cli/number.h"
 #include "cli/progress.h"
 
@@ -33,11 +34,15 @@ static const struct command_option anchor_option = {
 };
 static const struct command_option filter_alpha_option = {
     .name = "filter-alpha",
-    .help = "Filter alpha too, which is otherwise copied",
+    .help = "Take the last channel for alpha, as in a PNG, and blur it too",
 };
 static const struct command_option keep_alpha_option = {
     .name = "keep-alpha",
-    .help = "From .npy to .npy, copy the last of 2 or 4 channels",
+    .help = "Take the last channel for alpha, and copy it",
+};
+static const struct command_option no_alpha_option = {
+    .name = "no-alpha",
+    .help = "Filter every channel by itself, as from .npy to .npy",
 };
 static const struct command_option quality_option = {
     .name = "quality",
@@ -60,8 +65,10 @@ static enum status parse_filter(const struct command_line *line, kiln_filter_opt
     options->preset = option_value(line, &preset_option);
     if (!options->preset == !option_value(line, &kernel_option))
         return FAIL_USAGE("filter needs either --preset or --kernel; see 'kiln filter --help'");
-    if (option_is_given(line, &filter_alpha_option) && option_is_given(line, &keep_alpha_option))
-        return FAIL_USAGE("give either --filter-alpha or --keep-alpha");
+    if (option_is_given(line, &filter_alpha_option) + option_is_given(line, &keep_alpha_option) +
+            option_is_given(line, &no_alpha_option) >
+        1)
+        return FAIL_USAGE("give only one of --filter-alpha, --keep-alpha and --no-alpha");
 
     const char *anchor = option_value(line, &anchor_option);
     size_t place[2] = {0};
@@ -105,7 +112,7 @@ static enum status create_filter(kiln *k, const struct command_line *line,
     struct grid weights = {0};
     if (path && weights_load(path, &weights))
         return STATUS_FAILED;
-    options.weights = weights.values;
+    options.double_weights = weights.values;
     options.width = weights.width;
     options.height = weights.height;
     *filter = kiln_filter_create(k, &options);
@@ -118,35 +125,64 @@ static enum status create_filter(kiln *k, const struct command_line *line,
 }
 
 /* An array's channels may mean anything, until they go to or come from a picture format. */
-static bool keeps_alpha(const struct command_line *line, const struct picture *picture,
-                        const struct destination *destination)
+static bool has_alpha(const struct command_line *line, const struct picture *picture,
+                      const struct destination *destination)
 {
-    if (!picture_has_alpha(picture) || option_is_given(line, &filter_alpha_option))
+    if (!picture_has_alpha(picture) || option_is_given(line, &no_alpha_option))
         return false;
     return picture->source != PICTURE_NPY || destination->format != PICTURE_NPY ||
-           option_is_given(line, &keep_alpha_option);
+           option_is_given(line, &keep_alpha_option) || option_is_given(line, &filter_alpha_option);
+}
+
+/* Replaces the picture's pixels, in place if their type stays. */
+static enum status filter_picture(kiln *k, const struct command_line *line, kiln_filter *filter,
+                                  const struct destination *destination, struct picture *picture)
+{
+    struct weights_summary weights = weights_summarise(kiln_filter_describe(k, filter));
+    bool is_weighted = has_alpha(line, picture, destination);
+    bool is_absolute = destination_is_absolute(destination, weights);
+    enum npy_type type = destination_type(destination, picture->type, weights);
+    if (is_weighted && weights.has_negative && option_is_given(line, &filter_alpha_option))
+        report(
+            "some weights are negative, so alpha is copied; --no-alpha filters it like a colour");
+    if (is_absolute)
+        report("the weights find edges, so %s gets the sums without their sign, which .npy keeps",
+               destination->path);
+    if (type != picture->type)
+        report("the weights can leave the range of %s, so %s gets %s", npy_type_name(picture->type),
+               destination->path, npy_type_name(type));
+
+    void *result = type == picture->type
+                       ? picture->pixels
+                       : allocate(picture_sample_count(picture), npy_type_size(type));
+    progress_start("filtering %s", line->operands.items[0]);
+    kiln_filter_apply(
+        k, filter,
+        KILN_FRAME(.type = number_type_of_npy(picture->type), .to_type = number_type_of_npy(type),
+                   .channels = picture->channels, .width = picture->width,
+                   .height = picture->height, .absolute = is_absolute ? KILN_ON : KILN_OFF,
+                   .weight_by_alpha = is_weighted ? KILN_ON : KILN_OFF,
+                   .keeps_alpha = is_weighted && option_is_given(line, &keep_alpha_option),
+                   .from = picture->pixels, .to = result),
+        NULL);
+    progress_stop();
+    if (result != picture->pixels)
+        free(picture->pixels);
+    picture->pixels = result;
+    picture->type = type;
+    return library_check(k);
 }
 
 static enum status filter_file(kiln *k, const struct command_line *line, kiln_filter *filter,
                                struct destination *destination)
 {
-    const char *path = line->operands.items[0];
     struct picture picture;
-    enum status status = source_load(path, &picture);
+    enum status status =
+        source_load(line->operands.items[0], kiln_device_describe(k), destination, &picture);
     if (!status)
         status = destination_prepare(destination, &picture);
-    if (!status) {
-        progress_start("filtering %s", path);
-        kiln_filter_apply(k, filter,
-                          KILN_FRAME(.type = number_type_of_npy(picture.type),
-                                     .channels = picture.channels, .width = picture.width,
-                                     .height = picture.height,
-                                     .keeps_alpha = keeps_alpha(line, &picture, destination),
-                                     .from = picture.pixels, .to = picture.pixels),
-                          NULL);
-        progress_stop();
-        status = library_check(k);
-    }
+    if (!status)
+        status = filter_picture(k, line, filter, destination, &picture);
     if (!status)
         status = destination_save(destination, &picture);
     picture_free(&picture);
@@ -178,10 +214,11 @@ const struct command filter_command = {
     .name = "filter",
     .summary = "Blur, sharpen or otherwise filter a PNG, JPEG or .npy picture",
     .operands = "IN OUT",
-    .options =
-        (const struct command_option *const[]){
-            &preset_option, &kernel_option, &border_option, &anchor_option, &filter_alpha_option,
-            &keep_alpha_option, &quality_option, &white_option, &device_option, NULL},
+    .options = (const struct command_option *const[]){&preset_option, &kernel_option,
+                                                      &border_option, &anchor_option,
+                                                      &filter_alpha_option, &keep_alpha_option,
+                                                      &no_alpha_option, &quality_option,
+                                                      &white_option, &device_option, NULL},
     .details = "Presets: box[:SIZE], gaussian[:SIGMA], sharpen[:AMOUNT], sobel[:x|y],\n"
                "laplacian[:4|8] and emboss[:AMOUNT].\n"
                "Weights are applied as written: neither flipped nor normalised.\n"

@@ -31,7 +31,7 @@ struct number {
     size_t line;
     size_t depth; /* in brackets */
     size_t tabs;  /* in the gap, on this line */
-    float value;
+    double value;
 };
 
 struct scan {
@@ -138,7 +138,7 @@ static bool take_number(struct scan *scan)
         return refuse(scan, &number, "follows an empty cell, as a column's label does. " NO_LABELS);
     if (scan->has_empty_cell || has_empty_tab_cell(scan))
         return refuse(scan, &number, "follows an empty cell; write 0 there, or remove it");
-    number.value = (float)value;
+    number.value = value;
     scan->numbers[scan->count++] = number;
     scan->at += number.length;
     scan->gap = 0;
@@ -283,7 +283,7 @@ static bool are_labels(const struct number *first, size_t count, size_t stride)
 {
     for (size_t i = 0; i < count; i++) {
         const struct number *number = &first[i * stride];
-        if (number->value != (float)i ||
+        if (number->value != (double)i ||
             strspn(number->text, "0123456789") < (size_t)number->length)
             return false;
     }
@@ -355,7 +355,7 @@ static bool arrange(const struct scan *scan, struct grid *grid)
     grid->height = height;
     if (!check_decimal_column(scan, grid) || !check_labels(scan, grid))
         return false;
-    float *values = calloc(scan->count, sizeof *values);
+    double *values = calloc(scan->count, sizeof *values);
     if (!values)
         return FORMAT_FAIL(scan->error, "there is no memory for the numbers");
     for (size_t i = 0; i < scan->count; i++)
@@ -381,7 +381,7 @@ static bool take_matrix(const struct market_matrix *matrix, struct grid *grid,
         while (matrix->row_starts && i >= matrix->row_starts[row + 1])
             row++;
         size_t place = matrix->row_starts ? row * width + matrix->column_indices[i] : i;
-        grid->values[place] = (float)matrix->values[i];
+        grid->values[place] = matrix->values[i];
     }
     return true;
 }

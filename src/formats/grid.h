@@ -12,7 +12,7 @@ enum {
 
 struct grid {
     size_t width, height;
-    float *values;              /* finite, row after row */
+    double *values;             /* in the range of floats, row after row */
     struct format_error remark; /* how an ambiguous file was read, or "" */
 };
 

@@ -6,6 +6,7 @@
 
 /* With the default anchor, each pixel takes the value of its left neighbour. */
 #define SHIFT "--kernel shift.txt "
+#define MEAN "--kernel mean.txt --border wrap "
 
 static struct process filter(int status, const char *words)
 {
@@ -36,18 +37,53 @@ static void save_grey_and_alpha(uint16_t *samples)
     save_array("in.npy", (struct npy_array){NPY_UINT16, {3, {1, 2, 2}}, samples});
 }
 
-static void alpha_is_copied_but_the_channels_of_arrays_are_all_filtered(void **state)
+static void pictures_are_weighted_by_alpha_and_arrays_only_on_request(void **state)
 {
     (void)state;
-    save_grey_and_alpha((uint16_t[]){1000, 1, 2000, 2});
-    filter(0, SHIFT "in.npy out.png --border wrap");
-    assert_pixels("out.png", NPY_UINT16, uint16_t, 2000, 1, 1000, 2);
-    filter(0, SHIFT "out.png out.png --border wrap --filter-alpha");
-    assert_pixels("out.png", NPY_UINT16, uint16_t, 1000, 2, 2000, 1);
-    filter(0, SHIFT "in.npy out.npy --border wrap");
-    assert_pixels("out.npy", NPY_UINT16, uint16_t, 2000, 2, 1000, 1);
-    filter(0, SHIFT "in.npy out.npy --border wrap --keep-alpha");
-    assert_pixels("out.npy", NPY_UINT16, uint16_t, 2000, 1, 1000, 2);
+    save_grey_and_alpha((uint16_t[]){1000, 600, 5000, 0});
+    write_text("mean.txt", "1/2 1/2\n");
+    filter(0, MEAN "in.npy out.png");
+    assert_pixels("out.png", NPY_UINT16, uint16_t, 1000, 300, 1000, 300);
+    filter(0, MEAN "in.npy out.png --no-alpha");
+    assert_pixels("out.png", NPY_UINT16, uint16_t, 3000, 300, 3000, 300);
+    filter(0, MEAN "in.npy out.npy");
+    assert_pixels("out.npy", NPY_UINT16, uint16_t, 3000, 300, 3000, 300);
+    filter(0, MEAN "in.npy out.npy --filter-alpha");
+    assert_pixels("out.npy", NPY_UINT16, uint16_t, 1000, 300, 1000, 300);
+    filter(0, MEAN "in.npy out.npy --keep-alpha");
+    assert_pixels("out.npy", NPY_UINT16, uint16_t, 1000, 600, 1000, 0);
+    filter(0, SHIFT "in.npy same.png --anchor 0,0");
+    assert_pixels("same.png", NPY_UINT16, uint16_t, 1000, 600, 5000, 0);
+    write_text("sharp.txt", "-1 2\n");
+    assert_contains(filter(0, "--kernel sharp.txt same.png out.png --filter-alpha").err,
+                    "alpha is copied");
+}
+
+static void array_gets_floats_if_the_weights_can_leave_its_range(void **state)
+{
+    (void)state;
+    save_array("in.npy", (struct npy_array){NPY_UINT8, {2, {1, 4}}, (uint8_t[]){0, 200, 200, 0}});
+    write_text("edge.txt", "-1 1\n");
+    assert_contains(filter(0, "--kernel edge.txt in.npy out.npy").err, "gets float32");
+    assert_pixels("out.npy", NPY_FLOAT32, float, 0, 200, 0, -200);
+    assert_contains(filter(0, "--kernel edge.txt in.npy out.png").err, "without their sign");
+    assert_pixels("out.png", NPY_UINT8, uint8_t, 0, 200, 0, 200);
+    write_text("sum.txt", "1 1\n");
+    filter(0, "--kernel sum.txt in.npy out.npy");
+    assert_pixels("out.npy", NPY_FLOAT32, float, 0, 200, 400, 200);
+}
+
+static void wide_numbers_and_their_weights_keep_their_precision(void **state)
+{
+    (void)state;
+    write_text("tenth.txt", "0 0.1\n");
+    save_array("in.npy",
+               (struct npy_array){NPY_FLOAT64, {2, {1, 2}}, (double[]){1e300, 1 + 1e-12}});
+    filter(0, "--kernel tenth.txt in.npy out.npy");
+    assert_pixels("out.npy", NPY_FLOAT64, double, 0.1 * 1e300, 0.1 * (1 + 1e-12));
+    save_array("in.npy", (struct npy_array){NPY_INT32, {2, {1, 1}}, (int32_t[]){INT32_MAX}});
+    assert_contains(filter(0, SHIFT "in.npy out.npy").err, "int32 becomes float64");
+    assert_pixels("out.npy", NPY_FLOAT64, double, INT32_MAX);
 }
 
 static void picture_or_weights_may_be_standard_input(void **state)
@@ -76,9 +112,8 @@ static void floats_are_scaled_by_their_white(void **state)
     save_array("unit.npy", (struct npy_array){NPY_FLOAT64, {2, {1, 3}}, (double[]){0, 0.2, 1}});
     save_array("whole.npy", (struct npy_array){NPY_INT64, {2, {1, 3}}, (int64_t[]){-5, 7, 200}});
     save_array("same.npy", (struct npy_array){NPY_INT8, {1, {2}}, (int8_t[]){1, 0}});
-    struct process process = filter(0, "unit.npy out.png --kernel same.npy --anchor 0,0");
+    filter(0, "unit.npy out.png --kernel same.npy --anchor 0,0");
     assert_pixels("out.png", NPY_UINT16, uint16_t, 0, 13107, 65535);
-    assert_contains(process.err, "float64 becomes float32");
     assert_contains(filter(0, SHIFT "whole.npy out.png --anchor 0,0").err, "clipped");
     assert_pixels("out.png", NPY_UINT8, uint8_t, 0, 7, 200);
     filter(0, SHIFT "whole.npy out.png --anchor 0,0 --white 65535");
@@ -101,6 +136,7 @@ static void bad_input_is_refused_with_its_cause_and_the_output_stays(void **stat
         {2, SHIFT "in.npy out.png --anchor 2,0", "anchor"},
         {2, SHIFT "in.npy out.png --quality 80", "for JPEG only"},
         {2, SHIFT "in.npy out.jpg --quality 0", "from 1 to 100"},
+        {2, SHIFT "in.npy out.png --keep-alpha --no-alpha", "only one of"},
         {2, "in.npy out.png --preset blur", "no preset 'blur'"},
         {1, "in.npy out.png --kernel out.png", "weights in out.png: line 1: 'old'"},
         {1, "in.npy out.png --kernel planes.npy", "its shape is (1, 1, 5)"},
@@ -119,7 +155,9 @@ static void bad_input_is_refused_with_its_cause_and_the_output_stays(void **stat
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(alpha_is_copied_but_the_channels_of_arrays_are_all_filtered),
+        SCRATCH_TEST(pictures_are_weighted_by_alpha_and_arrays_only_on_request),
+        SCRATCH_TEST(array_gets_floats_if_the_weights_can_leave_its_range),
+        SCRATCH_TEST(wide_numbers_and_their_weights_keep_their_precision),
         SCRATCH_TEST(picture_or_weights_may_be_standard_input),
         SCRATCH_TEST(jpeg_gets_eight_bits_on_white_and_says_so),
         SCRATCH_TEST(floats_are_scaled_by_their_white),

@@ -7,7 +7,7 @@ static struct input_file file_of(const char *text)
     return (struct input_file){(unsigned char *)text, strlen(text)};
 }
 
-static void assert_grid(struct input_file file, size_t width, size_t height, const float *values)
+static void assert_grid(struct input_file file, size_t width, size_t height, const double *values)
 {
     struct grid grid;
     struct format_error error;
@@ -37,7 +37,7 @@ static void every_spelling_gives_the_same_numbers(void **state)
         "%%MatrixMarket matrix array real general\n2 3\n1\n4\n2\n0.5\n-3\n6\n",
     };
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
-        assert_grid(file_of(spellings[i]), 3, 2, (float[]){1, 2, -3, 4, 0.5F, 6});
+        assert_grid(file_of(spellings[i]), 3, 2, (double[]){1, 2, -3, 4, 0.5, 6});
 }
 
 static void utf16_is_read_in_both_orders(void **state)
@@ -45,22 +45,22 @@ static void utf16_is_read_in_both_orders(void **state)
     (void)state;
     unsigned char little[] = {0xff, 0xfe, '1', 0, '\t', 0, '2', 0, '\r', 0, '\n', 0};
     unsigned char big[] = {0xfe, 0xff, 0, '1', 0, '\t', 0, '2'};
-    assert_grid((struct input_file){little, sizeof little}, 2, 1, (float[]){1, 2});
-    assert_grid((struct input_file){big, sizeof big}, 2, 1, (float[]){1, 2});
+    assert_grid((struct input_file){little, sizeof little}, 2, 1, (double[]){1, 2});
+    assert_grid((struct input_file){big, sizeof big}, 2, 1, (double[]){1, 2});
 }
 
 static void semicolons_make_a_column_only_in_brackets(void **state)
 {
     (void)state;
-    assert_grid(file_of("1;2;3"), 3, 1, (float[]){1, 2, 3});
-    assert_grid(file_of("[1;2;3]"), 1, 3, (float[]){1, 2, 3});
-    assert_grid(file_of("1,0\n0,1"), 2, 2, (float[]){1, 0, 0, 1});
+    assert_grid(file_of("1;2;3"), 3, 1, (double[]){1, 2, 3});
+    assert_grid(file_of("[1;2;3]"), 1, 3, (double[]){1, 2, 3});
+    assert_grid(file_of("1,0\n0,1"), 2, 2, (double[]){1, 0, 0, 1});
 }
 
 static void commas_alone_separate_what_could_be_thousands(void **state)
 {
     (void)state;
-    assert_grid(file_of("1,500.5\n0,250.5"), 2, 2, (float[]){1, 500.5F, 0, 250.5F});
+    assert_grid(file_of("1,500.5\n0,250.5"), 2, 2, (double[]){1, 500.5, 0, 250.5});
 }
 
 static void sparse_matrix_gets_its_zeros(void **state)
@@ -68,7 +68,7 @@ static void sparse_matrix_gets_its_zeros(void **state)
     (void)state;
     assert_grid(file_of("\xef\xbb\xbf%%matrixmarket matrix coordinate integer symmetric\r\n"
                         "3 3 2\r\n3 1 5\r\n3 3 7\r\n"),
-                3, 3, (float[]){0, 0, 5, 0, 0, 0, 5, 0, 7});
+                3, 3, (double[]){0, 0, 5, 0, 0, 0, 5, 0, 7});
 }
 
 static void weights_that_only_resemble_labels_are_read(void **state)

@@ -3,27 +3,68 @@
 #include "cli/filter/parts.h"
 #include "cli/progress.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
 
+/* Weights that were typed with a few digits add up to zero only this nearly. */
+#define NEARLY_ZERO 0.01
+
+/* A sum is at most the greatest input times the weights' sum, and is then rounded. */
+enum npy_type destination_type(const struct destination *destination, enum npy_type input,
+                               struct weights_summary weights)
+{
+    if (destination->format != PICTURE_NPY || npy_type_kind(input) == 'f')
+        return input;
+    double top = input == NPY_UINT8 ? UINT8_MAX : UINT16_MAX;
+    return weights.has_negative || weights.sum * top >= top + 0.5 ? NPY_FLOAT32 : input;
+}
+
+bool destination_is_absolute(const struct destination *destination, struct weights_summary weights)
+{
+    return destination->format != PICTURE_NPY && weights.has_negative &&
+           fabs(weights.sum) <= NEARLY_ZERO * fmin(weights.magnitude, 1);
+}
+
+static bool has_floats(const struct picture *picture)
+{
+    return npy_type_kind(picture->type) == 'f';
+}
+
+static double float_at(const struct picture *picture, size_t index)
+{
+    union {
+        float narrow;
+        double wide;
+    } sample;
+    const char *bytes = picture->pixels;
+    if (picture->type == NPY_FLOAT64) {
+        memcpy(&sample.wide, bytes + index * sizeof sample.wide, sizeof sample.wide);
+        return sample.wide;
+    }
+    memcpy(&sample.narrow, bytes + index * sizeof sample.narrow, sizeof sample.narrow);
+    return sample.narrow;
+}
+
 /* Only the two usual scales are recognised, and from the input, which weights have not moved. */
 static enum status find_white(struct destination *destination, const struct picture *picture)
 {
-    const float *samples = picture->pixels;
-    float largest = 0;
+    double largest = 0;
     bool are_whole = true;
     for (size_t i = 0; i < picture_sample_count(picture); i++) {
-        if (!isfinite(samples[i]))
+        double sample = float_at(picture, i);
+        if (!isfinite(sample))
             continue;
-        largest = fmaxf(largest, fabsf(samples[i]));
-        are_whole = are_whole && samples[i] == floorf(samples[i]);
+        largest = fmax(largest, fabs(sample));
+        are_whole = are_whole && sample == floor(sample);
     }
-    if (largest > 1 && !(are_whole && largest <= UINT8_MAX))
+    bool is_unit = largest <= 1 + FLT_EPSILON / 2; /* doubles may pass 1 by their rounding */
+    if (!is_unit && !(are_whole && largest <= UINT8_MAX))
         return FAIL("the input's values reach %g, so it is not clear which is white in %s; give "
                     "--white, or write .npy",
                     largest, destination->path);
-    destination->white = largest > 1 ? UINT8_MAX : 1;
+    destination->white = is_unit ? 1 : UINT8_MAX;
     return STATUS_DONE;
 }
 
@@ -33,11 +74,10 @@ enum status destination_prepare(struct destination *destination, const struct pi
         (picture->width > PICTURE_LONGEST_JPEG_SIDE || picture->height > PICTURE_LONGEST_JPEG_SIDE))
         return FAIL("cannot write %s: a JPEG's sides end at %d pixels, and this is %zu x %zu",
                     destination->path, PICTURE_LONGEST_JPEG_SIDE, picture->width, picture->height);
-    if (destination->white > 0 && picture->type != NPY_FLOAT32)
+    if (destination->white > 0 && !has_floats(picture))
         return FAIL_USAGE("--white is for floats, but the input is %s",
                           npy_type_name(picture->type));
-    if (destination->white > 0 || picture->type != NPY_FLOAT32 ||
-        destination->format == PICTURE_NPY)
+    if (destination->white > 0 || !has_floats(picture) || destination->format == PICTURE_NPY)
         return STATUS_DONE;
     return find_white(destination, picture);
 }
@@ -50,9 +90,7 @@ static void quantise(const struct destination *destination, struct picture *pict
     unsigned char *bytes = picture->pixels;
     size_t clipped = 0;
     for (size_t i = 0; i < picture_sample_count(picture); i++) {
-        float sample;
-        memcpy(&sample, bytes + i * sizeof sample, sizeof sample);
-        double wanted = rint(sample * top / destination->white);
+        double wanted = rint(float_at(picture, i) * top / destination->white);
         uint16_t level = (uint16_t)fmin(fmax(wanted, 0), top); /* NaN gives 0 */
         clipped += level != wanted;
         if (is_deep)
@@ -94,7 +132,7 @@ static void lay_on_white(struct picture *picture)
 
 enum status destination_save(const struct destination *destination, struct picture *picture)
 {
-    if (destination->format != PICTURE_NPY && picture->type == NPY_FLOAT32)
+    if (destination->format != PICTURE_NPY && has_floats(picture))
         quantise(destination, picture);
     if (destination->format == PICTURE_JPEG && picture->type == NPY_UINT16)
         narrow(picture);

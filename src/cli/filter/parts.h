@@ -6,6 +6,9 @@
 #include "formats/grid.h"
 #include "formats/picture.h"
 
+#include <kiln/device.h>
+#include <kiln/filter.h>
+
 struct destination {
     const char *path;
     enum picture_format format;
@@ -16,8 +19,24 @@ struct destination {
 /* From text or .npy. The caller frees weights->values. */
 enum status weights_load(const char *path, struct grid *weights);
 
-/* Leaves the pixels as uint8, uint16 or float32. Free the picture after a failure too. */
-enum status source_load(const char *path, struct picture *picture);
+/* Leaves the pixels as uint8, uint16, float32 or float64, and as the last only if the device has
+ * that. Free the picture after a failure too. */
+enum status source_load(const char *path, const kiln_device_info *device,
+                        const struct destination *destination, struct picture *picture);
+
+/* What the choice of a result's form needs to know of the weights. */
+struct weights_summary {
+    double sum, magnitude; /* of the weights, and of their absolute values */
+    bool has_negative;
+};
+struct weights_summary weights_summarise(const kiln_filter_info *info);
+
+/* The type in which the filter's result loses nothing that the format could hold. */
+enum npy_type destination_type(const struct destination *destination, enum npy_type input,
+                               struct weights_summary weights);
+
+/* Whether sums lose their sign, since half of the edges would be clipped to black otherwise. */
+bool destination_is_absolute(const struct destination *destination, struct weights_summary weights);
 
 /* Before the work: whether the picture can be saved, and which float is white. */
 enum status destination_prepare(struct destination *destination, const struct picture *picture);

@@ -9,23 +9,29 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Replaces `*data`, unless a value is too large. */
-static bool convert_to_floats(enum npy_type type, void **data, size_t count,
-                              struct format_error *error)
+/* Replaces `*data` by float32 or float64, unless a value is too large. `*is_exact` says whether
+ * nothing was rounded. */
+static bool convert(enum npy_type from, enum npy_type to, void **data, size_t count, bool *is_exact,
+                    struct format_error *error)
 {
-    float *floats = allocate(count, sizeof *floats);
-    kiln_type number_type = number_type_of_npy(type);
-    size_t size = npy_type_size(type);
+    void *reals = allocate(count, npy_type_size(to));
+    kiln_type number_type = number_type_of_npy(from);
+    size_t size = npy_type_size(from);
+    *is_exact = true;
     for (size_t i = 0; i < count; i++) {
-        long double value = number_load(number_type, (const char *)*data + i * size);
-        if (isfinite(value) && fabsl(value) > FLT_MAX) {
-            free(floats);
+        long double value = number_load(number_type, (const char *)*data + i * size), stored;
+        if (to == NPY_FLOAT64) {
+            stored = ((double *)reals)[i] = (double)value;
+        } else if (isfinite(value) && fabsl(value) > FLT_MAX) {
+            free(reals);
             return FORMAT_FAIL(error, "%Lg is too large for float32", value);
+        } else {
+            stored = ((float *)reals)[i] = (float)value;
         }
-        floats[i] = (float)value;
+        *is_exact = *is_exact && (stored == value || isnan(value));
     }
     free(*data);
-    *data = floats;
+    *data = reals;
     return true;
 }
 
@@ -36,7 +42,7 @@ static bool parse_array(struct input_file file, struct grid *weights, struct for
         return false;
     size_t rank = array.shape.rank, count = npy_shape_count(&array.shape);
     bool is_read = count && (rank == 1 || rank == 2)
-                       ? convert_to_floats(array.type, &array.data, count, error)
+                       ? convert(array.type, NPY_FLOAT64, &array.data, count, &(bool){0}, error)
                        : FORMAT_FAIL(error, "its shape is %.100s, not (height, width) or (width,)",
                                      npy_shape_describe(&array.shape).text);
     if (is_read)
@@ -65,7 +71,27 @@ enum status weights_load(const char *path, struct grid *weights)
     return is_read ? STATUS_DONE : FAIL("cannot read the weights in %s: %s", path, error.text);
 }
 
-enum status source_load(const char *path, struct picture *picture)
+struct weights_summary weights_summarise(const kiln_filter_info *info)
+{
+    struct weights_summary summary = {0};
+    for (size_t i = 0; i < info->width * info->height; i++) {
+        summary.sum += info->weights[i];
+        summary.magnitude += fabsf(info->weights[i]);
+        summary.has_negative = summary.has_negative || info->weights[i] < 0;
+    }
+    return summary;
+}
+
+/* The smallest of the filter's types that holds all values of `type`, as far as any does. */
+static enum npy_type working_type(enum npy_type type, const kiln_device_info *device)
+{
+    if (type == NPY_UINT8 || type == NPY_UINT16 || type == NPY_FLOAT32)
+        return type;
+    return npy_type_size(type) > 2 && device->has_double ? NPY_FLOAT64 : NPY_FLOAT32;
+}
+
+enum status source_load(const char *path, const kiln_device_info *device,
+                        const struct destination *destination, struct picture *picture)
 {
     struct format_error error;
     progress_start("reading %s", path);
@@ -76,12 +102,18 @@ enum status source_load(const char *path, struct picture *picture)
     if (*picture->remark.text)
         report("%s: %s", path, picture->remark.text);
 
-    enum npy_type type = picture->type;
-    if (type == NPY_UINT8 || type == NPY_UINT16 || type == NPY_FLOAT32)
+    enum npy_type stored = picture->type, type = working_type(stored, device);
+    if (type == stored)
         return STATUS_DONE;
-    if (!convert_to_floats(type, &picture->pixels, picture_sample_count(picture), &error))
+    bool is_exact;
+    if (!convert(stored, type, &picture->pixels, picture_sample_count(picture), &is_exact, &error))
         return file_fail_to_read(path, &error);
-    picture->type = NPY_FLOAT32;
-    report("%s: %s becomes float32", path, npy_type_name(type));
+    picture->type = type;
+    if (type == NPY_FLOAT32 && !is_exact && destination->format == PICTURE_NPY)
+        return FAIL("%s is %s, but %s has no double precision; choose another with --device, or "
+                    "save the array as float32",
+                    path, npy_type_name(stored), device->name);
+    report("%s: %s becomes %s%s", path, npy_type_name(stored), npy_type_name(type),
+           is_exact ? "" : ", which rounds it");
     return STATUS_DONE;
 }
