@@ -138,7 +138,7 @@ static void bad_input_is_refused_with_its_cause_and_the_output_stays(void **stat
         {2, SHIFT "in.npy out.jpg --quality 0", "from 1 to 100"},
         {2, SHIFT "in.npy out.png --keep-alpha --no-alpha", "only one of"},
         {2, "in.npy out.png --preset blur", "no preset 'blur'"},
-        {1, "in.npy out.png --kernel out.png", "weights in out.png: line 1: 'old'"},
+        {1, "in.npy new.png --kernel out.png", "weights in out.png: line 1: 'old'"},
         {1, "in.npy out.png --kernel planes.npy", "its shape is (1, 1, 5)"},
         {1, SHIFT "planes.npy out.png", "1 to 4 channels"},
         {1, SHIFT "shift.txt out.png", "no PNG, JPEG or .npy"},
