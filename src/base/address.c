@@ -1,11 +1,12 @@
 /* Reading the URL of a team's store. */
 #include "base/address.h"
 
+#include "base/ascii.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/un.h>
 
 #define DEFAULT_PORT 6379
@@ -50,7 +51,7 @@ bool address_parse_peer(struct peer *peer, struct bytes text)
         host = (struct bytes){host.data + 1, host.size - 2};
     peer->port = DEFAULT_PORT;
     for (size_t i = 0; i < host.size; i++)
-        if (!isalnum((unsigned char)host.data[i]) && !strchr(".-_:%", host.data[i]))
+        if (!ascii_is_letter_or_digit(host.data[i]) && !strchr(".-_:%", host.data[i]))
             return false;
     return (!has_port || read_whole_number(bytes_between(colon + 1, end), 65535, &peer->port)) &&
            peer->port > 0 && decode(peer->host, sizeof peer->host, host);
@@ -103,7 +104,7 @@ const char *address_parse(struct address *address, const char *url)
     *address = (struct address){0};
     for (size_t i = 0; i < COUNT_OF(schemes); i++) {
         size_t length = strlen(schemes[i].start);
-        if (strncasecmp(url, schemes[i].start, length) != 0)
+        if (!ascii_same_start(url, schemes[i].start, length))
             continue;
         /* The last @ counts, so that a password may have any character as it is. */
         const char *rest = url + length, *at = strrchr(rest, '@');

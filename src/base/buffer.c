@@ -1,6 +1,8 @@
 /* Byte ranges and growing buffers. */
 #include "base/buffer.h"
 
+#include "base/ascii.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,7 +119,9 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 void buffer_vformat(struct buffer *buffer, const char *format, va_list values)
 {
     char *text = NULL;
+    locale_t before = uselocale(ascii_locale());
     int length = vasprintf(&text, format, values);
+    uselocale(before);
     if (length < 0) {
         buffer->failed = true;
         return;

@@ -1,6 +1,8 @@
 /* Whole files and folders. */
 #include "base/file.h"
 
+#include "base/descriptor.h"
+
 #include <dirent.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -109,7 +111,7 @@ int file_replace(struct replacement replacement, struct bytes contents)
         return ENAMETOOLONG;
     int file = openat(replacement.folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                       replacement.mode ? replacement.mode : 0666);
-    if (file < 0)
+    if ((file = descriptor_lift(file)) < 0)
         return errno;
     if (replacement.mode)
         fchmod(file, replacement.mode);

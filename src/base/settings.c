@@ -1,13 +1,13 @@
 /* Options, environment variables and defaults. docs/settings.md lists them for users. */
 #include "base/settings.h"
 
+#include "base/ascii.h"
 #include "base/sized.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -35,7 +35,7 @@ static unsigned choose(struct choice choice, unsigned option, unsigned fallback,
     struct bytes rest = bytes_of(choice.words), word;
     for (unsigned place = 1; bytes_split(&rest, '|', &word); place++)
         if (option ? option == place
-                   : strlen(value) == word.size && strncasecmp(value, word.data, word.size) == 0)
+                   : strlen(value) == word.size && ascii_same_start(value, word.data, word.size))
             return place;
     if (option)
         error_set(error, CL_INVALID_VALUE, "the option for %s is %u, which is none of its values",
@@ -70,18 +70,18 @@ static const char *read_number(const char *text, double *number)
 
 uint64_t settings_parse_size(const char *text)
 {
-    static const char prefixes[] = "KMGT";
+    static const char prefixes[] = "kmgt";
     double size = 0;
     const char *unit = read_number(text, &size);
     if (!unit)
         return 0;
     unit += strspn(unit, " ");
-    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    const char *prefix = *unit ? strchr(prefixes, ascii_lower(*unit)) : NULL;
     if (prefix) {
         size *= (double)(UINT64_C(1024) << 10 * (prefix - prefixes));
-        unit += tolower((unsigned char)unit[1]) == 'i' ? 2 : 1;
+        unit += ascii_lower(unit[1]) == 'i' ? 2 : 1;
     }
-    return (!*unit || strcasecmp(unit, "B") == 0) && size < 0x1p62 ? (uint64_t)size : 0;
+    return (!*unit || ascii_same(unit, "B")) && size < 0x1p62 ? (uint64_t)size : 0;
 }
 
 static uint64_t choose_size(uint64_t option, struct error *error)
@@ -204,7 +204,7 @@ static void choose_namespace(struct team_settings *team, const char *option, str
 static void choose_team(struct team_settings *team, const kiln_options *own, struct error *error)
 {
     const char *url = choose_text("KILN_REMOTE", own->remote);
-    if (!url || strcasecmp(url, "off") == 0)
+    if (!url || ascii_same(url, "off"))
         return;
     const char *fault = address_parse(&team->address, url);
     if (fault)

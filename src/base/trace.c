@@ -1,6 +1,8 @@
 /* Writes a timeline's events in Chrome's trace-event JSON. */
 #include "base/trace.h"
 
+#include "base/ascii.h"
+
 #include <errno.h>
 #include <jansson.h>
 #include <string.h>
@@ -45,9 +47,12 @@ static int collect(const char *data, size_t size, void *events)
 static void add_event(struct buffer *events, json_t *event)
 {
     buffer_add_text(events, ",\n");
+    /* jansson mends a decimal comma, but not a mark of several bytes, such as Pashto's. */
+    locale_t before = uselocale(ascii_locale());
     if (!event ||
         json_dump_callback(event, collect, events, JSON_COMPACT | JSON_REAL_PRECISION(15)))
         events->failed = true;
+    uselocale(before);
     json_decref(event);
 }
 

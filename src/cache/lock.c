@@ -83,9 +83,10 @@ static enum lock_result take_marker(struct lock *lock, const struct digest *key)
         unlinkat(lock->store->folder, lock->marker.text, 0);
         lock->file = create_marker(lock);
     }
-    if (lock->file >= 0)
-        return LOCK_TAKEN;
-    return errno == EEXIST ? LOCK_BUSY : LOCK_UNAVAILABLE;
+    if (lock->file < 0)
+        return errno == EEXIST ? LOCK_BUSY : LOCK_UNAVAILABLE;
+    lock->mark = descriptor_mark(lock->file);
+    return LOCK_TAKEN;
 }
 
 int lock_open(const struct store *store)
@@ -99,14 +100,17 @@ enum lock_result lock_take(struct lock *lock, const struct store *store, enum lo
     *lock = (struct lock){lock_open(store), place_of(purpose, key), .store = store};
     if (lock->file < 0)
         return LOCK_UNAVAILABLE;
+    lock->mark = descriptor_mark(lock->file);
     enum lock_result result = await_byte(lock->file, lock->place, seconds);
     return result == LOCK_UNAVAILABLE && has_marker(purpose) ? take_marker(lock, key) : result;
 }
 
 void lock_release(struct lock *lock)
 {
-    if (lock->file < 0)
+    if (lock->file < 0 || !descriptor_is_own(lock->file, &lock->mark)) {
+        lock->file = -1;
         return;
+    }
     /* Closing is not enough: a child forked meanwhile shares the open file. */
     if (!lock->is_marker)
         set_byte(lock->file, lock->place, F_UNLCK);

@@ -10,6 +10,7 @@
 #ifndef CACHE_LOCK_H
 #define CACHE_LOCK_H
 
+#include "base/descriptor.h"
 #include "cache/store.h"
 
 enum lock_purpose {
@@ -25,6 +26,7 @@ enum lock_purpose {
 struct lock {
     int file; /* negative if nothing is held */
     off_t place;
+    struct descriptor_mark mark;
     const struct store *store;
     bool is_marker;
     struct store_path marker;

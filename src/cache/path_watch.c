@@ -105,8 +105,11 @@ static void follow(struct path_watch *watch, const char *path, int links)
 
 void path_watch_start(struct path_watch *watch, struct bytes paths)
 {
-    *watch =
-        (struct path_watch){.events = paths.size ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1};
+    *watch = (struct path_watch){.events = -1};
+    if (paths.size) {
+        watch->events = descriptor_lift(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+        watch->mark = descriptor_mark(watch->events);
+    }
     for (struct bytes path; bytes_split(&paths, '\0', &path);)
         follow(watch, path.data, 0);
 }
@@ -143,6 +146,8 @@ static bool read_events(struct path_watch *watch)
 
 bool path_watch_end(struct path_watch *watch)
 {
+    if (watch->events >= 0 && !descriptor_is_own(watch->events, &watch->mark))
+        watch->events = -1;
     compare_times(watch); /* first, so that each change that it sees has its event by then */
     bool has_changed = watch->events >= 0 && read_events(watch);
     for (const struct watched *item = watch->table; item; item = item->hh.next)

@@ -4,6 +4,7 @@
 #define CACHE_PATH_WATCH_H
 
 #include "base/buffer.h"
+#include "base/descriptor.h"
 
 struct path_watch {
     /* The folders' times at the start. No two states of the paths have the same stamps. */
@@ -11,6 +12,7 @@ struct path_watch {
 
     /* The rest is path_watch.c's own. */
     int events;
+    struct descriptor_mark mark;
     struct watched *table;
     bool failed;
 };

@@ -2,6 +2,7 @@
 #include "cache/store.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/file.h"
 #include "cache/record.h"
 
@@ -64,7 +65,7 @@ static cl_int check_trust(const struct store *store, struct error *error)
 
 static int open_folder(const char *path)
 {
-    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return descriptor_lift(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
 static cl_int open_path(struct store *store, enum store_opening opening, struct error *error)
@@ -234,7 +235,7 @@ int store_open_file(const struct store *store, const char *name)
         if (file >= 0)
             fchmod(file, mode);
     }
-    return file;
+    return descriptor_lift(file);
 }
 
 static bool is_own_name(enum area area, struct bytes name, struct digest *key)

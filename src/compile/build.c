@@ -29,7 +29,22 @@ struct job {
     const char *mismatch; /* why the keys may not describe what was compiled, or NULL */
 };
 
-static cl_int compile(struct job *job)
+static bool open_store(struct job *job)
+{
+    struct error error = {0};
+    store_close(&job->store);
+    if (!store_open(&job->store, job->settings, job->may_write ? STORE_CREATE : STORE_AS_FOUND,
+                    &error))
+        return true;
+    log_warning(&job->settings->log, "builds are not %s: %s",
+                job->settings->readonly_dirs[0] ? "stored" : "cached", error_text(&error));
+    buffer_truncate(&job->built->reason, 0);
+    buffer_add_text(&job->built->reason, error_text(&error));
+    error_clear(&error);
+    return false;
+}
+
+static cl_int compile_and_describe(struct job *job)
 {
     const struct site *site = job->plan->site;
     const struct request *request = job->plan->request;
@@ -54,6 +69,18 @@ static cl_int compile(struct job *job)
         job->mismatch = "its kernels cannot be described";
     built->matches_plan = !job->mismatch;
     return CL_SUCCESS;
+}
+
+/* The folder is opened again afterwards. A compile is long, and meanwhile the folder may be
+ * deleted, or another thread may close every descriptor. */
+static cl_int compile(struct job *job)
+{
+    bool was_open = job->store.folder >= 0;
+    store_close(&job->store);
+    cl_int status = compile_and_describe(job);
+    if (was_open)
+        open_store(job);
+    return status;
 }
 
 static void store_at_once(const struct job *job, size_t place, struct entry entry,
@@ -106,29 +133,13 @@ static void store_one(const struct job *job, size_t place)
     buffer_free(&why);
 }
 
-static bool open_store(struct job *job)
-{
-    struct error error = {0};
-    store_close(&job->store);
-    if (!store_open(&job->store, job->settings, job->may_write ? STORE_CREATE : STORE_AS_FOUND,
-                    &error))
-        return true;
-    log_warning(&job->settings->log, "builds are not %s: %s",
-                job->settings->readonly_dirs[0] ? "stored" : "cached", error_text(&error));
-    buffer_truncate(&job->built->reason, 0);
-    buffer_add_text(&job->built->reason, error_text(&error));
-    error_clear(&error);
-    return false;
-}
-
 static void store_all(struct job *job)
 {
     if (job->mismatch) {
         buffer_format(&job->built->reason, "; not stored: %s", job->mismatch);
         return;
     }
-    /* Opened again, because the folder may have been deleted during the compile. */
-    if (!open_store(job))
+    if (job->store.folder < 0)
         return;
     for (size_t i = 0; i < job->plan->site->target_count; i++)
         if (!job->plan->items[i].repeats)

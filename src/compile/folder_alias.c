@@ -1,6 +1,7 @@
 /* Getting any -I folder through an option string. */
 #include "compile/folder_alias.h"
 
+#include "base/descriptor.h"
 #include "cache/option_list.h"
 
 #include <errno.h>
@@ -19,6 +20,7 @@
 
 struct alias {
     int file;
+    struct descriptor_mark mark;
     char *shown;
     struct alias_name name;
 };
@@ -31,6 +33,8 @@ struct alias_name folder_aliases_open(struct folder_aliases *aliases, const char
     if (opened < 0 && (errno == ENOENT || errno == ENOTDIR))
         return none;
     int file = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
+    if (file < 0 && opened >= 0) /* the process may not have that many */
+        file = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (file < 0)
         error_set(error, KILN_FILE_ERROR, "cannot open the folder %s: %s", path, strerror(errno));
     if (opened >= 0)
@@ -45,7 +49,7 @@ struct alias_name folder_aliases_open(struct folder_aliases *aliases, const char
         error_out_of_memory(error);
         return none;
     }
-    *alias = (struct alias){file, copy, none};
+    *alias = (struct alias){file, descriptor_mark(file), copy, none};
     snprintf(alias->name.text, sizeof alias->name.text, PREFIX "%d/", file);
     return alias->name;
 }
@@ -91,8 +95,9 @@ void folder_aliases_restore(const struct folder_aliases *aliases, struct bytes l
 void folder_aliases_close(struct folder_aliases *aliases)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&aliases->list, struct alias); i++) {
-        close(BUFFER_ITEMS(&aliases->list, struct alias)[i].file);
-        free(BUFFER_ITEMS(&aliases->list, struct alias)[i].shown);
+        struct alias *alias = &BUFFER_ITEMS(&aliases->list, struct alias)[i];
+        descriptor_close(alias->file, &alias->mark);
+        free(alias->shown);
     }
     buffer_free(&aliases->list);
 }

@@ -21,6 +21,7 @@
 /* One descriptor for all the holds on a folder, however many programs there are. */
 struct hold_file {
     int file;
+    struct descriptor_mark mark;
     size_t users;
 };
 
@@ -172,10 +173,11 @@ static bool unlist(struct handoff *handoff)
     DL_DELETE(unsettled, handoff);
     handoff->is_listed = false;
     /* A forked child shares the hold, which is still its parent's. */
-    if (handoff->hold && handoff->process == getpid())
+    if (handoff->hold && handoff->process == getpid() &&
+        descriptor_is_own(handoff->hold->file, &handoff->hold->mark))
         lock_let_go(handoff->hold->file, &handoff->key);
     if (handoff->hold && --handoff->hold->users == 0) {
-        close(handoff->hold->file);
+        descriptor_close(handoff->hold->file, &handoff->hold->mark);
         free(handoff->hold);
     }
     return true;
@@ -223,12 +225,14 @@ static void hold(struct handoff *handoff, const struct store *store)
     struct stat status;
     for (const struct handoff *other = unsettled; other && !handoff->hold; other = other->next)
         if (other->hold && strcmp(other->settings.cache_dir, store->path) == 0 &&
+            other->process == handoff->process &&
+            descriptor_is_own(other->hold->file, &other->hold->mark) &&
             !fstat(other->hold->file, &status) && status.st_nlink)
             handoff->hold = other->hold;
     if (!handoff->hold) {
         int file = lock_open(store);
         if (file >= 0 && (handoff->hold = calloc(1, sizeof *handoff->hold)))
-            handoff->hold->file = file;
+            *handoff->hold = (struct hold_file){.file = file, .mark = descriptor_mark(file)};
         else if (file >= 0)
             close(file);
     }

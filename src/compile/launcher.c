@@ -2,6 +2,7 @@
 #include "compile/launcher.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/file.h"
 #include "cache/lock.h"
 
@@ -158,7 +159,7 @@ cl_int launcher_finish(const struct settings *settings, const struct digest *key
 /* The settings have secrets, so they go in memory, and not in arguments or variables. */
 cl_int launcher_start_courier(const struct settings *settings, struct error *error)
 {
-    int input = memfd_create("kiln-settings", MFD_CLOEXEC);
+    int input = descriptor_lift(memfd_create("kiln-settings", MFD_CLOEXEC));
     int failure =
         input < 0
             ? errno

@@ -1,8 +1,9 @@
 /* OpenCL's queries for answers of unknown length. */
 #include "compile/query.h"
 
+#include "base/ascii.h"
+
 #include <string.h>
-#include <strings.h>
 
 /* The body of a query: `call` is asked for the size, and then for the answer. PoCL writes
  * nothing for an empty list of kernel names. */
@@ -109,7 +110,7 @@ bool query_lists(const char *list, struct bytes word)
 {
     struct bytes rest = bytes_of(list);
     for (struct bytes item; bytes_split(&rest, ' ', &item);)
-        if (item.size == word.size && strncasecmp(item.data, word.data, word.size) == 0)
+        if (item.size == word.size && ascii_same_start(item.data, word.data, word.size))
             return true;
     return false;
 }

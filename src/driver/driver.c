@@ -1,6 +1,8 @@
 /* The table of drivers, and the questions that are answered from a row of it. */
 #include "driver/driver.h"
 
+#include "base/ascii.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +13,7 @@ const struct driver *const drivers[DRIVER_COUNT] = {
 
 static bool has_part(const char *text, const char *part)
 {
-    return !part || strcasestr(text, part);
+    return !part || ascii_contains(text, part);
 }
 
 const struct driver *driver_for(struct driver_names names)

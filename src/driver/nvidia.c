@@ -11,6 +11,7 @@
  * Its own cache overlooks a header that appears where __has_include had found none. */
 #include "driver/driver.h"
 
+#include "base/ascii.h"
 #include "base/file.h"
 #include "cache/record.h"
 
@@ -80,13 +81,16 @@ static bool mend_binary(struct bytes ptx, struct buffer *mended, struct buffer *
 static bool links_with_argument_info(struct bytes source)
 {
     regex_t pattern;
-    if (regcomp(&pattern,
-                "kernel[^;{]*[[:alnum:]_][[:space:]]*\\([[:space:]]*(void)?[[:space:]]*\\)[[:space:"
-                "]]*[{]",
-                REG_EXTENDED | REG_NOSUB))
-        return true;
-    bool has_one = regexec(&pattern, source.data, 0, NULL, 0) == 0;
-    regfree(&pattern);
+    locale_t before = uselocale(ascii_locale());
+    bool is_compiled =
+        !regcomp(&pattern,
+                 "kernel[^;{]*[[:alnum:]_][[:space:]]*\\([[:space:]]*(void)?[[:space:]]*\\)"
+                 "[[:space:]]*[{]",
+                 REG_EXTENDED | REG_NOSUB);
+    bool has_one = is_compiled && regexec(&pattern, source.data, 0, NULL, 0) == 0;
+    if (is_compiled)
+        regfree(&pattern);
+    uselocale(before);
     return !has_one;
 }
 

@@ -1,11 +1,10 @@
 /* The weights that have names. */
 #include "algo/filter/filter.h"
+#include "base/ascii.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* Each maker returns false if it cannot use its parameter, which may be NULL. */
 
@@ -14,9 +13,7 @@ static double number_or(const char *text, double fallback)
     if (!text)
         return fallback;
     char *end;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    double number = strtod_l(text, &end, plain);
-    freelocale(plain);
+    double number = strtod_l(text, &end, ascii_locale());
     return end != text && !*end && fabs(number) < 1e6 ? number : NAN;
 }
 
@@ -76,10 +73,10 @@ static bool make_sobel(struct weights *weights, const char *parameter)
 {
     static const double across[] = {-1, 0, 1, -2, 0, 2, -1, 0, 1};
     static const double down[] = {-1, -2, -1, 0, 0, 0, 1, 2, 1};
-    bool is_down = parameter && strcasecmp(parameter, "y") == 0;
+    bool is_down = parameter && ascii_same(parameter, "y");
     add_square(weights, 3, is_down ? down : across);
     weights->is_edge_preset = true;
-    return is_down || !parameter || strcasecmp(parameter, "x") == 0;
+    return is_down || !parameter || ascii_same(parameter, "x");
 }
 
 static bool make_laplacian(struct weights *weights, const char *parameter)
@@ -111,7 +108,7 @@ cl_int preset_make(const char *preset, struct weights *weights, struct error *er
     size_t length = strcspn(preset, ":");
     const char *parameter = preset[length] ? preset + length + 1 : NULL;
     for (size_t i = 0; i < COUNT_OF(presets); i++) {
-        if (strlen(presets[i].name) != length || strncasecmp(preset, presets[i].name, length) != 0)
+        if (strlen(presets[i].name) != length || !ascii_same_start(preset, presets[i].name, length))
             continue;
         if (!presets[i].make(weights, parameter))
             error_set(error, CL_INVALID_VALUE, "the preset %s takes %s, not '%s'", presets[i].name,

@@ -2,6 +2,7 @@
 #include "cache/team/connection.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/table.h"
 #include "cache/team/sigpipe.h"
 #include "cache/team/tls.h"
@@ -36,6 +37,7 @@ struct connection {
     struct place place;
     redisContext *redis;
     redisReplyObjectFunctions functions;
+    struct descriptor_mark mark; /* of its socket */
     pid_t process;
     bool is_reused;
 };
@@ -143,14 +145,31 @@ static redisReply *receive(redisContext *redis, double *deadline, struct error *
     return reply;
 }
 
+/* A forked child must not read what is sent to its parent. */
+static bool is_usable(const struct connection *connection)
+{
+    return connection->process == getpid() &&
+           descriptor_is_own(connection->redis->fd, &connection->mark);
+}
+
+static cl_int check_usable(const struct connection *connection, struct error *error)
+{
+    return is_usable(connection)
+               ? CL_SUCCESS
+               : error_set(error, KILN_CACHE_ERROR,
+                           "cannot be reached: the program closed the connection, or forked");
+}
+
 redisReply *connection_listen(struct connection *connection, double deadline, struct error *error)
 {
-    return receive(connection->redis, &deadline, error);
+    return check_usable(connection, error) ? NULL : receive(connection->redis, &deadline, error);
 }
 
 redisReply *connection_ask(struct connection *connection, struct words words, double *deadline,
                            struct error *error)
 {
+    if (check_usable(connection, error))
+        return NULL;
     redisContext *redis = connection->redis;
     const char *starts[MOST_WORDS];
     size_t sizes[MOST_WORDS];
@@ -217,8 +236,9 @@ static struct connection *open_new(const struct place *place, const struct team_
     redis->reader->fn = &connection->functions;
     if (redis->err)
         blame(redis, error);
-    else
-        fcntl(redis->fd, F_SETFD, FD_CLOEXEC);
+    else if ((redis->fd = descriptor_lift(redis->fd)) < 0 || fcntl(redis->fd, F_SETFD, FD_CLOEXEC))
+        error_set(error, KILN_CACHE_ERROR, "cannot be reached: %s", strerror(errno));
+    connection->mark = descriptor_mark(redis->fd);
     if (!error->code && settings->address.uses_tls)
         tls_start(redis, peer, settings, deadline, error);
     log_in(connection, &settings->address, deadline, error);
@@ -253,7 +273,7 @@ struct connection *connection_take(const struct peer *peer, const struct team_se
     /* An idle connection has nothing to read, unless the server has closed it. */
     for (struct connection *idle; (idle = take_idle(&place));) {
         idle->is_reused = true;
-        if (idle->process == getpid() && !await(idle->redis, POLLIN, 0))
+        if (is_usable(idle) && !await(idle->redis, POLLIN, 0))
             return idle;
         connection_close(idle);
     }
@@ -294,8 +314,7 @@ void connection_close(struct connection *connection)
 {
     if (!connection)
         return;
-    /* A forked child may have closed its parent's descriptor, and have the number for another. */
-    if (connection->process != getpid())
+    if (!descriptor_is_own(connection->redis->fd, &connection->mark))
         connection->redis->fd = -1;
     redisFree(connection->redis);
     free(connection);

@@ -109,7 +109,12 @@ static int attend(pid_t child, const sigset_t *all)
             kill(child, info.si_signo);
         if (is_job_stop(info.si_signo) || info.si_signo == SIGCONT)
             asked_to_stop = info.si_signo != SIGCONT;
-        for (int status; waitpid(child, &status, WNOHANG | WUNTRACED | WCONTINUED) > 0;) {
+        /* A container's first process becomes the parent of every orphan, and must reap them. */
+        int status;
+        for (pid_t changed;
+             (changed = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0;) {
+            if (changed != child)
+                continue;
             if (WIFEXITED(status) || WIFSIGNALED(status))
                 return status;
             stopped_by = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;

@@ -1,6 +1,7 @@
 /* Choosing among devices. */
 #include "runtime/device/selector.h"
 
+#include "base/ascii.h"
 #include "base/printable.h"
 #include "base/settings.h"
 #include "compile/query.h"
@@ -9,7 +10,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum verdict {
     NO,
@@ -19,16 +19,16 @@ enum verdict {
 
 static struct bytes trim(struct bytes text)
 {
-    while (text.size && isspace((unsigned char)text.data[0]))
+    while (text.size && ascii_is_space(text.data[0]))
         text = bytes_after(text, 1);
-    while (text.size && isspace((unsigned char)text.data[text.size - 1]))
+    while (text.size && ascii_is_space(text.data[text.size - 1]))
         text.size--;
     return text;
 }
 
 static bool begins(const char *text, struct bytes part)
 {
-    return strncasecmp(text, part.data, part.size) == 0;
+    return ascii_same_start(text, part.data, part.size);
 }
 
 static bool is_word(struct bytes text, const char *word)
@@ -76,7 +76,7 @@ static enum verdict match_index(const kiln_device_info *device, struct bytes dig
 /* nvidia-smi writes "GPU-" before a UUID. */
 static struct bytes bare_uuid(struct bytes text)
 {
-    return text.size > 4 && strncasecmp(text.data, "GPU-", 4) == 0 ? bytes_after(text, 4) : text;
+    return text.size > 4 && ascii_same_start(text.data, "GPU-", 4) ? bytes_after(text, 4) : text;
 }
 
 static enum verdict match_word(const kiln_device_info *device, struct bytes word)

@@ -1,4 +1,5 @@
 /* Reading through the entries. */
+#include "base/ascii.h"
 #include "base/file.h"
 #include "base/printable.h"
 #include "cache/entry.h"
@@ -11,7 +12,6 @@
 #include "runtime/folder/folder.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 static void add_lines(struct buffer *text, struct bytes fields, uint32_t tag, const char *label)
 {
@@ -137,7 +137,7 @@ static cl_int go_through(const char *operation, const kiln_options *options, str
     for (size_t i = BUFFER_COUNT(&list, struct store_item); i > 0; i--) {
         const struct store_item *item = &BUFFER_ITEMS(&list, struct store_item)[i - 1];
         if (!tour.prefix ||
-            !strncasecmp(digest_name(&item->key).text, tour.prefix, strlen(tour.prefix)))
+            ascii_same_start(digest_name(&item->key).text, tour.prefix, strlen(tour.prefix)))
             visit_one(&folder, item, tour);
     }
     buffer_free(&list);

@@ -1,6 +1,7 @@
 /* Build logs in the user's terms. */
 #include "runtime/program/build_log.h"
 
+#include "base/ascii.h"
 #include "base/printable.h"
 #include "cache/fields.h"
 
@@ -58,7 +59,7 @@ static void add_without_noise(const struct driver *driver, struct bytes log, str
         if (!is_noise(driver, line))
             buffer_format(kept, "%.*s\n", BYTES_FORMAT(line));
     buffer_free(&safe);
-    while (kept->size && isspace((unsigned char)kept->data[kept->size - 1]))
+    while (kept->size && ascii_is_space(kept->data[kept->size - 1]))
         buffer_truncate(kept, kept->size - 1);
 }
 
