@@ -16,7 +16,7 @@
     test_packages=("${gl_packages[@]}"
         libglx-mesa0 libx11-dev xvfb
         libcmocka-dev spirv-tools oclgrind redis-server "${device_packages[@]}"
-        g++ clang ninja-build python3 libclblast-dev zsh bash-completion groff-base)
+        g++ clang ninja-build python3 libclblast-dev zsh bash-completion groff-base locales)
     bench_packages=(g++ libboost-dev libboost-filesystem-dev libclblast-dev python3 redis-server)
     lint_packages=(git clang-format clang-tidy shellcheck python3-venv)
     real_program_packages=(ffmpeg clblast-tests python3-pyopencl)

@@ -1,6 +1,7 @@
 /* Writes users' files whole or not at all. */
 #include "base/output.h"
 
+#include "base/descriptor.h"
 #include "base/file.h"
 
 #include <inttypes.h>
@@ -116,11 +117,12 @@ static int create_draft(struct output_file *file)
     /* A replacement stays private until it has the old file's permissions. */
     mode_t mode = access(file->target, F_OK) ? 0666 : 0600;
     if (access("/proc/self/fd", X_OK) == 0) {
-        int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+        int descriptor = descriptor_lift(open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
         if (descriptor >= 0 || errno != EOPNOTSUPP)
             return descriptor;
     }
-    int descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int descriptor =
+        descriptor_lift(open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     file->has_name = descriptor >= 0;
     return descriptor;
 }
@@ -132,8 +134,9 @@ int output_open(struct output_file *file, const char *path)
     if (failure)
         return failure;
     /* Appending keeps what a shell has already sent to the same descriptor. */
-    int descriptor = file->target[0] ? create_draft(file)
-                                     : open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    int descriptor = file->target[0]
+                         ? create_draft(file)
+                         : descriptor_lift(open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
     if (descriptor < 0)
         return errno;
     if ((file->stream = fdopen(descriptor, "wb")))
@@ -168,7 +171,7 @@ static bool take_owner(int draft, const struct stat *old)
  * own. Room is reserved first, so that a full disk leaves the old contents. */
 static int copy_over(int draft, const char *path)
 {
-    int target = open(path, O_WRONLY | O_CLOEXEC);
+    int target = descriptor_lift(open(path, O_WRONLY | O_CLOEXEC));
     if (target < 0)
         return errno;
     off_t size = lseek(draft, 0, SEEK_END), done = 0;

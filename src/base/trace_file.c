@@ -1,6 +1,7 @@
 /* Adds events to a trace file, and recovers one that was cut short. */
 #include "base/trace.h"
 
+#include "base/descriptor.h"
 #include "base/file.h"
 #include "base/output.h"
 
@@ -132,7 +133,8 @@ static int append_locked(int file, struct bytes events)
 
 static int append(const char *path, struct bytes events)
 {
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
+    int file =
+        descriptor_lift(open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666));
     if (file < 0)
         return errno;
     int failure = TEMP_FAILURE_RETRY(flock(file, LOCK_EX)) ? errno : append_locked(file, events);

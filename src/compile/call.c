@@ -2,6 +2,7 @@
 #include "compile/call.h"
 
 #include "compile/query.h"
+#include "driver/cache_folder.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,8 @@ cl_program call_create_from_binaries(const struct site *site, const struct bytes
     size_t sizes[MOST_TARGETS];
     const unsigned char *starts[MOST_TARGETS];
     for (size_t i = 0; i < site->target_count; i++) {
+        if (cache_folder_check_load(site_driver(site), binaries[i], error))
+            return NULL;
         sizes[i] = binaries[i].size;
         starts[i] = (const unsigned char *)binaries[i].data;
     }

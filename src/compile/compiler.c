@@ -1,10 +1,12 @@
 /* The driver's own compiler and loader. */
 #include "compile/compiler.h"
 
+#include "base/children.h"
 #include "cache/fields.h"
 #include "compile/folder_alias.h"
 #include "compile/query.h"
 #include "compile/tree_build.h"
+#include "driver/cache_folder.h"
 
 #include <stdlib.h>
 
@@ -77,9 +79,14 @@ cl_int compiler_run(const struct site *site, const struct request *request,
     if (handles.marked_options)
         marked.options = bytes_of(handles.marked_options);
     *program = NULL;
+    /* A call that an application made itself goes to the driver in any case. */
+    if (!handles.call && cache_folder_check(site_driver(site), error))
+        return error->code;
+    children_keep_statuses(); /* PoCL runs programs to read SPIR-V */
     cl_int status = request->has_tree
                         ? tree_build(site, &marked, &aliases, program, own_logs, error)
                         : run_directly(site, &marked, handles, &aliases, program, own_logs, error);
+    children_restore();
     if (status != CL_BUILD_PROGRAM_FAILURE || given_is_foreign(given) ||
         !mend(site, request, program, own_logs))
         explain(request, status, error);
@@ -114,8 +121,8 @@ cl_program compiler_load(const struct site *site, const struct request *request,
     return NULL;
 }
 
-cl_int compiler_export(const struct site *site, cl_program program, cl_device_id device,
-                       struct buffer *binary, struct error *error)
+static cl_int export_binary(const struct site *site, cl_program program, cl_device_id device,
+                            struct buffer *binary, struct error *error)
 {
     const cl_icd_dispatch *cl = site->cl;
     struct buffer devices = {0}, sizes = {0}, others = {0};
@@ -154,4 +161,14 @@ cl_int compiler_export(const struct site *site, cl_program program, cl_device_id
     buffer_free(&sizes);
     buffer_free(&others);
     return error->code;
+}
+
+/* PoCL compiles every kernel for this, and runs a linker. */
+cl_int compiler_export(const struct site *site, cl_program program, cl_device_id device,
+                       struct buffer *binary, struct error *error)
+{
+    children_keep_statuses();
+    cl_int status = export_binary(site, program, device, binary, error);
+    children_restore();
+    return status;
 }

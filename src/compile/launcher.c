@@ -1,6 +1,7 @@
 /* Starting the finisher. */
 #include "compile/launcher.h"
 
+#include "base/children.h"
 #include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/file.h"
@@ -20,6 +21,9 @@
 
 /* Finishers that launcher_drain() starts before it concludes that they achieve nothing. */
 #define MOST_IDLE_STARTS 3
+
+/* A handler or a thread of the application's has reaped the finisher first. */
+#define STATUS_LOST (-1)
 
 /* Found from the file that holds this code: a shared library, or a program that links libkiln.a. */
 static struct {
@@ -103,7 +107,7 @@ static const char *finisher_path(const struct settings *settings)
     return settings->finisher[0] ? settings->finisher : home.finisher;
 }
 
-/* Returns the status that waitpid() gives. `key` and `task` may be NULL. */
+/* Returns the status that waitpid() gives, or STATUS_LOST. `key` and `task` may be NULL. */
 static int run_and_wait(const struct settings *settings, const char *key, const char *task,
                         int input, struct error *error)
 {
@@ -115,12 +119,14 @@ static int run_and_wait(const struct settings *settings, const char *key, const 
                                NULL};
     pid_t child = 0;
     const char *fault = settings->finisher[0] ? NULL : fault_of_home();
+    children_keep_statuses();
     int status = 0, failure = fault ? 0 : spawn_detached(&child, arguments, input);
     if (fault || failure)
         error_set(error, KILN_CACHE_ERROR, "cannot start the finisher %s: %s", arguments[0],
                   fault ? fault : strerror(failure));
-    else /* This fails harmlessly if the application reaps children itself, or ignores them. */
-        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    else if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        status = STATUS_LOST;
+    children_restore();
     return status;
 }
 
@@ -131,7 +137,7 @@ static cl_int run(const struct settings *settings, const char *key, int input, s
     if (WIFEXITED(status) && WEXITSTATUS(status) == FINISHER_OUTDATED)
         error_set(error, KILN_CACHE_ERROR,
                   "its headers or its compiler changed before it was finished");
-    else if (status != 0)
+    else if (status != 0 && status != STATUS_LOST)
         error_set(error, KILN_CACHE_ERROR, "the finisher %s %s %d", finisher_path(settings),
                   WIFEXITED(status) ? "ended with status" : "was ended by signal",
                   WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
@@ -141,6 +147,9 @@ static cl_int run(const struct settings *settings, const char *key, int input, s
 int launcher_warm(const struct settings *settings, const struct digest *key, struct error *error)
 {
     int status = run_and_wait(settings, digest_name(key).text, "warm", -1, error);
+    if (status == STATUS_LOST)
+        error_set(error, KILN_CACHE_ERROR,
+                  "the result is unknown, because the program's handling of SIGCHLD took it");
     return !error->code && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 

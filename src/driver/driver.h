@@ -37,6 +37,10 @@ struct compiler_files {
 struct driver {
     struct driver_names names; /* a part of each, in any letter case; NULL matches anything */
 
+    /* Starts of libraries' names, which tell about a driver before any device of it is known. */
+    const char *main_library;    /* is loaded if the driver is installed */
+    const char *threads_library; /* is loaded once it has started threads, which a fork loses */
+
     /* Its compiler (libraries.h), and the chip that this compiles for. */
     const char *const *opened_libraries; /* starts of the names of those that it loads itself */
     const struct compiler_files *files;  /* ends with zeros */
@@ -70,6 +74,9 @@ struct driver {
     bool cache_sees_headers;            /* it goes by the preprocessed source */
     bool links_take_definitions;        /* clLinkProgram accepts -D, and the cache goes by it */
 
+    /* Appends its cache's folder, if it cannot work without writing there (cache_folder.h). */
+    void (*needed_folder)(struct buffer *folder);
+
     /* Its logs. */
     const char *const *source_names; /* how a place in the source begins, after any folder */
     bool numbers_sources;            /* it calls each source by a number instead */
@@ -78,6 +85,8 @@ struct driver {
     /* What it does well and badly. */
     bool is_unknown;          /* it may be any driver, or be derived from any */
     bool exports_late;        /* an executable's binary is slow to get, and better after a launch */
+    bool compiles_at_launch;  /* on a thread of its own, and perhaps for each work-group size */
+    bool links_in_a_child;    /* that compile starts a process, and needs its exit status */
     bool needs_proof;         /* a binary is used only after a trial load in another process */
     bool objects_may_forget;  /* a link of loaded objects may lack argument information */
     bool ignores_value_sizes; /* clSetKernelArg takes any size for a typedef or a struct */

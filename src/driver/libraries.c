@@ -113,6 +113,11 @@ const char *libraries_path_of(uintptr_t function)
     return find((struct library_search){.address = function}).path;
 }
 
+bool libraries_has_loaded(const char *name)
+{
+    return name && find((struct library_search){.name = name}).path;
+}
+
 static void add_once(struct buffer *libraries, struct library library)
 {
     bool is_new = library.path != NULL;

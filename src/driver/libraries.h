@@ -12,6 +12,9 @@
  * loader's own text, or NULL if no library has that address. */
 const char *libraries_path_of(uintptr_t function);
 
+/* Whether the process has a library whose name starts so. False for NULL. */
+bool libraries_has_loaded(const char *name);
+
 /* Appends a MANIFEST_COMPILER field for each library, and one for the other files. */
 void libraries_describe(const struct driver *driver, uintptr_t function, struct buffer *manifest);
 

@@ -66,6 +66,9 @@ static bool compiled_since(const char *note, double calendar_time)
 const struct driver driver_pocl = {
     .names = {.version = "PoCL"}, /* a variable can replace its platform's name */
 
+    .main_library = "libpocl",
+    .threads_library = "libpocl-devices-pthread",
+
     .files = (const struct compiler_files[]){{"libpocl", "pocl/libpocl-devices-*"},
                                              {"libpocl", "../share/pocl/*.bc"},
                                              {"libpocl", "../share/pocl/include/*.h"},
@@ -89,6 +92,7 @@ const struct driver driver_pocl = {
     .searches_working_folder_first = true,
     .assembler_reads_files = true,
 
+    .needed_folder = cache_folder,
     .cache_variables = LIST("POCL_CACHE_DIR"),
     .cache_sees_headers = true,
     .links_take_definitions = true,
@@ -96,6 +100,8 @@ const struct driver driver_pocl = {
     .source_names = LIST("tempfile_"),
 
     .exports_late = true,
+    .compiles_at_launch = true,
+    .links_in_a_child = true,
     .ignores_value_sizes = true, /* 3.1 for both; 7.1 for structs */
     .null_options_give_argument_info = true,
     .crashes_on_sub_buffer_rectangles = true, /* 3.1 */

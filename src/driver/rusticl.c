@@ -11,6 +11,8 @@
 const struct driver driver_rusticl = {
     .names = {.platform = "rusticl", .vendor = "Mesa"},
 
+    .threads_library = "libRusticlOpenCL",
+
     .files =
         (const struct compiler_files[]){{"libclang-cpp", "clang/*/include/opencl-c-base.h"},
                                         {"libclang-cpp", "../lib/clang/*/include/opencl-c-base.h"},
@@ -27,5 +29,6 @@ const struct driver driver_rusticl = {
 
     .source_names = LIST("input.cl:"),
 
+    .compiles_at_launch = true, /* llvmpipe does */
     .needs_proof = true,
 };

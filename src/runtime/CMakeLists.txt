@@ -1,4 +1,5 @@
-add_library(kiln SHARED attachment.c context.c error.c object.c open.c owned.c shared.c type.c)
+add_library(kiln SHARED
+    attachment.c context.c error.c fork.c object.c open.c owned.c shared.c type.c)
 add_library(Kiln::kiln ALIAS kiln)
 target_include_directories(kiln PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(kiln PUBLIC PkgConfig::kiln_opencl PRIVATE kiln_loader)

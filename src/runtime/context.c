@@ -4,6 +4,7 @@
 #include "compile/loader.h"
 #include "runtime/device/device.h"
 #include "runtime/device/partition.h"
+#include "runtime/fork.h"
 #include "runtime/program/key_table.h"
 
 #include <stdlib.h>
@@ -88,6 +89,8 @@ static struct context *create(cl_context handle, const struct buffer *listed, st
 struct context *context_use(cl_context handle, const struct buffer *listed, struct error *error)
 {
     struct context *context;
+    if (fork_check(error))
+        return NULL;
     pthread_mutex_lock(&register_mutex);
     DL_SEARCH_SCALAR(contexts, context, handle, handle);
     if (!context && (context = create(handle, listed, error)))
@@ -141,6 +144,8 @@ void context_keep(struct context *context)
 void context_purge(cl_context handle)
 {
     struct context *context;
+    if (fork_has_lost_drivers)
+        return;
     pthread_mutex_lock(&register_mutex);
     DL_FOREACH (contexts, context)
         if (!handle || context->handle == handle)
@@ -150,6 +155,8 @@ void context_purge(cl_context handle)
 
 void context_set_keep_limit(size_t limit)
 {
+    if (fork_has_lost_drivers)
+        return;
     pthread_mutex_lock(&register_mutex);
     keep_limit = limit ? limit : DEFAULT_KEEP_LIMIT;
     tidy_and_unlock();

@@ -74,14 +74,23 @@ cl_int state_skipped(const kiln *k)
     return kiln_status(k);
 }
 
+/* After a fork, every kiln has failed for good. */
+static const struct error *error_of(const kiln *k)
+{
+    struct error cause = {0};
+    if (k && !k->error.code && fork_check(&cause))
+        state_report((kiln *)k, "kiln", &cause);
+    return k ? &k->error : &thread_error;
+}
+
 cl_int kiln_status(const kiln *k)
 {
-    return k ? k->error.code : thread_error.code;
+    return error_of(k)->code;
 }
 
 const char *kiln_error(const kiln *k)
 {
-    return error_text(k ? &k->error : &thread_error);
+    return error_text(error_of(k));
 }
 
 cl_int kiln_error_clear(kiln *k)
@@ -105,7 +114,7 @@ const char *kiln_code_name(cl_int code)
 
 cl_int kiln_fail(kiln *k, const char *operation, cl_int code, const char *cause)
 {
-    if (code && (!k || !k->error.code))
+    if (code && (!k || !kiln_status(k)))
         state_fail(k, operation ? operation : __func__, code, "%s", cause ? cause : "it failed");
     return kiln_status(k);
 }

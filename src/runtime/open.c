@@ -16,7 +16,7 @@
 static cl_int read_options(kiln_options *own, const kiln_options *given, cl_device_id *device,
                            struct error *error)
 {
-    if (settings_read_options(own, given, error))
+    if (settings_read_options(own, given, error) || fork_check(error))
         return error->code;
     if (partition_is_asked(own) && (own->context || own->queue))
         return error_set(error, CL_INVALID_VALUE, "an adopted context or queue cannot be split");
@@ -82,6 +82,9 @@ static void join_context(kiln *k, kiln_options options, const struct buffer *lis
     if (!(k->devices = selector_choose(k->context->devices, &options, error)))
         return;
     k->device_count = device_count(k->devices);
+    const struct driver *driver = k->context->targets[k->devices[0]->index].driver;
+    k->launches.is_needed = driver->compiles_at_launch;
+    k->launches.keeps_statuses = driver->links_in_a_child;
     k->kernel_limit = options.kernel_limit ? options.kernel_limit : DEFAULT_KERNEL_LIMIT;
     if (options.program_limit)
         live_cache_set_limit(&k->context->programs, options.program_limit);
@@ -134,7 +137,7 @@ kiln *open_kiln(const kiln_options *options, struct error *error)
 {
     kiln_options own;
     cl_device_id device = NULL;
-    kiln *k = calloc(1, sizeof *k);
+    kiln *k = fork_check(error) ? NULL : calloc(1, sizeof *k);
     if (k && !read_options(&own, options, &device, error) &&
         !settings_resolve(&k->settings, options, error)) {
         if (own.context)
@@ -201,7 +204,7 @@ kiln *kiln_trial_sibling(kiln *k)
 
 void kiln_close(kiln *k)
 {
-    if (!k)
+    if (state_is_unusable(k))
         return;
     queue_drain(k);
     owned_destroy_all(k);

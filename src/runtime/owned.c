@@ -84,8 +84,10 @@ void owned_destroy_all(kiln *k)
 
 cl_int kiln_release(kiln *k, const void *handle)
 {
-    if (!k || !handle)
-        return k ? CL_SUCCESS : state_skipped(k);
+    if (state_is_unusable(k))
+        return state_skipped(k);
+    if (!handle)
+        return CL_SUCCESS;
     struct owned *owned = owned_find(k, handle, NULL);
     if (!owned || owned->holds == 0)
         return state_fail(k, __func__, CL_INVALID_VALUE,

@@ -4,6 +4,8 @@
 
 #include "base/settings.h"
 #include "base/sized.h"
+#include "runtime/fork.h"
+#include "runtime/queue/first_launch.h"
 #include "runtime/queue/watch.h"
 
 #include <kiln/kiln.h>
@@ -16,6 +18,7 @@ struct kiln {
     const kiln_device_info **devices; /* followed by NULL; the context owns them */
     size_t device_count;
     bool watches_all; /* every command needs an event */
+    struct launch_history launches;
 
     struct owned *owned; /* by handle, oldest first */
     struct recent_handle {
@@ -47,13 +50,19 @@ struct kiln {
     struct settings settings;
 };
 
-/* The code for work that is skipped because `k` has failed or is NULL. */
+/* The code for work that is skipped because `k` has failed or is unusable. */
 cl_int state_skipped(const kiln *k);
+
+/* Operations that also work on a failed kiln, such as releasing, begin with this. */
+static inline bool state_is_unusable(const kiln *k)
+{
+    return !k || fork_has_lost_drivers;
+}
 
 /* Every operation begins with this, and does nothing unless it gives CL_SUCCESS. */
 static inline cl_int state_check(const kiln *k)
 {
-    return k && !k->error.code ? CL_SUCCESS : state_skipped(k);
+    return !state_is_unusable(k) && !k->error.code ? CL_SUCCESS : state_skipped(k);
 }
 
 /* These record a failure of `operation` on the kiln, or on the thread if `k` is NULL, and return

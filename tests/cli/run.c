@@ -117,6 +117,21 @@ static void crash_names_the_kernel_and_the_buffer(void **state)
                     "kernel 'poke' crashed; the likely cause is an index outside a buffer");
 }
 
+/* The kernel calls a function of LLVM's that exists only for GPUs. */
+static void failure_in_the_drivers_compiler_is_not_blamed_on_an_index(void **state)
+{
+    (void)state;
+    if (!strstr(RUN((KILN_PROGRAM), "devices", "--device", "cpu").out, "Portable"))
+        skip_because("it is about PoCL, which compiles a kernel at its launch");
+    write_text("gpu.cl", "int item(void) __asm__(\"llvm.amdgcn.workitem.id.x\");\n"
+                         "__kernel void k(__global int *out) { *out = item(); }\n");
+    struct process process = RUN("KILN_CACHE=off", (KILN_PROGRAM), "run", "gpu.cl", "k", "--device", "cpu,Portable",
+                                 "--global", "1", "out=0");
+    assert_exit(process, 1);
+    assert_contains(process.err, "the driver failed while it compiled, linked or started kernel 'k'");
+    assert_lacks(process.err, "index");
+}
+
 static void images_are_refused(void **state)
 {
     (void)state;
@@ -142,6 +157,7 @@ int main(void)
         SCRATCH_TEST(write_past_the_end_fails_and_spares_the_outputs),
         SCRATCH_TEST(read_past_the_end_is_suspected_from_its_nan),
         SCRATCH_TEST(crash_names_the_kernel_and_the_buffer),
+        SCRATCH_TEST(failure_in_the_drivers_compiler_is_not_blamed_on_an_index),
         SCRATCH_TEST(images_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 #include "scenario/scenario.h"
 
 #define HABIT BUILD_DIR "/tests/habit"
+#define HOST BUILD_DIR "/tests/host"
 
 /* Two builds in one process, so that a second warning would show. */
 #define TWO_PROGRAMS HABIT, "programs", "2"

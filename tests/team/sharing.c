@@ -261,12 +261,24 @@ static void user_is_told_why_and_no_secret_is_told_or_kept(void **state)
     assert_contains(RUN("KILN_CACHE=refresh", KILN_PROGRAM, "build", "k.cl").err, "no secret");
 }
 
+static void connections_that_the_program_closed_are_made_again(void **state)
+{
+    (void)state;
+    struct server *server = start_team();
+    assert_exit(RUN(HOST, "close-between-builds"), 0);
+    server_await_keys(server, ENTRIES, 2);
+    assert_exit(RUN("KILN_CACHE_DIR=second", HOST, "close-standard-streams"), 0);
+    assert_exit(RUN(HOST, "close-under-a-subscription"), 0);
+    assert_true(server_calls(server, "psubscribe") >= 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEAM_TEST(no_socket_is_opened_with_nothing_set),
         TEAM_TEST(local_entry_without_proof_does_not_hide_the_team_s),
         TEAM_TEST(remote_hit_is_copied_counted_and_renewed),
+        TEAM_TEST(connections_that_the_program_closed_are_made_again),
         TEAM_TEST(layer_uploads_and_hits),
         TEAM_TEST(compiles_and_links_are_shared),
         TEAM_TEST(modes_that_only_read_write_nothing),

@@ -3,8 +3,11 @@
 
 #include "cli/report.h"
 
+#include <dlfcn.h>
+#include <execinfo.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,9 +22,35 @@ enum {
 static struct {
     const struct crash_place *places;
     size_t count;
-    const char *otherwise;
+    struct crash_messages messages;
     struct sigaction previous[SIGNAL_COUNT];
 } watch;
+
+enum {
+    MOST_FRAMES = 64
+};
+
+/* CPU drivers compile with LLVM, and PoCL does so at a kernel's first launch. No kernel runs below
+ * one of these libraries. */
+static bool is_in_compiler(void)
+{
+    void *frames[MOST_FRAMES];
+    int count = backtrace(frames, MOST_FRAMES);
+    for (int i = 0; i < count; i++) {
+        Dl_info place;
+        if (dladdr(frames[i], &place) && place.dli_fname &&
+            (strstr(place.dli_fname, "/libLLVM") || strstr(place.dli_fname, "/libclang-cpp")))
+            return true;
+    }
+    return false;
+}
+
+static void say_and_exit(const char *message)
+{
+    ssize_t written = write(STDERR_FILENO, message, strlen(message));
+    (void)written;
+    _exit(STATUS_FAILED);
+}
 
 static void explain_and_exit(int signal_number, siginfo_t *info, void *context)
 {
@@ -31,20 +60,21 @@ static void explain_and_exit(int signal_number, siginfo_t *info, void *context)
     while (atomic_flag_test_and_set(&explaining))
         pause();
 
-    const char *message = watch.otherwise;
     for (size_t i = 0; i < watch.count && signal_number == SIGSEGV; i++)
         if ((uintptr_t)info->si_addr - (uintptr_t)watch.places[i].start < watch.places[i].size)
-            message = watch.places[i].message;
-    ssize_t written = write(STDERR_FILENO, message, strlen(message));
-    (void)written;
-    _exit(STATUS_FAILED);
+            say_and_exit(watch.places[i].message);
+    /* A kernel cannot call abort(). PoCL does when its linker fails. */
+    say_and_exit(signal_number == SIGABRT || is_in_compiler() ? watch.messages.of_driver
+                                                              : watch.messages.of_kernel);
 }
 
-void crash_watch_start(const struct crash_place *places, size_t count, const char *otherwise)
+void crash_watch_start(const struct crash_place *places, size_t count,
+                       struct crash_messages messages)
 {
     watch.places = places;
     watch.count = count;
-    watch.otherwise = otherwise;
+    watch.messages = messages;
+    is_in_compiler(); /* the first backtrace loads a library, which a signal handler must not */
     struct sigaction action = {.sa_sigaction = explain_and_exit,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < SIGNAL_COUNT; i++)

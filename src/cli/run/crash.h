@@ -12,8 +12,15 @@ struct crash_place {
     char *message;
 };
 
-/* `otherwise` is the message for all other crashes. Both are kept until crash_watch_stop(). */
-void crash_watch_start(const struct crash_place *places, size_t count, const char *otherwise);
+/* For all other crashes. */
+struct crash_messages {
+    char *of_driver; /* it aborted, or its compiler crashed */
+    char *of_kernel;
+};
+
+/* The places and messages are kept until crash_watch_stop(). */
+void crash_watch_start(const struct crash_place *places, size_t count,
+                       struct crash_messages messages);
 void crash_watch_stop(void);
 
 #endif

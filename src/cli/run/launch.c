@@ -131,6 +131,10 @@ static enum status launch_and_wait(const struct launch *launch, const struct bin
     if (kiln_wait(launch->k) == CL_SUCCESS)
         return STATUS_DONE;
     library_check(launch->k);
+    /* On a CPU a bad index is a crash, and never a failed command. */
+    if (kiln_device_describe(launch->k)->type & CL_DEVICE_TYPE_CPU)
+        return FAIL("the driver could not compile, link or start kernel '%s'",
+                    launch->signature->name);
     return FAIL("kernel '%s' failed on the device; %s", launch->signature->name,
                 binding->likely_cause);
 }
@@ -193,8 +197,12 @@ static enum status read_results(const struct launch *launch, const struct bindin
 
 static enum status run_watched(const struct launch *launch, const struct binding *binding)
 {
-    char *crash = format_text("kiln: kernel '%s' crashed; %s\n", launch->signature->name,
-                              binding->likely_cause);
+    const char *name = launch->signature->name;
+    struct crash_messages crash = {
+        .of_driver = format_text("kiln: the driver failed while it compiled, linked or started "
+                                 "kernel '%s'; any message above is the driver's\n",
+                                 name),
+        .of_kernel = format_text("kiln: kernel '%s' crashed; %s\n", name, binding->likely_cause)};
     struct timing timing;
     crash_watch_start(binding->places, binding->count, crash);
     progress_start("running %s", launch->signature->name);
@@ -205,7 +213,8 @@ static enum status run_watched(const struct launch *launch, const struct binding
     if (!status)
         status = read_results(launch, binding);
     crash_watch_stop();
-    free(crash);
+    free(crash.of_driver);
+    free(crash.of_kernel);
     if (!status)
         report_timing(launch, &timing);
     return status;

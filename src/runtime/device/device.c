@@ -133,6 +133,8 @@ static cl_int list_context(cl_context context, struct buffer *ids)
 const kiln_device_info *const *device_list(cl_context context, struct error *error)
 {
     struct buffer ids = {0};
+    if (fork_check(error))
+        return NULL;
     if (context)
         error_check(error, list_context(context, &ids), "clGetContextInfo");
     else
@@ -150,6 +152,8 @@ const kiln_device_info *const *device_describe(const struct buffer *ids, struct 
     for (size_t i = 0; devices && i < total; i++)
         if ((devices[count] = describe(BUFFER_ITEMS(ids, cl_device_id)[i], count)))
             count++;
+    if (total)
+        fork_note_driver();
     if (!devices)
         error_out_of_memory(error);
     return devices;

@@ -5,6 +5,7 @@
 #include "base/printable.h"
 #include "base/settings.h"
 #include "compile/query.h"
+#include "driver/cache_folder.h"
 #include "runtime/device/device.h"
 
 #include <ctype.h>
@@ -169,7 +170,13 @@ static int compare_candidates(const void *first, const void *second)
 static void fail_with_list(const kiln_device_info *const *devices, const char *selector,
                            const kiln_options *options, struct error *error)
 {
+    struct error folder = {0};
+    cache_folder_check_all(&folder);
     if (!devices[0]) {
+        if (folder.code)
+            error_set(error, CL_DEVICE_NOT_FOUND, "there is no OpenCL device: %s",
+                      error_text(&folder));
+        error_clear(&folder);
         error_set(error, CL_DEVICE_NOT_FOUND,
                   "there is no OpenCL device: no driver is installed, or none of them loads; PoCL "
                   "(pocl-opencl-icd) makes one of the processor");
@@ -186,6 +193,9 @@ static void fail_with_list(const kiln_device_info *const *devices, const char *s
     for (; *devices; devices++)
         buffer_format(&text, "\n  %zu  %s  %s (%s)", (*devices)->index, (*devices)->type_name,
                       (*devices)->name, (*devices)->platform_name);
+    if (folder.code)
+        buffer_format(&text, "\nA device may be missing: %s", error_text(&folder));
+    error_clear(&folder);
     error_set(error, CL_DEVICE_NOT_FOUND, "%s", buffer_text(&text));
     buffer_free(&text);
 }

@@ -73,7 +73,7 @@ cl_int kiln_image_unmap(kiln *k, const kiln_image_mapping *mapping, const kiln_w
 {
     struct command command = {.operation = __func__};
     cl_int status = command_begin(k, &command, when);
-    if (!k || !mapping)
+    if (state_is_unusable(k) || !mapping)
         return status ? status : command_end_empty(k, &command);
     struct mapping *own = (struct mapping *)owned_find(k, mapping, &mapping_kind);
     if (!own)

@@ -175,6 +175,7 @@ cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
     }
     kernel->owned = (struct owned){.handle = handle, .kind = &kernel_kind, .live = live};
     kernel->facts.handle = handle;
+    first_launch_forget_shapes(&k->launches);
     memcpy(kernel->key, k->lookup_key.data, key_size);
     for (size_t i = 0, place = sizeof program; i < COUNT_OF(kernel->name_sizes); i++)
         place += kernel->name_sizes[i] = strlen(kernel->key + place) + 1;

@@ -84,11 +84,11 @@ launch(kiln *k, struct command *command, const struct kernel_facts *kernel, cons
         local = range->local;
     const size_t *offset = has_offset ? range->offset : NULL;
     if (command)
-        status = clEnqueueNDRangeKernel(command->queue, kernel->handle, range->dimensions, offset,
-                                        range->global, local, COMMAND_EVENTS(command));
+        status = launch_enqueue(&k->launches, command->queue, kernel->handle, range->dimensions,
+                                offset, range->global, local, COMMAND_EVENTS(command));
     else
-        status = clEnqueueNDRangeKernel(k->queue, kernel->handle, range->dimensions, offset,
-                                        range->global, local, 0, NULL, NULL);
+        status = launch_enqueue(&k->launches, k->queue, kernel->handle, range->dimensions, offset,
+                                range->global, local, 0, NULL, NULL);
     if (status)
         return explain_refusal(k, command, kernel, range, local, status);
     return command ? command_end(k, command, status, "clEnqueueNDRangeKernel") : CL_SUCCESS;

@@ -74,8 +74,9 @@ static struct kernel_side side_for(const struct operand *buffer, const struct op
         {start / unit, side->row_pitch / unit, side->slice_pitch / unit, 0}};
 }
 
-static cl_int launch(struct command *command, cl_kernel kernel, const struct geometry *geometry,
-                     struct kernel_side to, struct kernel_side from, cl_uint unit)
+static cl_int launch(kiln *k, struct command *command, cl_kernel kernel,
+                     const struct geometry *geometry, struct kernel_side to,
+                     struct kernel_side from, cl_uint unit)
 {
     cl_uint4 width = divisor_for(geometry->extent[0] / unit);
     cl_uint4 height = divisor_for(geometry->extent[1]);
@@ -94,8 +95,8 @@ static cl_int launch(struct command *command, cl_kernel kernel, const struct geo
     }
     size_t local = MIN(GROUP_SIZE, command->device->max_work_group_size);
     size_t global = howmany(count, local * UNITS_PER_ITEM) * local;
-    return clEnqueueNDRangeKernel(command->queue, kernel, 1, NULL, &global, &local,
-                                  COMMAND_EVENTS(command));
+    return launch_enqueue(&k->launches, command->queue, kernel, 1, NULL, &global, &local,
+                          COMMAND_EVENTS(command));
 }
 
 bool copy_kernel_try(kiln *k, struct command *command, const struct geometry *geometry,
@@ -110,6 +111,6 @@ bool copy_kernel_try(kiln *k, struct command *command, const struct geometry *ge
     if (geometry->bytes / unit > INT32_MAX || !route_wants_kernel(k, command, geometry, unit))
         return false;
     cl_kernel kernel = find_kernel(k, command->operation);
-    return kernel && !launch(command, kernel, geometry, side_for(to, from, &geometry->to, unit),
+    return kernel && !launch(k, command, kernel, geometry, side_for(to, from, &geometry->to, unit),
                              side_for(from, to, &geometry->from, unit), (cl_uint)unit);
 }

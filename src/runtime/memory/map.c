@@ -141,7 +141,7 @@ static struct mapping *find(const struct mappings *mappings, cl_mem buffer, cons
 
 cl_int kiln_unmap(kiln *k, cl_mem buffer, void *pointer, const kiln_when *when)
 {
-    if (!k)
+    if (state_is_unusable(k))
         return state_skipped(k);
     struct mappings *mappings = owned_find_helper(k, &mappings_kind);
     struct mapping *mapping = find(mappings, buffer, pointer);

@@ -109,11 +109,11 @@ cl_int memory_check_available(kiln *k, const char *operation, const char *name, 
 
 cl_int kiln_memory_withhold(kiln *k, cl_mem memory, const char *reason)
 {
-    struct memory *own = k ? (struct memory *)owned_find(k, memory, &memory_kind) : NULL;
+    if (state_is_unusable(k))
+        return state_skipped(k);
+    struct memory *own = (struct memory *)owned_find(k, memory, &memory_kind);
     if (!own)
-        return k ? state_fail(k, __func__, CL_INVALID_MEM_OBJECT,
-                              "the memory is none of this kiln's")
-                 : state_skipped(k);
+        return state_fail(k, __func__, CL_INVALID_MEM_OBJECT, "the memory is none of this kiln's");
     pthread_mutex_lock(&k->context->mutex);
     own->facts.withheld = reason;
     pthread_mutex_unlock(&k->context->mutex);
@@ -137,5 +137,5 @@ cl_mem kiln_memory_adopt(kiln *k, cl_mem memory, kiln_type type)
 
 kiln_type kiln_buffer_type(const kiln *k, cl_mem buffer)
 {
-    return k ? memory_recall(k, buffer).type : KILN_UNTYPED;
+    return state_is_unusable(k) ? KILN_UNTYPED : memory_recall(k, buffer).type;
 }

@@ -7,6 +7,7 @@
 #include "compile/loader.h"
 #include "compile/query.h"
 #include "compile/signature.h"
+#include "driver/cache_folder.h"
 #include "runtime/device/device.h"
 #include "runtime/program/saved.h"
 #include "runtime/program/site.h"
@@ -56,6 +57,8 @@ static cl_int read_item(const struct loading *loading, size_t place, struct erro
         saved_open(&item->saved, contents, name, &loading->context->targets[device->index], error);
     else
         buffer_add(&item->saved.binary, contents);
+    cache_folder_check_load(loading->context->targets[device->index].driver,
+                            buffer_bytes(&item->saved.binary), error);
     item->size = item->saved.binary.size;
     buffer_append(&item->saved.binary, (char[PADDING]){0}, PADDING);
     return item->saved.binary.failed ? error_out_of_memory(error) : error->code;

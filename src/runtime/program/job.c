@@ -19,6 +19,7 @@ static void *run(void *argument)
 {
     kiln_job *job = argument;
     job->result = order_carry_out(&job->order, &job->error);
+    first_launch_count_build(-1);
     atomic_store(&job->is_done, true);
     return NULL;
 }
@@ -47,6 +48,7 @@ static const struct owned_kind job_kind = {.destroy = destroy_job};
 /* The thread takes none of the application's signals. */
 static void start(kiln_job *job)
 {
+    first_launch_count_build(1);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -79,7 +81,7 @@ kiln_job *kiln_job_start(kiln *k, const kiln_program_options *options)
 
 bool kiln_job_is_done(const kiln *k, const kiln_job *job)
 {
-    return !k || !owned_find(k, job, &job_kind) || atomic_load(&job->is_done);
+    return state_is_unusable(k) || !owned_find(k, job, &job_kind) || atomic_load(&job->is_done);
 }
 
 cl_program kiln_job_finish(kiln *k, kiln_job *job)

@@ -44,7 +44,8 @@ cl_event kiln_event_adopt(kiln *k, cl_event event)
         state_fail(k, __func__, CL_INVALID_EVENT, "this kiln owns that event already");
     if (!state_check(k))
         return event_own(k, __func__, event) ? NULL : event;
-    clReleaseEvent(event);
+    if (!fork_has_lost_drivers)
+        clReleaseEvent(event);
     return NULL;
 }
 
@@ -68,7 +69,7 @@ cl_event kiln_user_event(kiln *k)
 
 static cl_int end_user_event(kiln *k, const char *operation, cl_event event, cl_int status)
 {
-    if (!k)
+    if (state_is_unusable(k))
         return state_skipped(k);
     cl_command_type type = 0;
     if (event)

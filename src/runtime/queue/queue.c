@@ -150,7 +150,7 @@ cl_command_queue kiln_queue_create(kiln *k, const kiln_queue_options *options)
 
 cl_command_queue kiln_queue_activate(kiln *k, cl_command_queue queue)
 {
-    if (!k)
+    if (state_is_unusable(k))
         return NULL;
     cl_command_queue previous = k->queue;
     if (!queue || queue == k->first_queue) {
@@ -202,7 +202,7 @@ cl_int queue_wait_all(kiln *k, const char *operation)
 
 cl_int kiln_wait(kiln *k)
 {
-    if (!k)
+    if (state_is_unusable(k))
         return state_skipped(k);
     queue_wait_all(k, __func__);
     return kiln_status(k);

@@ -127,6 +127,7 @@ void watch_sweep(kiln *k, enum watch_patience patience)
     struct watch *watch = &k->watch;
     struct watched *pending = BUFFER_ITEMS(&watch->pending, struct watched);
     size_t count = BUFFER_COUNT(&watch->pending, struct watched), kept = 0;
+    first_launch_sweep(patience == WATCH_CLOSE ? &k->launches : NULL);
     if (count == 0 && !k->timeline.events.size)
         return;
     for (size_t i = 0; i < count; i++)

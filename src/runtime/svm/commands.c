@@ -70,7 +70,7 @@ cl_int kiln_svm_unmap(kiln *k, void *pointer, const kiln_when *when)
     struct command command = {.operation = __func__};
     struct allocation_place place;
     cl_int status = begin(k, &command, 0, 0, when);
-    if (!k || !pointer)
+    if (state_is_unusable(k) || !pointer)
         return status ? status : command_end_empty(k, &command);
     if (!allocation_remove_mapping(k, pointer))
         return status

@@ -145,6 +145,17 @@ static void entries_are_finished_however_the_program_ends(void **state)
     assert_contains(EXEC("--stats", builder, "_exit").err, "kiln: 1 hits, 0 misses, 0 bypassed; ");
 }
 
+/* The shell ends once no orphan is left, and otherwise gives up after half a minute. */
+static void orphans_are_reaped_by_a_container_s_first_process(void **state)
+{
+    (void)state;
+    if (RUN("unshare", "-rpf", "--mount-proc", "true").status)
+        skip_because("this user may not make a namespace of processes");
+    const char *script = "(sh -c 'exit 9' & echo $! >orphan); for i in $(seq 600); do "
+                         "test -e /proc/$(cat orphan) || exit 3; sleep 0.05; done";
+    assert_exit(RUN("ASAN_OPTIONS=detect_leaks=0", "unshare", "-rpf", "--mount-proc", kiln, "exec", "--", "sh", "-c", script), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +166,7 @@ int main(void)
         SCRATCH_TEST(relative_paths_are_made_absolute),
         SCRATCH_TEST(layer_is_listed_first_and_once_among_others),
         SCRATCH_TEST(moved_tree_uses_its_own_layer_unless_its_path_has_a_colon),
+        SCRATCH_TEST(orphans_are_reaped_by_a_container_s_first_process),
         SCRATCH_TEST(unused_layer_is_reported),
         SCRATCH_TEST(statistics_add_up_and_reach_an_outer_exec),
         SCRATCH_TEST(statistics_say_that_they_leave_out_libkiln),
