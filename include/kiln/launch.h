@@ -5,8 +5,8 @@
 #include <kiln/argument.h>
 #include <kiln/when.h>
 
-/* The work-items of a launch. A local size of all zeros lets the driver choose, or takes the
- * kernel's reqd_work_group_size. */
+/* The work-items of a launch. A local size of all zeros takes the kernel's reqd_work_group_size, or
+ * else any that divides the global size, which may differ from one launch to the next. */
 typedef struct kiln_range {
     cl_uint dimensions;
     size_t global[3];
@@ -61,7 +61,9 @@ static inline kiln_range kiln_shifted(kiln_range range, kiln_range offset)
  * call every launch kiln_run, and count its arguments from 1.
  *
  * Memory that a kiln has mapped is CL_INVALID_OPERATION, unless it is mapped for reading and the
- * parameter is const or constant.
+ * parameter is const or constant. A range beyond the driver's limits is
+ * CL_INVALID_GLOBAL_WORK_SIZE. With KILN_CHECK_BOUNDS a launch waits, and a write outside a buffer
+ * is CL_OUT_OF_RESOURCES.
  *
  * They call these two, which take any number of arguments. A kernel that was made with raw calls is
  * asked for its signature at each launch, which is slower. */

@@ -29,6 +29,13 @@ typedef enum kiln_log_level {
     KILN_LOG_INFO  /* also hit, miss or bypass for each build, and why */
 } kiln_log_level;
 
+/* Checks for debugging, which slow launches down (docs/library.md). */
+typedef enum kiln_check_mode {
+    KILN_CHECK_DEFAULT, /* KILN_CHECK, else off */
+    KILN_CHECK_OFF,
+    KILN_CHECK_BOUNDS /* a launch fails if its kernel writes outside a buffer */
+} kiln_check_mode;
+
 typedef enum kiln_switch {
     KILN_SWITCH_DEFAULT,
     KILN_ON,
@@ -98,6 +105,8 @@ typedef struct kiln_options {
     uint32_t remote_wait_ms;    /* for another machine's compile; KILN_REMOTE_WAIT; none */
     uint32_t remote_timeout_ms; /* for an answer; KILN_REMOTE_TIMEOUT; 200 */
     uint32_t remote_pause_ms;   /* after a failure; KILN_REMOTE_PAUSE; 60 s */
+
+    uint64_t check; /* a kiln_check_mode; KILN_CHECK */
 } kiln_options;
 
 /* kiln_open(KILN_OPTIONS(.device = "gpu")) */

@@ -35,6 +35,7 @@ struct settings {
     bool group;
     bool machine_code;
     bool profile;
+    bool checks_bounds;
     struct team_settings team;
     struct log log;
 };

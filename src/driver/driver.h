@@ -95,6 +95,12 @@ struct driver {
     bool crashes_on_sub_buffer_rectangles;
     bool hides_failed_waits; /* a command that is dropped for a failed event counts as complete */
 
+    /* Its launches. A limit of zero is none, or one that the driver reports by itself. */
+    uint64_t largest_global_size;  /* along each axis */
+    uint64_t most_groups;          /* in one launch */
+    bool compiles_each_group_size; /* on a CPU, when a kernel is first launched with it */
+    size_t (*most_overlapping_launches)(long release); /* of one kernel, whose size changes */
+
     /* For a build that failed on the driver's own output: repairs that, and shortens the log to
      * what is about the source. Returns false if this is no such case. */
     bool (*mend_binary)(struct bytes binary, struct buffer *mended, struct buffer *log);

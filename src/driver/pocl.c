@@ -63,6 +63,13 @@ static bool compiled_since(const char *note, double calendar_time)
     return found;
 }
 
+/* Before 6.0, a launch that ends may give back another launch's reference to the kernel's code, and
+ * an assertion fails. 3.1 takes two references for each launch, so it bears two launches. */
+static size_t most_overlapping_launches(long release)
+{
+    return release >= 6 ? 0 : release == 3 ? 2 : 1;
+}
+
 const struct driver driver_pocl = {
     .names = {.version = "PoCL"}, /* a variable can replace its platform's name */
 
@@ -105,6 +112,11 @@ const struct driver driver_pocl = {
     .ignores_value_sizes = true, /* 3.1 for both; 7.1 for structs */
     .null_options_give_argument_info = true,
     .crashes_on_sub_buffer_rectangles = true, /* 3.1 */
+
+    .most_groups = UINT32_MAX, /* 3.1 and 7.1 number them with an unsigned int */
+    .compiles_each_group_size = true,
+    .most_overlapping_launches = most_overlapping_launches,
+
     .note_load = note_load,
     .compiled_since = compiled_since,
 };

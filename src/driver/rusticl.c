@@ -31,4 +31,6 @@ const struct driver driver_rusticl = {
 
     .compiles_at_launch = true, /* llvmpipe does */
     .needs_proof = true,
+
+    .largest_global_size = UINT32_MAX, /* beyond which 22.3 ends the process */
 };

@@ -5,6 +5,7 @@
 #include "runtime/device/device.h"
 #include "runtime/device/partition.h"
 #include "runtime/device/selector.h"
+#include "runtime/kernel/overlap.h"
 #include "runtime/owned.h"
 #include "runtime/queue/queue.h"
 
@@ -193,6 +194,9 @@ kiln *kiln_trial_sibling(kiln *k)
     if (settings_allow_writing(&k->settings))
         sibling->settings.cache =
             k->settings.cache == KILN_CACHE_ON ? KILN_CACHE_READONLY : KILN_CACHE_OFF;
+    /* Trials are timed, and guard zones would decide the winner. */
+    sibling->settings.checks_bounds = false;
+    watch_decide(sibling);
     if (sibling->device != k->device)
         kiln_queue_activate(
             sibling, kiln_queue_create(sibling, KILN_QUEUE_OPTIONS(.device = kiln_device(k))));
@@ -207,6 +211,7 @@ void kiln_close(kiln *k)
     if (state_is_unusable(k))
         return;
     queue_drain(k);
+    overlap_forget(k);
     owned_destroy_all(k);
     queue_close(k);
     if (k->context)

@@ -1,1 +1,3 @@
-target_sources(kiln PRIVATE argument.c kernel.c launch.c lookup.c parameters.c work_group.c)
+target_sources(kiln PRIVATE
+    argument.c bounds.c kernel.c launch.c lookup.c overlap.c parameters.c range.c
+    variants.c work_group.c)

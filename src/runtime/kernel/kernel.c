@@ -12,6 +12,7 @@
 struct kernel {
     struct owned owned;
     struct kernel_facts facts;
+    struct range_history history;
     UT_hash_handle hh;
     struct kernel *prev, *next; /* while idle; else prev is NULL */
     size_t name_sizes[3];
@@ -98,10 +99,24 @@ static cl_int gather_facts(const kiln *k, struct kernel_facts *facts, const char
     return parameters_read(&facts->parameters, facts->handle, name, stored);
 }
 
-cl_int kernel_ask_driver(const kiln *k, cl_kernel handle, struct kernel_facts *facts)
+/* Kiln cannot tell when a kernel that it did not make is gone, so all those share one history. */
+struct foreign_kernels {
+    struct owned owned;
+    struct range_history history;
+};
+
+static const struct owned_kind foreign_kernels_kind = {0};
+
+cl_int kernel_ask_driver(kiln *k, const char *operation, cl_kernel handle,
+                         struct kernel_facts *facts)
 {
     *facts = (struct kernel_facts){.handle = handle};
-    return gather_facts(k, facts, "", bytes_of(""));
+    struct foreign_kernels *all = owned_helper(k, operation, &foreign_kernels_kind, sizeof *all);
+    if (!all)
+        return CL_OUT_OF_HOST_MEMORY;
+    facts->history = &all->history;
+    return state_check_call(k, operation, gather_facts(k, facts, "", bytes_of("")),
+                            "clGetKernelInfo");
 }
 
 static bool has_key(const struct kernel *kernel, const struct kernel_key *key)
@@ -176,6 +191,7 @@ cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
     kernel->owned = (struct owned){.handle = handle, .kind = &kernel_kind, .live = live};
     kernel->facts.handle = handle;
     first_launch_forget_shapes(&k->launches);
+    kernel->facts.history = &kernel->history;
     memcpy(kernel->key, k->lookup_key.data, key_size);
     for (size_t i = 0, place = sizeof program; i < COUNT_OF(kernel->name_sizes); i++)
         place += kernel->name_sizes[i] = strlen(kernel->key + place) + 1;

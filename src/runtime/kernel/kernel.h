@@ -3,7 +3,15 @@
 #define RUNTIME_KERNEL_KERNEL_H
 
 #include "runtime/kernel/parameters.h"
+#include "runtime/kernel/variants.h"
 #include "runtime/owned.h"
+
+/* What a kernel's earlier launches leave for the next. Starts as all zeros. */
+struct range_history {
+    kiln_range plain_range;       /* the last that needed nothing but the driver's call, */
+    const size_t *offset, *local; /* and what that call was given */
+    struct size_history sizes;
+};
 
 /* What a launch needs to know. */
 struct kernel_facts {
@@ -11,13 +19,23 @@ struct kernel_facts {
     struct parameters parameters;
     size_t required_group[3];  /* zeros if the kernel takes any */
     cl_ulong own_local_memory; /* declared in the kernel; zero if that is unknown */
+    struct range_history *history;
+};
+
+/* A launch as the caller gave it. */
+struct launch {
+    const struct kernel_facts *kernel;
+    const kiln_range *range;
+    const kiln_argument *arguments;
+    size_t count;
 };
 
 /* NULL unless the kiln made the kernel. */
 const struct kernel_facts *kernel_find(const kiln *k, cl_kernel handle);
 
 /* Asks the driver about any kernel. Free facts->parameters whatever the result. */
-cl_int kernel_ask_driver(const kiln *k, cl_kernel handle, struct kernel_facts *facts);
+cl_int kernel_ask_driver(kiln *k, const char *operation, cl_kernel handle,
+                         struct kernel_facts *facts);
 
 /* Lets go of the released kernels that kiln_kernel() made from a program. */
 void kernel_drop_idle(kiln *k, const void *program);

@@ -1,6 +1,8 @@
 /* A kernel's limits, and work-groups that suit it. */
+#include "runtime/kernel/work_group.h"
+
 #include "base/sized.h"
-#include "runtime/state.h"
+#include "runtime/kernel/kernel.h"
 
 /* Large enough to hide a GPU's latencies and a CPU's cost for each group, and small enough for
  * several to share a GPU's compute unit. */
@@ -59,8 +61,7 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* The largest divisor up to `most`; better, one that is a multiple of `step`. */
-static size_t divisor_of(size_t size, size_t most, size_t step)
+size_t work_group_divisor(size_t size, size_t most, size_t step)
 {
     size_t largest = 0;
     for (size_t divisor = least(size, most); divisor > 1; divisor--) {
@@ -112,7 +113,17 @@ static kiln_range with_local_size(kiln *k, const char *operation, cl_kernel kern
 
 kiln_range kiln_fitted(kiln *k, cl_kernel kernel, kiln_range range)
 {
-    return with_local_size(k, __func__, kernel, range, divisor_of);
+    range = with_local_size(k, __func__, kernel, range, work_group_divisor);
+    const struct kernel_facts *known = kiln_status(k) ? NULL : kernel_find(k, kernel);
+    if (!known || known->required_group[0] || !variants_are_compiled(k, k->device))
+        return range;
+    size_t global[3] = {1, 1, 1};
+    memcpy(global, range.global, range.dimensions * sizeof *global);
+    if (variants_size_is_changing(&known->history->sizes, global)) {
+        range.local[0] = variants_largest_shared(global[0], range.local[0]);
+        range.local[1] = range.local[2] = 1;
+    }
+    return range;
 }
 
 kiln_range kiln_padded(kiln *k, cl_kernel kernel, kiln_range range)

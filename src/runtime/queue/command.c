@@ -104,6 +104,7 @@ static void watch(kiln *k, const struct command *command)
     struct watched watched = {.event = command->event,
                               .operation = command->operation,
                               .tally = tally,
+                              .guarded = command->guarded,
                               .bytes = command->bytes,
                               .queued = command->queued,
                               .is_async = command->is_async,

@@ -31,6 +31,8 @@ struct command {
     cl_event event;
     cl_event *callers_event;
 
+    struct guarded_launch *guarded; /* set by bounds_begin() */
+
     /* Private to command.c. */
     cl_event replaced;
     bool is_gated, is_watched, only_orders;

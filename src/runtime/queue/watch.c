@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "compile/loader.h"
+#include "runtime/kernel/bounds.h"
 #include "runtime/queue/callback.h"
 #include "runtime/queue/profile.h"
 #include "runtime/queue/timeline.h"
@@ -20,7 +21,8 @@ bool watch_takes_times(const kiln *k)
 /* Whatever follows a gated command may fail with it, so that is watched too. */
 void watch_decide(kiln *k)
 {
-    k->watches_all = k->watch.handler || k->watch.gated_count || watch_takes_times(k);
+    k->watches_all = k->watch.handler || k->watch.gated_count || watch_takes_times(k) ||
+                     k->settings.checks_bounds;
 }
 
 cl_int watch_reserve(kiln *k, const char *operation)
@@ -113,6 +115,8 @@ static bool retire(kiln *k, const struct watched *watched, enum watch_patience p
         watch_record(k, watched);
     else if (status < 0 && watched->is_async)
         report_failure(&k->watch, watched, status);
+    if (watched->guarded)
+        bounds_conclude(k, watched->guarded, status);
     k->watch.gated_count -= watched->is_gated;
     /* PoCL 3.1 touches a failed event again whenever another that it waited for ends. */
     if (status < 0)

@@ -12,7 +12,8 @@ struct watched {
     struct callback *callback; /* either this, or the rest for a command */
 
     const char *operation;
-    struct tally *tally; /* NULL for a command that does no work */
+    struct tally *tally;            /* NULL for a command that does no work */
+    struct guarded_launch *guarded; /* to be checked at its end (kernel/bounds.h), or NULL */
     size_t bytes;
     double queued;     /* by clock_now(), just before the driver was called */
     bool is_async;     /* else the call itself reports a failure */

@@ -1,0 +1,25 @@
+/* KILN_CHECK=bounds: guard zones that show when a kernel writes outside a buffer.
+ *
+ * The kernel runs on copies of the buffers that it may write. Each copy lies between two zones that
+ * hold a mark. Afterwards the contents are copied back, and the zones are read and compared. The
+ * buffers themselves stay as they were made, so views, vectors and other libraries' buffers are
+ * checked alike. */
+#ifndef RUNTIME_KERNEL_BOUNDS_H
+#define RUNTIME_KERNEL_BOUNDS_H
+
+#include "runtime/kernel/kernel.h"
+#include "runtime/queue/command.h"
+
+/* For a launch whose arguments are set. Queues the copies, passes them to the kernel, and makes the
+ * command wait for them. If it sets command->guarded, bounds_end() must follow the launch. */
+cl_int bounds_begin(kiln *k, struct command *command, const struct launch *launch);
+
+/* Queues the way back, and waits for it unless an event may be holding the launch back. The command
+ * must then be ended, unless this returns the kiln's failure. */
+cl_int bounds_end(kiln *k, struct command *command, const struct launch *launch);
+
+/* For a command that has ended with `status`. Leaves any failure for the next blocking call, and
+ * frees `guarded`. */
+void bounds_conclude(kiln *k, struct guarded_launch *guarded, cl_int status);
+
+#endif
