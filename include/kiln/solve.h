@@ -62,8 +62,9 @@ typedef struct kiln_solver_options {
  * KILN_DOUBLE on a device without it is CL_INVALID_OPERATION. */
 KILN_API kiln_solver *kiln_solver_create(kiln *k, const kiln_solver_options *options);
 
-/* Gets each iteration's relative residual, from iteration 0, in batches. It runs on the caller's
- * thread and must not use the kiln. Returning false cancels the solve after the current batch. */
+/* Gets each iteration's relative residual, from iteration 0, in batches; the scaled one while the
+ * solver steers by that. It runs on the caller's thread and must not use the kiln. Returning false
+ * cancels the solve after the current batch. */
 typedef bool kiln_progress_function(size_t iteration, double residual, void *user_data);
 
 typedef struct kiln_solve_options {
@@ -76,7 +77,7 @@ typedef struct kiln_solve_options {
     cl_mem guess_buffer;
     size_t count; /* the length of the host vectors, if it is to be checked against n */
 
-    double tolerance;      /* for |b - Ax| / |b| in the 2-norm; 1e-8, or 1e-5 for KILN_FLOAT */
+    double tolerance;      /* for `residual` and `scaled_residual`; 1e-8, or 1e-5 for KILN_FLOAT */
     size_t max_iterations; /* 10,000 */
     kiln_progress_function *progress;
     void *user_data;
@@ -110,14 +111,17 @@ typedef enum kiln_solve_outcome {
 typedef struct kiln_solution {
     kiln_solve_outcome outcome;
     const char *outcome_name;  /* such as "zero-diagonal" */
-    bool converged;            /* `residual` is within the tolerance */
+    bool converged;            /* `residual` and `scaled_residual` are within the tolerance */
     kiln_method method;        /* the one that ran last; never KILN_METHOD_AUTO */
     const char *method_name;   /* "jacobi", "cg" or "bicgstab" */
     const char *method_reason; /* why it was chosen; "" if the caller chose */
     size_t iterations;
-    double residual;     /* |b - Ax| / |b|, recomputed from x; NaN if x was not written */
+    double residual;     /* |b - Ax| / |b| in the 2-norm, from x; NaN if x was not written */
     size_t row;          /* from 0, with the zero or the NaN; SIZE_MAX if there is none */
     const char *message; /* the outcome in words, with any advice; it counts rows from 1 */
+
+    /* The residual with each row divided by the size of its terms, so that units do not matter. */
+    double scaled_residual;
 } kiln_solution;
 
 /* Solves on the active queue, and returns when x is written. The same input gives the same bits on

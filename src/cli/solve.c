@@ -22,7 +22,7 @@ static const struct command_option method_option = {
 static const struct command_option tolerance_option = {
     .name = "tol",
     .value = "X",
-    .help = "The bound for |b - Ax| / |b|; 1e-8, or 1e-5 in f32",
+    .help = "Bounds |b - Ax| / |b|, scaled too; 1e-8, 1e-5 in f32",
 };
 static const struct command_option limit_option = {
     .name = "max-iter",

@@ -135,6 +135,31 @@ static void outcome_without_x_keeps_the_old_file_and_valid_json(void **state)
     assert_string_equal(read_bytes("x.mtx", NULL), "old");
 }
 
+static void failed_solve_replaces_an_earlier_answer_only_if_that_is_its_guess(void **state)
+{
+    (void)state;
+    write_system();
+    write_text("x.mtx", DENSE "3 1\n0\n0\n0\n");
+    write_text("other.mtx", DENSE "3 1\n0\n0\n0\n");
+    const char *words = "a.mtx b.mtx --damping 0.5 --max-iter 1 -o x.mtx";
+    assert_contains(solve(3, words).err, "x.mtx is left as it was");
+    solve(3, text_of("%s --guess other.mtx", words));
+    assert_string_equal(read_bytes("x.mtx", NULL), read_bytes("other.mtx", NULL));
+    assert_contains(solve(3, text_of("%s --guess ./x.mtx", words)).err, "holds the last iterate");
+    assert_contains(read_bytes("x.mtx", NULL), "1.25");
+}
+
+/* Rounded to f32, b's last element is zero, and so is x's. Only the small row can tell. */
+static void f32_notices_a_small_row_that_underflows(void **state)
+{
+    (void)state;
+    write_text("a.mtx", SPARSE "3 3 3\n1 1 1\n2 2 1\n3 3 1e-30\n");
+    write_text("b.mtx", DENSE "3 1\n1e-20\n1e-20\n1e-50\n");
+    struct process process = solve(3, "a.mtx b.mtx --method jacobi --precision f32 --json");
+    assert_contains(field_of(process, "message"), "use f64");
+    assert_true(strtod(field_of(process, "scaled_residual"), NULL) > 0.9);
+}
+
 static void zero_right_hand_side_is_answered(void **state)
 {
     (void)state;
@@ -248,6 +273,8 @@ int main(void)
         SCRATCH_TEST(dense_matrix_with_one_more_column_is_augmented),
         SCRATCH_TEST(iteration_limit_leaves_the_last_iterate_and_the_history),
         SCRATCH_TEST(outcome_without_x_keeps_the_old_file_and_valid_json),
+        SCRATCH_TEST(failed_solve_replaces_an_earlier_answer_only_if_that_is_its_guess),
+        SCRATCH_TEST(f32_notices_a_small_row_that_underflows),
         SCRATCH_TEST(zero_right_hand_side_is_answered),
         SCRATCH_TEST(f32_is_judged_by_the_numbers_of_the_file),
         SCRATCH_TEST(f32_goes_on_when_rounding_left_it_just_short),

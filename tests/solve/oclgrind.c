@@ -9,6 +9,19 @@ static void check_methods(struct layout layout)
         layout_check(layout, method, 2, &seed);
 }
 
+/* A penalty on the first row makes every method use the weights. */
+static void check_weighted_methods(cl_device_type tuned_for)
+{
+    struct system system = system_grid(KILN_FLOAT, 5, 4);
+    system.values[0] = 1e20f;
+    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_BICGSTAB; method++) {
+        kiln_solver *solver =
+            system_solver(&system, (kiln_solver_options){.method = method, .tuned_for = tuned_for});
+        assert_outcome(system_solve(&system, solver, (kiln_solve_options){.max_iterations = 2}),
+                       "iteration-limit", "after 2 iterations");
+    }
+}
+
 static void run_every_kernel(cl_device_type tuned_for)
 {
     size_t long_row =
@@ -20,6 +33,7 @@ static void run_every_kernel(cl_device_type tuned_for)
         {KILN_DOUBLE, tuned_for, .n = 19, .longest = long_row, .home = IN_BUFFERS}};
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         check_methods(layouts[i]);
+    check_weighted_methods(tuned_for);
 }
 
 int main(int count, char **arguments)

@@ -106,11 +106,12 @@ static void solution_beyond_the_type_is_not_called_converged(void **state)
     struct system huge = system_of(KILN_FLOAT, 1, VALUES(1e-30), VALUES(1e30));
     struct system tiny = system_of(KILN_DOUBLE, 1, VALUES(1e200), VALUES(1e-200));
     struct system partly = system_of(KILN_FLOAT, 2, VALUES(1e30, 0, 0, 1), VALUES(1e-20, 1e-20));
-    struct system harmless = system_of(KILN_FLOAT, 2, VALUES(1e20, 0, 0, 1), VALUES(1e-28, 1e-20));
+    struct system small_row = system_of(KILN_FLOAT, 2, VALUES(1e20, 0, 0, 1), VALUES(1e-28, 1e-20));
     assert_outcome(SOLVE(huge, AUTO, ), "not-finite", "the solution is beyond the range of f32");
     assert_outcome(SOLVE(tiny, AUTO, ), "not-finite", "the solution is beyond the range of f64");
     assert_outcome(SOLVE(partly, AUTO, ), "not-finite", "the solution is beyond the range of f32");
-    assert_outcome(SOLVE(harmless, AUTO, ), "converged", "after 1 iteration,");
+    assert_outcome(SOLVE(small_row, AUTO, ), "not-finite",
+                   "the solution is beyond the range of f32");
 }
 
 static void limit_of_one_makes_one_iteration(void **state)

@@ -199,7 +199,8 @@ static void check_truth(const struct system *system, struct answer answer, doubl
 {
     const kiln_solution *solution = &answer.solution;
     if (solution->outcome >= KILN_SOLVE_DIVERGED) {
-        assert_true(isnan(solution->residual) && !solution->converged);
+        assert_true(isnan(solution->residual) && isnan(solution->scaled_residual) &&
+                    !solution->converged);
         for (size_t i = 0; i < system->n; i++)
             assert_true(answer.x[i] == UNTOUCHED);
         return;
@@ -207,7 +208,8 @@ static void check_truth(const struct system *system, struct answer answer, doubl
     double residual = system_residual(system, answer.x);
     if (!(fabs(solution->residual - residual) <= residual * 1e-3 + 20 * DBL_EPSILON))
         fail_msg("%s, but the residual is %g", solution->message, residual);
-    assert_int_equal(solution->converged, solution->residual <= tolerance);
+    assert_int_equal(solution->converged,
+                     solution->residual <= tolerance && solution->scaled_residual <= tolerance);
     assert_true(solution->converged || solution->outcome != KILN_SOLVE_CONVERGED);
 }
 

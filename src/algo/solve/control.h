@@ -25,6 +25,7 @@ enum vector {
     VECTOR_B,
     VECTOR_INVERSE, /* of the diagonal */
     VECTOR_R,
+    VECTOR_WEIGHT, /* of each row; see scaling.c */
     VECTOR_X,
     VECTOR_P,
     VECTOR_Q,
@@ -39,6 +40,20 @@ enum vector {
 #define MODE_JACOBI 0
 #define MODE_PRODUCT 1
 #define MODE_RESIDUAL 2
+#define MODE_SIZES 3 /* |A||v| into WEIGHT, where the step is the vector v */
+#define MODE_COUNT 4
+
+/* What a launch of `scale_rows` does. Those before PASS_WEIGH give maxima, and the others sums. */
+enum pass {
+    PASS_ENERGY,   /* the exponent of b * b / diagonal, plus ENERGY_BIAS to make it positive */
+    PASS_ESTIMATE, /* puts a first idea of x's magnitudes into P */
+    PASS_COUPLING,
+    PASS_ESTIMATED_COUPLING,
+    PASS_SOURCES, /* the most that a source lies below its floor, and the nearest above it */
+    PASS_WEIGH,   /* turns sizes into weights, and goes on as PASS_NORMS */
+    PASS_NORMS    /* the weighted squares of the residual, of b and of the diagonal's terms */
+};
+#define ENERGY_BIAS 4096
 
 /* What a launch of `update`, of `judge` or of a product does; chosen by an argument. */
 enum step {
@@ -79,7 +94,9 @@ struct progress {
     unsigned owes_step; /* CG has yet to add this iteration's step to x */
     cell target, ceiling, best, b_norm, damping;
     cell scale, inverse_scale;
-    cell stir; /* 1 if BiCGSTAB's shadow residual is to differ from the residual, else 0 */
+    cell
+        norm_scale; /* what b and a recomputed residual are multiplied by before they are squared */
+    cell stir;      /* 1 if BiCGSTAB's shadow residual is to differ from the residual, else 0 */
     cell alpha, beta, omega, rho;
 };
 

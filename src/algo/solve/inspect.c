@@ -41,10 +41,9 @@ static void run_inspection(kiln_solver *solver, struct error *error)
     }
     cl_mem found = kiln_buffer_from(k, KILN_UNTYPED, sizeof *parts, items, NULL);
     cl_uint4 shape = {{(cl_uint)solver->n, (cl_uint)matrix->pitch, 0, (cl_uint)rows_each}};
-    cl_uint tests_symmetry = solver->method == KILN_METHOD_AUTO || solver->method == KILN_METHOD_CG;
     kiln_run(k, launch_inspection_kernel(solver), kiln_grouped(kiln_1d(items), kiln_1d(group)),
              matrix->values, array_or_null(matrix->columns), array_or_null(matrix->row_starts),
-             solver->vectors, found, shape, tests_symmetry);
+             solver->vectors, found, shape);
     kiln_read(k, found, parts, items * sizeof *parts);
     kiln_release(k, found);
     solver->findings = parts[0];

@@ -1,11 +1,13 @@
 /* Steering a solve. The device iterates and judges by itself, in a run that goes on until it sets a
  * status. The host only keeps its queue full. After each run it recomputes the residual, and ends
- * the solve or starts another run from there. Nothing that it decides depends on time. */
+ * the solve or starts another run from there. Nothing that it decides depends on time.
+ *
+ * A run steers by the plain residual, which is cheaper, until that is seen to miss some rows. From
+ * then on it steers by the scaled one, with the weights that the run before left. */
 #include "algo/solve/solver.h"
 
 #include "base/clock.h"
 
-#include <float.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -22,26 +24,46 @@
 /* A residual may rise this far and still come back, as it does for a triangular matrix. */
 #define MOST_GROWTH 1e12
 
+/* How closely CG's own residual must match the true one for CG to keep its direction. */
+#define MOST_DRIFT 1e-3
+
 struct course {
     double start;  /* the residual of the guess */
     double target; /* for the device's own measure, which may flatter */
     unsigned patience;
     unsigned strikes; /* runs in a row that claimed the target and gained little */
     bool stirs;
+    bool resumes;   /* CG goes on in its direction, where a restart would lose what it has learnt */
+    cell rho;       /* for that, as the last run left it */
+    double claimed; /* the last run's last residual, by the device's own measure */
 };
 
-static double epsilon_of(const kiln_solver *solver)
+/* The measure that the runs steer by. */
+static const struct measure *steering(const struct attempt *attempt)
 {
-    return solver_is_double(solver) ? DBL_EPSILON : FLT_EPSILON;
+    return attempt->solver->is_weighted ? &attempt->scaled : &attempt->plain;
 }
 
-void iterate_recompute_residual(struct attempt *attempt)
+static void recompute_residual(struct attempt *attempt)
 {
     kiln_solver *solver = attempt->solver;
+    struct measure *plain = &attempt->plain;
     launch_multiply(solver, MODE_RESIDUAL, 0);
     struct total total = launch_total(solver, &solver->matrix.share);
-    attempt->solution->residual = sqrt(total.first) / attempt->b_norm;
-    attempt->floor = epsilon_of(solver) * sqrt(total.second_sum) / attempt->b_norm;
+    attempt->solution->residual = plain->residual = sqrt(total.first) / plain->b_norm;
+    plain->floor = solver_epsilon(solver) * sqrt(total.second_sum) / plain->b_norm;
+}
+
+static void reweigh(struct attempt *attempt)
+{
+    attempt->scaled = scaling_weigh(attempt->solver);
+    attempt->solution->scaled_residual = attempt->scaled.residual;
+}
+
+void iterate_assess(struct attempt *attempt)
+{
+    recompute_residual(attempt);
+    reweigh(attempt);
 }
 
 static void report(struct attempt *attempt, double residual)
@@ -64,7 +86,7 @@ static void queue_product(kiln_solver *solver, enum step step)
     launch_judge(solver, step, &solver->matrix.share);
 }
 
-/* `turn` counts from the start of the run. */
+/* `turn` counts from the start of the run, and from 1 if the run resumes the last one. */
 static void queue_iteration(kiln_solver *solver, kiln_method method, unsigned turn)
 {
     if (method == KILN_METHOD_JACOBI) {
@@ -92,7 +114,8 @@ static struct progress first_progress(const struct attempt *attempt, const struc
     const kiln_solver *solver = attempt->solver;
     const kiln_solution *solution = attempt->solution;
     bool is_jacobi = solution->method == KILN_METHOD_JACOBI;
-    double reach = solver->stops_on_change ? 0 : solution->residual * epsilon_of(solver);
+    double reach =
+        solver->stops_on_change ? 0 : steering(attempt)->residual * solver_epsilon(solver);
     return (struct progress){.iteration = (unsigned)solution->iterations,
                              .first = (unsigned)solution->iterations,
                              .limit = (unsigned)attempt->options.max_iterations,
@@ -102,7 +125,9 @@ static struct progress first_progress(const struct attempt *attempt, const struc
                              .target = cell_of(solver, fmax(course->target, reach)),
                              .ceiling = cell_of(solver, fmax(course->start, 1) * MOST_GROWTH),
                              .best = cell_of(solver, INFINITY),
-                             .b_norm = cell_of(solver, attempt->b_norm),
+                             .b_norm = cell_of(solver, steering(attempt)->b_norm),
+                             .norm_scale = cell_of(solver, attempt->norm_scale),
+                             .rho = course->rho,
                              .damping = cell_of(solver, solver->damping),
                              .stir = cell_of(solver, course->stirs)};
 }
@@ -129,7 +154,7 @@ static void bring_x_home(struct attempt *attempt, const struct progress *now)
                   KILN_ASYNC());
 }
 
-static enum status run(struct attempt *attempt, const struct course *course)
+static enum status run(struct attempt *attempt, struct course *course)
 {
     kiln_solver *solver = attempt->solver;
     kiln_method method = attempt->solution->method;
@@ -142,7 +167,7 @@ static enum status run(struct attempt *attempt, const struct course *course)
         double start = clock_now(), before = cell_value(solver, now.best);
         batch = MIN(batch, now.limit - now.first + lag - turn);
         for (unsigned i = 0; i < batch; i++)
-            queue_iteration(solver, method, turn++);
+            queue_iteration(solver, method, course->resumes + turn++);
         if (kiln_read(solver->k, solver->control, (void *)&control, sizeof control))
             break;
         now = control.progress[lag ? turn % 2 : 0];
@@ -154,6 +179,8 @@ static enum status run(struct attempt *attempt, const struct course *course)
         batch = (unsigned)fmin(room, likely_remainder(solver, &now, before, batch));
     }
     attempt->solution->iterations = now.iteration;
+    course->rho = now.rho;
+    course->claimed = cell_value(solver, control.history[now.iteration % HISTORY_LENGTH]);
     if (lag)
         bring_x_home(attempt, &now);
     return (enum status)now.status;
@@ -168,14 +195,15 @@ static bool end_with(const struct attempt *attempt, kiln_solve_outcome outcome)
 
 static bool is_near_floor(const struct attempt *attempt)
 {
-    return attempt->solution->residual <=
-           NEAR_FLOOR * attempt->floor * (1 + fmin(attempt->solver->findings.dominance, 100));
+    const struct measure *measure = steering(attempt);
+    return measure->residual <=
+           NEAR_FLOOR * measure->floor * (1 + fmin(attempt->solver->findings.dominance, 100));
 }
 
 /* A singular matrix lets x grow until rounding swamps the residual. No tolerance helps there. */
 static bool end_at_floor(const struct attempt *attempt, const struct course *course)
 {
-    bool has_lost_ground = attempt->solution->residual > fmax(course->start, 1);
+    bool has_lost_ground = steering(attempt)->residual > fmax(course->start, 1);
     return end_with(attempt, has_lost_ground ? KILN_SOLVE_DIVERGED : KILN_SOLVE_OUT_OF_REACH);
 }
 
@@ -196,20 +224,49 @@ static bool after_breakdown(struct attempt *attempt, struct course *course, doub
     return true;
 }
 
+/* Where the steering measure has to get for both residuals to be within the tolerance. */
+static double needed(const struct attempt *attempt)
+{
+    double residual = steering(attempt)->residual;
+    return attempt->options.tolerance * fmin(residual / attempt->plain.residual, 1);
+}
+
+/* The device reached its target, and yet x is not good enough. */
+static bool after_claim(struct attempt *attempt, struct course *course, double gain)
+{
+    kiln_solver *solver = attempt->solver;
+    double residual = attempt->plain.residual;
+    solver->is_weighted |= residual <= attempt->options.tolerance;
+    course->strikes = gain < 2 ? course->strikes + 1 : 0;
+    course->target = needed(attempt) / (2 << course->strikes);
+    if (!solver->is_weighted)
+        course->target = fmax(course->target, residual / 100);
+    return course->strikes < MOST_STRIKES || end_at_floor(attempt, course);
+}
+
+/* Weights from an early x can be far too large for rows that it had not reached. Growth that new
+ * weights explain away is no divergence. */
+static bool has_diverged(const struct attempt *attempt, const struct course *course,
+                         enum status status)
+{
+    double residual = steering(attempt)->residual;
+    if (status != STATUS_DIVERGED || !isfinite(residual))
+        return !isfinite(residual);
+    return !attempt->solver->is_weighted || residual > fmax(course->start, 1) * sqrt(MOST_GROWTH);
+}
+
 static bool after_run(struct attempt *attempt, struct course *course, enum status status,
                       double gain)
 {
-    const kiln_solution *solution = attempt->solution;
-    double residual = solution->residual;
-    if (status == STATUS_DIVERGED || !isfinite(residual))
+    if (has_diverged(attempt, course, status))
         return end_with(attempt, KILN_SOLVE_DIVERGED);
     if (attempt->solver->stops_on_change && status == STATUS_REACHED)
         return end_with(attempt, KILN_SOLVE_SETTLED);
-    if (!attempt->solver->stops_on_change && residual <= attempt->options.tolerance)
+    if (!attempt->solver->stops_on_change && attempt_has_converged(attempt))
         return end_with(attempt, KILN_SOLVE_CONVERGED);
     if (attempt->is_cancelled)
         return end_with(attempt, KILN_SOLVE_CANCELLED);
-    if (solution->iterations >= attempt->options.max_iterations)
+    if (attempt->solution->iterations >= attempt->options.max_iterations)
         return end_with(attempt, KILN_SOLVE_ITERATION_LIMIT);
     if (status == STATUS_BROKE_DOWN)
         return after_breakdown(attempt, course, gain);
@@ -217,38 +274,56 @@ static bool after_run(struct attempt *attempt, struct course *course, enum statu
         course->patience = (unsigned)fmin(course->patience * 4.0, INT32_MAX);
         return !is_near_floor(attempt) || end_at_floor(attempt, course);
     }
-    /* The device's measure has drifted from the truth. */
-    course->strikes = gain < 2 ? course->strikes + 1 : 0;
-    course->target = fmax(attempt->options.tolerance / (2 << course->strikes), residual / 100);
-    return course->strikes < MOST_STRIKES || end_at_floor(attempt, course);
+    return status == STATUS_DIVERGED || after_claim(attempt, course, gain);
+}
+
+/* Makes one run, and returns whether the solve goes on. */
+static bool advance(struct attempt *attempt, struct course *course)
+{
+    kiln_solver *solver = attempt->solver;
+    if (solver->is_weighted && attempt->solution->method == KILN_METHOD_CG &&
+        scaling_make_room(attempt)) {
+        iterate_assess(attempt);
+        course->resumes = false;
+    }
+    double before = steering(attempt)->residual;
+    enum status status = run(attempt, course);
+    recompute_residual(attempt);
+    double after = solver->is_weighted ? scaling_measure(solver).residual : attempt->plain.residual;
+    course->resumes = attempt->solution->method == KILN_METHOD_CG && status == STATUS_REACHED &&
+                      fabs(course->claimed - after) < MOST_DRIFT * after;
+    reweigh(attempt);
+    if (kiln_status(solver->k))
+        return false;
+    /* Settling takes one step more than the device has judged. */
+    if (attempt->reported == attempt->solution->iterations)
+        report(attempt, after);
+    return after_run(attempt, course, status, before / after);
 }
 
 void iterate(struct attempt *attempt)
 {
     kiln_solver *solver = attempt->solver;
-    kiln_solution *solution = attempt->solution;
-    iterate_recompute_residual(attempt);
+    double tolerance = attempt->options.tolerance;
+    recompute_residual(attempt);
+    bool looks_done = attempt->plain.residual <= tolerance;
+    if (looks_done)
+        reweigh(attempt);
+    else if (solver->is_weighted)
+        attempt->scaled = scaling_estimate(solver);
+    solver->is_weighted |= looks_done;
     if (kiln_status(solver->k))
         return;
-    if (!isfinite(solution->residual)) {
-        solution->outcome = KILN_SOLVE_NOT_FINITE;
-        return;
-    }
-    double tolerance = attempt->options.tolerance;
-    struct course course = {.start = solution->residual,
+    struct course course = {.start = steering(attempt)->residual,
                             .target = tolerance * (solver->stops_on_change ? attempt->scale : 1),
                             .patience = FIRST_PATIENCE};
-    report(attempt, solution->residual);
-    bool goes_on = solver->stops_on_change || solution->residual > tolerance ||
-                   end_with(attempt, KILN_SOLVE_CONVERGED);
-    while (goes_on) {
-        double before = solution->residual;
-        enum status status = run(attempt, &course);
-        iterate_recompute_residual(attempt);
-        /* Settling takes one step more than the device has judged. */
-        if (attempt->reported == solution->iterations && !kiln_status(solver->k))
-            report(attempt, solution->residual);
-        goes_on = !kiln_status(solver->k) &&
-                  after_run(attempt, &course, status, before / solution->residual);
+    if (!isfinite(course.start)) {
+        attempt->solution->outcome = KILN_SOLVE_NOT_FINITE;
+        return;
     }
+    report(attempt, course.start);
+    bool goes_on = solver->stops_on_change || !attempt_has_converged(attempt) ||
+                   end_with(attempt, KILN_SOLVE_CONVERGED);
+    while (goes_on)
+        goes_on = advance(attempt, &course);
 }

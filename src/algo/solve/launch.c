@@ -9,7 +9,7 @@
 
 extern const char solve_control_text[], solve_common_text[], solve_verdict_text[], solve_row_text[],
     solve_dense_gpu_text[], solve_dense_cpu_text[], solve_csr_gpu_text[], solve_csr_cpu_text[],
-    solve_multiply_text[], solve_update_text[], solve_inspect_text[];
+    solve_multiply_text[], solve_update_text[], solve_inspect_text[], solve_scaling_text[];
 
 #define TEXTS(...) ((const char *const[]){solve_control_text, solve_common_text, __VA_ARGS__, NULL})
 
@@ -51,7 +51,7 @@ static bool has_streaming_loads(const kiln_device_info *device)
 }
 
 /* The residual that decides is added up in double precision, where the device has that. */
-static void build_multiply(kiln_solver *solver, unsigned mode)
+static void build_multiply(kiln_solver *solver, unsigned mode, bool is_weighted)
 {
     static const struct {
         const char *name, *text;
@@ -64,13 +64,13 @@ static void build_multiply(kiln_solver *solver, unsigned mode)
     bool is_csr = matrix->row_starts != NULL;
     char options[200];
     if (is_csr)
-        snprintf(options, sizeof options, "-DMODE=%u -DITEMS=%zu%s", mode, tuning->items,
-                 matrix->piece_count ? " -DHAS_LONG_ROWS" : "");
+        snprintf(options, sizeof options, "-DMODE=%u -DIS_WEIGHTED=%d -DITEMS=%zu%s", mode,
+                 is_weighted, tuning->items, matrix->piece_count ? " -DHAS_LONG_ROWS" : "");
     else
         snprintf(options, sizeof options,
-                 "-DMODE=%u -DLANES=%zu -DROWS=%zu -DUNROLL=%zu -DIS_ALIGNED=%d "
+                 "-DMODE=%u -DIS_WEIGHTED=%d -DLANES=%zu -DROWS=%zu -DUNROLL=%zu -DIS_ALIGNED=%d "
                  "-DHAS_STREAMING_LOADS=%d",
-                 mode, tuning->lanes, tuning->rows, tuning->unroll,
+                 mode, is_weighted, tuning->lanes, tuning->rows, tuning->unroll,
                  tuning->for_gpu && matrix->is_aligned,
                  has_streaming_loads(kiln_device_describe(solver->k)));
     struct kernel_recipe recipe = {layouts[is_csr][tuning->for_gpu].name,
@@ -81,17 +81,19 @@ static void build_multiply(kiln_solver *solver, unsigned mode)
     kiln_type sum_type = mode == MODE_RESIDUAL && kiln_device_describe(solver->k)->has_double
                              ? KILN_DOUBLE
                              : solver->type;
-    solver->multiply[mode] = build(solver, recipe, "multiply", sum_type);
+    solver->multiply[mode][is_weighted] = build(solver, recipe, "multiply", sum_type);
     if (matrix->piece_count)
-        solver->add_pieces[mode] = build(solver, recipe, "add_pieces", sum_type);
+        solver->add_pieces[mode][is_weighted] = build(solver, recipe, "add_pieces", sum_type);
 }
 
-static cl_kernel vector_kernel(kiln_solver *solver, cl_kernel *kept, const char *name)
+static cl_kernel vector_kernel(kiln_solver *solver, cl_kernel *kept, const char *name,
+                               bool is_weighted)
 {
     if (!*kept)
         *kept = build(solver,
                       (struct kernel_recipe){"<kiln>/update.cl",
-                                             TEXTS(solve_verdict_text, solve_update_text), ""},
+                                             TEXTS(solve_verdict_text, solve_update_text),
+                                             is_weighted ? "-DIS_WEIGHTED=1" : "-DIS_WEIGHTED=0"},
                       name, solver->type);
     return *kept;
 }
@@ -111,55 +113,96 @@ void launch_multiply(kiln_solver *solver, unsigned mode, unsigned step)
 {
     kiln *k = solver->k;
     const struct matrix *matrix = &solver->matrix;
-    if (!solver->multiply[mode] || (matrix->piece_count && !solver->add_pieces[mode]))
-        build_multiply(solver, mode);
+    bool is_weighted =
+        solver->is_weighted &&
+        (mode == MODE_JACOBI || (mode == MODE_PRODUCT && step == STEP_BICGSTAB_SECOND_PRODUCT));
+    cl_kernel *multiply = &solver->multiply[mode][is_weighted];
+    cl_kernel *add_pieces = &solver->add_pieces[mode][is_weighted];
+    if (!*multiply || (matrix->piece_count && !*add_pieces))
+        build_multiply(solver, mode, is_weighted);
     cl_uint4 shape = shape_of(solver, &matrix->share);
     kiln_range range = in_groups(solver, matrix->share.groups + (mode == MODE_JACOBI));
     if (!matrix->row_starts) {
-        kiln_run(k, solver->multiply[mode], range, matrix->values, solver->vectors, solver->control,
-                 shape, step);
+        kiln_run(k, *multiply, range, matrix->values, solver->vectors, solver->control, shape,
+                 step);
         return;
     }
     kiln_argument columns = kiln_untyped(matrix->columns);
     if (matrix->piece_count)
-        kiln_run(k, solver->add_pieces[mode], in_groups(solver, matrix->piece_count),
-                 matrix->values, columns, matrix->pieces, matrix->piece_sums, solver->vectors,
-                 solver->control, shape, step);
-    kiln_run(k, solver->multiply[mode], range, matrix->values, columns,
-             kiln_untyped(matrix->row_starts), matrix->blocks,
-             matrix->piece_count ? kiln_untyped(matrix->piece_sums) : kiln_null(), solver->vectors,
-             solver->control, shape, step);
+        kiln_run(k, *add_pieces, in_groups(solver, matrix->piece_count), matrix->values, columns,
+                 matrix->pieces, matrix->piece_sums, solver->vectors, solver->control, shape, step);
+    kiln_run(k, *multiply, range, matrix->values, columns, kiln_untyped(matrix->row_starts),
+             matrix->blocks, matrix->piece_count ? kiln_untyped(matrix->piece_sums) : kiln_null(),
+             solver->vectors, solver->control, shape, step);
 }
 
 void launch_update(kiln_solver *solver, enum step step)
 {
-    kiln_run(solver->k, vector_kernel(solver, &solver->update, "update"),
+    bool is_weighted =
+        solver->is_weighted &&
+        (step == STEP_CG_RESIDUAL || step == STEP_BICGSTAB_START || step == STEP_BICGSTAB_RESIDUAL);
+    kiln_run(solver->k, vector_kernel(solver, &solver->update[is_weighted], "update", is_weighted),
              in_groups(solver, solver->vector_share.groups), solver->vectors, solver->control,
              shape_of(solver, &solver->vector_share), (cl_uint)step);
 }
 
 void launch_judge(kiln_solver *solver, enum step step, const struct share *share)
 {
-    kiln_run(solver->k, vector_kernel(solver, &solver->judge, "judge"), in_groups(solver, 1),
+    kiln_run(solver->k, vector_kernel(solver, &solver->judge, "judge", false), in_groups(solver, 1),
              solver->control, (cl_uint)share->groups, (cl_uint)step);
+}
+
+/* The first `count` numbers that the last launch's groups left, for free(); NULL on failure. */
+static void *read_partials(kiln_solver *solver, size_t count)
+{
+    void *partials = malloc(solver_bytes(solver, count));
+    if (!partials)
+        report_out_of_memory(solver->k, "kiln_solve");
+    else if (!kiln_read_at(solver->k, solver->control, sizeof(struct control), partials,
+                           solver_bytes(solver, count), NULL))
+        return partials;
+    free(partials);
+    return NULL;
 }
 
 struct total launch_total(kiln_solver *solver, const struct share *share)
 {
     struct total total = {0};
     size_t count = 2 * share->groups;
-    void *pairs = malloc(solver_bytes(solver, count));
-    if (!pairs)
-        report_out_of_memory(solver->k, "kiln_solve");
-    if (pairs && !kiln_read_at(solver->k, solver->control, sizeof(struct control), pairs,
-                               solver_bytes(solver, count), NULL)) {
-        for (size_t i = 0; i < count; i += 2) {
-            double second = solver_element(solver, pairs, i + 1);
-            total.first += solver_element(solver, pairs, i);
-            total.second_sum += second;
-            total.second_largest = fmax(total.second_largest, second);
-        }
+    void *pairs = read_partials(solver, count);
+    for (size_t i = 0; pairs && i < count; i += 2) {
+        double second = solver_element(solver, pairs, i + 1);
+        total.first += solver_element(solver, pairs, i);
+        total.second_sum += second;
+        total.second_largest = fmax(total.second_largest, second);
     }
     free(pairs);
     return total;
+}
+
+static kiln_argument number(const kiln_solver *solver, double value)
+{
+    cell own = cell_of(solver, value);
+    return kiln_scalar(solver->type, &own, solver_bytes(solver, 1));
+}
+
+struct triple launch_scaling(kiln_solver *solver, enum pass pass, struct triple floors)
+{
+    const struct share *share = &solver->vector_share;
+    if (!solver->scale_rows)
+        solver->scale_rows = build(
+            solver, (struct kernel_recipe){"<kiln>/scaling.cl", TEXTS(solve_scaling_text), ""},
+            "scale_rows", solver->type);
+    kiln_run(solver->k, solver->scale_rows, in_groups(solver, share->groups), solver->vectors,
+             solver->control, shape_of(solver, share), (cl_uint)pass, number(solver, floors.first),
+             number(solver, floors.second), number(solver, floors.third));
+    double totals[3] = {0};
+    size_t count = 3 * share->groups;
+    void *results = read_partials(solver, count);
+    for (size_t i = 0; results && i < count; i++) {
+        double own = solver_element(solver, results, i);
+        totals[i % 3] = pass < PASS_WEIGH ? fmax(totals[i % 3], own) : totals[i % 3] + own;
+    }
+    free(results);
+    return (struct triple){totals[0], totals[1], totals[2]};
 }

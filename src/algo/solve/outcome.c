@@ -1,6 +1,8 @@
 /* A solve's outcome in words, with advice. */
 #include "algo/solve/solver.h"
 
+#include <math.h>
+
 /* A residual that stops above this says more about the matrix than about the tolerance. */
 #define USELESS_RESIDUAL 0.01
 
@@ -41,6 +43,12 @@ static void describe_obstacle(const struct attempt *attempt, struct buffer *text
                       solver_is_double(attempt->solver) ? "f64" : "f32");
 }
 
+static bool is_only_rounding_in_large_rows(const struct attempt *attempt)
+{
+    const kiln_solution *solution = attempt->solution;
+    return solution->scaled_residual <= fmin(attempt->options.tolerance, solution->residual / 100);
+}
+
 static void describe_iterations(const struct attempt *attempt, struct buffer *text)
 {
     static const char *const events[] = {[KILN_SOLVE_CONVERGED] = "converged",
@@ -52,20 +60,32 @@ static void describe_iterations(const struct attempt *attempt, struct buffer *te
                                          [KILN_SOLVE_DIVERGED] = "diverged"};
     const kiln_solution *solution = attempt->solution;
     bool is_double = solver_is_double(attempt->solver);
+    double residual = attempt->solver->is_weighted ? solution->scaled_residual : solution->residual;
     buffer_format(text, "%s after %zu iteration%s", events[solution->outcome], solution->iterations,
                   solution->iterations == 1 ? "" : "s");
     if (solution->outcome != KILN_SOLVE_DIVERGED)
         buffer_format(text, ", at a relative residual of %.3g", solution->residual);
+    bool hides_rows =
+        solution->scaled_residual > fmax(attempt->options.tolerance, solution->residual);
+    if (solution->outcome != KILN_SOLVE_DIVERGED && hides_rows)
+        buffer_format(text, " (%.3g with the rows scaled)", solution->scaled_residual);
     bool is_rounding_suspect = !is_double && solution->method != KILN_METHOD_JACOBI &&
                                solution->outcome != KILN_SOLVE_BREAKDOWN;
-    if (solution->outcome == KILN_SOLVE_OUT_OF_REACH && solution->residual > USELESS_RESIDUAL)
+    if (solution->outcome == KILN_SOLVE_OUT_OF_REACH && residual > USELESS_RESIDUAL)
         buffer_format(text, "; the matrix is singular, or too badly conditioned for %s",
                       is_double ? "f64" : "f32: try f64");
+    else if (solution->outcome == KILN_SOLVE_OUT_OF_REACH &&
+             is_only_rounding_in_large_rows(attempt))
+        buffer_format(
+            text,
+            "; with the rows scaled it is only %.3g, so x is good, but some rows are so much "
+            "larger than b that their rounding exceeds the tolerance: scale them down",
+            solution->scaled_residual);
     else if (solution->outcome == KILN_SOLVE_OUT_OF_REACH)
         buffer_format(
             text, "; a tolerance of %g is out of %s's reach for this matrix, so raise it%s",
             attempt->options.tolerance, is_double ? "f64" : "f32", is_double ? "" : " or use f64");
-    else if (solution->outcome == KILN_SOLVE_ITERATION_LIMIT && solution->residual < 1)
+    else if (solution->outcome == KILN_SOLVE_ITERATION_LIMIT && residual < 1)
         buffer_format(text, "; allow more iterations; if that does not help, %s",
                       advice_on_method(attempt));
     else if (solution->outcome > KILN_SOLVE_SETTLED && solution->outcome != KILN_SOLVE_CANCELLED)

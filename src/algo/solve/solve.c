@@ -1,7 +1,6 @@
 /* One solve, from the caller's vectors to the caller's x. */
 #include "algo/solve/solver.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -91,15 +90,6 @@ static void load_last_column(const kiln_solver *solver)
                         KILN_ASYNC());
 }
 
-static struct total prepare_step(kiln_solver *solver, enum step step, double scale)
-{
-    struct progress progress = {.scale = cell_of(solver, scale),
-                                .inverse_scale = cell_of(solver, 1 / scale)};
-    kiln_write(solver->k, solver->control, (void *)&progress, sizeof progress);
-    launch_update(solver, step);
-    return launch_total(solver, &solver->vector_share);
-}
-
 static size_t find_not_finite(const kiln_solver *solver, enum vector vector)
 {
     size_t size = solver_bytes(solver, solver->n), row = 0;
@@ -120,35 +110,23 @@ static void stop_at(struct attempt *attempt, kiln_solve_outcome outcome, size_t 
     attempt->not_finite = not_finite;
 }
 
-/* The methods add up r * r, and CG r * r / diagonal too. With b near the diagonal's fourth root,
- * those two lie equally far from the ends of the type's range. */
-static double choose_scale(const kiln_solver *solver, double largest_in_b)
-{
-    int widest = (solver_is_double(solver) ? DBL_MAX_EXP : FLT_MAX_EXP) - 3;
-    int diagonal = (solver->findings.least_exponent + solver->findings.most_exponent) / 2;
-    return ldexp(1, MAX(-widest, MIN(diagonal / 4 - ilogb(largest_in_b), widest)));
-}
-
 /* Returns whether x survives. If elements underflow, the residual is that of what is left. */
 static bool unscale(struct attempt *attempt)
 {
-    kiln_solver *solver = attempt->solver;
-    struct total total = prepare_step(solver, STEP_UNSCALE, 1 / attempt->scale);
+    struct total total = scaling_step(attempt, STEP_UNSCALE, 1 / attempt->scale);
     if (isnan(total.first))
         return false;
     if (total.second_largest == 0)
         return true;
-    prepare_step(solver, STEP_UNSCALE, attempt->scale);
-    iterate_recompute_residual(attempt);
-    prepare_step(solver, STEP_UNSCALE, 1 / attempt->scale);
-    return attempt->solution->outcome != KILN_SOLVE_CONVERGED ||
-           attempt->solution->residual <= attempt->options.tolerance;
+    scaling_step(attempt, STEP_UNSCALE, attempt->scale);
+    iterate_assess(attempt);
+    scaling_step(attempt, STEP_UNSCALE, 1 / attempt->scale);
+    return attempt->solution->outcome != KILN_SOLVE_CONVERGED || attempt_has_converged(attempt);
 }
 
 static void solve_scaled(struct attempt *attempt, double largest_in_b)
 {
-    attempt->scale = choose_scale(attempt->solver, largest_in_b);
-    attempt->b_norm = sqrt(prepare_step(attempt->solver, STEP_SCALE, attempt->scale).first);
+    scaling_start(attempt, largest_in_b);
     iterate(attempt);
     if (attempt->solution->outcome < KILN_SOLVE_DIVERGED && !unscale(attempt))
         stop_at(attempt, KILN_SOLVE_NOT_FINITE, SIZE_MAX, "the solution");
@@ -157,7 +135,7 @@ static void solve_scaled(struct attempt *attempt, double largest_in_b)
 static void solve_loaded(struct attempt *attempt)
 {
     kiln_solver *solver = attempt->solver;
-    struct total total = prepare_step(solver, STEP_MEASURE, 1);
+    struct total total = scaling_step(attempt, STEP_MEASURE, 1);
     if (isnan(total.first)) {
         size_t row = find_not_finite(solver, VECTOR_B);
         stop_at(attempt, KILN_SOLVE_NOT_FINITE,
@@ -166,7 +144,7 @@ static void solve_loaded(struct attempt *attempt)
     } else if (total.second_largest == 0) {
         clear_vectors(solver, VECTOR_X, 1);
         attempt->solution->outcome = KILN_SOLVE_ZERO_RIGHT_HAND_SIDE;
-        attempt->solution->residual = 0;
+        attempt->solution->residual = attempt->solution->scaled_residual = 0;
     } else {
         solve_scaled(attempt, total.second_largest);
     }
@@ -224,8 +202,8 @@ const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver, const kiln_solve_o
     if (solution->outcome < KILN_SOLVE_DIVERGED)
         store_x(solver, &attempt.options);
     else
-        solution->residual = NAN;
-    solution->converged = solution->residual <= attempt.options.tolerance;
+        solution->residual = solution->scaled_residual = NAN;
+    solution->converged = attempt_has_converged(&attempt);
     outcome_describe(&attempt);
     return kiln_status(k) ? NULL : solution;
 }

@@ -8,6 +8,8 @@
 
 #include <kiln/solve.h>
 
+#include <float.h>
+
 #define LEAST_GPU_GROUP 8
 
 /* How a launch divides its units among groups. */
@@ -50,7 +52,10 @@ struct kiln_solver {
     unsigned vector_count;
     bool is_spoiled; /* the last solve may have left NaN in the vectors */
     struct share vector_share;
-    cl_kernel multiply[3], add_pieces[3], update, judge; /* built when first needed */
+    bool is_weighted; /* the iterations weigh the rows in their dot products */
+
+    /* Built when first needed. The last index says whether a kernel uses the weights. */
+    cl_kernel multiply[MODE_COUNT][2], add_pieces[MODE_COUNT][2], update[2], judge, scale_rows;
 
     kiln_solution solution;
     struct buffer message;
@@ -59,6 +64,11 @@ struct kiln_solver {
 static inline bool solver_is_double(const kiln_solver *solver)
 {
     return solver->type == KILN_DOUBLE;
+}
+
+static inline double solver_epsilon(const kiln_solver *solver)
+{
+    return solver_is_double(solver) ? DBL_EPSILON : FLT_EPSILON;
 }
 
 static inline size_t solver_bytes(const kiln_solver *solver, size_t count)
@@ -102,7 +112,7 @@ cl_int matrix_prepare(kiln_solver *solver, const kiln_solver_options *options, s
 /* inspect.c: fills the inverse diagonal and the findings, and settles the method. */
 cl_int inspect_matrix(kiln_solver *solver, struct error *error);
 
-/* launch.c: nothing waits but launch_total(). */
+/* launch.c: nothing waits but launch_total() and launch_scaling(). */
 struct share launch_share(const kiln_solver *solver, size_t units);
 cl_kernel launch_inspection_kernel(kiln_solver *solver);
 void launch_multiply(kiln_solver *solver, unsigned mode, unsigned step);
@@ -115,13 +125,28 @@ struct total {
 };
 struct total launch_total(kiln_solver *solver, const struct share *share);
 
+/* Runs a pass of scaling.cl, and combines its groups' results. Some passes need the `floors`. */
+struct triple {
+    double first, second, third;
+};
+struct triple launch_scaling(kiln_solver *solver, enum pass pass, struct triple floors);
+
+/* How good x is, with the rows as they are or with weights. */
+struct measure {
+    double residual; /* relative to b_norm */
+    double b_norm;
+    double floor; /* the residual that rounding x alone would leave */
+    double depth; /* the factor by which the weights reach below the usual sizes of rows */
+};
+
 /* One solve. The system is scaled by a power of two that keeps its squares from overflowing or
  * vanishing. */
 struct attempt {
     kiln_solver *solver;
     kiln_solve_options options;
-    double scale, b_norm;
-    double floor;    /* the residual that rounding x alone would leave */
+    double scale, norm_scale;
+    bool is_scaled_high;
+    struct measure plain, scaled;
     size_t reported; /* iterations that the callback has had */
     bool is_cancelled;
     const char *not_finite;  /* for that outcome: what is; NULL for the guess's residual */
@@ -130,7 +155,31 @@ struct attempt {
 
 /* iterate.c: from the scaled b and x to an outcome, with x in its place again. */
 void iterate(struct attempt *attempt);
-void iterate_recompute_residual(struct attempt *attempt);
+
+/* Recomputes both residuals from A, b and x. */
+void iterate_assess(struct attempt *attempt);
+
+static inline bool attempt_has_converged(const struct attempt *attempt)
+{
+    return attempt->solution->residual <= attempt->options.tolerance &&
+           attempt->solution->scaled_residual <= attempt->options.tolerance;
+}
+
+/* scaling.c: one of the steps that measure b and x, or multiply them by `scale`. */
+struct total scaling_step(const struct attempt *attempt, enum step step, double scale);
+
+/* Scales b and x, and decides whether the first run is weighted. */
+void scaling_start(struct attempt *attempt, double largest_in_b);
+
+/* Scales them up if the weights reach rows so small that CG's sums would underflow, and returns
+ * whether it did. The residual and the weights are then out of date, and runs must be weighted. */
+bool scaling_make_room(struct attempt *attempt);
+
+/* These measure the residual that is in R: with new weights from x, with new weights for an x that
+ * is still a guess, and with the weights as they are. Estimating overwrites P. */
+struct measure scaling_weigh(kiln_solver *solver);
+struct measure scaling_estimate(kiln_solver *solver);
+struct measure scaling_measure(kiln_solver *solver);
 
 /* outcome.c: fills in the solution's texts. */
 void outcome_describe(const struct attempt *attempt);

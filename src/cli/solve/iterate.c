@@ -31,7 +31,7 @@ static kiln_solver *create_solver(kiln *k, const struct solve_request *request,
         .struct_size = sizeof options,
         .type = request->type,
         .n = matrix->rows,
-        .values = rounded ? (void *)rounded : matrix->values,
+        .values_array = rounded ? KILN_INPUT(rounded) : KILN_INPUT(matrix->values),
         .augmented = matrix->columns > matrix->rows,
         .row_starts = matrix->row_starts,
         .columns = matrix->column_indices,
@@ -78,6 +78,8 @@ static char *describe_checked(const kiln_solution *solution, double tolerance)
     char *text = format_text("%s after %zu iteration%s, at a relative residual of %.3g",
                              events[solution->outcome], solution->iterations,
                              plural(solution->iterations), solution->residual);
+    if (solution->scaled_residual > fmax(tolerance, solution->residual))
+        append_text(&text, " (%.3g with the rows scaled)", solution->scaled_residual);
     const char *advice = strchr(solution->message, ';');
     if (solution->outcome == KILN_SOLVE_OUT_OF_REACH)
         append_text(&text,
@@ -92,7 +94,8 @@ static char *describe_checked(const kiln_solution *solution, double tolerance)
 static void judge(const struct solve_request *request, struct result *result)
 {
     kiln_solution *solution = &result->solution;
-    solution->converged = solution->residual <= request->tolerance;
+    solution->converged =
+        solution->residual <= request->tolerance && solution->scaled_residual <= request->tolerance;
     bool falls_short = !solution->converged && solution->outcome == KILN_SOLVE_CONVERGED;
     if (solution->converged && !request->stop_on_change)
         change_outcome(solution, KILN_SOLVE_CONVERGED, "converged");
@@ -109,8 +112,9 @@ static bool solve_in_f32(struct run *run)
     kiln_solution *solution = &run->result->solution;
     size_t n = run->system->matrix.rows;
     float *b = round_to_f32(run->system->b, n), *x = round_to_f32(run->system->guess, n);
-    run->options.b = b;
-    run->options.guess = run->options.x = x;
+    run->options.b_array = KILN_INPUT(b);
+    run->options.guess_array = KILN_INPUT(x);
+    run->options.x_array = KILN_OUTPUT(x);
     bool is_written = solve_once(run);
     for (int round = 0; is_written && solution->outcome != KILN_SOLVE_ZERO_RIGHT_HAND_SIDE;
          round++) {
@@ -118,6 +122,8 @@ static bool solve_in_f32(struct run *run)
             run->result->x[i] = x[i];
         run->options.tolerance = solution->residual / 2;
         solution->residual = system_residual(run->system, run->result->x);
+        solution->scaled_residual =
+            fmax(solution->scaled_residual, system_underflow_error(run->system, run->result->x));
         if (solution->residual <= request->tolerance || solution->outcome != KILN_SOLVE_CONVERGED ||
             solution->iterations >= request->max_iterations || run->options.tolerance == 0 ||
             round == MAX_TIGHTENINGS) {
@@ -133,9 +139,9 @@ static bool solve_in_f32(struct run *run)
 
 static bool solve_in_f64(struct run *run)
 {
-    run->options.b = run->system->b;
-    run->options.guess = run->system->guess;
-    run->options.x = run->result->x;
+    run->options.b_array = KILN_INPUT(run->system->b);
+    run->options.guess_array = KILN_INPUT(run->system->guess);
+    run->options.x_array = KILN_OUTPUT(run->result->x);
     return solve_once(run);
 }
 

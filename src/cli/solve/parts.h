@@ -44,6 +44,9 @@ enum status system_check_f32(const struct system *system);
 /* |b - Ax| / |b|, for numbers in the range of f32 and a b that is not zero. */
 double system_residual(const struct system *system, const double *x);
 
+/* How far the numbers that underflow in f32 can move an element of x, over the largest element. */
+double system_underflow_error(const struct system *system, const double *x);
+
 struct result {
     kiln_solution solution; /* of all rounds together; its strings are the solver's */
     char *message;          /* in place of the solution's */

@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -60,16 +61,22 @@ static void print_x(size_t n, const double *x)
         report("these are the first %zu of %zu values; -o FILE or a pipe gets them all", shown, n);
 }
 
+static json_t *number_or_null(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
 static enum status print_summary(const struct solve_request *request, size_t n,
                                  const struct result *result)
 {
     const kiln_solution *solution = &result->solution;
     json_error_t error;
     /* clang-format off */
-    json_t *summary = json_pack_ex(&error, 0, "{sb sI so ss ss ss ss ss sf sI sf}",
+    json_t *summary = json_pack_ex(&error, 0, "{sb sI so so ss ss ss ss ss sf sI sf}",
         "converged", solution->converged,
         "iterations", (json_int_t)solution->iterations,
-        "residual", isfinite(solution->residual) ? json_real(solution->residual) : json_null(),
+        "residual", number_or_null(solution->residual),
+        "scaled_residual", number_or_null(solution->scaled_residual),
         "method", solution->method_name,
         "method_reason", solution->method_reason,
         "outcome", solution->outcome_name,
@@ -91,6 +98,14 @@ static void tell_outcome(const struct solve_request *request, const struct resul
            solution->outcome > KILN_SOLVE_SETTLED ? "did not converge: " : "", result->message);
 }
 
+/* A file that is also the guess is a solve in progress, which the last iterate carries on. */
+static bool holds_earlier_result(const struct solve_request *request)
+{
+    struct stat facts;
+    return stat(request->output_path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0 &&
+           !file_is_same(request->output_path, request->guess_path);
+}
+
 /* Files come first, because a reader such as `head` may end the program while it prints. */
 enum status result_publish(const struct solve_request *request, size_t n,
                            const struct result *result)
@@ -101,6 +116,10 @@ enum status result_publish(const struct solve_request *request, size_t n,
     tell_outcome(request, result);
     if (path && !result->x)
         report("there is no x, so %s is not written", path);
+    else if (path && !is_answer && holds_earlier_result(request))
+        report("%s is left as it was, because the last iterate is no answer; to save that, name a "
+               "new file",
+               path);
     else if (path && save_x(request, n, result->x))
         status = STATUS_FAILED;
     else if (path && !is_answer)

@@ -185,7 +185,7 @@ float *round_to_f32(const double *values, size_t count)
     return rounded;
 }
 
-/* A tiny value beside larger ones may vanish: the residual shows whether that mattered. */
+/* A tiny value beside larger ones may vanish: the residuals show whether that mattered. */
 static enum status check_range(const char *name, const double *values, size_t count, double least)
 {
     double largest = 0;
@@ -220,4 +220,29 @@ double system_residual(const struct system *system, const double *x)
         b_squares += system->b[row] * system->b[row];
     }
     return sqrt(residual_squares) / sqrt(b_squares);
+}
+
+static double lost_in_f32(double value)
+{
+    return fabs(value) < FLT_MIN ? fabs(value - (float)value) : 0;
+}
+
+double system_underflow_error(const struct system *system, const double *x)
+{
+    const struct market_matrix *matrix = &system->matrix;
+    const uint32_t *starts = matrix->row_starts;
+    double largest_error = 0, largest_x = 0;
+    for (size_t row = 0; row < matrix->rows; row++) {
+        size_t start = starts ? starts[row] : row * matrix->columns;
+        size_t end = starts ? starts[row + 1] : start + matrix->rows;
+        double lost = lost_in_f32(system->b[row]), diagonal = 0;
+        for (size_t at = start; at < end; at++) {
+            size_t column = starts ? matrix->column_indices[at] : at - start;
+            lost += lost_in_f32(matrix->values[at]) * fabs(x[column]);
+            diagonal += column == row ? matrix->values[at] : 0;
+        }
+        largest_error = fmax(largest_error, lost / fabs(diagonal));
+        largest_x = fmax(largest_x, fabs(x[row]));
+    }
+    return largest_error / largest_x;
 }

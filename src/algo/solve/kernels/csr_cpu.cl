@@ -23,11 +23,11 @@ INLINE sum add_entries(__global const real *values, __global const uint *columns
     for (; i + 4 <= length; i += 4)
 #pragma unroll
         for (size_t j = 0; j < 4; j++)
-            own[j] += (sum)values[i + j] * in[columns[i + j]];
+            own[j] += TERM((sum)values[i + j], in[columns[i + j]]);
 #pragma unroll
     for (size_t j = 0; j < 3; j++)
         if (i + j < length)
-            own[j] += (sum)values[i + j] * in[columns[i + j]];
+            own[j] += TERM((sum)values[i + j], in[columns[i + j]]);
     return (own[0] + own[1]) + (own[2] + own[3]);
 }
 

@@ -25,7 +25,7 @@ INLINE sum add_entries(__global const real *values, __global const uint *columns
 #pragma unroll
     for (uint i = 0; i < ITEMS; i++) {
         uint entry = get_local_id(0) + i * GROUP, safe = min(entry, length - 1);
-        sum product = (sum)values[safe] * in[columns[safe]];
+        sum product = TERM((sum)values[safe], in[columns[safe]]);
         own += entry < length ? product : 0;
     }
     return own;
@@ -69,7 +69,8 @@ INLINE pair multiply_block(MATRIX_PARAMETERS(const), struct job job, struct bloc
     }
 #pragma unroll
     for (uint i = 0; i < ITEMS; i++)
-        room->products[item + i * GROUP] = (sum)entries->values[i] * job.in[entries->columns[i]];
+        room->products[item + i * GROUP] =
+            TERM((sum)entries->values[i], job.in[entries->columns[i]]);
     load_entries(entries, values, columns, next);
     barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -24,7 +24,7 @@ INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape,
         sums x = to_sums(load_reals(i, job.in));
 #pragma unroll
         for (uint r = 0; r < ROWS; r++)
-            wide[r] += to_sums(load_reals(i, rows[r])) * x;
+            wide[r] += TERM(to_sums(load_reals(i, rows[r])), x);
     }
     sum products[ROWS];
 #pragma unroll
@@ -32,7 +32,7 @@ INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape,
         products[r] = add_lanes(wide[r]);
     for (uint r = 0, row = unit * ROWS; r < ROWS && row < n; r++, row++) {
         for (uint i = whole * WIDTH; i < n; i++)
-            products[r] += (sum)rows[r][i] * job.in[i];
+            products[r] += TERM((sum)rows[r][i], job.in[i]);
         total = finish_row(job, row, load_row(job, row), products[r], total);
     }
     return total;

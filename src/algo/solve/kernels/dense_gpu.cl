@@ -43,8 +43,8 @@ INLINE void add_vectors(__global const real *rows[ROWS], __global const real *in
 #pragma unroll
         for (uint r = 0; r < ROWS; r++)
             if (i < count)
-                wide[r] += to_sums(entries[i][r]) *
-                           to_sums(((__global const reals *)in + first)[i * LANES]);
+                wide[r] += TERM(to_sums(entries[i][r]),
+                                to_sums(((__global const reals *)in + first)[i * LANES]));
 }
 
 INLINE void add_rows(__global const real *rows[ROWS], __global const real *in, uint n, uint lane,
@@ -70,7 +70,7 @@ INLINE void add_rows(__global const real *rows[ROWS], __global const real *in, u
     for (uint i = whole * WIDTH + lane; i < n; i += LANES) {
 #pragma unroll
         for (uint r = 0; r < ROWS; r++)
-            products[r] += (sum)rows[r][i] * in[i];
+            products[r] += TERM((sum)rows[r][i], in[i]);
     }
 }
 

@@ -17,7 +17,7 @@ INLINE uint2 hash_entry(uint row, uint column, real value)
 
 __kernel void inspect(__global const real *values, __global const uint *columns,
                       __global const uint *row_starts, __global real *vectors,
-                      __global struct findings *all, uint4 shape, uint tests_symmetry)
+                      __global struct findings *all, uint4 shape)
 {
     uint n = SHAPE_N(shape), first = get_global_id(0) * SHAPE_UNITS_PER_GROUP(shape);
     struct findings found = {NO_ROW, NO_ROW, NO_ROW, 0, 0, INT_MAX, INT_MIN};
@@ -34,7 +34,7 @@ __kernel void inspect(__global const real *values, __global const uint *columns,
             zero += 0 * value;
             diagonal += column == row ? value : 0;
             others += column == row ? 0 : fabs(value);
-            if (tests_symmetry && column != row && value != 0)
+            if (column != row && value != 0)
                 asymmetry += hash_entry(row, column, value) * (column > row ? 1u : -1u);
         }
         real inverse = 1 / diagonal;

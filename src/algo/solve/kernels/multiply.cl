@@ -4,6 +4,9 @@
  * the launch before, while the others already make the next. With three iterates in rotation, the
  * one that is judged is still there when the verdict is known. */
 
+/* These modes work whatever the status is. */
+#define IS_BETWEEN_RUNS (MODE == MODE_RESIDUAL || MODE == MODE_SIZES)
+
 #ifndef HAS_OWN_LOOP
 INLINE pair multiply_units(MATRIX_PARAMETERS(const), struct job job, uint4 shape, uint first,
                            uint end, pair total, __local struct room *room)
@@ -41,9 +44,11 @@ __kernel IN_GROUPS void multiply(MATRIX_PARAMETERS(restrict), __global real *vec
     __local struct room room;
     const uint judges = MODE == MODE_JACOBI;
     __global const struct progress *progress = progress_for(control, step);
-    struct job job = job_for(vectors, SHAPE_N(shape), step, progress->damping.value);
+    struct job job =
+        job_for(vectors, SHAPE_N(shape), step,
+                MODE == MODE_RESIDUAL ? progress->norm_scale.value : progress->damping.value);
     bool is_judge = judges && get_group_id(0) == 0;
-    bool multiplies = !is_judge && (MODE == MODE_RESIDUAL || progress->status == STATUS_RUNNING);
+    bool multiplies = !is_judge && (IS_BETWEEN_RUNS || progress->status == STATUS_RUNNING);
 
     /* Every other iteration goes backwards, and so starts with what is still in the cache. */
     uint groups = get_num_groups(0) - judges, group = get_group_id(0) - judges,
@@ -72,7 +77,7 @@ __kernel IN_GROUPS void add_pieces(__global const real *values, __global const u
                                    uint4 shape, uint step)
 {
     __local sum room[GROUP];
-    if (MODE != MODE_RESIDUAL && progress_for(control, step)->status != STATUS_RUNNING)
+    if (!IS_BETWEEN_RUNS && progress_for(control, step)->status != STATUS_RUNNING)
         return;
     uint2 piece = pieces[get_group_id(0)];
     sum own = add_entries(values + piece.x, columns + piece.x,

@@ -1,19 +1,30 @@
 /* What each mode does with a row's product. The layouts call these, and so know of no method. */
 
+/* One term of a row's product. This is a macro, so that a * x can be fused with the addition. */
+#if MODE == MODE_SIZES
+#define TERM(a, x) fabs((a) * (x))
+#else
+#define TERM(a, x) ((a) * (x))
+#endif
+
 struct job {
     __global const real *in;
     __global real *out;
     __global const real *other; /* b, or what the product is multiplied with */
     __global const real *inverse;
-    real damping;
+    __global const real *weights;
+    real factor; /* Jacobi's damping, or the residual's norm_scale */
 };
 
-INLINE struct job job_for(__global real *vectors, uint n, uint step, real damping)
+INLINE struct job job_for(__global real *vectors, uint n, uint step, real factor)
 {
     uint in = VECTOR_X, out = VECTOR_R, other = VECTOR_B;
     if (MODE == MODE_JACOBI) {
         in = VECTOR_X + step % 3;
         out = VECTOR_X + (step + 1) % 3;
+    } else if (MODE == MODE_SIZES) {
+        in = step;
+        out = VECTOR_WEIGHT;
     } else if (MODE == MODE_PRODUCT && step == STEP_CG_PRODUCT) {
         in = other = VECTOR_P;
         out = VECTOR_Q;
@@ -24,41 +35,55 @@ INLINE struct job job_for(__global real *vectors, uint n, uint step, real dampin
         other = is_first ? VECTOR_SHADOW : VECTOR_R;
     }
     size_t stride = padded(n);
-    return (struct job){vectors + in * stride, vectors + out * stride, vectors + other * stride,
-                        vectors + VECTOR_INVERSE * stride, damping};
+    return (struct job){vectors + in * stride,
+                        vectors + out * stride,
+                        vectors + other * stride,
+                        vectors + VECTOR_INVERSE * stride,
+                        vectors + VECTOR_WEIGHT * stride,
+                        factor};
 }
 
 /* Apart from finish_row(), so that a GPU can have these on their way while it multiplies. */
 struct row {
-    real other, inverse, in;
+    real other, inverse, in, weight;
 };
 
 INLINE struct row load_row(struct job job, uint row)
 {
+    real weight = IS_WEIGHTED ? job.weights[row] : 1;
+    if (MODE == MODE_SIZES)
+        return (struct row){0, 0, 0, 0};
     if (MODE == MODE_PRODUCT)
-        return (struct row){job.other[row], 0, 0};
-    return (struct row){job.other[row], job.inverse[row], job.in[row]};
+        return (struct row){job.other[row], 0, 0, weight};
+    return (struct row){job.other[row], job.inverse[row], job.in[row], weight};
 }
 
 /* Returns `total` with this row's share:
  *   Jacobi    the squared residual, and the largest step
  *   product   its dot products with `other` and with itself
- *   residual  the squared residual, and the squared size of the terms that were rounded in it */
+ *   residual  the squared residual, and the squared size of the terms that were rounded in it
+ *   sizes     nothing */
 INLINE pair finish_row(struct job job, uint row, struct row loaded, sum product, pair total)
 {
+    if (MODE == MODE_SIZES) {
+        job.out[row] = (real)product;
+        return total;
+    }
     if (MODE == MODE_PRODUCT) {
         real value = (real)product;
         job.out[row] = value;
-        return total + value * (pair)(loaded.other, value);
+        value *= loaded.weight;
+        return total + value * (pair)(loaded.other * loaded.weight, value);
     }
     real residual = (real)(loaded.other - product);
     if (MODE == MODE_RESIDUAL) {
         job.out[row] = residual;
-        pair sizes = (pair)(residual, loaded.in / loaded.inverse);
+        pair sizes = job.factor * (pair)(residual, loaded.in / loaded.inverse);
         return total + sizes * sizes;
     }
-    real moved = loaded.in + job.damping * (residual * loaded.inverse);
+    real moved = loaded.in + job.factor * (residual * loaded.inverse);
     job.out[row] = moved;
     real step = fabs(moved - loaded.in);
+    residual *= loaded.weight;
     return (pair)(total.x + residual * residual, step > total.y ? step : total.y);
 }

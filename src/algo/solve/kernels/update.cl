@@ -3,8 +3,15 @@
 
 #define AT(name) vectors[VECTOR_##name * stride + i]
 
+/* A vector as it counts in a norm or in BiCGSTAB's dot products. */
+#if IS_WEIGHTED
+#define WEIGHED(v) (AT(WEIGHT) * (v))
+#else
+#define WEIGHED(v) (v)
+#endif
+
 struct scalars {
-    real scale, inverse_scale, stir, alpha, beta, omega;
+    real scale, inverse_scale, norm_scale, stir, alpha, beta, omega;
 };
 
 /* Of WIDTH elements: what becomes each half of the group's pair. */
@@ -23,6 +30,7 @@ INLINE struct terms prepare(uint step, __global reals *vectors, size_t stride, s
     if (step == STEP_UNSCALE)
         return (struct terms){0 * x, fabs(x * scalars.inverse_scale - before)};
     reals b = AT(B) *= scalars.scale;
+    b *= scalars.norm_scale;
     return (struct terms){b * b, 0};
 }
 
@@ -39,7 +47,8 @@ INLINE struct terms update_cg(uint step, __global reals *vectors, size_t stride,
         AT(X) = x + scalars.alpha * p;
         AT(P) = r * inverse + scalars.beta * p;
     }
-    return (struct terms){r * r, r * (r * inverse)};
+    reals weighed = WEIGHED(r);
+    return (struct terms){weighed * weighed, r * (r * inverse)};
 }
 
 /* Any positive numbers without a pattern would do. */
@@ -50,9 +59,9 @@ __constant real stirring[16] = {0.62f, 0.24f, 0.85f, 0.47f, 0.09f, 0.71f, 0.33f,
 INLINE struct terms update_bicgstab(uint step, __global reals *vectors, size_t stride, size_t i,
                                     struct scalars scalars)
 {
-    reals r = AT(R), shadow = r;
+    reals r = AT(R), shadow = WEIGHED(WEIGHED(r));
     if (step == STEP_BICGSTAB_START) {
-        AT(SHADOW) = shadow += scalars.stir * r * load_reals(i % (16 / WIDTH), stirring);
+        AT(SHADOW) = shadow += scalars.stir * shadow * load_reals(i % (16 / WIDTH), stirring);
         AT(P) = AT(Q) = 0;
     } else if (step == STEP_BICGSTAB_DIRECTION) {
         reals p = r + scalars.beta * (AT(P) - scalars.omega * AT(Q)), inverse = AT(INVERSE);
@@ -68,7 +77,8 @@ INLINE struct terms update_bicgstab(uint step, __global reals *vectors, size_t s
         AT(X) += scalars.alpha * AT(Y) + scalars.omega * AT(Z);
         AT(R) = r;
     }
-    return (struct terms){r * r, r * shadow};
+    reals weighed = WEIGHED(r);
+    return (struct terms){weighed * weighed, r * shadow};
 }
 
 /* `step` is a constant here, so that each loop has only its own work in it. */
@@ -98,9 +108,10 @@ __kernel IN_GROUPS void update(__global reals *vectors, __global struct control 
 {
     __local pair room[GROUP];
     __global const struct progress *progress = control->progress;
-    struct scalars scalars = {progress->scale.value, progress->inverse_scale.value,
-                              progress->stir.value,  progress->alpha.value,
-                              progress->beta.value,  progress->omega.value};
+    struct scalars scalars = {progress->scale.value,      progress->inverse_scale.value,
+                              progress->norm_scale.value, progress->stir.value,
+                              progress->alpha.value,      progress->beta.value,
+                              progress->omega.value};
     if (step == STEP_CG_DIRECTION ? !progress->owes_step : progress->status != STATUS_RUNNING)
         return;
     pair total = 0;

@@ -1,0 +1,177 @@
+/* Scaling a system, so that neither the verdict on x nor the way to it depends on units.
+ *
+ * The plain residual |b - Ax| / |b| sees only the rows with the largest numbers. The scaled one is
+ * |W(b - Ax)| / |Wb|, where the weight of row i is 1 over its size, (|A||x| + |b|)[i]. A new unit
+ * for an unknown leaves every size as it is, and a new unit for a row cancels against its weight.
+ *
+ * A solution may also fade to nothing, as heat does far from its source, and nobody wants all the
+ * digits there. So a size has a floor, which comes from the largest coupling: the sum of a row's
+ * terms off the diagonal. A penalty on the diagonal therefore does not raise it. Couplings of
+ * different rows can only be compared in some unit, so three are tried and the lowest floor counts:
+ * rows as they are, divided by their diagonal entries, and divided by the roots of those. These
+ * undo a scaling of the columns, of the rows, and of both alike.
+ *
+ * The matrix is never changed, so it stays symmetric, and a caller's buffer is only read. Any
+ * method can have its x judged by scaling_weigh(), and can use the weights in its dot products. */
+#include "algo/solve/solver.h"
+
+#include <float.h>
+#include <math.h>
+#include <sys/param.h>
+
+/* The floor over the largest coupling. With this much, the rows of a typical well scaled system
+ * all get the same weight, and its two residuals are equal. */
+#define FLOOR_OVER_COUPLING 4
+
+/* Sources this far below the floor are usual, as near a boundary, and leave it where it is. */
+#define SHALLOW_DEPTH 1024
+
+/* Two depths have a gap between them if one is this many times the other. */
+#define DEPTH_GAP 128
+
+/* The furthest that a source lowers the floor. In f32 this is what CG's sums have room for. */
+#define MOST_DEPTH_F32 1e21
+#define MOST_DEPTH_F64 1e60
+
+/* The powers of two that a diagonal may span before the first run needs weights. BiCGSTAB's steps
+ * depend on the units of the rows; of the other methods only the tests for stopping do. */
+#define EVEN_SPAN 20
+#define EVEN_SPAN_FOR_BICGSTAB 10
+
+static const struct triple no_floors;
+
+static bool is_symmetric(const struct findings *findings)
+{
+    return !findings->asymmetry[0] && !findings->asymmetry[1];
+}
+
+/* Whether the matrix shows such different units that weights are needed from the start. */
+static bool is_uneven(const kiln_solver *solver)
+{
+    const struct findings *findings = &solver->findings;
+    int span = solver->method == KILN_METHOD_BICGSTAB ? EVEN_SPAN_FOR_BICGSTAB : EVEN_SPAN;
+    return findings->most_exponent - findings->least_exponent > span ||
+           (!is_symmetric(findings) && findings->dominance > ldexp(1, span));
+}
+
+static int exponent_limit(const kiln_solver *solver)
+{
+    return solver_is_double(solver) ? DBL_MAX_EXP : FLT_MAX_EXP;
+}
+
+static double power_of_two(const kiln_solver *solver, int exponent)
+{
+    int widest = exponent_limit(solver) - 3;
+    return ldexp(1, MAX(-widest, MIN(exponent, widest)));
+}
+
+struct total scaling_step(const struct attempt *attempt, enum step step, double scale)
+{
+    kiln_solver *solver = attempt->solver;
+    struct progress progress = {.scale = cell_of(solver, scale),
+                                .inverse_scale = cell_of(solver, 1 / scale),
+                                .norm_scale = cell_of(solver, attempt->norm_scale)};
+    kiln_write(solver->k, solver->control, (void *)&progress, sizeof progress);
+    launch_update(solver, step);
+    return launch_total(solver, &solver->vector_share);
+}
+
+/* With weights, the only sum that can leave the type's range is CG's of r * r / diagonal. It falls
+ * a long way before the small rows have their turn, so this factor for b makes it start high. */
+static double high_scale(kiln_solver *solver)
+{
+    int energy = (int)launch_scaling(solver, PASS_ENERGY, no_floors).first - ENERGY_BIAS;
+    return power_of_two(solver, (exponent_limit(solver) / 2 - energy) / 2);
+}
+
+/* Without weights the methods add up r * r too. With b near the diagonal's fourth root, the two
+ * sums lie equally far from the ends of the type's range. */
+void scaling_start(struct attempt *attempt, double largest_in_b)
+{
+    kiln_solver *solver = attempt->solver;
+    int diagonal = (solver->findings.least_exponent + solver->findings.most_exponent) / 2;
+    attempt->scale = power_of_two(solver, diagonal / 4 - ilogb(largest_in_b));
+    attempt->norm_scale = 1;
+    attempt->is_scaled_high = solver->is_weighted = is_uneven(solver);
+    if (attempt->is_scaled_high) {
+        attempt->scale = high_scale(solver);
+        attempt->norm_scale = power_of_two(solver, -ilogb(largest_in_b) - ilogb(attempt->scale));
+    }
+    attempt->plain.b_norm = sqrt(scaling_step(attempt, STEP_SCALE, attempt->scale).first);
+}
+
+bool scaling_make_room(struct attempt *attempt)
+{
+    kiln_solver *solver = attempt->solver;
+    if (attempt->is_scaled_high || attempt->scaled.depth < ldexp(1, exponent_limit(solver) / 4))
+        return false;
+    int exponent = ilogb(attempt->scale) + ilogb(high_scale(solver));
+    double factor = power_of_two(solver, exponent) / attempt->scale;
+    attempt->scale *= factor;
+    attempt->norm_scale /= factor;
+    attempt->is_scaled_high = true;
+    scaling_step(attempt, STEP_SCALE, factor);
+    return true;
+}
+
+static struct measure measure_of(const kiln_solver *solver, struct triple squares)
+{
+    double b_norm = sqrt(squares.second);
+    return (struct measure){.residual = sqrt(squares.first) / b_norm,
+                            .b_norm = b_norm,
+                            .floor = solver_epsilon(solver) * sqrt(squares.third) / b_norm};
+}
+
+static struct triple times(struct triple floors, double factor)
+{
+    return (struct triple){floors.first * factor, floors.second * factor, floors.third * factor};
+}
+
+/* A source is a row that b drives, and its depth is its floor over its size. The sources of a b
+ * that fades, such as a bell curve, have every depth from the top down. Those beyond a gap belong
+ * to a small problem of its own, and then this returns the greatest depth; otherwise 1. */
+static double depth_of_separate_sources(kiln_solver *solver, struct triple floors)
+{
+    double deepest = fmin(launch_scaling(solver, PASS_SOURCES, floors).first,
+                          solver_is_double(solver) ? MOST_DEPTH_F64 : MOST_DEPTH_F32);
+    double reached = 1;
+    while (deepest > SHALLOW_DEPTH && deepest > reached * DEPTH_GAP) {
+        double limit = reached * DEPTH_GAP;
+        double next = limit * launch_scaling(solver, PASS_SOURCES, times(floors, 1 / limit)).second;
+        if (next < 2 * reached)
+            return deepest;
+        reached = next;
+    }
+    return 1;
+}
+
+/* One scaling escapes all three units: a row made small while its own unknown's column is made
+ * large. It shows in two ways, and the floor sinks to match either. Entries of other rows in that
+ * column dwarf their diagonal, or the row is a source that lies far below all others. */
+struct measure scaling_weigh(kiln_solver *solver)
+{
+    const struct findings *findings = &solver->findings;
+    launch_multiply(solver, MODE_SIZES, VECTOR_X);
+    struct triple floors =
+        times(launch_scaling(solver, PASS_COUPLING, no_floors), FLOOR_OVER_COUPLING);
+    double imbalance = fmax(is_symmetric(findings) ? 1 : findings->dominance,
+                            depth_of_separate_sources(solver, floors));
+    struct measure measure =
+        measure_of(solver, launch_scaling(solver, PASS_WEIGH, times(floors, 1 / imbalance)));
+    measure.depth = imbalance;
+    return measure;
+}
+
+struct measure scaling_estimate(kiln_solver *solver)
+{
+    launch_scaling(solver, PASS_ESTIMATE, no_floors);
+    launch_multiply(solver, MODE_SIZES, VECTOR_P);
+    struct triple floors =
+        times(launch_scaling(solver, PASS_ESTIMATED_COUPLING, no_floors), FLOOR_OVER_COUPLING);
+    return measure_of(solver, launch_scaling(solver, PASS_WEIGH, floors));
+}
+
+struct measure scaling_measure(kiln_solver *solver)
+{
+    return measure_of(solver, launch_scaling(solver, PASS_NORMS, no_floors));
+}
