@@ -130,7 +130,7 @@ cl_mem kiln_memory_adopt(kiln *k, cl_mem memory, kiln_type type)
     facts.type = facts.is_image ? KILN_UNTYPED : type;
     if (!kiln_status(k))
         return memory_own(k, __func__, memory, facts);
-    if (memory)
+    if (memory && !fork_has_lost_drivers)
         clReleaseMemObject(memory);
     return NULL;
 }
