@@ -52,7 +52,7 @@ typedef enum kiln_parameter_kind {
 /* These two are made by Kiln only; later releases add fields at the end. */
 typedef struct kiln_parameter {
     kiln_parameter_kind kind;
-    kiln_type type;        /* of the value or the elements; KILN_UNTYPED for typedefs and structs */
+    kiln_type type;        /* of the value or the elements; KILN_UNTYPED for structs and enums */
     const char *name;      /* "" if unknown */
     const char *type_name; /* as declared, such as "float*" or "real"; "" if unknown */
     size_t size;           /* of a value in bytes; 0 if only the driver knows it */

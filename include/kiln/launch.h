@@ -54,8 +54,9 @@ static inline kiln_range kiln_shifted(kiln_range range, kiln_range offset)
  *
  * The arguments' count, address spaces, scalar types and element types must be the kernel's, or
  * nothing is queued: CL_INVALID_KERNEL_ARGS for the count, CL_INVALID_ARG_VALUE for a type and
- * CL_INVALID_ARG_SIZE for a size. A value declared through a typedef or as a struct is checked by
- * its size, and a pointer to one is not checked. A float buffer fits float4*, and the reverse.
+ * CL_INVALID_ARG_SIZE for a size. A typedef counts as the type behind it, and an integer of another
+ * type is converted if its value fits. A struct is checked by its size, and a pointer to one is not
+ * checked. A float buffer fits float4*, and the reverse.
  * Memory of another context is CL_INVALID_CONTEXT, too much local memory CL_OUT_OF_RESOURCES, and a
  * local size that does not fit CL_INVALID_WORK_GROUP_SIZE. An empty range runs nothing. Messages
  * call every launch kiln_run, and count its arguments from 1.

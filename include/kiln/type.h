@@ -14,7 +14,7 @@ extern "C++" {
 typedef uint32_t kiln_type;
 
 enum {
-    KILN_UNTYPED, /* a struct, a typedef or plain bytes: nothing to check */
+    KILN_UNTYPED, /* a struct or plain bytes: nothing to check */
     KILN_CHAR,
     KILN_UCHAR,
     KILN_SHORT,

@@ -177,6 +177,8 @@ size_t difference_describe(struct bytes before, struct bytes now, struct buffer 
     compare_settings(&comparison, MANIFEST_VARIABLE, "variable");
     compare_settings(&comparison, MANIFEST_DEBUG_KEY, "variable");
     compare_identity(&comparison);
+    if (comparison.count == 0 && !all_equal(&comparison, MANIFEST_DEFINITIONS))
+        tell(&comparison, "the definitions are given differently");
     if (comparison.count == 0 && !bytes_equal(before, now))
         tell(&comparison, "%s",
              all_equal(&comparison, MANIFEST_INCLUDE) ? "the device's identity differs"

@@ -24,6 +24,7 @@ enum manifest_tag {
     MANIFEST_COMPILER = 12,      /* NAME=VALUE: a library of the compiler, and which build of it */
     MANIFEST_CHIP = 13,          /* text that tells apart chips that have one name */
     MANIFEST_DEBUG_KEY = 14,     /* NAME=DIGEST of a variable that may be a driver's */
+    MANIFEST_DEFINITIONS = 15,   /* number: bytes of the source that __LINE__ does not count */
 
     MANIFEST_PLATFORM = 16,
     MANIFEST_PLATFORM_VERSION = 17,

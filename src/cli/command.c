@@ -35,6 +35,7 @@ static struct parser parser_create(const struct command *command, const char *pa
     while (command->options && command->options[parser.option_count])
         parser.option_count++;
     parser.line.operands.items = allocate(words, sizeof(char *));
+    parser.line.given.items = allocate(words, sizeof(char *));
     parser.line.values = allocate(parser.option_count, sizeof(struct words));
     parser.long_options = allocate(parser.option_count + 2, sizeof(struct option));
     /* "-" lets options follow operands under POSIXLY_CORRECT too, and ":" silences getopt. */
@@ -60,6 +61,7 @@ static void parser_destroy(struct parser *parser)
         free(parser->line.values[i].items);
     free(parser->line.values);
     free(parser->line.operands.items);
+    free(parser->line.given.items);
     free(parser->long_options);
     free(parser->letters);
 }
@@ -91,6 +93,8 @@ static enum status add_option(struct parser *parser, int code, const char *word)
             return FAIL_USAGE("--%s is given twice", option->name);
         if (values->count == 0 || option->value)
             values->items[values->count++] = option->value ? optarg : "";
+        if (option->value)
+            parser->line.given.items[parser->line.given.count++] = optarg;
         return STATUS_DONE;
     }
     return refuse_option(parser, word);

@@ -27,6 +27,7 @@ struct command_line {
     const struct command *command;
     struct words operands; /* followed by NULL */
     struct words *values;  /* for each of the command's options */
+    struct words given;    /* the values of all options, in the order of the line */
 };
 
 /* Either a group, which has `commands`, or a command that has `run`. Lists end with NULL. */

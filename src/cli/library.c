@@ -2,10 +2,12 @@
 #include "cli/library.h"
 
 #include "cli/files.h"
+#include "cli/memory.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const struct command_option device_option = {
     .name = "device",
@@ -101,17 +103,58 @@ void library_close(kiln *k)
     progress_stop();
 }
 
+#define SPACES " \t\n\v\f\r"
+
+/* Passes over one word of compiler options, which double quotes hold together, and its spaces. */
+static const char *skip_word(const char *at)
+{
+    for (bool is_quoted = false; *at && (is_quoted || !strchr(SPACES, *at)); at++)
+        is_quoted ^= *at == '"';
+    return at + strspn(at, SPACES);
+}
+
+static bool is_defined_in(struct words defines, const char *definition)
+{
+    definition += *definition == '"';
+    size_t length = strcspn(definition, "=(\"" SPACES);
+    for (size_t i = 0; i < defines.count; i++)
+        if (strcspn(defines.items[i], "=(") == length &&
+            strncmp(defines.items[i], definition, length) == 0)
+            return true;
+    return false;
+}
+
+/* The text of --options, to be freed, or NULL. The library reads it after all the -D flags, so the
+ * -D and -U in it that a later flag overrides are left out. */
+static char *compiler_options(const struct command_line *line)
+{
+    const char *at = option_value(line, &compiler_option);
+    if (!at)
+        return NULL;
+    struct words later = option_values_after(line, &define_option, at);
+    char *kept = format_text("%s", "");
+    for (const char *next; *at; at = next) {
+        bool is_definition = at[0] == '-' && (at[1] == 'D' || at[1] == 'U');
+        const char *value = is_definition ? at + 2 + strspn(at + 2, SPACES) : at;
+        next = skip_word(value);
+        if (!is_definition || !is_defined_in(later, value))
+            append_text(&kept, "%.*s", (int)(next - at), at);
+    }
+    return kept;
+}
+
 cl_program library_build(kiln *k, const struct command_line *line, const char *name,
                          program_maker *make)
 {
     const char *path = file_input_path(name);
     struct words defines = option_values(line, &define_option);
     struct words include_dirs = option_values(line, &include_option);
+    char *compiler_text = compiler_options(line);
     kiln_program_options options = {
         .struct_size = sizeof options,
         .files = &path,
         .file_count = 1,
-        .options = option_value(line, &compiler_option),
+        .options = compiler_text,
         .defines = defines.items,
         .define_count = defines.count,
         .include_dirs = include_dirs.items,
@@ -120,5 +163,6 @@ cl_program library_build(kiln *k, const struct command_line *line, const char *n
     progress_start("building %s", name);
     cl_program program = make(k, &options);
     progress_stop();
+    free(compiler_text);
     return program;
 }

@@ -15,6 +15,19 @@ struct words option_values(const struct command_line *line, const struct command
     return (struct words){0};
 }
 
+struct words option_values_after(const struct command_line *line,
+                                 const struct command_option *option, const char *other)
+{
+    struct words values = option_values(line, option);
+    for (size_t i = 0; i < line->given.count && line->given.items[i] != other; i++) {
+        if (values.count && values.items[0] == line->given.items[i]) {
+            values.items++;
+            values.count--;
+        }
+    }
+    return values;
+}
+
 const char *option_value(const struct command_line *line, const struct command_option *option)
 {
     struct words values = option_values(line, option);

@@ -5,6 +5,7 @@
 #include "cache/counters.h"
 #include "cache/fields.h"
 #include "cache/lock.h"
+#include "cache/manifest.h"
 #include "cache/record.h"
 #include "cache/space.h"
 #include "compile/answer.h"
@@ -12,11 +13,14 @@
 #include "compile/handoff.h"
 #include "compile/history.h"
 #include "compile/hit.h"
+#include "compile/parameter_types.h"
 #include "compile/remote.h"
 #include "compile/signature.h"
 #include "compile/spirv.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 struct job {
     const struct plan *plan;
@@ -28,6 +32,33 @@ struct job {
     bool may_write;
     const char *mismatch; /* why the keys may not describe what was compiled, or NULL */
 };
+
+static struct bytes objects_of(const struct job *job)
+{
+    return job->given && job->given->objects.size ? job->given->objects : bytes_of("");
+}
+
+/* At the build and not at the launch, since exporting a binary would end the process too. */
+static cl_int check_kernel_names(const struct job *job)
+{
+    const struct target *target = job->plan->site->targets[0];
+    size_t limit = target->driver->longest_kernel_name;
+    char version[16];
+    snprintf(version, sizeof version, "%.*s",
+             BYTES_FORMAT(fields_find(buffer_bytes(&target->identity), MANIFEST_DRIVER)));
+    if (!limit || strtol(version, NULL, 10) >= target->driver->limits_kernel_names_before)
+        return CL_SUCCESS;
+    struct bytes rest = buffer_bytes(&job->built->signatures);
+    for (struct bytes kernel; fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel);) {
+        const char *name = signature_text(kernel, CL_KERNEL_FUNCTION_NAME);
+        if (strlen(name) > limit)
+            return error_set(job->error, CL_INVALID_KERNEL_NAME,
+                             "%.*s: the name of the kernel %.40s... is %zu bytes long, but this "
+                             "driver takes at most %zu",
+                             BYTES_FORMAT(job->plan->request->name), name, strlen(name), limit);
+    }
+    return CL_SUCCESS;
+}
 
 static bool open_store(struct job *job)
 {
@@ -62,7 +93,10 @@ static cl_int compile_and_describe(struct job *job)
         spirv_add_names(request->source, &built->signatures);
     }
     answer_record_all(site, request, built->program, &built->signatures);
-    if (!given_is_foreign(job->given) && !signature_measure_types(job->plan, &built->signatures))
+    if (!given_is_foreign(job->given) && check_kernel_names(job))
+        return job->error->code;
+    if (!given_is_foreign(job->given) &&
+        !parameter_types_find(job->plan, objects_of(job), &built->signatures) && !job->mismatch)
         job->mismatch = GUARDED_HEADER_CHANGED;
     built->compile_seconds = clock_now() - start;
     if (!described || built->logs.failed || built->signatures.failed)
@@ -290,6 +324,14 @@ static void account(const struct job *job, double start)
              digest_name(&job->plan->items[0].key).text);
 }
 
+static void note_origin(const struct job *job)
+{
+    if (job->plan->request->step == STEP_LINK)
+        buffer_add(&job->built->origin, objects_of(job));
+    else if (!job->plan->request->is_il)
+        parameter_types_write_origin(job->plan, &job->built->origin);
+}
+
 cl_int build_run(const struct plan *plan, const struct given_handles *given, struct built *built,
                  struct error *error)
 {
@@ -311,6 +353,8 @@ cl_int build_run(const struct plan *plan, const struct given_handles *given, str
 
     if (built->outcome != KILN_HIT && !error->code && job.may_write && job.store.folder >= 0)
         history_record(plan, &job.store, built);
+    if (!request_is_executable(plan->request) && !given_is_foreign(given))
+        note_origin(&job);
     account(&job, start);
     store_close(&job.store);
     return error->code;
@@ -324,6 +368,7 @@ void build_free(const cl_icd_dispatch *cl, struct built *built)
     buffer_free(&built->reason);
     buffer_free(&built->logs);
     buffer_free(&built->binaries);
+    buffer_free(&built->origin);
     buffer_free(&built->binary_frames);
     buffer_free(&built->signatures);
     *built = (struct built){0};

@@ -16,6 +16,7 @@ struct built {
     /* Of an object or library that was loaded, as a link's inputs (request.h). PoCL 3.1 does not
      * give these back. */
     struct buffer binaries;
+    struct buffer origin; /* of an object or a library (parameter_types.h) */
     /* If asked for beforehand, a hit's CL_PROGRAM_BINARIES: zstd frames, tagged as the logs are. */
     bool keeps_binary_frames;
     struct buffer binary_frames;

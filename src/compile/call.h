@@ -10,6 +10,7 @@ struct given_handles {
     cl_program program;
     const cl_program *inputs; /* of a link */
     size_t input_count;
+    struct bytes objects;       /* what those were compiled from (parameter_types.h) */
     bool has_empty_options;     /* the driver gets "", whatever the request has */
     const char *marked_options; /* if set, the driver gets these in any case (driver_cache.h) */
 

@@ -82,11 +82,21 @@ cl_int compiler_run(const struct site *site, const struct request *request,
     /* A call that an application made itself goes to the driver in any case. */
     if (!handles.call && cache_folder_check(site_driver(site), error))
         return error->code;
+    struct buffer text = {0};
+    if (request->definitions_size) {
+        request_write_source(request, &text);
+        marked.source = buffer_bytes(&text);
+    }
+    if (text.failed) {
+        buffer_free(&text);
+        return error_out_of_memory(error);
+    }
     children_keep_statuses(); /* PoCL runs programs to read SPIR-V */
     cl_int status = request->has_tree
                         ? tree_build(site, &marked, &aliases, program, own_logs, error)
                         : run_directly(site, &marked, handles, &aliases, program, own_logs, error);
     children_restore();
+    buffer_free(&text);
     if (status != CL_BUILD_PROGRAM_FAILURE || given_is_foreign(given) ||
         !mend(site, request, program, own_logs))
         explain(request, status, error);

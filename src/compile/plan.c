@@ -150,6 +150,8 @@ cl_int plan_make(struct plan *plan, const struct site *site, const struct reques
         while (request_next_input(&rest, &target->identity_digest, &binary))
             add_digest(&item->manifest, MANIFEST_INPUT, binary, bytes_of(""));
         item->fingerprint_size = item->manifest.size;
+        if (request->definitions_size)
+            fields_add_number(&item->manifest, MANIFEST_DEFINITIONS, request->definitions_size);
         buffer_add(&item->manifest, buffer_bytes(&target->compiler));
         item->key = digest_of(buffer_bytes(&item->manifest));
         for (size_t earlier = 0; earlier < i; earlier++)

@@ -15,7 +15,8 @@ enum {
     TAG_OPTIONS = 5,
     TAG_FOLDERS = 6,
     TAG_PARTS = 7,
-    TAG_HAS_TREE = 8
+    TAG_HAS_TREE = 8,
+    TAG_DEFINITIONS_SIZE = 9
 };
 
 /* Each part has a label and a body. */
@@ -107,6 +108,20 @@ bool request_tidy_path(struct bytes path, struct buffer *tidy)
     return true;
 }
 
+/* The directive takes the place of an empty line, and names a file. So a log is unambiguous whether
+ * or not its driver follows the directive. */
+void request_write_source(const struct request *request, struct buffer *text)
+{
+    size_t size = request->definitions_size;
+    if (size && size <= request->source.size) {
+        buffer_append(text, request->source.data, size - 1);
+        buffer_add_text(text, "#line 1 \"" NUMBERED_SOURCE_NAME "\"\n");
+        buffer_add(text, bytes_after(request->source, size));
+    } else {
+        buffer_add(text, request->source);
+    }
+}
+
 bool request_is_executable(const struct request *request)
 {
     struct bytes rest = request->options;
@@ -142,6 +157,8 @@ void request_encode(const struct request *request, struct buffer *fields)
     fields_add(fields, TAG_PARTS, request->parts);
     if (request->has_tree)
         fields_add_number(fields, TAG_HAS_TREE, true);
+    if (request->definitions_size)
+        fields_add_number(fields, TAG_DEFINITIONS_SIZE, request->definitions_size);
 }
 
 struct request request_decode(struct bytes fields)
@@ -155,5 +172,6 @@ struct request request_decode(struct bytes fields)
         .options = fields_find(fields, TAG_OPTIONS),
         .folders = fields_find(fields, TAG_FOLDERS),
         .parts = fields_find(fields, TAG_PARTS),
+        .definitions_size = fields_find_number(fields, TAG_DEFINITIONS_SIZE),
     };
 }

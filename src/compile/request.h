@@ -13,6 +13,9 @@
 #define TREE_SOURCE_NAME ".kiln-source.cl"
 #define TREE_DEPTH 16
 
+/* What a compiler's log calls the text that follows a source's definitions. */
+#define NUMBERED_SOURCE_NAME "<program>"
+
 /* These numbers are stored. */
 enum request_step {
     STEP_BUILD = 0,
@@ -32,6 +35,9 @@ struct request {
     struct bytes options; /* exactly what the driver gets, after the folders */
     struct bytes folders; /* -I folders with any paths, each followed by a NUL */
     struct bytes parts;   /* made by the request_add_... functions */
+    /* The source starts with this many bytes of lines that Kiln wrote for definitions, and that
+     * __LINE__ does not count. The last of them is empty. */
+    size_t definitions_size;
 };
 
 void request_add_header(struct buffer *parts, struct bytes name, struct bytes text);
@@ -48,6 +54,9 @@ bool request_next_input(struct bytes *rest, const struct digest *identity, struc
 /* Appends a relative path without ".", ".." or empty steps. Returns false if it is absolute or
  * leaves its folder. */
 bool request_tidy_path(struct bytes path, struct buffer *tidy);
+
+/* Appends the source as the compiler gets it: with a #line directive after any definitions. */
+void request_write_source(const struct request *request, struct buffer *text);
 
 /* Whether the result has kernels, unlike an object or a library. */
 bool request_is_executable(const struct request *request);

@@ -1,12 +1,9 @@
 /* What a driver says about a program's kernels. */
 #include "compile/signature.h"
 
-#include "base/type.h"
 #include "cache/fields.h"
-#include "compile/guarded.h"
 #include "compile/query.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Closes a text field if its query succeeded, and takes it back if not. */
@@ -103,88 +100,19 @@ struct bytes signature_find_names(struct bytes signatures, const char *name)
     return find_named(signatures, SIGNATURE_NAMES, CL_KERNEL_FUNCTION_NAME, name);
 }
 
-size_t signature_type_size(struct bytes signatures, const char *type)
+/* The fields of the object that a linked kernel came from, or else those of the whole program. */
+static struct bytes scope_of(struct bytes signatures, const char *kernel)
 {
-    return fields_find_number(find_named(signatures, SIGNATURE_TYPE, CL_KERNEL_ARG_TYPE_NAME, type),
-                              SIGNATURE_SIZE);
+    struct bytes rest = signatures, wanted = {kernel, strlen(kernel) + 1};
+    for (struct bytes object; fields_next_tagged(&rest, SIGNATURE_OBJECT, &object);)
+        for (struct bytes names = object, name;
+             fields_next_tagged(&names, CL_KERNEL_FUNCTION_NAME, &name);)
+            if (bytes_equal(name, wanted))
+                return object;
+    return signatures;
 }
 
-/* Appends each type name once, as a field. */
-static void list_unknown_value_types(struct bytes signatures, struct buffer *types)
+struct bytes signature_find_type(struct bytes signatures, const char *kernel, const char *type)
 {
-    for (struct bytes kernel; fields_next_tagged(&signatures, SIGNATURE_KERNEL, &kernel);) {
-        for (struct bytes parameter;
-             fields_next_tagged(&kernel, SIGNATURE_PARAMETER, &parameter);) {
-            const char *type = signature_text(parameter, CL_KERNEL_ARG_TYPE_NAME);
-            if (fields_find_number(parameter, CL_KERNEL_ARG_ADDRESS_QUALIFIER) !=
-                    CL_KERNEL_ARG_ADDRESS_PRIVATE ||
-                !*type || type_parse(bytes_of(type)) || strcmp(type, "sampler_t") == 0 ||
-                find_named(buffer_bytes(types), SIGNATURE_TYPE, CL_KERNEL_ARG_TYPE_NAME, type).size)
-                continue;
-            fields_add(types, SIGNATURE_TYPE, parameter);
-        }
-    }
-}
-
-static size_t read_probe(const struct site *site, cl_program probe, size_t number)
-{
-    char name[64];
-    snprintf(name, sizeof name, "kiln_size_%zu", number);
-    size_t group[3] = {0};
-    cl_kernel kernel = site->cl->clCreateKernel(probe, name, NULL);
-    if (kernel) {
-        site->cl->clGetKernelWorkGroupInfo(kernel, site->targets[0]->device,
-                                           CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof group, group,
-                                           NULL);
-        site->cl->clReleaseKernel(kernel);
-    }
-    return group[0];
-}
-
-/* A required work-group size is the one number of a kernel that can be read without running it. */
-static cl_program build_probe(const struct plan *plan, struct bytes types, bool *is_current)
-{
-    const struct request *request = plan->request;
-    struct buffer source = {0}, logs = {0};
-    buffer_add(&source, request->source);
-    struct bytes type;
-    for (size_t i = 0; fields_next_tagged(&types, SIGNATURE_TYPE, &type); i++)
-        buffer_format(&source,
-                      "\n\n__kernel __attribute__((reqd_work_group_size(sizeof(%s), 1, 1)))\n"
-                      "void kiln_size_%zu(void) {}\n",
-                      signature_text(type, CL_KERNEL_ARG_TYPE_NAME), i);
-    struct request probe = *request;
-    probe.source = buffer_bytes(&source);
-    cl_program program = NULL;
-    struct error ignored = {0};
-    struct plan same_headers = *plan;
-    same_headers.request = &probe;
-    *is_current = !guarded_compile(&same_headers, NULL, &program, &logs, &ignored);
-    error_clear(&ignored);
-    buffer_free(&source);
-    buffer_free(&logs);
-    return program;
-}
-
-bool signature_measure_types(const struct plan *plan, struct buffer *signatures)
-{
-    const struct site *site = plan->site;
-    if (!site_driver(site)->ignores_value_sizes || plan->request->step != STEP_BUILD ||
-        plan->request->is_il)
-        return true;
-    bool is_current = true;
-    struct buffer types = {0};
-    list_unknown_value_types(buffer_bytes(signatures), &types);
-    struct bytes rest = buffer_bytes(&types), type;
-    cl_program probe = rest.size ? build_probe(plan, rest, &is_current) : NULL;
-    for (size_t i = 0; probe && fields_next_tagged(&rest, SIGNATURE_TYPE, &type); i++) {
-        size_t begun = fields_begin(signatures, SIGNATURE_TYPE);
-        fields_add(signatures, CL_KERNEL_ARG_TYPE_NAME, fields_find(type, CL_KERNEL_ARG_TYPE_NAME));
-        fields_add_number(signatures, SIGNATURE_SIZE, read_probe(site, probe, i));
-        fields_end(signatures, begun);
-    }
-    if (probe)
-        site->cl->clReleaseProgram(probe);
-    buffer_free(&types);
-    return is_current;
+    return find_named(scope_of(signatures, kernel), SIGNATURE_TYPE, CL_KERNEL_ARG_TYPE_NAME, type);
 }

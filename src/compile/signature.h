@@ -13,12 +13,17 @@
 enum signature_tag {
     SIGNATURE_KERNEL = 1,
     SIGNATURE_PARAMETER = 2, /* in a kernel, in order */
-    SIGNATURE_TYPE = 3,      /* beside the kernels: CL_KERNEL_ARG_TYPE_NAME and SIGNATURE_SIZE */
-    SIGNATURE_SIZE = 4,
+    /* Beside the kernels: CL_KERNEL_ARG_TYPE_NAME, SIGNATURE_SIZE and SIGNATURE_BASE_TYPE. */
+    SIGNATURE_TYPE = 3,
+    SIGNATURE_SIZE = 4,     /* of a value; zero if it was not measured */
     SIGNATURE_ANY_SIGN = 5, /* beside the kernels: a number, set if integer types have no sign */
     /* Beside the kernels: a function's name, and CL_KERNEL_ARG_NAME for each parameter. */
     SIGNATURE_NAMES = 6,
-    SIGNATURE_ANSWER = 7 /* beside the kernels: answer.h */
+    SIGNATURE_ANSWER = 7,    /* beside the kernels: answer.h */
+    SIGNATURE_BASE_TYPE = 8, /* the kiln_type that a value has, or that a pointer points to */
+    /* Beside a linked program's kernels: the CL_KERNEL_FUNCTION_NAME of each that came from one
+     * object, and SIGNATURE_TYPE fields that hold for those alone. */
+    SIGNATURE_OBJECT = 9
 };
 
 /* Appends one SIGNATURE_KERNEL field. */
@@ -27,11 +32,6 @@ cl_int signature_of_kernel(const cl_icd_dispatch *cl, cl_kernel kernel, struct b
 /* Appends one for each kernel of a built program. */
 cl_int signature_of_program(const cl_icd_dispatch *cl, cl_program program,
                             struct buffer *signatures);
-
-/* Where the driver would not check the size of a typedef or a struct passed by value, asks the
- * compiler for it and appends SIGNATURE_TYPE fields. That costs a second, smaller compile. Returns
- * false if a header changed during that. */
-bool signature_measure_types(const struct plan *plan, struct buffer *signatures);
 
 /* The value of a kernel's field; empty if there is no such kernel. */
 struct bytes signature_find_kernel(struct bytes signatures, const char *name);
@@ -42,7 +42,7 @@ struct bytes signature_find_names(struct bytes signatures, const char *name);
 /* "" if the field is missing or malformed. */
 const char *signature_text(struct bytes fields, uint32_t tag);
 
-/* Zero if it was not measured. */
-size_t signature_type_size(struct bytes signatures, const char *type);
+/* The same, for the SIGNATURE_TYPE of one of a kernel's parameters. */
+struct bytes signature_find_type(struct bytes signatures, const char *kernel, const char *type);
 
 #endif

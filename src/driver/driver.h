@@ -94,6 +94,8 @@ struct driver {
     bool gains_from_staging;              /* Kiln's own transfers of pageable memory are faster */
     bool crashes_on_sub_buffer_rectangles;
     bool hides_failed_waits; /* a command that is dropped for a failed event counts as complete */
+    size_t longest_kernel_name;      /* in bytes; a longer one ends the process */
+    long limits_kernel_names_before; /* the first release that is known to take any */
 
     /* Its launches. A limit of zero is none, or one that the driver reports by itself. */
     uint64_t largest_global_size;  /* along each axis */

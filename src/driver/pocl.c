@@ -112,6 +112,8 @@ const struct driver driver_pocl = {
     .ignores_value_sizes = true, /* 3.1 for both; 7.1 for structs */
     .null_options_give_argument_info = true,
     .crashes_on_sub_buffer_rectangles = true, /* 3.1 */
+    .longest_kernel_name = NAME_MAX - 3,      /* its code is in a file that is called KERNEL.so */
+    .limits_kernel_names_before = 7,
 
     .most_groups = UINT32_MAX, /* 3.1 and 7.1 number them with an unsigned int */
     .compiles_each_group_size = true,

@@ -166,13 +166,29 @@ static void numbers_that_make_no_whole_vectors_are_refused(void **state)
                     "a shape such as (n, 4), not (4, 2)");
 }
 
-static void typedef_takes_its_type_from_a_prefix(void **state)
+static void typedef_has_the_type_behind_it(void **state)
 {
     (void)state;
     const char *rest = "p=f32:0,0,4,0 y=f32:1,2 scratch=f32:local:1 --print y";
     assert_string_equal(output_of(text_of("aliased --global 2 a=f32:2.5 %s", rest)), "11\n12\n");
-    assert_contains(failure_of(2, text_of("aliased --global 2 a=2.5 %s", rest)), "a=f32:2.5");
-    assert_contains(failure_of(2, text_of("aliased --global 2 a=f64:2.5 %s", rest)), "'a'");
+    assert_string_equal(
+        output_of("aliased --global 2 a=2.5 p=0,0,4 y=1,2 scratch=local:1 --print y"), "11\n12\n");
+    assert_contains(failure_of(2, text_of("aliased --global 2 a=i32:2 %s", rest)), "not i32:");
+    assert_contains(failure_of(2, "aliased --global 2 a=2 p=f32:0,0,4 y=f64:1,2 scratch=local:1"),
+                    "'y'");
+}
+
+static void the_last_definition_on_the_line_wins(void **state)
+{
+    (void)state;
+    write_text("value.cl", "kernel void value(global int *y) { *y = V + W; }");
+#define VALUE_WITH(...)                                                                            \
+    RUN(KILN_PROGRAM, "run", "value.cl", "value", "--global", "1", "y=0", "--print", "y",          \
+        __VA_ARGS__)                                                                               \
+        .out
+    assert_string_equal(VALUE_WITH("-DV=(1 + 1)", "--options", "-DV=7 -DW=10"), "17\n");
+    assert_string_equal(VALUE_WITH("-DW=0", "--options", "-D V=7 -DW=10 -UV", "-DV=(1 + 1)"),
+                        "12\n");
 }
 
 int main(void)
@@ -193,7 +209,8 @@ int main(void)
         SCRATCH_TEST(vectors_of_three_are_packed_outside_the_device),
         SCRATCH_TEST(rows_of_four_are_padded_vectors_of_three),
         SCRATCH_TEST(numbers_that_make_no_whole_vectors_are_refused),
-        SCRATCH_TEST(typedef_takes_its_type_from_a_prefix),
+        SCRATCH_TEST(typedef_has_the_type_behind_it),
+        SCRATCH_TEST(the_last_definition_on_the_line_wins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,7 +71,7 @@ static void walk_signatures(struct bytes signatures)
         fuzz_require(lies_in(signatures, signature_find_kernel(signatures, name)));
         fuzz_require(lies_in(signatures, signature_find_names(signatures, name)));
         while (fields_next_tagged(&kernel, SIGNATURE_PARAMETER, &parameter))
-            signature_type_size(signatures, signature_text(parameter, CL_KERNEL_ARG_TYPE_NAME));
+            signature_find_type(signatures, "", signature_text(parameter, CL_KERNEL_ARG_TYPE_NAME));
     }
 }
 

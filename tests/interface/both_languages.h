@@ -41,7 +41,7 @@ static void arguments_of_each_kind_reach_the_kernel(void **state)
     cl_event gate = kiln_user_event(k), open = kiln_user_event(k), done = NULL;
     kiln_event_complete(k, open);
     kiln_run_when(k, KILN_ASYNC(KILN_AFTER(open, gate), .event = &done), kernel_named("add"),
-                  kiln_1d(1), out, 1.5f, byte, wide, vector, kiln_struct(pair),
+                  kiln_1d(1), out, 1.5f, 2, 4u, vector, kiln_struct(pair),
                   kiln_local(KILN_FLOAT, 1), kiln_null());
     assert_false(kiln_event_is_done(k, done));
     kiln_event_complete(k, gate);

@@ -1,4 +1,4 @@
-foreach(name builtin job work_group)
+foreach(name builtin definitions job work_group)
     kiln_add_test(program/${name} test_fixture)
 endforeach()
 add_dependencies(test_program_builtin test_faults)

@@ -1,7 +1,7 @@
 add_library(test_fixture STATIC fixture.c)
 target_link_libraries(test_fixture PUBLIC test_support kiln Threads::Threads ${CMAKE_DL_LIBS})
 
-foreach(name bounds device launch live object open program shared sizes two_devices)
+foreach(name bounds device launch live object open program shared sizes two_devices typedefs)
     kiln_add_test(runtime/${name} test_fixture)
 endforeach()
 add_dependencies(test_runtime_device test_platforms)

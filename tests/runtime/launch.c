@@ -86,7 +86,7 @@ static void wrong_arguments_are_named_and_nothing_runs(void **state)
     assert_true(y[0] == 1);
 }
 
-static void typedefs_and_structs_are_checked_by_size(void **state)
+static void structs_are_checked_by_size(void **state)
 {
     (void)state;
     struct ramp ramp = {3, 0.5f};
@@ -98,7 +98,7 @@ static void typedefs_and_structs_are_checked_by_size(void **state)
     assert_true(out[3] == 3);
     kiln_run(k, named, kiln_1d(1), 2.0, kiln_struct(ramp), kiln_null(), buffer);
     assert_contains(kiln_error(k), "argument 1 'scale' is real");
-    assert_failed(k, CL_INVALID_ARG_SIZE, "double (8 bytes) was passed");
+    assert_failed(k, CL_INVALID_ARG_VALUE, "double was passed");
     kiln_run(k, named, kiln_1d(1), 2.0f, kiln_struct(out), kiln_null(), buffer);
     assert_failed(k, CL_INVALID_ARG_SIZE, "a struct (16 bytes) was passed");
 }
@@ -188,7 +188,7 @@ int main(void)
         KILN_TEST(saxpy_gives_the_right_values),
         KILN_TEST(every_scalar_and_vector_arrives_and_is_evaluated_once),
         KILN_TEST(wrong_arguments_are_named_and_nothing_runs),
-        KILN_TEST(typedefs_and_structs_are_checked_by_size),
+        KILN_TEST(structs_are_checked_by_size),
         KILN_TEST(local_memory_and_required_groups_work),
         KILN_TEST(ranges_have_groups_and_offsets),
         KILN_TEST(raw_kernels_and_buffers_mix_in),

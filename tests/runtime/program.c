@@ -130,8 +130,8 @@ static void hit_keeps_warnings_and_checks(void **state)
         cl_kernel other = kiln_kernel(cached, program, "other");
         kiln_run(cached, other, kiln_1d(1), (short)1, 1);
         assert_failed(cached, CL_INVALID_ARG_VALUE, "'f' is float, but int");
-        kiln_run(cached, other, kiln_1d(1), 1, 1.0f);
-        assert_failed(cached, CL_INVALID_ARG_SIZE, "'s' is small");
+        kiln_run(cached, other, kiln_1d(1), 40000, 1.0f);
+        assert_failed(cached, CL_INVALID_ARG_VALUE, "'s' is small");
         kiln_close(cached);
     }
 }

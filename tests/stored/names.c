@@ -18,7 +18,7 @@ static void key_and_fingerprint_are_fixed_for_each_family_of_drivers(void **stat
          SOURCE_FINGERPRINT, SOURCE_KEY},
         {"NVIDIA", "OpenCL 3.0 CUDA imitation", "CUDA_FORCE_PTX_JIT", "1",
          "8f89a98c4c4b148cd9c5d5d749d92783178b192b7023d5e3dd1c12e3747a8bc7",
-         "b932b7eb2571c6c2347ec7284779e269cfe693ecd704d9be42a861069cb0da7d"},
+         "2bab121e17a92f18e9883dbec7d48ebfacdf71a185e2a608c3bf2888722899a2"},
         /* Its key has every library that the driver links, and so depends on the sanitizers. */
         {"Fixed platform", "OpenCL 3.0 of a stranger", "IGC_EnableDPEmulation", "1",
          "aa9a1685258acbb3c60ae12feeda3f975e8395c010732a73637ff25343f421e1", NULL},

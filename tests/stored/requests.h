@@ -45,7 +45,7 @@ enum request_kind {
 };
 
 /* Of source_request(). Its fingerprint was its whole key in 0.1.0. */
-#define SOURCE_KEY "55aa96d4a3b3ed14e13e1d1c9658dbb3c148998c7f36bd5b60404aa5490d81e2"
+#define SOURCE_KEY "8b95b1f0102f5514800e79689dad80fe84581efa3f0400a748b2731969bea52c"
 #define SOURCE_FINGERPRINT "026e8b63f91ef6dd13de47a42bc3d4d378503dbf59e8a9027cbc559a6b900f93"
 const kiln_program_options *source_request(void);
 void build_requests(kiln *k, cl_program programs[REQUEST_COUNT]);

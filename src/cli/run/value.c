@@ -147,7 +147,7 @@ static enum status arrange_buffer(struct value *value)
     return STATUS_DONE;
 }
 
-/* A typedef or a struct is taken as a row of the prefix's scalars, and only its size is checked:
+/* A struct, or a vector's typedef, is taken as a row of the prefix's scalars. Its size is checked:
  * here if the signature has it, else by the driver. */
 static enum status arrange_untyped_value(struct value *value)
 {
@@ -164,7 +164,7 @@ static enum status arrange_value(struct value *value)
 {
     size_t given = npy_shape_count(&value->shape);
     value->shape = (struct npy_shape){.rank = 1, .lengths = {given}};
-    if (value->parameter->type == KILN_UNTYPED)
+    if (kiln_type_lanes(value->parameter->type) != kiln_type_lanes(value->type))
         return arrange_untyped_value(value);
     size_t lanes = kiln_type_lanes(value->type);
     if (given != lanes)
@@ -210,7 +210,14 @@ static enum status parse_local(struct value *value, const char *text)
 
 static enum status parse_numbers(struct value *value, const char *text, kiln_type prefix)
 {
-    return text[0] == '@' ? load_file(value, text + 1, prefix) : parse_list(value, text);
+    enum status status =
+        text[0] == '@' ? load_file(value, text + 1, prefix) : parse_list(value, text);
+    /* Rows of three numbers are whole vectors without their padding, even after a prefix. */
+    const struct npy_shape *shape = &value->shape;
+    if (kiln_type_lanes(value->parameter->type) == 3 && shape->rank &&
+        shape->lengths[shape->rank - 1] == 3)
+        value->type = KILN_VECTOR(kiln_type_scalar(value->type), 3);
+    return status;
 }
 
 static enum status parse_buffer(struct value *value, const char *text, kiln_type prefix,
@@ -243,7 +250,14 @@ static enum status parse_single(struct value *value, const char *text, kiln_type
     return status ? status : arrange_value(value);
 }
 
-/* Sets value->type, and moves `text` past a prefix. */
+static bool is_typedef(const kiln_parameter *parameter)
+{
+    const char *rest = after(parameter->type_name, kiln_type_name(parameter->type));
+    return !rest || (*rest && *rest != '*');
+}
+
+/* Sets value->type, and moves `text` past a prefix. With a prefix, a typedef is a row of scalars.
+ */
 static enum status choose_type(struct value *value, const char **text, kiln_type *prefix)
 {
     const kiln_parameter *parameter = value->parameter;
@@ -266,6 +280,8 @@ static enum status choose_type(struct value *value, const char **text, kiln_type
                       number_prefix(kiln_type_scalar(value->type)), number_prefix(*prefix));
     if (has_prefix)
         *text += length + 1;
+    if (has_prefix && is_typedef(parameter))
+        value->type = *prefix;
     return STATUS_DONE;
 }
 

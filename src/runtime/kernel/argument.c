@@ -79,6 +79,55 @@ static bool fits_with_other_sign(const kiln *k, kiln_parameter parameter,
     return type_fits(k, &parameter, argument);
 }
 
+static bool is_integer(kiln_type type)
+{
+    return type >= KILN_CHAR && type <= KILN_ULONG;
+}
+
+static uint64_t top_bit(kiln_type integer)
+{
+    return UINT64_C(1) << (8 * type_size(integer) - 1) % 64;
+}
+
+static bool are_both_integers(const kiln_parameter *parameter, const kiln_argument *argument)
+{
+    return parameter->kind == KILN_PARAMETER_VALUE && is_integer(parameter->type) &&
+           argument->kind == KILN_ARGUMENT_SCALAR && is_integer(argument->type) &&
+           argument->size == type_size(argument->type);
+}
+
+/* Any value of any of OpenCL's integer types. */
+struct integer {
+    uint64_t bits; /* in two's complement */
+    bool is_negative;
+};
+
+/* A scalar is the low bits of its word. */
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Kiln needs a little-endian host");
+static struct integer integer_of(const kiln_argument *argument)
+{
+    uint64_t sign = top_bit(argument->type), mask = sign | (sign - 1);
+    bool is_negative = argument->type % 2 && argument->value.bits & sign;
+    return (struct integer){
+        is_negative ? argument->value.bits | ~mask : argument->value.bits & mask, is_negative};
+}
+
+/* Gives an integer the parameter's type if that keeps its value, so that 64 serves for a uint.
+ * Neither C nor a C++ template can tell a constant from a variable, so this goes by the value. */
+static kiln_argument convert_if_exact(const kiln_parameter *parameter, kiln_argument argument)
+{
+    if (!are_both_integers(parameter, &argument))
+        return argument;
+    struct integer value = integer_of(&argument);
+    uint64_t most_signed = top_bit(parameter->type) - 1;
+    bool is_signed = parameter->type % 2;
+    bool fits =
+        value.is_negative
+            ? (is_signed || parameter->any_sign) && ~value.bits <= most_signed
+            : value.bits <= (is_signed && !parameter->any_sign ? most_signed : 2 * most_signed + 1);
+    return fits ? kiln_scalar(parameter->type, &value.bits, parameter->size) : argument;
+}
+
 static cl_int check(const kiln *k, const kiln_parameter *parameter, const kiln_argument *argument)
 {
     if (parameter->kind != KILN_PARAMETER_UNKNOWN && !type_fits(k, parameter, argument) &&
@@ -180,6 +229,9 @@ static cl_int explain_mismatch(kiln *k, const kiln_device_info *device,
         buffer_format(&text, "'%s' ", parameter->name);
     buffer_add_text(&text, "is ");
     add_parameter_type(&text, parameter);
+    if (parameter->type && !type_parse(bytes_of(parameter->type_name)))
+        buffer_format(&text, " (%s%s)", type_name(parameter->type),
+                      parameter->kind == KILN_PARAMETER_VALUE ? "" : "*");
     if (status == CL_INVALID_ARG_SIZE && parameter->size)
         buffer_format(&text, " (%zu bytes)", parameter->size);
     buffer_add_text(&text, ", but ");
@@ -187,6 +239,11 @@ static cl_int explain_mismatch(kiln *k, const kiln_device_info *device,
     if (status == CL_INVALID_ARG_SIZE)
         buffer_format(&text, " (%zu bytes)", argument->size);
     buffer_add_text(&text, " was passed");
+    if (are_both_integers(parameter, argument) && argument->type != parameter->type) {
+        struct integer value = integer_of(argument);
+        buffer_format(&text, ", and %s%" PRIu64 " does not fit", value.is_negative ? "-" : "",
+                      value.is_negative ? -value.bits : value.bits);
+    }
     if (argument->kind == KILN_ARGUMENT_SVM && !device->svm)
         buffer_format(&text, ", and %s has no shared virtual memory", device->name);
     state_fail(k, LAUNCH_OPERATION, status, "%s", buffer_text(&text));
@@ -282,7 +339,9 @@ __attribute__((noinline)) static cl_int check_and_set(kiln *k, cl_command_queue 
                                                       const struct kernel_facts *kernel,
                                                       const kiln_argument *arguments, size_t index)
 {
-    const kiln_argument *argument = &arguments[index];
+    const kiln_argument converted =
+        convert_if_exact(&kernel->parameters.list[index], arguments[index]);
+    const kiln_argument *argument = &converted;
     cl_int status = check(k, &kernel->parameters.list[index], argument);
     if (!status && argument->kind == KILN_ARGUMENT_LOCAL &&
         check_local_memory(k, device, kernel, arguments, index))

@@ -33,7 +33,7 @@ static kiln_parameter_kind kind_of(struct bytes fields, const char *type)
     }
 }
 
-static kiln_parameter read_one(struct bytes fields, struct bytes signatures)
+static kiln_parameter read_one(struct bytes fields, struct bytes signatures, const char *kernel)
 {
     const char *type = signature_text(fields, CL_KERNEL_ARG_TYPE_NAME);
     kiln_parameter parameter = {
@@ -45,9 +45,14 @@ static kiln_parameter read_one(struct bytes fields, struct bytes signatures)
             fields_find_number(fields, CL_KERNEL_ARG_TYPE_QUALIFIER) & CL_KERNEL_ARG_TYPE_CONST,
     };
     parameter.any_sign = fields_find_number(signatures, SIGNATURE_ANY_SIGN);
+    struct bytes named =
+        parameter.type ? bytes_of("") : signature_find_type(signatures, kernel, type);
+    kiln_type base = (kiln_type)fields_find_number(named, SIGNATURE_BASE_TYPE);
+    if (type_size(base))
+        parameter.type = base;
     if (parameter.kind == KILN_PARAMETER_VALUE)
         parameter.size =
-            parameter.type ? type_size(parameter.type) : signature_type_size(signatures, type);
+            parameter.type ? type_size(parameter.type) : fields_find_number(named, SIGNATURE_SIZE);
     return parameter;
 }
 
@@ -71,7 +76,7 @@ cl_int parameters_read(struct parameters *parameters, cl_kernel kernel, const ch
 
     struct bytes rest = fields, one, names = signature_find_names(stored, name), known;
     for (size_t i = 0; fields_next_tagged(&rest, SIGNATURE_PARAMETER, &one); i++) {
-        parameters->list[i] = read_one(one, stored);
+        parameters->list[i] = read_one(one, stored, name);
         if (fields_next_tagged(&names, CL_KERNEL_ARG_NAME, &known) && known.size &&
             !known.data[known.size - 1] && !*parameters->list[i].name)
             parameters->list[i].name = known.data;

@@ -31,12 +31,17 @@ static void add_mended(const struct driver *driver, const struct source *source,
         } else if (*at == ':' && is_first_colon && at + 1 < end && isdigit((unsigned char)at[1])) {
             is_first_colon = false;
             struct bytes path = bytes_between(word, at + 1);
-            if (!driver_names_source(driver, path) && !bytes_contain(path, TREE_SOURCE_NAME ":"))
+            bool skips_definitions =
+                source->request.definitions_size && bytes_are(path, NUMBERED_SOURCE_NAME ":");
+            if (!skips_definitions && !driver_names_source(driver, path) &&
+                !bytes_contain(path, TREE_SOURCE_NAME ":"))
                 continue;
             buffer_add(text, bytes_between(copied, word));
             size_t line = 0;
             for (copied = at + 1; copied < end && isdigit((unsigned char)*copied); copied++)
                 line = line * 10 + (size_t)(*copied - '0');
+            if (skips_definitions)
+                line += BUFFER_ITEMS(&source->pieces, struct source_piece)[1].first_line - 1;
             add_place(source, line, text);
         }
     }

@@ -1,6 +1,8 @@
 /* Compiling and linking in separate steps. A link's key is made from its inputs' binaries, so it is
  * sound whatever they came from. */
+#include "compile/parameter_types.h"
 #include "compile/query.h"
+#include "runtime/context.h"
 #include "runtime/program/order.h"
 
 static cl_program finish(kiln *k, const char *operation, struct order *order, struct error *error)
@@ -36,6 +38,20 @@ static void add_inputs(struct order *order, const struct target *target, struct 
     buffer_free(&binary);
 }
 
+static void list_objects(const struct order *order, struct buffer *objects)
+{
+    struct live_cache *programs = &order->context->programs;
+    struct bytes rest = buffer_bytes(&order->source.parts), binary;
+    for (size_t i = 0; request_next_input(&rest, &order->targets[0]->identity_digest, &binary);
+         i++) {
+        struct live_program *live = live_find(programs, order->given.inputs[i]);
+        parameter_types_add_input(objects, live ? buffer_bytes(&live->built.origin) : bytes_of(""),
+                                  binary);
+        if (live)
+            live_leave(programs, live, LIVE_HANDED_OUT);
+    }
+}
+
 /* `kind` is the options that say what is to be made. */
 static cl_program link_as(kiln *k, const char *operation, const char *kind,
                           struct given_handles given, const char *options)
@@ -55,7 +71,11 @@ static cl_program link_as(kiln *k, const char *operation, const char *kind,
     buffer_add_text(&source->options, kind);
     source_add_options(&source->options, options, &error);
     buffer_format(&source->name, "<%zu linked>", given.input_count);
-    if (source->options.failed || source->parts.failed)
+    struct buffer objects = {0};
+    if (!error.code)
+        list_objects(&order, &objects);
+    order.given.objects = buffer_bytes(&objects);
+    if (source->options.failed || source->parts.failed || objects.failed)
         error_out_of_memory(&error);
     source->request = (struct request){.step = STEP_LINK,
                                        .name = buffer_bytes(&source->name),
@@ -63,7 +83,9 @@ static cl_program link_as(kiln *k, const char *operation, const char *kind,
                                        .options = buffer_bytes(&source->options),
                                        .folders = bytes_of(""),
                                        .parts = buffer_bytes(&source->parts)};
-    return finish(k, operation, &order, &error);
+    cl_program program = finish(k, operation, &order, &error);
+    buffer_free(&objects);
+    return program;
 }
 
 cl_program kiln_link(kiln *k, const cl_program *inputs, size_t count, const char *options)

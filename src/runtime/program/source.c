@@ -2,10 +2,10 @@
 #include "runtime/program/source.h"
 
 #include "base/file.h"
-#include "cache/lexer.h"
 #include "cache/option_list.h"
 #include "cache/scan.h"
 #include "compile/spirv.h"
+#include "runtime/program/definitions.h"
 #include "runtime/program/saved.h"
 
 #include <stdlib.h>
@@ -13,6 +13,9 @@
 #include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Two line ends, in case a piece's last line ends with a backslash. */
+#define PIECE_SEPARATOR "\n\n"
 
 static size_t count_line_ends(struct bytes text)
 {
@@ -30,8 +33,7 @@ static void append_piece(struct buffer *pieces, struct buffer *all, struct sourc
     piece.first_line = 1;
     if (count) {
         const struct source_piece *last = &BUFFER_ITEMS(pieces, struct source_piece)[count - 1];
-        /* Two, in case the last line ends with a backslash. */
-        buffer_add_text(all, "\n\n");
+        buffer_add_text(all, PIECE_SEPARATOR);
         piece.first_line =
             last->first_line + count_line_ends(bytes_after(buffer_bytes(all), last->start));
     }
@@ -74,7 +76,7 @@ static void take_whole(struct source *source, const kiln_program_options *option
 {
     source->is_saved_program = saved_is_recognised(contents);
     source->request.is_il = !source->is_saved_program;
-    if (options->define_count ||
+    if (options->define_count || source->request.definitions_size ||
         (options->source != NULL) + options->file_count + (options->spirv != NULL) > 1)
         error_set(error, CL_INVALID_VALUE,
                   "%s is compiled already, so it goes with no other source and no definition",
@@ -96,40 +98,6 @@ static void add_file(struct source *source, const kiln_program_options *options,
             add_piece(source, path, true, contents, error);
     }
     buffer_free(&file);
-}
-
-static bool is_macro_head(struct bytes head)
-{
-    const char *end = head.data + head.size, *after = lexer_skip_word(head.data, end);
-    if (after == head.data || (head.data[0] >= '0' && head.data[0] <= '9'))
-        return false;
-    return after == end || (*after == '(' && end[-1] == ')');
-}
-
-/* No quoting gets every text through every driver's option string, so a value that is more than a
- * plain word becomes a line of source. */
-static void add_define(struct source *source, const char *define, struct buffer *lines,
-                       struct error *error)
-{
-    struct bytes value = bytes_of(define), head = {"", 0};
-    bool has_value = bytes_contain(value, "=");
-    bytes_split(&value, '=', &head);
-    size_t start = lines->size;
-    if (!is_macro_head(head)) {
-        error_set(error, CL_INVALID_BUILD_OPTIONS, "the definition '%s' does not start with a name",
-                  define);
-    } else if (option_is_plain(bytes_of(define)) && !bytes_contain(value, "/*") &&
-               !bytes_contain(value, "-cl-")) {
-        buffer_format(&source->options, " -D%s", define);
-    } else {
-        buffer_format(lines, "#define %.*s %s\n", BYTES_FORMAT(head), has_value ? value.data : "1");
-        const char *end = lines->data + lines->size;
-        if (strpbrk(define, "\r\n") ||
-            (!lines->failed && lexer_line_end(lines->data + start, end) == end))
-            error_set(error, CL_INVALID_BUILD_OPTIONS,
-                      "the definition of %.*s runs past the end of one line", BYTES_FORMAT(head));
-        buffer_add_text(lines, "\n");
-    }
 }
 
 /* PoCL 3.1 crashes on a -D or -I that ends the options. */
@@ -204,10 +172,11 @@ static void add_texts(struct source *source, const kiln_program_options *options
                       struct error *error)
 {
     struct buffer lines = {0};
-    for (size_t i = 0; i < options->define_count; i++)
-        add_define(source, options->defines[i], &lines, error);
-    if (lines.size)
+    definitions_distribute(options, &source->options, &lines, error);
+    if (lines.size) {
         add_piece(source, "<definitions>", false, buffer_bytes(&lines), error);
+        source->request.definitions_size = source->text.size + strlen(PIECE_SEPARATOR);
+    }
     source->text.failed |= lines.failed;
     buffer_free(&lines);
 
@@ -300,7 +269,6 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
     add_texts(source, options, error);
     add_headers(source, options, error);
     add_constants(source, options, error);
-    source_add_options(&source->options, options->options, error);
     if (!error->code && takes_argument_info(source, options, driver))
         buffer_add_text(&source->options, " -cl-kernel-arg-info");
 

@@ -9,10 +9,12 @@
 #define INLINE static inline __attribute__((always_inline))
 #define IN_GROUPS __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
-typedef REAL real;
-typedef SUM sum;
+/* Kernels' parameters have these types. As typedefs they would cost a build a second compile. */
+#define real REAL
+#define sum SUM
+#define reals JOIN(REAL, WIDTH)
+
 typedef JOIN(REAL, 2) pair;
-typedef JOIN(REAL, WIDTH) reals;
 typedef JOIN(SUM, WIDTH) sums;
 
 #define load_reals JOIN(vload, WIDTH)
