@@ -38,7 +38,7 @@ kiln_add_benchmark(growth.c kiln)
 kiln_add_benchmark(time_hit.c kiln)
 kiln_add_benchmark(time_scan.c kiln_cache)
 if(KILN_REDIS)
-    kiln_add_benchmark(time_team.c kiln_cache)
+    kiln_add_benchmark(time_team.c kiln_remote)
 endif()
 kiln_add_benchmark(time_market.c kiln_market)
 

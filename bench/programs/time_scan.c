@@ -1,8 +1,8 @@
 /* Times the include scan and the hashing that make a key. */
-#include "cache/digest.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "cache/scan.h"
+#include "cache/format/digest.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "cache/scan/scan.h"
 
 #include "support.h"
 
@@ -31,7 +31,7 @@ int main(int argc, char **argv)
         digest_of(buffer_bytes(&scan.includes));
         report("seconds", now() - start);
         if (!scan_is_sure(&scan) || count_headers(&scan) < parse_number(argv[3]))
-            fail("the scan did not follow every header: %s", buffer_text(&scan.doubt));
+            fail("the scan did not follow every header: %s", buffer_text(&scan.bypass_reason));
         scan_free(&scan);
     }
     free(file.data);

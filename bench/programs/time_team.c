@@ -1,5 +1,5 @@
 /* One client's hits on the team's store: each connects, fetches, authenticates and renews. */
-#include "cache/team/team.h"
+#include "remote/team.h"
 
 #include "support.h"
 

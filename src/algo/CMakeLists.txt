@@ -1,6 +1,6 @@
 # Part of libkiln, but written on its public API, except for the tuner's fingerprints.
-target_sources(kiln PRIVATE support.c)
 target_link_libraries(kiln PRIVATE m)
+add_subdirectory(common)
 add_subdirectory(filter)
 add_subdirectory(solve)
 add_subdirectory(tune)

@@ -1,7 +1,7 @@
 /* Whole files and folders. */
 #include "base/file.h"
 
-#include "base/descriptor.h"
+#include "os/descriptor.h"
 
 #include <dirent.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* Writes users' files whole or not at all. */
 #include "base/output.h"
 
-#include "base/descriptor.h"
 #include "base/file.h"
+#include "os/descriptor.h"
 
 #include <inttypes.h>
 #include <linux/magic.h>

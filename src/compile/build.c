@@ -2,21 +2,21 @@
 #include "compile/build.h"
 
 #include "base/clock.h"
-#include "cache/counters.h"
-#include "cache/fields.h"
-#include "cache/lock.h"
-#include "cache/manifest.h"
-#include "cache/record.h"
-#include "cache/space.h"
-#include "compile/answer.h"
-#include "compile/guarded.h"
-#include "compile/handoff.h"
-#include "compile/history.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "cache/format/record.h"
+#include "cache/store/counters.h"
+#include "cache/store/lock.h"
+#include "cache/store/space.h"
+#include "compile/finish/handoff.h"
+#include "compile/finish/history.h"
 #include "compile/hit.h"
-#include "compile/parameter_types.h"
+#include "compile/native/answer.h"
+#include "compile/native/guarded.h"
+#include "compile/native/parameter_types.h"
+#include "compile/native/signature.h"
+#include "compile/native/spirv.h"
 #include "compile/remote.h"
-#include "compile/signature.h"
-#include "compile/spirv.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static struct bytes objects_of(const struct job *job)
 /* At the build and not at the launch, since exporting a binary would end the process too. */
 static cl_int check_kernel_names(const struct job *job)
 {
-    const struct target *target = job->plan->site->targets[0];
+    const struct target *target = job->plan->backend->targets[0];
     size_t limit = target->driver->longest_kernel_name;
     char version[16];
     snprintf(version, sizeof version, "%.*s",
@@ -77,7 +77,7 @@ static bool open_store(struct job *job)
 
 static cl_int compile_and_describe(struct job *job)
 {
-    const struct site *site = job->plan->site;
+    const struct backend *backend = job->plan->backend;
     const struct request *request = job->plan->request;
     struct built *built = job->built;
     double start = clock_now();
@@ -87,12 +87,12 @@ static cl_int compile_and_describe(struct job *job)
         return job->error->code;
     bool described = true;
     if (request_is_executable(request))
-        described = !signature_of_program(site->cl, built->program, &built->signatures);
+        described = !signature_of_program(backend->cl, built->program, &built->signatures);
     if (request->is_il) {
         fields_add_number(&built->signatures, SIGNATURE_ANY_SIGN, true);
         spirv_add_names(request->source, &built->signatures);
     }
-    answer_record_all(site, request, built->program, &built->signatures);
+    answer_record_all(backend, request, built->program, &built->signatures);
     if (!given_is_foreign(job->given) && check_kernel_names(job))
         return job->error->code;
     if (!given_is_foreign(job->given) &&
@@ -120,9 +120,10 @@ static cl_int compile(struct job *job)
 static void store_at_once(const struct job *job, size_t place, struct entry entry,
                           struct error *error)
 {
-    const struct site *site = job->plan->site;
+    const struct backend *backend = job->plan->backend;
     struct buffer binary = {0}, frame = {0}, file = {0};
-    if (!compiler_export(site, job->built->program, site->targets[place]->device, &binary, error)) {
+    if (!compiler_export(backend, job->built->program, backend->targets[place]->device, &binary,
+                         error)) {
         bool compressed = record_compress(&frame, buffer_bytes(&binary), COMPRESS_QUICKLY);
         entry.binary = buffer_bytes(&frame);
         if (compressed && entry_encode(&entry, &file))
@@ -156,7 +157,7 @@ static void store_one(const struct job *job, size_t place)
     struct buffer why = {0};
     if (handoff_has_failed(&job->store, &item->key, &why))
         error_set(&error, KILN_CACHE_ERROR, "%s; KILN_CACHE=refresh tries again", why.data);
-    else if (!site_driver(job->plan->site)->exports_late ||
+    else if (!backend_driver(job->plan->backend)->exports_late ||
              !request_is_executable(job->plan->request))
         store_at_once(job, place, draft, &error);
     if (error.code)
@@ -175,7 +176,7 @@ static void store_all(struct job *job)
     }
     if (job->store.folder < 0)
         return;
-    for (size_t i = 0; i < job->plan->site->target_count; i++)
+    for (size_t i = 0; i < job->plan->backend->target_count; i++)
         if (!job->plan->items[i].repeats)
             store_one(job, i);
 }
@@ -268,7 +269,7 @@ static const char *reason_to_bypass(const struct job *job)
 {
     if (job->settings->cache == KILN_CACHE_OFF)
         return "the cache is off";
-    return job->plan->obstacle.size ? job->plan->obstacle.data : plan_doubt(job->plan);
+    return job->plan->obstacle.size ? job->plan->obstacle.data : plan_bypass_reason(job->plan);
 }
 
 void build_trace(const struct settings *settings, struct trace_span span)
@@ -336,7 +337,7 @@ cl_int build_run(const struct plan *plan, const struct given_handles *given, str
                  struct error *error)
 {
     double start = clock_now();
-    const struct settings *settings = plan->site->settings;
+    const struct settings *settings = plan->backend->settings;
     struct job job = {
         plan, settings, given, built, error, {.folder = -1}, settings_allow_writing(settings),
         NULL};

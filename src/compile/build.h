@@ -2,10 +2,10 @@
 #ifndef COMPILE_BUILD_H
 #define COMPILE_BUILD_H
 
-#include "base/trace.h"
 #include "compile/built.h"
-#include "compile/compiler.h"
-#include "compile/plan.h"
+#include "compile/key/plan.h"
+#include "compile/native/compiler.h"
+#include "trace/trace.h"
 
 /* Loads the plan's entries, or compiles and stores them. Only the driver can make this fail, never
  * the cache. `given` may be NULL. Free `built` whatever the result. */

@@ -1,11 +1,11 @@
 /* Making a program from the cache's entries. */
 #include "compile/hit.h"
 
-#include "cache/fields.h"
-#include "cache/record.h"
-#include "cache/space.h"
-#include "compile/compiler.h"
-#include "compile/handoff.h"
+#include "cache/format/fields.h"
+#include "cache/format/record.h"
+#include "cache/store/space.h"
+#include "compile/finish/handoff.h"
+#include "compile/native/compiler.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static void drop(const struct attempt *attempt, size_t place, const char *fault)
 /* A broken binary can crash its driver, and no checksum sees one that was exported broken. */
 static bool awaits_proof(const struct attempt *attempt, size_t place)
 {
-    return site_driver(attempt->plan->site)->needs_proof &&
+    return backend_driver(attempt->plan->backend)->needs_proof &&
            !(attempt->found[place].entry.flags & ENTRY_PROVEN);
 }
 
@@ -89,7 +89,7 @@ static cl_int load(const struct attempt *attempt, enum form form)
     }
     struct error ignored = {0};
     attempt->built->program =
-        compiler_load(attempt->plan->site, attempt->plan->request, binaries, &ignored);
+        compiler_load(attempt->plan->backend, attempt->plan->request, binaries, &ignored);
     attempt->built->is_machine_code = machine_code && attempt->built->program;
     cl_int status = ignored.code;
     error_clear(&ignored);
@@ -98,7 +98,7 @@ static cl_int load(const struct attempt *attempt, enum form form)
 
 static void forget_machine_code(const struct attempt *attempt)
 {
-    log_info(&attempt->plan->site->settings->log, "%.*s: the driver refused the cached cubin",
+    log_info(&attempt->plan->backend->settings->log, "%.*s: the driver refused the cached cubin",
              BYTES_FORMAT(attempt->plan->request->name));
     for (size_t i = 0; i < attempt->count && attempt->access == HIT_MAINTAIN; i++) {
         struct entry entry = attempt->found[i].entry;
@@ -115,7 +115,7 @@ static void forget_machine_code(const struct attempt *attempt)
 
 static bool load_best_form(const struct attempt *attempt)
 {
-    bool machine_code = attempt->plan->site->settings->machine_code;
+    bool machine_code = attempt->plan->backend->settings->machine_code;
     for (size_t i = 0; i < attempt->count; i++)
         machine_code &= attempt->found[i].entry.machine_code.size > 0;
     cl_int first = load(attempt, machine_code ? FORM_MACHINE_CODE : FORM_BINARY);
@@ -163,7 +163,8 @@ static void replay(const struct attempt *attempt)
         if (built->keeps_binary_frames)
             fields_add(&built->binary_frames, (uint32_t)i, attempt->found[i].entry.binary);
         else if (!request_is_executable(attempt->plan->request))
-            request_add_input(&built->binaries, &attempt->plan->site->targets[i]->identity_digest,
+            request_add_input(&built->binaries,
+                              &attempt->plan->backend->targets[i]->identity_digest,
                               buffer_bytes(&attempt->found[i].binary));
         if (attempt->access == HIT_MAINTAIN && !attempt->plan->items[i].repeats)
             maintain(attempt, i);
@@ -179,7 +180,7 @@ bool hit_try(const struct plan *plan, const struct store *store, enum hit_access
 bool hit_try_with(const struct plan *plan, const struct store *store, enum hit_access access,
                   const struct buffer *files, struct built *built)
 {
-    size_t count = plan->site->target_count;
+    size_t count = plan->backend->target_count;
     struct attempt attempt = {plan,  store, access, built, calloc(count, sizeof *attempt.found),
                               count, files};
     if (!attempt.found)

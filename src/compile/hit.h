@@ -2,9 +2,9 @@
 #ifndef COMPILE_HIT_H
 #define COMPILE_HIT_H
 
-#include "cache/store.h"
+#include "cache/store/store.h"
 #include "compile/built.h"
-#include "compile/plan.h"
+#include "compile/key/plan.h"
 
 enum hit_access {
     HIT_READ_ONLY,

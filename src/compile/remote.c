@@ -1,12 +1,12 @@
-/* Asking the team's store for a build, and leaving one to the courier. */
+/* Asking the team's store for a build, and leaving one to the uploader. */
 #include "compile/remote.h"
 
 #include "base/clock.h"
-#include "cache/space.h"
-#include "cache/team/listener.h"
-#include "cache/team/outbox.h"
-#include "cache/team/team.h"
-#include "compile/launcher.h"
+#include "cache/store/space.h"
+#include "compile/finish/launcher.h"
+#include "remote/listener.h"
+#include "remote/outbox.h"
+#include "remote/team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,19 +29,19 @@ static bool may_send(const struct session *session)
     return session->store && session->may_record && !session->settings->is_readonly;
 }
 
-/* Only the courier keeps a lease alive. */
+/* Only the uploader keeps a lease alive. */
 static bool may_lease(const struct search *search)
 {
-    return may_send(&search->session) && search->plan->site->settings->finish != KILN_FINISH_OFF;
+    return may_send(&search->session) && search->plan->backend->settings->finish != KILN_FINISH_OFF;
 }
 
 /* `log` may be NULL. */
-static void start_courier(const struct session *session, const struct settings *settings,
-                          const struct log *log)
+static void start_uploader(const struct session *session, const struct settings *settings,
+                           const struct log *log)
 {
     struct error error = {0};
     if (settings->finish != KILN_FINISH_OFF && !session_obstacle(session) &&
-        !outbox_has_courier(session) && launcher_start_courier(settings, &error) && log)
+        !outbox_has_uploader(session) && launcher_start_uploader(settings, &error) && log)
         log_warning(log, "a build is not uploaded: %s", error_text(&error));
     error_clear(&error);
 }
@@ -84,7 +84,7 @@ static bool claim(struct search *search, size_t place, enum team_find *find)
     if (is_mine && is_settled)
         team_lease_end(session, key);
     else if (is_mine)
-        outbox_add(session, (struct parcel){*key, search->plan->items[0].key, false});
+        outbox_add(session, (struct upload){*key, search->plan->items[0].key, false});
     return !is_mine && !is_settled && lease != LEASE_NONE;
 }
 
@@ -110,7 +110,7 @@ static enum team_find await_holder(struct search *search, size_t place)
 static bool has_usable_entry(const struct search *search, const struct digest *key)
 {
     return store_age(search->store, AREA_ENTRIES, key) >= 0 &&
-           !(site_driver(search->plan->site)->needs_proof &&
+           !(backend_driver(search->plan->backend)->needs_proof &&
              store_age(search->store, AREA_RECIPES, key) >= 0);
 }
 
@@ -120,7 +120,7 @@ static bool gather(struct search *search)
 {
     const struct plan *plan = search->plan;
     bool is_whole = true, has_any = false;
-    for (size_t i = 0; i < plan->site->target_count; i++) {
+    for (size_t i = 0; i < plan->backend->target_count; i++) {
         const struct digest *key = &plan->items[i].key;
         if (plan->items[i].repeats || has_usable_entry(search, key))
             continue;
@@ -133,7 +133,7 @@ static bool gather(struct search *search)
             find = await_holder(search, i);
         if (find == TEAM_FOREIGN || find == TEAM_FALSE) {
             search->remark = team_fault(find);
-            log_warning(&plan->site->settings->log, "%s", search->remark);
+            log_warning(&plan->backend->settings->log, "%s", search->remark);
         }
         has_any |= find == TEAM_FOUND;
         if (find != TEAM_FOUND) {
@@ -149,7 +149,7 @@ static bool load(struct search *search, enum hit_access access, struct built *bu
 {
     const struct plan *plan = search->plan;
     struct session *session = &search->session;
-    for (size_t i = 0; i < plan->site->target_count && access == HIT_MAINTAIN; i++) {
+    for (size_t i = 0; i < plan->backend->target_count && access == HIT_MAINTAIN; i++) {
         struct error ignored = {0};
         if (search->files[i].size &&
             !space_put(search->store, AREA_ENTRIES, &plan->items[i].key,
@@ -161,19 +161,20 @@ static bool load(struct search *search, enum hit_access access, struct built *bu
         error_clear(&ignored);
     }
     built->is_remote = hit_try_with(plan, search->store, access, search->files, built);
-    for (size_t i = 0; i < plan->site->target_count && !built->is_remote && may_send(session); i++)
+    for (size_t i = 0; i < plan->backend->target_count && !built->is_remote && may_send(session);
+         i++)
         if (search->files[i].size)
-            outbox_add(session, (struct parcel){plan->items[i].key, plan->items[0].key, true});
+            outbox_add(session, (struct upload){plan->items[i].key, plan->items[0].key, true});
     return built->is_remote;
 }
 
 bool remote_look(const struct plan *plan, const struct store *store, enum hit_access access,
                  struct built *built)
 {
-    const struct settings *settings = plan->site->settings;
+    const struct settings *settings = plan->backend->settings;
     if (!settings->team.is_set)
         return false;
-    size_t count = plan->site->target_count;
+    size_t count = plan->backend->target_count;
     struct search search = {plan, store, .files = calloc(count, sizeof *search.files),
                             .deadline = clock_now() + settings->team.wait};
     struct session *session = &search.session;
@@ -181,7 +182,7 @@ bool remote_look(const struct plan *plan, const struct store *store, enum hit_ac
                  search.files && settings->cache != KILN_CACHE_REFRESH;
     bool is_hit = looks && gather(&search) && load(&search, access, built);
     if (looks && !is_hit && may_lease(&search))
-        start_courier(session, settings, &settings->log);
+        start_uploader(session, settings, &settings->log);
     if (session_obstacle(session))
         log_warning(&settings->log, "%s", session_obstacle(session));
     const char *remark = session->error.code ? error_text(&session->error) : search.remark;
@@ -206,9 +207,9 @@ bool remote_offer(const struct settings *settings, const struct store *store,
     bool is_owed = !session_open(&session, settings, store) && may_send(&session) &&
                    (offer == OFFER_WHEN_FINISHED || !outbox_has_receipt(&session, key));
     if (is_owed) {
-        outbox_add(&session, (struct parcel){*key, *key, settings->cache == KILN_CACHE_REFRESH});
+        outbox_add(&session, (struct upload){*key, *key, settings->cache == KILN_CACHE_REFRESH});
         session_heed_pause(&session);
-        start_courier(&session, settings, log);
+        start_uploader(&session, settings, log);
     }
     if (log && session_obstacle(&session))
         log_warning(log, "%s", session_obstacle(&session));
@@ -228,12 +229,12 @@ static bool is_undelivered(const struct session *session, const struct digest *k
 {
     if (key)
         return is_due(session, key);
-    struct buffer parcels = {0};
-    outbox_list(session, &parcels);
+    struct buffer uploads = {0};
+    outbox_list(session, &uploads);
     bool is_any = false;
-    for (size_t i = 0; i < BUFFER_COUNT(&parcels, struct parcel) && !is_any; i++)
-        is_any = is_due(session, &BUFFER_ITEMS(&parcels, struct parcel)[i].key);
-    buffer_free(&parcels);
+    for (size_t i = 0; i < BUFFER_COUNT(&uploads, struct upload) && !is_any; i++)
+        is_any = is_due(session, &BUFFER_ITEMS(&uploads, struct upload)[i].key);
+    buffer_free(&uploads);
     return is_any;
 }
 
@@ -243,14 +244,15 @@ void remote_await(const struct settings *settings, const struct store *store,
     if (!settings->team.is_set || settings->finish == KILN_FINISH_OFF)
         return;
     struct session session;
-    /* Twice, because a courier that was just leaving may have looked before the entry was done. */
+    /* Twice, because an uploader that was just leaving may have looked before the entry was done.
+     */
     for (int round = 0; round < 2; round++) {
         if (!session_open(&session, settings, store) && may_send(&session) &&
             is_undelivered(&session, key)) {
             session_heed_pause(&session);
-            start_courier(&session, settings, log);
+            start_uploader(&session, settings, log);
             for (double start = clock_now();
-                 is_undelivered(&session, key) && outbox_has_courier(&session);)
+                 is_undelivered(&session, key) && outbox_has_uploader(&session);)
                 clock_pause(start);
         }
         if (round && log && session_obstacle(&session))

@@ -16,7 +16,7 @@ enum remote_offer {
     OFFER_WHEN_FINISHED     /* it has a recipe */
 };
 
-/* Has the courier take an entry to the team. Returns whether that is now owed. */
+/* Has the uploader take an entry to the team. Returns whether that is now owed. */
 bool remote_offer(const struct settings *settings, const struct store *store,
                   const struct digest *key, enum remote_offer offer);
 

@@ -1,9 +1,9 @@
 /* The compiler that really runs, told by the files that it is made of. */
 #include "driver/libraries.h"
 
-#include "cache/digest.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
+#include "cache/format/digest.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
 
 #include <glob.h>
 #include <link.h>

@@ -13,7 +13,7 @@
 
 #include "base/ascii.h"
 #include "base/file.h"
-#include "cache/record.h"
+#include "cache/format/record.h"
 
 #include <elf.h>
 #include <glob.h>

@@ -1,9 +1,9 @@
 /* The environment variables and settings files that drivers obey. */
 #include "driver/variables.h"
 
-#include "cache/digest.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
+#include "cache/format/digest.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "finisher/finisher.h"
 
 #include "base/clock.h"
-#include "cache/lock.h"
+#include "cache/store/lock.h"
 
 #include <errno.h>
 #include <signal.h>

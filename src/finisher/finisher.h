@@ -3,14 +3,14 @@
 #ifndef FINISHER_FINISHER_H
 #define FINISHER_FINISHER_H
 
-#include "compile/launcher.h"
+#include "compile/finish/launcher.h"
 
 /* Becomes the folder's background finisher, unless there is one. Returns an exit status, at once
  * in the calling process and later in a detached child. */
 int drain_in_background(const struct store *store);
 
-/* The same for the courier of the settings' team (courier.c). */
-int courier_in_background(const struct store *store, const struct settings *settings);
+/* The same for the uploader of the settings' team (uploader.c). */
+int uploader_in_background(const struct store *store, const struct settings *settings);
 
 /* Carries out one recipe, if it is still there, and removes it. Waits `patience` seconds
  * for another finisher that is at it. Returns an exit status. */

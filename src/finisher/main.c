@@ -14,7 +14,7 @@ static int usage(void)
 }
 
 /* Its settings come on standard input, from a library of the same build. */
-static int be_courier(void)
+static int be_uploader(void)
 {
     static struct settings settings;
     struct stat input;
@@ -26,7 +26,7 @@ static int be_courier(void)
     struct store store;
     struct error error = {0};
     int status = store_open(&store, &settings, STORE_AS_FOUND, &error) ||
-                 courier_in_background(&store, &settings);
+                 uploader_in_background(&store, &settings);
     store_close(&store);
     error_clear(&error);
     return status;
@@ -38,7 +38,7 @@ int main(int count, char **words)
         _exit((int)step_run(words[2], words[3])); /* drivers can crash or dawdle at exit */
 
     if (count == 4 && strcmp(words[3], "courier") == 0)
-        return be_courier();
+        return be_uploader();
 
     struct digest key;
     if (count < 3 || count > 5 || (count > 3 && !digest_parse(bytes_of(words[3]), &key)) ||

@@ -1,9 +1,9 @@
 /* Taking up a build that another process recorded. */
 #include "finisher/recorded.h"
 
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "compile/loader.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "compile/native/loader.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef FINISHER_RECORDED_H
 #define FINISHER_RECORDED_H
 
-#include "cache/recipe.h"
-#include "compile/target.h"
+#include "cache/format/recipe.h"
+#include "compile/key/target.h"
 
 void recorded_adopt_salt(struct bytes manifest, struct settings *settings);
 

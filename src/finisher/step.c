@@ -2,14 +2,14 @@
 #include "finisher/finisher.h"
 
 #include "base/file.h"
-#include "cache/entry.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "cache/recipe.h"
-#include "cache/record.h"
-#include "compile/guarded.h"
-#include "compile/loader.h"
-#include "compile/signature.h"
+#include "cache/format/entry.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "cache/format/recipe.h"
+#include "cache/format/record.h"
+#include "compile/native/guarded.h"
+#include "compile/native/loader.h"
+#include "compile/native/signature.h"
 #include "driver/variables.h"
 #include "finisher/recorded.h"
 
@@ -34,7 +34,7 @@ struct step {
     struct settings settings;
     struct target target;
     const struct target *targets[1];
-    struct site site;
+    struct backend backend;
     struct error error;
 };
 
@@ -74,15 +74,15 @@ static int rate_by_identity(const struct target *target, struct bytes manifest)
                : 0;
 }
 
-static cl_int open_site(struct step *step)
+static cl_int open_backend(struct step *step)
 {
     cl_int status = CL_SUCCESS;
-    if (step->site.context)
+    if (step->backend.context)
         return status;
     step->targets[0] = &step->target;
-    step->site = (struct site){&loader_dispatch,
-                               clCreateContext(NULL, 1, &step->target.device, NULL, NULL, &status),
-                               step->targets, 1, &step->settings};
+    step->backend = (struct backend){
+        &loader_dispatch, clCreateContext(NULL, 1, &step->target.device, NULL, NULL, &status),
+        step->targets, 1, &step->settings};
     step->is_put_off = status != CL_SUCCESS;
     return error_check(&step->error, status, "clCreateContext");
 }
@@ -92,15 +92,16 @@ static enum step_result build_again(struct step *step, struct buffer *binary)
     struct plan plan = {0};
     struct buffer logs = {0};
     cl_program program = NULL;
-    bool is_current =
-        !open_site(step) && !plan_make(&plan, &step->site, &step->request, &step->error) &&
-        !plan_doubt(&plan) && !plan.obstacle.size && digest_equal(&plan.items[0].key, &step->key);
+    bool is_current = !open_backend(step) &&
+                      !plan_make(&plan, &step->backend, &step->request, &step->error) &&
+                      !plan_bypass_reason(&plan) && !plan.obstacle.size &&
+                      digest_equal(&plan.items[0].key, &step->key);
     if (is_current && guarded_compile(&plan, NULL, &program, &logs, &step->error)) {
         is_current = false;
         error_clear(&step->error);
     }
     if (is_current && !step->error.code)
-        compiler_export(&step->site, program, step->target.device, binary, &step->error);
+        compiler_export(&step->backend, program, step->target.device, binary, &step->error);
     buffer_free(&logs);
     plan_free(&plan);
     if (step->error.code)
@@ -154,7 +155,7 @@ static void write_candidate(struct step *step, struct bytes binary, struct bytes
 static void make_machine_code(struct step *step, struct bytes binary, struct buffer *code)
 {
     const struct driver *driver = step->target.driver;
-    if (open_site(step) || !compiler_load(&step->site, &step->request, &binary, &step->error))
+    if (open_backend(step) || !compiler_load(&step->backend, &step->request, &binary, &step->error))
         return;
     if (!driver->find_machine_code || chdir(step->driver_cache) ||
         !driver->find_machine_code(binary, code))
@@ -196,8 +197,8 @@ static enum step_result trial(struct step *step)
     cl_program program = NULL;
     if (!record_expand(&binary, entry->machine_code.size ? entry->machine_code : entry->binary))
         error_set(&step->error, KILN_CACHE_ERROR, "the entry cannot be read back");
-    else if (!open_site(step))
-        program = compiler_load(&step->site, &step->request,
+    else if (!open_backend(step))
+        program = compiler_load(&step->backend, &step->request,
                                 (struct bytes[]){buffer_bytes(&binary)}, &step->error);
     if (program && request_is_executable(&step->request))
         compare_kernels(step, program);

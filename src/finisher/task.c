@@ -2,11 +2,11 @@
 #include "finisher/finisher.h"
 
 #include "base/file.h"
-#include "cache/entry.h"
-#include "cache/lock.h"
-#include "cache/recipe.h"
-#include "cache/record.h"
-#include "cache/space.h"
+#include "cache/format/entry.h"
+#include "cache/format/recipe.h"
+#include "cache/format/record.h"
+#include "cache/store/lock.h"
+#include "cache/store/space.h"
 #include "driver/variables.h"
 
 #include <signal.h>

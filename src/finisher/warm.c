@@ -1,12 +1,12 @@
 /* Repeating a recorded build for today's driver. */
 #include "finisher/finisher.h"
 
-#include "cache/fields.h"
-#include "cache/manifest.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
 #include "compile/build.h"
-#include "compile/handoff.h"
-#include "compile/history.h"
-#include "compile/loader.h"
+#include "compile/finish/handoff.h"
+#include "compile/finish/history.h"
+#include "compile/native/loader.h"
 #include "finisher/recorded.h"
 
 #include <stdio.h>
@@ -60,11 +60,11 @@ enum warming warm_run(const struct store *store, struct settings settings, const
     adopt_surroundings(&item, &settings);
     if (!recorded_find_device(item.draft.manifest, rate_by_names, &target))
         return WARMING_NO_DEVICE;
-    struct site site = {&loader_dispatch,
-                        clCreateContext(NULL, 1, &target.device, NULL, NULL, NULL),
-                        (const struct target *[]){&target}, 1, &settings};
-    enum warming result = site.context ? WARMING_DOES_NOT_BUILD : WARMING_NO_DEVICE;
-    if (site.context && !plan_make(&plan, &site, &item.request, &error) &&
+    struct backend backend = {&loader_dispatch,
+                              clCreateContext(NULL, 1, &target.device, NULL, NULL, NULL),
+                              (const struct target *[]){&target}, 1, &settings};
+    enum warming result = backend.context ? WARMING_DOES_NOT_BUILD : WARMING_NO_DEVICE;
+    if (backend.context && !plan_make(&plan, &backend, &item.request, &error) &&
         !build_run(&plan, NULL, &built, &error)) {
         handoff_settle(&built.handoffs, HANDOFF_NOW, NULL);
         result = store_age(store, AREA_ENTRIES, &plan.items[0].key) < 0 ? WARMING_NOT_STORED

@@ -4,6 +4,6 @@ add_library(Kiln::gl ALIAS kiln-gl)
 target_link_libraries(kiln-gl PUBLIC kiln PRIVATE kiln_base PkgConfig::kiln_epoxy ${CMAKE_DL_LIBS})
 set_target_properties(kiln-gl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
-kiln_add_static(kiln-gl PARTS kiln_base USES PkgConfig::kiln_epoxy)
+kiln_add_static(kiln-gl PARTS kiln_base kiln_os USES PkgConfig::kiln_epoxy)
 add_library(Kiln::gl_static ALIAS kiln-gl_static)
 target_link_libraries(kiln-gl_static PUBLIC kiln_static)

@@ -69,7 +69,7 @@ void call_make(struct call *call)
 }
 
 /* With a callback, a driver may return success from a build that then fails. */
-static cl_int make_for_cache(void *data, const struct site *site, const char *options,
+static cl_int make_for_cache(void *data, const struct backend *backend, const char *options,
                              cl_program *program)
 {
     struct call *call = data;
@@ -79,10 +79,10 @@ static cl_int make_for_cache(void *data, const struct site *site, const char *op
     call->options = own_options;
     if (call->program && !next.clRetainProgram(call->program))
         *program = call->program;
-    for (size_t i = 0; i < site->target_count && !call->status; i++) {
+    for (size_t i = 0; i < backend->target_count && !call->status; i++) {
         cl_build_status status = CL_BUILD_ERROR;
-        next.clGetProgramBuildInfo(call->program, site->targets[i]->device, CL_PROGRAM_BUILD_STATUS,
-                                   sizeof status, &status, NULL);
+        next.clGetProgramBuildInfo(call->program, backend->targets[i]->device,
+                                   CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL);
         if (status != CL_BUILD_SUCCESS)
             return CL_BUILD_PROGRAM_FAILURE;
     }

@@ -3,7 +3,7 @@
 #ifndef LAYER_CALL_H
 #define LAYER_CALL_H
 
-#include "compile/compiler.h"
+#include "compile/native/compiler.h"
 
 typedef void CL_CALLBACK call_notify(cl_program program, void *user_data);
 

@@ -1,9 +1,9 @@
 /* The kernels of followed programs. Each keeps its program alive, and one that was made from a twin
  * answers queries as if it were not. Arguments and launches never come this way. */
-#include "cache/fields.h"
-#include "compile/answer.h"
-#include "compile/query.h"
-#include "compile/signature.h"
+#include "cache/format/fields.h"
+#include "compile/native/answer.h"
+#include "compile/native/query.h"
+#include "compile/native/signature.h"
 #include "layer/layer.h"
 #include "layer/parts.h"
 #include "layer/program.h"

@@ -1,7 +1,7 @@
 /* clLinkProgram. Its key is made from its inputs' binaries. There is no program yet, so after a hit
  * the twin itself is the application's handle. */
 #include "base/clock.h"
-#include "compile/query.h"
+#include "compile/native/query.h"
 #include "layer/call.h"
 #include "layer/layer.h"
 #include "layer/parts.h"
@@ -51,7 +51,7 @@ static void inputs_make_real(const struct inputs *inputs)
     for (size_t i = 0; i < inputs->count; i++) {
         const struct twin *twin = inputs->twins[i];
         if (!twin || twin->request.step != STEP_COMPILE || twin->request.is_il ||
-            !site_driver(&twin->site)->objects_may_forget || !twin_is_current(twin))
+            !backend_driver(&twin->backend)->objects_may_forget || !twin_is_current(twin))
             continue;
         struct program *program = program_use(inputs->given[i]);
         program_lock_and_make_real(program);
@@ -61,12 +61,12 @@ static void inputs_make_real(const struct inputs *inputs)
     }
 }
 
-static cl_int link_for_cache(void *data, const struct site *site, const char *options,
+static cl_int link_for_cache(void *data, const struct backend *backend, const char *options,
                              cl_program *program)
 {
     const struct inputs *inputs = data;
     inputs_make_real(inputs);
-    return call_as_given(inputs->call).call(inputs->call, site, options, program);
+    return call_as_given(inputs->call).call(inputs->call, backend, options, program);
 }
 
 static bool add_input(struct twin *link, size_t place, cl_program handle, const struct twin *twin)
@@ -76,11 +76,11 @@ static bool add_input(struct twin *link, size_t place, cl_program handle, const 
     struct error ignored = {0};
     cl_context context = NULL;
     next.clGetProgramInfo(handle, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);
-    bool added = context == link->site.context &&
-                 query_awaits_a_link(&next, handle, target->device) &&
-                 (twin ? twin_binary(twin, twin_place(twin, target->device), &binary)
-                       : !compiler_export(&link->site, handle, target->device, &binary, &ignored));
-    if (added && !site_repeats_identity(&link->site, place))
+    bool added =
+        context == link->backend.context && query_awaits_a_link(&next, handle, target->device) &&
+        (twin ? twin_binary(twin, twin_place(twin, target->device), &binary)
+              : !compiler_export(&link->backend, handle, target->device, &binary, &ignored));
+    if (added && !backend_repeats_identity(&link->backend, place))
         request_add_input(&link->parts, &target->identity_digest, buffer_bytes(&binary));
     error_clear(&ignored);
     buffer_free(&binary);
@@ -117,7 +117,7 @@ static const char *try_cache(struct call *call, struct inputs *inputs)
     if (!twin)
         return "it is not for just the context's devices";
     bool known = true;
-    for (size_t place = 0; place < twin->site.target_count; place++)
+    for (size_t place = 0; place < twin->backend.target_count; place++)
         for (size_t i = 0; i < inputs->count && known; i++)
             known = add_input(twin, place, inputs->handles[i], inputs->twins[i]);
     if (known)

@@ -45,7 +45,8 @@ static bool follow(struct program draft)
 
 bool program_follow_link(cl_program handle, struct twin *twin)
 {
-    return follow((struct program){.handle = handle, .context = twin->site.context, .twin = twin});
+    return follow(
+        (struct program){.handle = handle, .context = twin->backend.context, .twin = twin});
 }
 
 struct program *program_use(cl_program handle)

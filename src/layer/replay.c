@@ -1,7 +1,7 @@
 /* Queries of programs and contexts, answered as the driver would have without a twin. */
-#include "cache/fields.h"
-#include "compile/answer.h"
-#include "compile/driver_cache.h"
+#include "cache/format/fields.h"
+#include "compile/native/answer.h"
+#include "compile/native/driver_cache.h"
 #include "layer/layer.h"
 #include "layer/parts.h"
 #include "layer/program.h"
@@ -28,7 +28,7 @@ static cl_int reply_references(cl_program handle, const struct twin *twin, struc
 
 static cl_int reply_binaries(const struct twin *twin, cl_program_info name, struct reply reply)
 {
-    size_t count = twin->site.target_count;
+    size_t count = twin->backend.target_count;
     size_t size = count * (name == CL_PROGRAM_BINARIES ? sizeof(void *) : sizeof(size_t));
     if (reply.value && reply.room < size)
         return CL_INVALID_VALUE;
@@ -112,7 +112,7 @@ static cl_int replay_build(const struct twin *twin, cl_device_id device, cl_prog
     static const cl_build_status success = CL_BUILD_SUCCESS;
     /* Whether a sub-device or a stranger will do is the driver's to say. PoCL 3.1 first finds fault
      * with an object that was only loaded. */
-    if (twin_place(twin, device) == twin->site.target_count) {
+    if (twin_place(twin, device) == twin->backend.target_count) {
         size_t size = 0;
         cl_int status =
             next.clGetProgramBuildInfo(twin->built.program, device, name, 0, NULL, &size);

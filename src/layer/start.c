@@ -1,5 +1,5 @@
 /* What a loader calls to start and stop the layer, as cl_loader_layers 1.0.1 specifies it. */
-#include "compile/handoff.h"
+#include "compile/finish/handoff.h"
 #include "driver/variables.h"
 #include "layer/layer.h"
 #include "layer/parts.h"

@@ -2,28 +2,28 @@
 #include "layer/twin.h"
 
 #include "base/clock.h"
-#include "cache/fields.h"
-#include "cache/record.h"
-#include "compile/guarded.h"
+#include "cache/format/fields.h"
+#include "cache/format/record.h"
+#include "compile/native/guarded.h"
 #include "layer/layer.h"
 #include "layer/report.h"
 
 #include <stdlib.h>
 
-static bool describe_site(struct twin *twin, cl_context context, const struct buffer *devices)
+static bool describe_backend(struct twin *twin, cl_context context, const struct buffer *devices)
 {
     size_t count = BUFFER_COUNT(devices, cl_device_id);
     if (count == 0 || count > MOST_TARGETS)
         return false;
     const struct target **targets = calloc(count, sizeof(struct target *));
     twin->targets = calloc(count, sizeof *twin->targets);
-    twin->site = (struct site){&next, context, targets, 0, &layer_settings};
+    twin->backend = (struct backend){&next, context, targets, 0, &layer_settings};
     struct error error = {0};
     for (size_t i = 0; targets && twin->targets && i < count && !error.code; i++) {
-        targets[twin->site.target_count++] = &twin->targets[i];
+        targets[twin->backend.target_count++] = &twin->targets[i];
         target_describe(&twin->targets[i], &next, BUFFER_ITEMS(devices, cl_device_id)[i], &error);
     }
-    bool described = twin->site.target_count == count && !error.code;
+    bool described = twin->backend.target_count == count && !error.code;
     error_clear(&error);
     return described;
 }
@@ -45,7 +45,7 @@ struct twin *twin_prepare(cl_context context, const struct buffer *devices, enum
                                      .source = bytes_of(""),
                                      .options = buffer_bytes(&twin->options),
                                      .folders = bytes_of("")};
-    if (describe_site(twin, context, devices))
+    if (describe_backend(twin, context, devices))
         return twin;
     twin_leave(twin);
     return NULL;
@@ -59,7 +59,7 @@ void twin_run(struct twin *twin, const struct given_handles *given)
     struct plan plan;
     struct error error = {0};
     twin->request.parts = buffer_bytes(&twin->parts);
-    if (!plan_make(&plan, &twin->site, &twin->request, &error)) {
+    if (!plan_make(&plan, &twin->backend, &twin->request, &error)) {
         twin->key = plan.items[0].key;
         build_run(&plan, given, &twin->built, &error);
         report_build(&twin->built, start);
@@ -74,7 +74,7 @@ void twin_compile(const struct twin *twin, const struct given_handles *given)
     struct error ignored = {0};
     struct buffer logs = {0};
     cl_program program = NULL;
-    if (!plan_make(&plan, &twin->site, &twin->request, &ignored))
+    if (!plan_make(&plan, &twin->backend, &twin->request, &ignored))
         guarded_compile(&plan, given, &program, &logs, &ignored);
     if (program)
         next.clReleaseProgram(program);
@@ -87,7 +87,7 @@ bool twin_is_current(const struct twin *twin)
 {
     struct plan plan;
     struct error error = {0};
-    bool is_current = !plan_make(&plan, &twin->site, &twin->request, &error) &&
+    bool is_current = !plan_make(&plan, &twin->backend, &twin->request, &error) &&
                       digest_equal(&plan.items[0].key, &twin->key);
     plan_free(&plan);
     error_clear(&error);
@@ -113,10 +113,10 @@ void twin_leave(struct twin *twin)
     if (!twin || atomic_fetch_sub(&twin->users, 1) > 1)
         return;
     build_free(&next, &twin->built);
-    for (size_t i = 0; i < twin->site.target_count; i++)
+    for (size_t i = 0; i < twin->backend.target_count; i++)
         target_free(&twin->targets[i]);
     free(twin->targets);
-    free((void *)twin->site.targets);
+    free((void *)twin->backend.targets);
     buffer_free(&twin->name);
     buffer_free(&twin->options);
     buffer_free(&twin->parts);
@@ -126,14 +126,14 @@ void twin_leave(struct twin *twin)
 size_t twin_place(const struct twin *twin, cl_device_id device)
 {
     size_t place = 0;
-    while (place < twin->site.target_count && twin->targets[place].device != device)
+    while (place < twin->backend.target_count && twin->targets[place].device != device)
         place++;
     return place;
 }
 
 size_t twin_nearest_place(const struct twin *twin, cl_device_id device)
 {
-    while (device && twin_place(twin, device) == twin->site.target_count) {
+    while (device && twin_place(twin, device) == twin->backend.target_count) {
         cl_device_id parent = NULL;
         next.clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent, NULL);
         device = parent;

@@ -11,7 +11,7 @@
 struct twin {
     atomic_size_t users;
     struct built built; /* has a program only after a hit */
-    struct site site;
+    struct backend backend;
     struct target *targets;
     struct request request; /* borrows its source from the struct program */
     struct buffer name, options, parts;

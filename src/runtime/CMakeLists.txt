@@ -10,7 +10,9 @@ target_compile_options(kiln PRIVATE -fno-plt) # one jump less for each call of a
 add_dependencies(kiln kiln-finisher)
 
 list(TRANSFORM core_dependencies PREPEND PkgConfig::kiln_ OUTPUT_VARIABLE libraries)
-kiln_add_static(kiln PARTS kiln_loader kiln_compile kiln_driver kiln_cache kiln_base USES ${libraries} m)
+kiln_add_static(kiln
+    PARTS kiln_loader kiln_compile kiln_remote kiln_driver kiln_cache kiln_trace kiln_base kiln_os
+    USES ${libraries} m)
 add_library(Kiln::kiln_static ALIAS kiln_static)
 target_include_directories(kiln_static PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(kiln_static PUBLIC PkgConfig::kiln_opencl)

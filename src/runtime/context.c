@@ -1,7 +1,7 @@
 /* The state that belongs to a cl_context, and the register that finds it. */
 #include "runtime/context.h"
 
-#include "compile/loader.h"
+#include "compile/native/loader.h"
 #include "runtime/device/device.h"
 #include "runtime/device/partition.h"
 #include "runtime/fork.h"

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_CONTEXT_H
 #define RUNTIME_CONTEXT_H
 
-#include "compile/target.h"
+#include "compile/key/target.h"
 #include "runtime/program/live.h"
 
 #include <kiln/device.h>

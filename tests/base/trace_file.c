@@ -1,6 +1,6 @@
 /* Traces that were cut short, and files that only look like one. */
-#include "base/trace.h"
 #include "support/support.h"
+#include "trace/trace.h"
 
 #include <jansson.h>
 #include <unistd.h>

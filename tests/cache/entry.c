@@ -1,9 +1,9 @@
 /* The entry format. */
 #include "support/support.h"
 
-#include "cache/entry.h"
-#include "cache/fields.h"
-#include "cache/record.h"
+#include "cache/format/entry.h"
+#include "cache/format/fields.h"
+#include "cache/format/record.h"
 
 static struct buffer encode_sample(void)
 {

@@ -1,7 +1,7 @@
 /* Noticing a path that led elsewhere for a while, without a driver. */
 #include "support/support.h"
 
-#include "cache/path_watch.h"
+#include "cache/scan/path_watch.h"
 
 /* Whether the watch trusts two headers, one of them absent, while a shell command runs. */
 static bool is_trusted_during(const char *command)

@@ -1,8 +1,8 @@
 /* The include scan, without a driver. */
 #include "support/support.h"
 
-#include "cache/digest.h"
-#include "cache/scan.h"
+#include "cache/format/digest.h"
+#include "cache/scan/scan.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,8 +16,9 @@ static const char *scan(const char *source, const char *options)
                                            .system_folders = {"system", sizeof "system"},
                                            .assembler_reads_files = true});
     struct digest digest = digest_of(buffer_bytes(&result.includes));
-    const char *text = scan_is_sure(&result) ? text_of("%s", digest_name(&digest).text)
-                                             : text_of("unsure: %s", buffer_text(&result.doubt));
+    const char *text = scan_is_sure(&result)
+                           ? text_of("%s", digest_name(&digest).text)
+                           : text_of("unsure: %s", buffer_text(&result.bypass_reason));
     scan_free(&result);
     return text;
 }

@@ -1,10 +1,10 @@
 /* A process's limit on the size of files makes Kiln's writes fail, and never ends the process. */
 #include "support/support.h"
 
-#include "base/trace.h"
-#include "cache/counters.h"
-#include "cache/space.h"
-#include "compile/launcher.h"
+#include "cache/store/counters.h"
+#include "cache/store/space.h"
+#include "compile/finish/launcher.h"
+#include "trace/trace.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -64,11 +64,11 @@ static void entry_and_counters_are_not_written(void **state)
     lift_limit_and_check_refusal();
 }
 
-static void courier_is_not_started(void **state)
+static void uploader_is_not_started(void **state)
 {
     (void)state;
     set_limit(0);
-    launcher_start_courier(&settings, &error);
+    launcher_start_uploader(&settings, &error);
     lift_limit_and_check_refusal();
 }
 
@@ -77,7 +77,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(trace_stays_as_it_was),
         SCRATCH_TEST(entry_and_counters_are_not_written),
-        SCRATCH_TEST(courier_is_not_started),
+        SCRATCH_TEST(uploader_is_not_started),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

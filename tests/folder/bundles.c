@@ -1,9 +1,9 @@
 /* Bundles, and read-only folders. */
-#include "cache/bundle.h"
-#include "cache/entry.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "cache/record.h"
+#include "cache/format/bundle.h"
+#include "cache/format/entry.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "cache/format/record.h"
 #include "scenario/scenario.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* kiln cache explain and warm. */
-#include "compile/history.h"
-#include "cache/entry.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "cache/recipe.h"
-#include "cache/store.h"
+#include "compile/finish/history.h"
+#include "cache/format/entry.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "cache/format/recipe.h"
+#include "cache/store/store.h"
 #include "scenario/scenario.h"
 
 #include <stdlib.h>

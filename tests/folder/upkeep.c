@@ -1,9 +1,9 @@
 /* kiln cache list, show, verify, prune and clear. */
 #include "scenario/scenario.h"
 
-#include "cache/entry.h"
-#include "cache/record.h"
-#include "cache/store.h"
+#include "cache/format/entry.h"
+#include "cache/format/record.h"
+#include "cache/store/store.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
  * an input is taken as a bundle's fields, and again as the fields of its one entry. */
 #include "harness/harness.h"
 
-#include "cache/bundle.h"
-#include "cache/entry.h"
-#include "cache/record.h"
+#include "cache/format/bundle.h"
+#include "cache/format/entry.h"
+#include "cache/format/record.h"
 
 #include <stdlib.h>
 #include <string.h>

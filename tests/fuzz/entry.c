@@ -2,12 +2,12 @@
  * without its checksum, which is added here so that the reading goes on past it. */
 #include "harness/harness.h"
 
-#include "cache/entry.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "cache/recipe.h"
-#include "cache/record.h"
-#include "compile/signature.h"
+#include "cache/format/entry.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "cache/format/recipe.h"
+#include "cache/format/record.h"
+#include "compile/native/signature.h"
 
 #include <stdlib.h>
 #include <string.h>

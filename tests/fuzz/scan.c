@@ -3,7 +3,7 @@
 #include "harness/harness.h"
 
 #include "base/file.h"
-#include "cache/scan.h"
+#include "cache/scan/scan.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -77,7 +77,7 @@ void fuzz_one(struct bytes input)
         update(&headers[i], parts[2 + i]);
 
     struct scan result = scan(parts[0], parts[1]);
-    fuzz_require(scan_is_sure(&result) || result.doubt.size);
+    fuzz_require(scan_is_sure(&result) || result.bypass_reason.size);
     if (!parts[0].size && !scan_source_looks_for_files(parts[1]))
         fuzz_require(!result.includes.size);
     scan_free(&result);

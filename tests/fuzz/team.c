@@ -2,7 +2,7 @@
 #include "harness/harness.h"
 
 #include "base/address.h"
-#include "cache/team/envelope.h"
+#include "remote/envelope.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The finisher, and the machine code that it makes. */
 #include "scenario/scenario.h"
 
-#include "cache/entry.h"
-#include "cache/lock.h"
-#include "cache/record.h"
+#include "cache/format/entry.h"
+#include "cache/format/record.h"
+#include "cache/store/lock.h"
 
 #include <elf.h>
 #include <signal.h>

@@ -2,9 +2,9 @@
  * whose entries the finisher exports, and on one whose entries are stored at once. */
 #include "scenario/scenario.h"
 
-#include "cache/entry.h"
-#include "cache/fields.h"
-#include "cache/record.h"
+#include "cache/format/entry.h"
+#include "cache/format/fields.h"
+#include "cache/format/record.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -81,7 +81,7 @@ static void check_cut_and_flip(struct stored stored, size_t place)
     }
 }
 
-/* tests/cache/entry.c tries every bit against the reader alone. */
+/* tests/cache/format/entry.c tries every bit against the reader alone. */
 static void damage_in_any_part_of_an_entry_never_reaches_the_driver(void **state)
 {
     (void)state;

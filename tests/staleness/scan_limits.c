@@ -1,8 +1,8 @@
 /* Small inputs that could cost the include scan far more than their size. */
 #include "support/support.h"
 
-#include "cache/lexer.h"
-#include "cache/scan.h"
+#include "cache/scan/lexer.h"
+#include "cache/scan/scan.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,13 +15,13 @@ static const char *repeat(const char *text, size_t count)
     return scratch_keep(all.data);
 }
 
-static const char *doubt_about(const char *source)
+static const char *report_uncertain(const char *source)
 {
     struct scan scan = {0};
     scan_run(&scan, &(struct scan_input){.source = bytes_of(source)});
-    const char *doubt = text_of("%s", buffer_text(&scan.doubt));
+    const char *bypass_reason = text_of("%s", buffer_text(&scan.bypass_reason));
     scan_free(&scan);
-    return doubt;
+    return bypass_reason;
 }
 
 static void add_size(void *total, enum finding_kind kind, struct bytes text)
@@ -42,8 +42,8 @@ static void line_of_many_defines_is_kept_once(void **state)
 static void line_of_many_odd_names_is_left_to_the_compiler(void **state)
 {
     (void)state;
-    assert_string_equal(doubt_about(repeat("#include <a//b.h>\n", 1000)), "");
-    assert_contains(doubt_about(repeat("#include <a//b.h>", 1000)), "in one line");
+    assert_string_equal(report_uncertain(repeat("#include <a//b.h>\n", 1000)), "");
+    assert_contains(report_uncertain(repeat("#include <a//b.h>", 1000)), "in one line");
 }
 
 static void computed_includes_share_one_allowance_of_work(void **state)
@@ -52,8 +52,9 @@ static void computed_includes_share_one_allowance_of_work(void **state)
     write_text("a.h", "");
     const char *macros =
         text_of("#define DROP(x)\n#define NAME <a.h> DROP(%s)\n", repeat("x", 9999));
-    assert_string_equal(doubt_about(text_of("%s%s", macros, repeat("#include NAME\n", 100))), "");
-    assert_contains(doubt_about(text_of("%s%s", macros, repeat("#include NAME\n", 5000))),
+    assert_string_equal(report_uncertain(text_of("%s%s", macros, repeat("#include NAME\n", 100))),
+                        "");
+    assert_contains(report_uncertain(text_of("%s%s", macros, repeat("#include NAME\n", 5000))),
                     "cannot tell");
 }
 
@@ -68,7 +69,7 @@ static void header_counts_once_for_each_folder_that_links_to_it(void **state)
         assert_int_equal(symlink("../large.h", text_of("%d/a.h", i)), 0);
         source = text_of("%s#include <%d/a.h>\n", source, i);
     }
-    assert_contains(doubt_about(source), "the headers take more than");
+    assert_contains(report_uncertain(source), "the headers take more than");
 }
 
 int main(void)

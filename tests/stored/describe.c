@@ -3,15 +3,15 @@
 
 #include "stored/requests.h"
 
-#include "cache/bundle.h"
-#include "cache/entry.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "cache/recipe.h"
-#include "cache/record.h"
-#include "cache/tuning.h"
-#include "compile/answer.h"
-#include "compile/signature.h"
+#include "cache/format/bundle.h"
+#include "cache/format/entry.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "cache/format/recipe.h"
+#include "cache/format/record.h"
+#include "cache/format/tuning.h"
+#include "compile/native/answer.h"
+#include "compile/native/signature.h"
 #include "runtime/program/saved.h"
 
 #include <inttypes.h>

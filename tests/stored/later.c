@@ -2,11 +2,11 @@
 #include "stored/describe.h"
 #include "stored/requests.h"
 
-#include "cache/counters.h"
-#include "cache/entry.h"
-#include "cache/fields.h"
-#include "cache/recipe.h"
-#include "cache/record.h"
+#include "cache/format/entry.h"
+#include "cache/format/fields.h"
+#include "cache/format/recipe.h"
+#include "cache/format/record.h"
+#include "cache/store/counters.h"
 
 #define NEW_TAG 1000
 #define NEW_FLAG (UINT64_C(1) << 40)

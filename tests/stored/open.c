@@ -4,8 +4,8 @@
 #include "stored/requests.h"
 
 #include "algo/tune/tuner.h"
-#include "cache/entry.h"
-#include "cache/recipe.h"
+#include "cache/format/entry.h"
+#include "cache/format/recipe.h"
 
 #include <stdlib.h>
 #include <unistd.h>

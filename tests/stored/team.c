@@ -3,8 +3,8 @@
 #include "stored/requests.h"
 #include "team/server.h"
 
-#include "cache/team/outbox.h"
-#include "cache/team/team.h"
+#include "remote/outbox.h"
+#include "remote/team.h"
 
 #define ENTRY_NAME "sample:entry:{%s}"
 #define CHANNEL "sample:entries:eb6dee09283e7386ac37f0a37a66fd3679fcd1559e34ff94afae3fcd74ad5186"
@@ -108,19 +108,19 @@ static void parcel_and_receipt_are_found(void **state)
     assert_true(count_files(SAMPLES "/*") > 0);
     for (char **release = find_files(SAMPLES "/*"); *release; release++) {
         struct member member;
-        struct buffer parcels = {0};
+        struct buffer uploads = {0};
         copy_samples(*release);
         const char *path = find_files("cache/outbox/*")[0];
         write_bytes(path, bytes_in(path).data, bytes_in(path).size + 1); /* as if it had grown */
         join(&member, SAMPLE_SERVER, source_key_of(*release));
-        outbox_list(&member.session, &parcels);
-        assert_int_equal(BUFFER_COUNT(&parcels, struct parcel), 1);
-        const struct parcel *parcel = BUFFER_ITEMS(&parcels, struct parcel);
-        assert_string_equal(digest_name(&parcel->key).text, source_key_of(*release));
-        assert_true(digest_equal(&parcel->turn, &turn));
-        assert_int_equal(parcel->replaces, 1);
+        outbox_list(&member.session, &uploads);
+        assert_int_equal(BUFFER_COUNT(&uploads, struct upload), 1);
+        const struct upload *upload = BUFFER_ITEMS(&uploads, struct upload);
+        assert_string_equal(digest_name(&upload->key).text, source_key_of(*release));
+        assert_true(digest_equal(&upload->turn, &turn));
+        assert_int_equal(upload->replaces, 1);
         assert_true(outbox_has_receipt(&member.session, &member.key));
-        buffer_free(&parcels);
+        buffer_free(&uploads);
         leave(&member);
     }
 }

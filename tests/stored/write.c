@@ -3,10 +3,10 @@
 #include "stored/requests.h"
 
 #include "algo/tune/tuner.h"
-#include "cache/counters.h"
-#include "cache/entry.h"
-#include "cache/record.h"
-#include "cache/team/outbox.h"
+#include "cache/format/entry.h"
+#include "cache/format/record.h"
+#include "cache/store/counters.h"
+#include "remote/outbox.h"
 #include "runtime/program/fingerprint.h"
 
 #include <stdlib.h>
@@ -86,7 +86,7 @@ static void store_for_the_team(const struct digest *key)
                      &error);
     assert_int_equal(store_open(&store, &settings, STORE_AS_FOUND, &error), CL_SUCCESS);
     assert_int_equal(session_open(&session, &settings, &store), CL_SUCCESS);
-    outbox_add(&session, (struct parcel){*key, digest_of(bytes_of("turn")), true});
+    outbox_add(&session, (struct upload){*key, digest_of(bytes_of("turn")), true});
     outbox_add_receipt(&session, key);
     struct buffer file = {0}, envelope = {0};
     assert_int_equal(store_read(&store, AREA_ENTRIES, key, &file), 0);

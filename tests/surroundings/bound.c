@@ -1,8 +1,8 @@
 /* The size limit, and the order of eviction. */
 #include "surroundings/surroundings.h"
 
-#include "cache/counters.h"
-#include "cache/space.h"
+#include "cache/store/counters.h"
+#include "cache/store/space.h"
 
 #include <fcntl.h>
 #include <ftw.h>

@@ -4,7 +4,7 @@
 
 #include "team/server.h"
 
-#include "cache/team/team.h"
+#include "remote/team.h"
 
 /* Later processes have the cache folder of this name. */
 void use_machine(const char *name);

@@ -167,7 +167,7 @@ static void each_way_of_finishing_uploads_in_its_time(void **state)
     await_no_finisher();
 }
 
-static void without_locks_there_is_one_courier_and_it_is_waited_for(void **state)
+static void without_locks_there_is_one_uploader_and_it_is_waited_for(void **state)
 {
     (void)state;
     struct server *server = start_team();
@@ -175,10 +175,10 @@ static void without_locks_there_is_one_courier_and_it_is_waited_for(void **state
     kill(server->id, SIGSTOP);
     for (int i = 0; i < 3; i++)
         assert_answer("7 hit", LOCKLESS, "KILN_FINISH=background", ANSWER, "k.cl");
-    size_t couriers = count_finishers(NULL), marks = count_files("cache/tmp/*");
+    size_t uploaders = count_finishers(NULL), marks = count_files("cache/tmp/*");
     kill(server->id, SIGCONT);
     await_no_finisher();
-    assert_int_equal(couriers, 1);
+    assert_int_equal(uploaders, 1);
     assert_int_equal(marks, 1);
 
     server_ask(server, "FLUSHALL");
@@ -283,7 +283,7 @@ int main(void)
         TEAM_TEST(compiles_and_links_are_shared),
         TEAM_TEST(modes_that_only_read_write_nothing),
         TEAM_TEST(each_way_of_finishing_uploads_in_its_time),
-        TEAM_TEST(without_locks_there_is_one_courier_and_it_is_waited_for),
+        TEAM_TEST(without_locks_there_is_one_uploader_and_it_is_waited_for),
         TEAM_TEST(damaged_entry_is_replaced_and_another_secrets_only_by_refresh),
         TEAM_TEST(entry_that_the_server_never_takes_is_tried_twice),
         TEAM_TEST(user_is_told_why_and_no_secret_is_told_or_kept),

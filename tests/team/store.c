@@ -1,7 +1,7 @@
 /* The team's store without a driver: addresses, logins, envelopes, connections and a cluster. */
 #include "team/client.h"
 
-#include "cache/team/tls.h"
+#include "remote/tls.h"
 
 #include <netinet/in.h>
 #include <pthread.h>

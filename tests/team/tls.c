@@ -1,6 +1,6 @@
 /* rediss://, where hiredis has TLS. */
-#include "cache/team/tls.h"
-#include "cache/team/session.h"
+#include "remote/tls.h"
+#include "remote/session.h"
 #include "scenario/scenario.h"
 #include "team/server.h"
 

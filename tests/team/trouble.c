@@ -1,4 +1,4 @@
-/* Servers that misbehave, lease holders that never deliver, and couriers in bad places. */
+/* Servers that misbehave, lease holders that never deliver, and uploaders in bad places. */
 #include "surroundings/surroundings.h"
 #include "team/client.h"
 
@@ -146,13 +146,13 @@ static void await_listeners(struct server *server, size_t count)
     }
 }
 
-static pid_t await_courier(void)
+static pid_t await_uploader(void)
 {
-    pid_t courier = 0;
-    for (int tries = 0; tries < 3000 && !count_finishers(&courier); tries++)
+    pid_t uploader = 0;
+    for (int tries = 0; tries < 3000 && !count_finishers(&uploader); tries++)
         usleep(10000);
-    assert_true(courier > 0);
-    return courier;
+    assert_true(uploader > 0);
+    return uploader;
 }
 
 static struct process check_finish(struct process process, const char *wanted)
@@ -217,23 +217,23 @@ static void stopped_holder_costs_the_wait_and_a_killed_one_less(void **state)
     assert_int_equal(count_files("holder/outbox/*"), 0);
 }
 
-/* The neighbour shares the holder's folder. With the courier stopped, it finds their lease. */
+/* The neighbour shares the holder's folder. With the uploader stopped, it finds their lease. */
 static void failed_compile_strands_neither_a_neighbour_nor_another_machine(void **state)
 {
     (void)state;
     write_text("bad.cl", "oops");
     struct server *server = start_team();
     struct process holder = start_holder(server, "bad.cl");
-    pid_t courier = await_courier();
+    pid_t uploader = await_uploader();
     struct process waiter = start_waiter("waiter", "bad.cl");
     await_listeners(server, 1);
     server_ask(server, "PERSIST %s", server_await_keys(server, "*:lease:*", 1));
-    kill(courier, SIGSTOP);
+    kill(uploader, SIGSTOP);
     open_gate();
     holder = process_finish(holder);
     use_machine("holder");
     struct process neighbour = RUN("KILN_REMOTE_WAIT=5", "KILN_LOG=info", ANSWER, "bad.cl");
-    kill(courier, SIGCONT);
+    kill(uploader, SIGCONT);
     assert_exit(holder, 1);
     assert_exit(neighbour, 1);
     assert_lacks(neighbour.err, "another machine");
@@ -242,7 +242,7 @@ static void failed_compile_strands_neither_a_neighbour_nor_another_machine(void 
     server_await_keys(server, "*", 0);
 }
 
-static void courier_shows_no_secret_and_leaves_when_its_folder_is_deleted(void **state)
+static void uploader_shows_no_secret_and_leaves_when_its_folder_is_deleted(void **state)
 {
     (void)state;
     write_kernel();
@@ -250,7 +250,7 @@ static void courier_shows_no_secret_and_leaves_when_its_folder_is_deleted(void *
     server_ask(server, "CONFIG SET requirepass hush-hush");
     use_url(text_of("redis://hush-hush@127.0.0.1:%d", server->port));
     struct process holder = start_holder(server, "k.cl");
-    const char *words = RUN("xargs", "-0", "-a", text_of("/proc/%d/cmdline", await_courier())).out;
+    const char *words = RUN("xargs", "-0", "-a", text_of("/proc/%d/cmdline", await_uploader())).out;
     assert_contains(words, "courier");
     assert_lacks(words, "hush-hush");
     assert_lacks(words, TEAM_SECRET);
@@ -269,7 +269,7 @@ int main(void)
         TEAM_TEST(one_machine_finishes_for_those_that_wait_and_those_that_do_not),
         TEAM_TEST(stopped_holder_costs_the_wait_and_a_killed_one_less),
         TEAM_TEST(failed_compile_strands_neither_a_neighbour_nor_another_machine),
-        TEAM_TEST(courier_shows_no_secret_and_leaves_when_its_folder_is_deleted),
+        TEAM_TEST(uploader_shows_no_secret_and_leaves_when_its_folder_is_deleted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 /* Tuning a caller's kernel, and finding the winner again. */
 #include "runtime/fixture.h"
 
-#include "cache/tuning.h"
+#include "cache/format/tuning.h"
 
 #include <stdlib.h>
 #include <unistd.h>

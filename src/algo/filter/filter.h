@@ -2,8 +2,8 @@
 #ifndef ALGO_FILTER_FILTER_H
 #define ALGO_FILTER_FILTER_H
 
+#include "algo/common/support.h"
 #include "algo/filter/alpha_rule.h"
-#include "algo/support.h"
 
 #include <kiln/filter.h>
 

@@ -3,8 +3,8 @@
 #ifndef ALGO_SOLVE_SOLVER_H
 #define ALGO_SOLVE_SOLVER_H
 
+#include "algo/common/support.h"
 #include "algo/solve/control.h"
-#include "algo/support.h"
 
 #include <kiln/solve.h>
 

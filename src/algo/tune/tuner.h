@@ -2,7 +2,7 @@
 #ifndef ALGO_TUNE_TUNER_H
 #define ALGO_TUNE_TUNER_H
 
-#include "algo/support.h"
+#include "algo/common/support.h"
 
 #define TUNER_ROUNDS 11
 #define NO_WINNER SIZE_MAX

@@ -1,5 +1,5 @@
 /* The commands on kernels, buffers and shared virtual memory. */
-#include "compile/query.h"
+#include "compile/native/query.h"
 #include "layer/trace/enqueue.h"
 #include "layer/trace/parts.h"
 

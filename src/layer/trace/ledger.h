@@ -8,7 +8,7 @@
 #ifndef LAYER_TRACE_LEDGER_H
 #define LAYER_TRACE_LEDGER_H
 
-#include "compile/track.h"
+#include "compile/native/track.h"
 
 /* Longer than any list that names each known property once. */
 #define QUEUE_LIST_ROOM 32

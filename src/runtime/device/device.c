@@ -1,8 +1,8 @@
 /* Describing devices. */
 #include "runtime/device/device.h"
 
-#include "compile/loader.h"
-#include "compile/query.h"
+#include "compile/native/loader.h"
+#include "compile/native/query.h"
 #include "runtime/state.h"
 
 #include <ctype.h>

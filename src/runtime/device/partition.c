@@ -5,8 +5,8 @@
 #include "runtime/device/partition.h"
 
 #include "base/table.h"
-#include "compile/loader.h"
-#include "compile/query.h"
+#include "compile/native/loader.h"
+#include "compile/native/query.h"
 
 #include <pthread.h>
 #include <stdlib.h>

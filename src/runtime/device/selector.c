@@ -4,7 +4,7 @@
 #include "base/ascii.h"
 #include "base/printable.h"
 #include "base/settings.h"
-#include "compile/query.h"
+#include "compile/native/query.h"
 #include "driver/cache_folder.h"
 #include "runtime/device/device.h"
 

@@ -1,11 +1,11 @@
 /* Moving entries in and out as one file. */
 #include "base/output.h"
-#include "cache/bundle.h"
-#include "cache/entry.h"
-#include "cache/record.h"
-#include "cache/space.h"
-#include "cache/tuning.h"
-#include "compile/launcher.h"
+#include "cache/format/bundle.h"
+#include "cache/format/entry.h"
+#include "cache/format/record.h"
+#include "cache/format/tuning.h"
+#include "cache/store/space.h"
+#include "compile/finish/launcher.h"
 #include "runtime/folder/folder.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_FOLDER_FOLDER_H
 #define RUNTIME_FOLDER_FOLDER_H
 
-#include "cache/store.h"
+#include "cache/store/store.h"
 #include "runtime/state.h"
 
 struct folder {

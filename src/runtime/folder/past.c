@@ -1,9 +1,9 @@
 /* Explaining and repeating the builds of the history. */
-#include "cache/difference.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "compile/history.h"
-#include "compile/launcher.h"
+#include "cache/format/difference.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "compile/finish/history.h"
+#include "compile/finish/launcher.h"
 #include "runtime/folder/folder.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* A subscription to the team's announcements, which outlasts its connection. */
 #include "base/clock.h"
-#include "cache/team/listener.h"
-#include "compile/loader.h"
-#include "compile/target.h"
+#include "compile/key/target.h"
+#include "compile/native/loader.h"
+#include "remote/listener.h"
 #include "runtime/folder/team_store.h"
 
 #include <math.h>

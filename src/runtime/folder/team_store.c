@@ -1,9 +1,9 @@
 /* Looking for an entry in the team's store, pulling one, and describing the store. */
 #include "runtime/folder/team_store.h"
 
-#include "cache/space.h"
-#include "cache/team/outbox.h"
-#include "cache/team/team.h"
+#include "cache/store/space.h"
+#include "remote/outbox.h"
+#include "remote/team.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Storing a tuner's results in the cache folder, and finding them again. */
-#include "cache/fields.h"
-#include "cache/space.h"
-#include "cache/tuning.h"
+#include "cache/format/fields.h"
+#include "cache/format/tuning.h"
+#include "cache/store/space.h"
 #include "runtime/context.h"
 #include "runtime/folder/folder.h"
 #include "runtime/program/key_table.h"

@@ -1,9 +1,9 @@
 /* Counting, finishing and emptying the cache folder. */
 #include "base/clock.h"
 #include "base/sized.h"
-#include "cache/counters.h"
-#include "cache/space.h"
-#include "compile/launcher.h"
+#include "cache/store/counters.h"
+#include "cache/store/space.h"
+#include "compile/finish/launcher.h"
 #include "compile/remote.h"
 #include "runtime/context.h"
 #include "runtime/folder/folder.h"

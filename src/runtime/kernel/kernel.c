@@ -1,8 +1,8 @@
 /* A kiln's kernels, and the cache that finds them again. */
 #include "runtime/kernel/kernel.h"
 
-#include "compile/loader.h"
-#include "compile/query.h"
+#include "compile/native/loader.h"
+#include "compile/native/query.h"
 #include "runtime/context.h"
 
 #include <inttypes.h>

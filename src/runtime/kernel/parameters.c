@@ -2,9 +2,9 @@
 #include "runtime/kernel/parameters.h"
 
 #include "base/type.h"
-#include "cache/fields.h"
-#include "compile/loader.h"
-#include "compile/signature.h"
+#include "cache/format/fields.h"
+#include "compile/native/loader.h"
+#include "compile/native/signature.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,14 +3,14 @@
 
 #include "base/file.h"
 #include "base/sized.h"
-#include "cache/record.h"
-#include "compile/loader.h"
-#include "compile/query.h"
-#include "compile/signature.h"
+#include "cache/format/record.h"
+#include "compile/native/loader.h"
+#include "compile/native/query.h"
+#include "compile/native/signature.h"
 #include "driver/cache_folder.h"
 #include "runtime/device/device.h"
+#include "runtime/program/backend.h"
 #include "runtime/program/saved.h"
-#include "runtime/program/site.h"
 #include "runtime/program/source.h"
 
 #include <stdlib.h>
@@ -155,24 +155,25 @@ static struct program_result load(struct loading *loading, struct error *error)
     return program_adopt(loading->context, &built, "it is a binary", error);
 }
 
-static struct program_result load_for_all(struct context *context, const struct site *site,
+static struct program_result load_for_all(struct context *context, const struct backend *backend,
                                           struct bytes contents, const char *name,
                                           const char *options, struct error *error)
 {
     kiln_binary binaries[MOST_TARGETS];
     struct loading loading = {.context = context, .name = name};
-    loading.options = (kiln_binary_options){
-        .binaries = binaries, .count = site_devices(site, loading.devices), .options = options};
+    loading.options = (kiln_binary_options){.binaries = binaries,
+                                            .count = backend_devices(backend, loading.devices),
+                                            .options = options};
     for (size_t i = 0; i < loading.options.count; i++)
         binaries[i] = (kiln_binary){.data = contents.data, .size = contents.size};
     return load(&loading, error);
 }
 
-struct program_result binary_load_request(struct context *context, const struct site *site,
+struct program_result binary_load_request(struct context *context, const struct backend *backend,
                                           const struct request *request, struct error *error)
 {
     bool has_own_options = !bytes_are(request->options, "-cl-kernel-arg-info");
-    return load_for_all(context, site, request->source, request->name.data,
+    return load_for_all(context, backend, request->source, request->name.data,
                         has_own_options ? request->options.data : NULL, error);
 }
 
@@ -182,12 +183,12 @@ cl_program kiln_program_binary(kiln *k, const void *data, size_t size, const cha
         return NULL;
     struct error error = {0};
     const struct target *targets[MOST_TARGETS];
-    struct site site =
-        program_choose_site(program_workshop(k), &(kiln_program_options){0}, targets, &error);
-    return program_own(
-        k, __func__,
-        load_for_all(k->context, &site, (struct bytes){data, size}, "the binary", options, &error),
-        &error);
+    struct backend backend =
+        program_choose_backend(program_workshop(k), &(kiln_program_options){0}, targets, &error);
+    return program_own(k, __func__,
+                       load_for_all(k->context, &backend, (struct bytes){data, size}, "the binary",
+                                    options, &error),
+                       &error);
 }
 
 cl_program kiln_program_binaries(kiln *k, const kiln_binary_options *options)

@@ -3,7 +3,7 @@
 
 #include "base/ascii.h"
 #include "base/printable.h"
-#include "cache/fields.h"
+#include "cache/format/fields.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -68,17 +68,17 @@ static void add_without_noise(const struct driver *driver, struct bytes log, str
         buffer_truncate(kept, kept->size - 1);
 }
 
-void build_log_present(const struct site *site, const struct source *source, struct bytes logs,
-                       enum log_headings headings, struct buffer *text)
+void build_log_present(const struct backend *backend, const struct source *source,
+                       struct bytes logs, enum log_headings headings, struct buffer *text)
 {
-    for (struct field log; fields_next(&logs, &log) && log.tag < site->target_count;) {
+    for (struct field log; fields_next(&logs, &log) && log.tag < backend->target_count;) {
         struct buffer kept = {0};
-        add_without_noise(site_driver(site), log.value, &kept);
+        add_without_noise(backend_driver(backend), log.value, &kept);
         if (kept.size && text->size)
             buffer_add_text(text, "\n");
-        if (kept.size && (headings == HEADINGS_ALWAYS || site->target_count > 1))
-            buffer_format(text, "On %s:\n", buffer_text(&site->targets[log.tag]->name));
-        add_mended(site_driver(site), source, buffer_bytes(&kept), text);
+        if (kept.size && (headings == HEADINGS_ALWAYS || backend->target_count > 1))
+            buffer_format(text, "On %s:\n", buffer_text(&backend->targets[log.tag]->name));
+        add_mended(backend_driver(backend), source, buffer_bytes(&kept), text);
         buffer_free(&kept);
     }
 }

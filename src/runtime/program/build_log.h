@@ -3,7 +3,7 @@
 #ifndef RUNTIME_PROGRAM_BUILD_LOG_H
 #define RUNTIME_PROGRAM_BUILD_LOG_H
 
-#include "compile/target.h"
+#include "compile/key/target.h"
 #include "runtime/program/source.h"
 
 enum log_headings {
@@ -12,7 +12,7 @@ enum log_headings {
 };
 
 /* Appends `logs` (as in struct built), without a closing line end. Blank ones are left out. */
-void build_log_present(const struct site *site, const struct source *source, struct bytes logs,
-                       enum log_headings headings, struct buffer *text);
+void build_log_present(const struct backend *backend, const struct source *source,
+                       struct bytes logs, enum log_headings headings, struct buffer *text);
 
 #endif

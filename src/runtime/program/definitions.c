@@ -4,8 +4,8 @@
  * that is more than a plain word becomes a #define line, and a -U becomes an #undef line. */
 #include "runtime/program/definitions.h"
 
-#include "cache/lexer.h"
-#include "cache/option_list.h"
+#include "cache/scan/lexer.h"
+#include "cache/scan/option_list.h"
 #include "runtime/program/source.h"
 
 #include <stdlib.h>

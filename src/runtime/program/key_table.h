@@ -6,7 +6,7 @@
 #ifndef RUNTIME_PROGRAM_KEY_TABLE_H
 #define RUNTIME_PROGRAM_KEY_TABLE_H
 
-#include "cache/digest.h"
+#include "cache/format/digest.h"
 
 struct context;
 

@@ -1,7 +1,7 @@
 /* Compiling and linking in separate steps. A link's key is made from its inputs' binaries, so it is
  * sound whatever they came from. */
-#include "compile/parameter_types.h"
-#include "compile/query.h"
+#include "compile/native/parameter_types.h"
+#include "compile/native/query.h"
 #include "runtime/context.h"
 #include "runtime/program/order.h"
 
@@ -28,7 +28,7 @@ static void add_inputs(struct order *order, const struct target *target, struct 
     for (size_t i = 0; i < order->given.input_count && !error->code; i++) {
         cl_program input = order->given.inputs[i];
         buffer_truncate(&binary, 0);
-        if (!query_awaits_a_link(order->site.cl, input, target->device))
+        if (!query_awaits_a_link(order->backend.cl, input, target->device))
             error_set(error, CL_INVALID_PROGRAM, "inputs[%zu] is no object or library for %s", i,
                       buffer_text(&target->name));
         else if (!program_export(order->context, input, target, &binary, error))
@@ -64,8 +64,8 @@ static cl_program link_as(kiln *k, const char *operation, const char *kind,
     order_place(&order, program_workshop(k), &(kiln_program_options){0}, &error);
     if (!given.inputs || given.input_count == 0)
         error_set(&error, CL_INVALID_VALUE, "there is nothing to link");
-    for (size_t i = 0; i < order.site.target_count; i++)
-        if (!site_repeats_identity(&order.site, i))
+    for (size_t i = 0; i < order.backend.target_count; i++)
+        if (!backend_repeats_identity(&order.backend, i))
             add_inputs(&order, order.targets[i], &error);
 
     buffer_add_text(&source->options, kind);

@@ -1,7 +1,7 @@
 /* The live tier: a context's built programs. */
 #include "runtime/program/live.h"
 
-#include "compile/loader.h"
+#include "compile/native/loader.h"
 
 #include <stdlib.h>
 
@@ -107,12 +107,12 @@ void live_cache_free(struct live_cache *cache)
  * that is to fill a folder must not be answered by one that did not. */
 static bool key_of(const struct plan *plan, struct digest *key)
 {
-    const struct settings *settings = plan->site->settings;
+    const struct settings *settings = plan->backend->settings;
     struct buffer all = {0};
     buffer_format(&all, "%d %s", (int)settings->cache, settings->cache_dir);
-    for (size_t i = 0; i < plan->site->target_count; i++) {
+    for (size_t i = 0; i < plan->backend->target_count; i++) {
         buffer_add(&all, digest_bytes(&plan->items[i].key));
-        buffer_append(&all, &plan->site->targets[i]->device, sizeof(cl_device_id));
+        buffer_append(&all, &plan->backend->targets[i]->device, sizeof(cl_device_id));
     }
     *key = digest_of(buffer_bytes(&all));
     bool made = !all.failed;
@@ -125,9 +125,10 @@ static void build(struct live_cache *cache, const struct live_request *request,
 {
     struct live_program *program = answer->program, *unwanted = NULL;
     build_run(request->plan, request->given, &program->built, error);
-    const struct site *site = request->plan->site;
-    buffer_append(&program->targets, site->targets, site->target_count * sizeof *site->targets);
-    for (size_t i = 0; i < site->target_count; i++)
+    const struct backend *backend = request->plan->backend;
+    buffer_append(&program->targets, backend->targets,
+                  backend->target_count * sizeof *backend->targets);
+    for (size_t i = 0; i < backend->target_count; i++)
         buffer_add(&program->keys, digest_bytes(&request->plan->items[i].key));
 
     pthread_mutex_lock(&cache->mutex);
@@ -151,7 +152,7 @@ struct live_answer live_get(struct live_cache *cache, const struct live_request 
                             struct error *error)
 {
     struct digest key = {0};
-    bool shares = !request->is_private && !plan_doubt(request->plan) &&
+    bool shares = !request->is_private && !plan_bypass_reason(request->plan) &&
                   !request->plan->obstacle.size && key_of(request->plan, &key);
 
     pthread_mutex_lock(&cache->mutex);

@@ -5,7 +5,7 @@
 
 #include "base/table.h"
 #include "compile/build.h"
-#include "compile/handoff.h"
+#include "compile/finish/handoff.h"
 
 #include <pthread.h>
 

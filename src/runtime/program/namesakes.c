@@ -100,25 +100,25 @@ static cl_int refuse(const struct source *source, const struct conflict *conflic
                      buffer_text(&source->name), conflict->wrong.path, conflict->right.path);
 }
 
-cl_int namesakes_plan(struct plan *plan, const struct site *site, struct source *source,
+cl_int namesakes_plan(struct plan *plan, const struct backend *backend, struct source *source,
                       struct error *error)
 {
-    if (plan_make(plan, site, &source->request, error) || !source->file_folder_count)
+    if (plan_make(plan, backend, &source->request, error) || !source->file_folder_count)
         return error->code;
     struct conflict conflict;
     bool has_conflict = find_conflict(plan, source, is_hidden_by_working_folder, &conflict) ||
                         find_conflict(plan, source, is_hidden_by_neighbour, &conflict);
     /* A scan that gave up has not seen every name. */
-    if (!has_conflict && !plan_doubt(plan))
+    if (!has_conflict && !plan_bypass_reason(plan))
         return CL_SUCCESS;
     /* An included file would find its neighbours before the headers in memory. */
     if (source->request.has_tree || !source_include_files(source))
-        return has_conflict && (plan->scan.namesakes_differ || plan_doubt(plan))
+        return has_conflict && (plan->scan.namesakes_differ || plan_bypass_reason(plan))
                    ? refuse(source, &conflict, error)
                    : CL_SUCCESS;
     plan_free(plan);
-    if (!plan_make(plan, site, &source->request, error) &&
-        site_driver(site)->searches_working_folder_first && plan->scan.namesakes_differ &&
+    if (!plan_make(plan, backend, &source->request, error) &&
+        backend_driver(backend)->searches_working_folder_first && plan->scan.namesakes_differ &&
         find_conflict(plan, source, is_hidden_by_working_folder, &conflict))
         refuse(source, &conflict, error);
     return error->code;

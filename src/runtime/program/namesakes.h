@@ -2,12 +2,12 @@
 #ifndef RUNTIME_PROGRAM_NAMESAKES_H
 #define RUNTIME_PROGRAM_NAMESAKES_H
 
-#include "compile/plan.h"
+#include "compile/key/plan.h"
 #include "runtime/program/source.h"
 
 /* As plan_make() for the source's request, which it may change first. Fails, with both paths, if
  * the driver would still take the wrong one of two headers. */
-cl_int namesakes_plan(struct plan *plan, const struct site *site, struct source *source,
+cl_int namesakes_plan(struct plan *plan, const struct backend *backend, struct source *source,
                       struct error *error);
 
 #endif

@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/printable.h"
 #include "base/sized.h"
-#include "compile/loader.h"
-#include "compile/query.h"
+#include "compile/native/loader.h"
+#include "compile/native/query.h"
 #include "runtime/device/device.h"
 #include "runtime/program/binary.h"
 #include "runtime/program/build_log.h"
@@ -19,7 +19,7 @@ cl_int order_place(struct order *order, struct workshop workshop,
     order->start = clock_now();
     order->context = workshop.context;
     order->is_private = options->private_program;
-    order->site = program_choose_site(workshop, options, order->targets, error);
+    order->backend = program_choose_backend(workshop, options, order->targets, error);
     return error->code;
 }
 
@@ -49,9 +49,9 @@ cl_int order_prepare(struct order *order, struct workshop workshop,
     if (sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_program_options, header_count),
                    error) ||
         order_place(order, workshop, &own, error) ||
-        source_assemble(&order->source, &own, step, site_driver(&order->site), error))
+        source_assemble(&order->source, &own, step, backend_driver(&order->backend), error))
         return error->code;
-    for (size_t i = 0; order->source.request.is_il && i < order->site.target_count; i++)
+    for (size_t i = 0; order->source.request.is_il && i < order->backend.target_count; i++)
         check_spirv_support(device_find(workshop.context->devices, order->targets[i]->device),
                             &order->source.request, error);
     return error->code;
@@ -59,28 +59,29 @@ cl_int order_prepare(struct order *order, struct workshop workshop,
 
 static struct program_result through_the_cache(struct order *order, struct error *error)
 {
-    const struct site *site = &order->site;
+    const struct backend *backend = &order->backend;
     struct source *source = &order->source;
     struct plan plan = {0};
     struct live_answer answer = {0};
-    if (!namesakes_plan(&plan, site, source, error))
+    if (!namesakes_plan(&plan, backend, source, error))
         answer = live_get(&order->context->programs,
                           &(struct live_request){&plan, &order->given, order->is_private}, error);
 
     struct program_result result = {.live = answer.program, .was_live = answer.was_live};
     if (result.live)
-        build_log_present(site, source, buffer_bytes(&result.live->built.logs), HEADINGS_IF_SEVERAL,
-                          &result.log);
+        build_log_present(backend, source, buffer_bytes(&result.live->built.logs),
+                          HEADINGS_IF_SEVERAL, &result.log);
     else
-        build_log_present(site, source, buffer_bytes(&answer.failed_logs), HEADINGS_ALWAYS,
+        build_log_present(backend, source, buffer_bytes(&answer.failed_logs), HEADINGS_ALWAYS,
                           &error->message);
     /* A compiler calls a header missing when it may not enter the header's folder. */
-    if (!result.live && bytes_start_with(bytes_of(plan_doubt(&plan)), "cannot "))
-        printable_format(&error->message, "\nKiln %s", plan_doubt(&plan));
+    if (!result.live && bytes_start_with(bytes_of(plan_bypass_reason(&plan)), "cannot "))
+        printable_format(&error->message, "\nKiln %s", plan_bypass_reason(&plan));
     if (result.was_live)
-        log_info(&site->settings->log, "hit: %s: live in this process", buffer_text(&source->name));
+        log_info(&backend->settings->log, "hit: %s: live in this process",
+                 buffer_text(&source->name));
     if (result.live) {
-        result.may_include_others = plan_doubt(&plan) != NULL;
+        result.may_include_others = plan_bypass_reason(&plan) != NULL;
         result.included_files = plan.scan.files;
         plan.scan.files = (struct buffer){0};
     }
@@ -95,7 +96,7 @@ struct program_result order_carry_out(struct order *order, struct error *error)
         return (struct program_result){0};
     struct program_result result =
         order->source.is_saved_program
-            ? binary_load_request(order->context, &order->site, &order->source.request, error)
+            ? binary_load_request(order->context, &order->backend, &order->source.request, error)
             : through_the_cache(order, error);
     result.seconds = clock_now() - order->start;
     return result;
@@ -160,8 +161,9 @@ static cl_int write_key(kiln *k, const kiln_program_options *options, enum key_e
     struct plan plan = {0};
     if (!order_prepare(&order, program_workshop(k), options, STEP_BUILD, &error)) {
         order.targets[0] = &k->context->targets[k->device->index];
-        order.site.target_count = 1;
-        if (!namesakes_plan(&plan, &order.site, &order.source, &error) && !plan_doubt(&plan)) {
+        order.backend.target_count = 1;
+        if (!namesakes_plan(&plan, &order.backend, &order.source, &error) &&
+            !plan_bypass_reason(&plan)) {
             const struct plan_item *item = &plan.items[0];
             struct digest fingerprint =
                 digest_of((struct bytes){item->manifest.data, item->fingerprint_size});

@@ -2,26 +2,26 @@
 #ifndef RUNTIME_PROGRAM_ORDER_H
 #define RUNTIME_PROGRAM_ORDER_H
 
+#include "runtime/program/backend.h"
 #include "runtime/program/program.h"
-#include "runtime/program/site.h"
 #include "runtime/program/source.h"
 
 /* Starts as all zeros. Once prepared it borrows only the workshop, and must not move. */
 struct order {
     struct context *context;
     const struct target *targets[MOST_TARGETS];
-    struct site site;
+    struct backend backend;
     struct source source;
     struct given_handles given;
     bool is_private;
     double start;
 };
 
-/* Sets the site alone, from the options' devices. */
+/* Sets the backend alone, from the options' devices. */
 cl_int order_place(struct order *order, struct workshop workshop,
                    const kiln_program_options *options, struct error *error);
 
-/* Sets the site and the source, from options of any release. */
+/* Sets the backend and the source, from options of any release. */
 cl_int order_prepare(struct order *order, struct workshop workshop,
                      const kiln_program_options *options, enum request_step step,
                      struct error *error);

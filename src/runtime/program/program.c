@@ -1,9 +1,9 @@
 /* The programs that a kiln owns. */
 #include "runtime/program/program.h"
 
-#include "cache/fields.h"
-#include "compile/loader.h"
-#include "compile/signature.h"
+#include "cache/format/fields.h"
+#include "compile/native/loader.h"
+#include "compile/native/signature.h"
 #include "runtime/kernel/kernel.h"
 
 #include <stdlib.h>

@@ -2,15 +2,15 @@
 #include "runtime/program/saved.h"
 
 #include "base/output.h"
-#include "cache/fields.h"
-#include "cache/manifest.h"
-#include "cache/option_list.h"
-#include "cache/record.h"
-#include "compile/loader.h"
-#include "compile/query.h"
-#include "compile/signature.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+#include "cache/format/record.h"
+#include "cache/scan/option_list.h"
+#include "compile/native/loader.h"
+#include "compile/native/query.h"
+#include "compile/native/signature.h"
 #include "runtime/owned.h"
-#include "runtime/program/site.h"
+#include "runtime/program/backend.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -119,9 +119,9 @@ static cl_int encode(kiln *k, cl_program program, struct buffer *file, struct er
     cl_device_id last = NULL;
     record_begin(file, MAGIC);
     const struct target *targets[MOST_TARGETS];
-    struct site site = program_site(k->context, program, targets);
-    for (size_t i = 0; i < site.target_count && !error->code; i++) {
-        if (query_binary_type(site.cl, program, targets[i]->device) !=
+    struct backend backend = program_backend(k->context, program, targets);
+    for (size_t i = 0; i < backend.target_count && !error->code; i++) {
+        if (query_binary_type(backend.cl, program, targets[i]->device) !=
             CL_PROGRAM_BINARY_TYPE_NONE) {
             last = targets[i]->device;
             add_device(file, k->context, program, targets[i], error);

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_PROGRAM_SAVED_H
 #define RUNTIME_PROGRAM_SAVED_H
 
-#include "compile/target.h"
+#include "compile/key/target.h"
 
 bool saved_is_recognised(struct bytes contents);
 

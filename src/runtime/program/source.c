@@ -2,9 +2,9 @@
 #include "runtime/program/source.h"
 
 #include "base/file.h"
-#include "cache/option_list.h"
-#include "cache/scan.h"
-#include "compile/spirv.h"
+#include "cache/scan/option_list.h"
+#include "cache/scan/scan.h"
+#include "compile/native/spirv.h"
 #include "runtime/program/definitions.h"
 #include "runtime/program/saved.h"
 

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_PROGRAM_SOURCE_H
 #define RUNTIME_PROGRAM_SOURCE_H
 
-#include "compile/request.h"
+#include "compile/key/request.h"
 #include "driver/driver.h"
 
 #include <kiln/program.h>

@@ -1,8 +1,8 @@
 /* The events that a kiln owns, user events, and waiting for events. */
 #include "runtime/queue/event.h"
 
-#include "compile/loader.h"
-#include "compile/track.h"
+#include "compile/native/loader.h"
+#include "compile/native/track.h"
 #include "runtime/owned.h"
 #include "runtime/queue/wait_list.h"
 

@@ -1,10 +1,10 @@
 /* Launches for which the driver may have to compile. */
 #include "runtime/queue/first_launch.h"
 
-#include "base/at_exit.h"
-#include "base/children.h"
 #include "base/clock.h"
 #include "base/table.h"
+#include "os/at_exit.h"
+#include "os/children.h"
 #include "runtime/fork.h"
 #include "runtime/queue/wait_list.h"
 

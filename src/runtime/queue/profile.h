@@ -3,7 +3,7 @@
 #define RUNTIME_QUEUE_PROFILE_H
 
 #include "base/table.h"
-#include "compile/track.h"
+#include "compile/native/track.h"
 #include "runtime/state.h"
 
 /* One for each name, kept until the kiln closes. */

@@ -2,13 +2,13 @@
 #include "runtime/queue/queue.h"
 
 #include "base/sized.h"
-#include "base/trace.h"
 #include "runtime/context.h"
 #include "runtime/device/device.h"
 #include "runtime/device/partition.h"
 #include "runtime/owned.h"
 #include "runtime/queue/event.h"
 #include "runtime/queue/timeline.h"
+#include "trace/trace.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A kiln's commands on the trace. */
 #include "runtime/queue/timeline.h"
 
-#include "compile/loader.h"
+#include "compile/native/loader.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "runtime/queue/watch.h"
 
 #include "base/clock.h"
-#include "compile/loader.h"
+#include "compile/native/loader.h"
 #include "runtime/kernel/bounds.h"
 #include "runtime/queue/callback.h"
 #include "runtime/queue/profile.h"

@@ -2,7 +2,7 @@
 #include "harness.h"
 
 #include "base/file.h"
-#include "cache/digest.h"
+#include "cache/format/digest.h"
 
 #include <stdint.h>
 #include <stdio.h>

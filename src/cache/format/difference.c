@@ -1,0 +1,187 @@
+/* Telling two manifests apart, in words. */
+#include "cache/format/difference.h"
+
+#include "cache/format/digest.h"
+#include "cache/format/fields.h"
+#include "cache/format/manifest.h"
+
+#include <string.h>
+
+/* More are counted, but not told. */
+#define MOST_TOLD 8
+
+struct comparison {
+    struct bytes before, now;
+    struct buffer *text;
+    size_t count;
+};
+
+PRINTF_LIKE(2, 3) static void tell(struct comparison *comparison, const char *format, ...)
+{
+    struct buffer one = {0};
+    va_list values;
+    va_start(values, format);
+    buffer_vformat(&one, format, values);
+    va_end(values);
+    bool is_new = true;
+    for (struct bytes rest = buffer_bytes(comparison->text), told; bytes_split(&rest, ';', &told);)
+        is_new &= !bytes_equal(bytes_after(told, bytes_start_with(told, " ")), buffer_bytes(&one));
+    if (is_new && ++comparison->count <= MOST_TOLD + 1)
+        buffer_format(comparison->text, "%s%s", comparison->count > 1 ? "; " : "",
+                      comparison->count > MOST_TOLD ? "and more" : buffer_text(&one));
+    buffer_free(&one);
+}
+
+static bool all_equal(const struct comparison *comparison, uint32_t tag)
+{
+    struct bytes before = comparison->before, now = comparison->now, a, b;
+    for (;;) {
+        bool has_a = fields_next_tagged(&before, tag, &a),
+             has_b = fields_next_tagged(&now, tag, &b);
+        if (!has_a || !has_b || !bytes_equal(a, b))
+            return !has_a && !has_b;
+    }
+}
+
+static struct bytes name_of_setting(struct bytes setting)
+{
+    struct bytes name = setting;
+    bytes_split(&setting, '=', &name);
+    return name;
+}
+
+/* The one with the same name; better, the very same. */
+static bool find_setting(struct bytes manifest, uint32_t tag, struct bytes wanted,
+                         struct bytes *found)
+{
+    bool any = false;
+    for (struct bytes one;
+         fields_next_tagged(&manifest, tag, &one) && !(any && bytes_equal(*found, wanted));) {
+        if (bytes_equal(name_of_setting(one), name_of_setting(wanted))) {
+            *found = one;
+            any = true;
+        }
+    }
+    return any;
+}
+
+static void compare_settings(struct comparison *comparison, uint32_t tag, const char *noun)
+{
+    size_t count = comparison->count;
+    struct bytes rest = comparison->now, one, other = {0};
+    while (fields_next_tagged(&rest, tag, &one)) {
+        if (!find_setting(comparison->before, tag, one, &other))
+            tell(comparison, "%s %.*s is new", noun, BYTES_FORMAT(one));
+        else if (!bytes_equal(one, other))
+            tell(comparison, "%s %.*s differs (%.*s → %.*s)", noun,
+                 BYTES_FORMAT(name_of_setting(one)), BYTES_FORMAT(other), BYTES_FORMAT(one));
+    }
+    for (rest = comparison->before; fields_next_tagged(&rest, tag, &one);)
+        if (!find_setting(comparison->now, tag, one, &other))
+            tell(comparison, "%s %.*s is gone", noun, BYTES_FORMAT(one));
+    if (comparison->count == count && !all_equal(comparison, tag))
+        tell(comparison, "the %ss differ in order or number", noun);
+}
+
+static struct bytes contents_of(struct bytes place)
+{
+    return (struct bytes){place.data, place.size < DIGEST_SIZE ? place.size : DIGEST_SIZE};
+}
+
+static void compare_places(struct comparison *comparison, struct bytes before, struct bytes now)
+{
+    struct bytes name = fields_find(now, INCLUDE_NAME), a, b;
+    bool changed = false, appeared = false, went = false;
+    while (fields_next_tagged(&before, INCLUDE_PLACE, &a) &&
+           fields_next_tagged(&now, INCLUDE_PLACE, &b)) {
+        changed |= a.size && b.size && !bytes_equal(contents_of(a), contents_of(b));
+        appeared |= !a.size && b.size;
+        went |= a.size && !b.size;
+    }
+    if (changed)
+        tell(comparison, "%.*s changed", BYTES_FORMAT(name));
+    else if (appeared && went)
+        tell(comparison, "%.*s is found in another place", BYTES_FORMAT(name));
+    else if (appeared)
+        tell(comparison, "another %.*s appeared, which may shadow the old one", BYTES_FORMAT(name));
+    else if (went)
+        tell(comparison, "a %.*s is gone", BYTES_FORMAT(name));
+}
+
+/* Both lists are in the order of the scan, so each search goes on from the last match. An include
+ * that only one has follows from a change in the file that names it. */
+static void compare_includes(struct comparison *comparison)
+{
+    struct bytes rest = comparison->now, unmatched = comparison->before, now, before;
+    while (fields_next_tagged(&rest, MANIFEST_INCLUDE, &now)) {
+        for (struct bytes search = unmatched;
+             fields_next_tagged(&search, MANIFEST_INCLUDE, &before);) {
+            if (bytes_equal(fields_find(before, INCLUDE_NAME), fields_find(now, INCLUDE_NAME))) {
+                compare_places(comparison, before, now);
+                unmatched = search;
+                break;
+            }
+        }
+    }
+}
+
+static bool compare_text(struct comparison *comparison, uint32_t tag, const char *noun)
+{
+    bool differs = !all_equal(comparison, tag);
+    if (differs)
+        tell(comparison, "%s %.*s → %.*s", noun, BYTES_FORMAT(fields_find(comparison->before, tag)),
+             BYTES_FORMAT(fields_find(comparison->now, tag)));
+    return differs;
+}
+
+/* The other fields usually change with the first two, and then add nothing. */
+static void compare_identity(struct comparison *comparison)
+{
+    bool other_device = compare_text(comparison, MANIFEST_DEVICE, "device");
+    bool other_driver = compare_text(comparison, MANIFEST_DRIVER, "driver");
+    if (other_device || other_driver ||
+        compare_text(comparison, MANIFEST_PLATFORM_VERSION, "platform"))
+        return;
+    if (!all_equal(comparison, MANIFEST_ABILITIES))
+        tell(comparison, "the device's extensions or limits changed");
+    if (!fields_find(comparison->before, MANIFEST_COMPILER).size &&
+        fields_find(comparison->now, MANIFEST_COMPILER).size) {
+        tell(comparison, "it was last built by a release of Kiln whose key lacked the compiler");
+    } else {
+        compare_settings(comparison, MANIFEST_COMPILER, "compiler file");
+        compare_text(comparison, MANIFEST_CHIP, "chip");
+    }
+}
+
+size_t difference_describe(struct bytes before, struct bytes now, struct buffer *text)
+{
+    static const struct {
+        enum manifest_tag tag;
+        const char *words;
+    } opaque[] = {
+        {MANIFEST_FORMAT, "Kiln's key format changed"},
+        {MANIFEST_SOURCE, "the source changed"},
+        {MANIFEST_HEADER, "a header in memory changed"},
+        {MANIFEST_CONSTANT, "a specialization constant differs"},
+        {MANIFEST_INPUT, "a linked input changed"},
+        {MANIFEST_SALT, "the salt differs"},
+        {MANIFEST_WORKING_FOLDER, "the working folder differs, and paths end up in the code"},
+    };
+    struct comparison comparison = {before, now, text, 0};
+    compare_text(&comparison, MANIFEST_KIND, "kind");
+    for (size_t i = 0; i < COUNT_OF(opaque); i++)
+        if (!all_equal(&comparison, opaque[i].tag))
+            tell(&comparison, "%s", opaque[i].words);
+    compare_includes(&comparison);
+    compare_settings(&comparison, MANIFEST_OPTION, "option");
+    compare_settings(&comparison, MANIFEST_VARIABLE, "variable");
+    compare_settings(&comparison, MANIFEST_DEBUG_KEY, "variable");
+    compare_identity(&comparison);
+    if (comparison.count == 0 && !all_equal(&comparison, MANIFEST_DEFINITIONS))
+        tell(&comparison, "the definitions are given differently");
+    if (comparison.count == 0 && !bytes_equal(before, now))
+        tell(&comparison, "%s",
+             all_equal(&comparison, MANIFEST_INCLUDE) ? "the device's identity differs"
+                                                      : "the headers are arranged differently");
+    return comparison.count;
+}

@@ -1,0 +1,2 @@
+target_sources(kiln_cache PRIVATE
+    assembly.c lexer.c macros.c option_list.c pasting.c path_watch.c scan.c walk.c)

@@ -1,0 +1,167 @@
+/* Noticing that a path led somewhere else for a while.
+ *
+ * Any such change alters the time of a folder on the way. But so does every other file that is made
+ * there, and the working folder and /tmp are often busy. So inotify tells which names were touched.
+ * A folder whose time changed without any event counts as changed: it may be on another machine, or
+ * there may have been no inotify to be had. */
+#include "cache/scan/path_watch.h"
+
+#include "base/table.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_LINKS 40 /* as in the kernel */
+
+/* One table has three kinds of key. Each is a number and a text. */
+enum {
+    KEY_FOLDER = -1,  /* and a folder's path */
+    KEY_FOLLOWED = -2 /* and a path whose last step is watched */
+    /* Else inotify's number for a folder, and a name in it; or "" once it has had any event. */
+};
+
+struct watched {
+    UT_hash_handle hh;
+    int inotify_number; /* of a folder; negative if it has none */
+    struct stat status; /* of a folder */
+    bool has_new_time;
+    int number;
+    char text[];
+};
+
+/* Finds an item, or adds it if `is_new` is not NULL. */
+static struct watched *find(struct path_watch *watch, int number, const char *text, bool *is_new)
+{
+    size_t size = strlen(text) + 1;
+    struct watched *item = calloc(1, sizeof *item + size), *known = NULL;
+    if (item) {
+        item->number = number;
+        memcpy(item->text, text, size);
+        HASH_FIND(hh, watch->table, &item->number, sizeof number + size, known);
+        if (!known && is_new)
+            HASH_ADD(hh, watch->table, number, sizeof number + size, item);
+    }
+    bool was_added = item && TABLE_ADDED(item);
+    if (is_new)
+        *is_new = was_added;
+    watch->failed |= !item || (is_new && !was_added && !known);
+    if (!was_added)
+        free(item);
+    return was_added ? item : known;
+}
+
+static void watch_name(struct path_watch *watch, const char *path, const char *name)
+{
+    bool is_new;
+    struct watched *folder = find(watch, KEY_FOLDER, path, &is_new);
+    if (is_new) {
+        folder->inotify_number = inotify_add_watch(
+            watch->events, path, IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_ONLYDIR);
+        stat(path, &folder->status);
+        buffer_append(&watch->stamps, &folder->status.st_mtim, sizeof folder->status.st_mtim);
+    }
+    if (folder && folder->inotify_number >= 0)
+        find(watch, folder->inotify_number, name, &is_new);
+}
+
+/* Watches each step of a path, and of the links on it, up to the first that does not exist. */
+static void follow(struct path_watch *watch, const char *path, int links)
+{
+    struct buffer folder = {0}, step = {0}, target = {0};
+    buffer_add_text(&folder, path[0] == '/' ? "/" : "./");
+    bool exists = true;
+    for (struct bytes rest = bytes_of(path), name; exists && bytes_split(&rest, '/', &name);) {
+        if (!name.size || bytes_are(name, "."))
+            continue;
+        buffer_truncate(&step, 0);
+        buffer_format(&step, "%s%.*s", buffer_text(&folder), BYTES_FORMAT(name));
+        bool is_new;
+        struct watched *followed = find(watch, KEY_FOLLOWED, buffer_text(&step), &is_new);
+        if (is_new && !step.failed) {
+            watch_name(watch, buffer_text(&folder), step.data + folder.size);
+            lstat(step.data, &followed->status);
+        }
+        char link[PATH_MAX];
+        ssize_t size = is_new && S_ISLNK(followed->status.st_mode) && links < MOST_LINKS
+                           ? readlink(step.data, link, sizeof link)
+                           : 0;
+        if (size > 0) {
+            buffer_truncate(&target, 0);
+            buffer_format(&target, "%s%.*s", link[0] == '/' ? "" : folder.data, (int)size, link);
+            follow(watch, buffer_text(&target), links + 1);
+        }
+        exists = followed && followed->status.st_mode;
+        buffer_format(&folder, "%.*s/", BYTES_FORMAT(name));
+    }
+    watch->failed |= folder.failed || step.failed || target.failed;
+    buffer_free(&folder);
+    buffer_free(&step);
+    buffer_free(&target);
+}
+
+void path_watch_start(struct path_watch *watch, struct bytes paths)
+{
+    *watch = (struct path_watch){.events = -1};
+    if (paths.size) {
+        watch->events = descriptor_lift(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+        watch->mark = descriptor_mark(watch->events);
+    }
+    for (struct bytes path; bytes_split(&paths, '\0', &path);)
+        follow(watch, path.data, 0);
+}
+
+static void compare_times(struct path_watch *watch)
+{
+    for (struct watched *item = watch->table; item; item = item->hh.next) {
+        struct stat now = {0};
+        if (item->number != KEY_FOLDER)
+            continue;
+        stat(item->text, &now);
+        item->has_new_time = now.st_mtim.tv_sec != item->status.st_mtim.tv_sec ||
+                             now.st_mtim.tv_nsec != item->status.st_mtim.tv_nsec;
+    }
+}
+
+/* Returns whether an event was about a watched name. One without a name is about a folder itself,
+ * or says that events were lost. */
+static bool read_events(struct path_watch *watch)
+{
+    _Alignas(struct inotify_event) char events[4096];
+    for (ssize_t size; (size = read(watch->events, events, sizeof events)) > 0;) {
+        for (const char *at = events; at < events + size;) {
+            const struct inotify_event *event = (const void *)at;
+            bool is_new;
+            if (!event->len || find(watch, event->wd, event->name, NULL))
+                return true;
+            find(watch, event->wd, "", &is_new);
+            at += sizeof *event + event->len;
+        }
+    }
+    return false;
+}
+
+bool path_watch_end(struct path_watch *watch)
+{
+    if (watch->events >= 0 && !descriptor_is_own(watch->events, &watch->mark))
+        watch->events = -1;
+    compare_times(watch); /* first, so that each change that it sees has its event by then */
+    bool has_changed = watch->events >= 0 && read_events(watch);
+    for (const struct watched *item = watch->table; item; item = item->hh.next)
+        has_changed |= item->has_new_time &&
+                       (item->inotify_number < 0 || !find(watch, item->inotify_number, "", NULL));
+    struct watched *item = watch->table;
+    HASH_CLEAR(hh, watch->table);
+    for (struct watched *next; item; item = next) {
+        next = item->hh.next;
+        free(item);
+    }
+    if (watch->events >= 0)
+        close(watch->events);
+    has_changed |= watch->failed || watch->stamps.failed;
+    buffer_free(&watch->stamps);
+    return !has_changed;
+}

@@ -1,0 +1,169 @@
+/* Locks that die with their process. */
+#include "cache/store/lock.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Seconds. A finisher has the lowest priority, so it may miss many heartbeats. */
+#define MARKER_LAPSES_AFTER 15
+
+static off_t place_of(enum lock_purpose purpose, const struct digest *key)
+{
+    uint64_t place = purpose == LOCK_FINISHER ? geteuid() : 0;
+    for (size_t i = 0; key && i < 7; i++)
+        place = place << 8 | key->bytes[i];
+    if (purpose == LOCK_UPLOADER)
+        place ^= geteuid();
+    return (off_t)((uint64_t)purpose << 56 | place);
+}
+
+static int set_byte(int file, off_t place, short type)
+{
+    struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = place, .l_len = 1};
+    return fcntl(file, F_OFD_SETLK, &range);
+}
+
+/* Polls, because the kernel's own wait has no time limit but a signal. */
+static enum lock_result await_byte(int file, off_t place, double seconds)
+{
+    double start = clock_now();
+    while (set_byte(file, place, F_WRLCK)) {
+        if (errno != EAGAIN && errno != EACCES && errno != EINTR)
+            return LOCK_UNAVAILABLE;
+        if (clock_now() - start >= seconds)
+            return LOCK_BUSY;
+        clock_pause(start);
+    }
+    return LOCK_TAKEN;
+}
+
+static bool has_marker(enum lock_purpose purpose)
+{
+    return purpose == LOCK_FINISHER || purpose == LOCK_UPLOADER;
+}
+
+/* Named as a temporary file is, so that it counts as Kiln's own and is swept up like one. */
+static struct store_path marker_path(const struct digest *key)
+{
+    struct store_path path = store_path(AREA_TEMPORARY, key ? key : &(struct digest){0});
+    size_t length = strlen(path.text);
+    snprintf(path.text + length, sizeof path.text - length, ".%016x", geteuid());
+    return path;
+}
+
+static bool marker_is_fresh(const struct store *store, const char *path)
+{
+    struct stat status;
+    return !fstatat(store->folder, path, &status, AT_SYMLINK_NOFOLLOW) &&
+           fabs(clock_calendar() - clock_seconds(status.st_mtim)) < MARKER_LAPSES_AFTER;
+}
+
+static int create_marker(const struct lock *lock)
+{
+    return openat(lock->store->folder, lock->marker.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                  0600);
+}
+
+/* Of two that replace a lapsed marker at once, the first finds its lock lost. */
+static enum lock_result take_marker(struct lock *lock, const struct digest *key)
+{
+    lock_release(lock);
+    lock->is_marker = true;
+    lock->marker = marker_path(key);
+    lock->file = create_marker(lock);
+    if (lock->file < 0 && errno == EEXIST) {
+        if (marker_is_fresh(lock->store, lock->marker.text))
+            return LOCK_BUSY;
+        unlinkat(lock->store->folder, lock->marker.text, 0);
+        lock->file = create_marker(lock);
+    }
+    if (lock->file < 0)
+        return errno == EEXIST ? LOCK_BUSY : LOCK_UNAVAILABLE;
+    lock->mark = descriptor_mark(lock->file);
+    return LOCK_TAKEN;
+}
+
+int lock_open(const struct store *store)
+{
+    return store_open_file(store, "locks");
+}
+
+enum lock_result lock_take(struct lock *lock, const struct store *store, enum lock_purpose purpose,
+                           const struct digest *key, double seconds)
+{
+    *lock = (struct lock){lock_open(store), place_of(purpose, key), .store = store};
+    if (lock->file < 0)
+        return LOCK_UNAVAILABLE;
+    lock->mark = descriptor_mark(lock->file);
+    enum lock_result result = await_byte(lock->file, lock->place, seconds);
+    return result == LOCK_UNAVAILABLE && has_marker(purpose) ? take_marker(lock, key) : result;
+}
+
+void lock_release(struct lock *lock)
+{
+    if (lock->file < 0 || !descriptor_is_own(lock->file, &lock->mark)) {
+        lock->file = -1;
+        return;
+    }
+    /* Closing is not enough: a child forked meanwhile shares the open file. */
+    if (!lock->is_marker)
+        set_byte(lock->file, lock->place, F_UNLCK);
+    else if (!lock_is_lost(lock))
+        unlinkat(lock->store->folder, lock->marker.text, 0);
+    close(lock->file);
+    lock->file = -1;
+}
+
+void lock_renew(const struct lock *lock)
+{
+    if (lock->is_marker)
+        futimens(lock->file, NULL);
+}
+
+bool lock_is_lost(const struct lock *lock)
+{
+    struct stat held, named;
+    if (fstat(lock->file, &held))
+        return lock->file >= 0;
+    return fstatat(lock->store->folder, lock->is_marker ? lock->marker.text : "locks", &named, 0) ||
+           named.st_ino != held.st_ino;
+}
+
+bool lock_is_held(const struct store *store, enum lock_purpose purpose, const struct digest *key)
+{
+    int file = openat(store->folder, "locks", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    struct flock range = {
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = place_of(purpose, key), .l_len = 1};
+    bool has_locks = fcntl(file, F_OFD_GETLK, &range) == 0;
+    close(file);
+    return has_locks ? range.l_type != F_UNLCK
+                     : has_marker(purpose) && marker_is_fresh(store, marker_path(key).text);
+}
+
+void lock_hold(int file, const struct digest *key)
+{
+    set_byte(file, place_of(LOCK_HOLD, key), F_RDLCK);
+}
+
+void lock_let_go(int file, const struct digest *key)
+{
+    set_byte(file, place_of(LOCK_HOLD, key), F_UNLCK);
+}
+
+enum lock_result lock_enter_file(int file, double seconds)
+{
+    return await_byte(file, 0, seconds);
+}
+
+void lock_leave_file(int file)
+{
+    set_byte(file, 0, F_UNLCK);
+}

@@ -1,0 +1,2 @@
+target_sources(kiln_compile PRIVATE
+    handoff.c history.c launcher.c)

@@ -1,0 +1,60 @@
+/* The history of builds that were no hit. */
+#include "compile/finish/history.h"
+
+#include "base/clock.h"
+#include "cache/store/space.h"
+
+#include <unistd.h>
+
+static void record_one(const struct plan *plan, const struct store *store, size_t place,
+                       struct recipe recipe)
+{
+    const struct plan_item *item = &plan->items[place];
+    if (bytes_are(recipe.reason, HISTORY_NO_ENTRY) &&
+        store_age(store, AREA_HISTORY, &item->key) >= 0)
+        recipe.reason = bytes_of("it was built before, but its entry was removed or never stored");
+    struct buffer draft = {0}, file = {0};
+    struct error ignored = {0};
+    struct entry entry = {.manifest = buffer_bytes(&item->manifest), .name = plan->request->name};
+    bool encoded = entry_encode(&entry, &draft);
+    recipe.draft = buffer_bytes(&draft);
+    if (encoded && recipe_encode(&recipe, &file))
+        space_put(store, AREA_HISTORY, &item->key, buffer_bytes(&file), &ignored);
+    error_clear(&ignored);
+    buffer_free(&draft);
+    buffer_free(&file);
+}
+
+void history_record(const struct plan *plan, const struct store *store, const struct built *built)
+{
+    /* What cannot be repeated needs no source: a bypass, or a link of one driver's binaries. */
+    struct request request = *plan->request;
+    if (built->outcome == KILN_BYPASS || request.step == STEP_LINK)
+        request.source = request.parts = bytes_of("");
+    struct buffer encoded = {0};
+    request_encode(&request, &encoded);
+    char working[PATH_MAX];
+    struct recipe recipe = {.request = buffer_bytes(&encoded),
+                            .working_folder = bytes_of(getcwd(working, sizeof working)),
+                            .cache_size = store->limit,
+                            .wanted = plan_wanted_flags(plan),
+                            .reason = buffer_bytes(&built->reason),
+                            .outcome = built->outcome,
+                            .time = (uint64_t)(clock_calendar() * 1e6)};
+    /* A record must not push out the entries that it is about. */
+    for (size_t i = 0; i < plan->backend->target_count && encoded.size < store->limit / 8; i++)
+        if (!plan->items[i].repeats && !encoded.failed)
+            record_one(plan, store, i, recipe);
+    buffer_free(&encoded);
+}
+
+bool history_read(const struct store *store, const struct digest *key, struct history_item *item)
+{
+    *item = (struct history_item){0};
+    if (store_read(store, AREA_HISTORY, key, &item->file) ||
+        recipe_decode(buffer_bytes(&item->file), &item->recipe) ||
+        entry_decode(item->recipe.draft, key, &item->draft))
+        return false;
+    item->request = request_decode(item->recipe.request);
+    return true;
+}

@@ -1,0 +1,237 @@
+/* Starting the finisher. */
+#include "compile/finish/launcher.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "cache/store/lock.h"
+#include "os/children.h"
+#include "os/descriptor.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Finishers that launcher_drain() starts before it concludes that they achieve nothing. */
+#define MOST_IDLE_STARTS 3
+
+/* A handler or a thread of the application's has reaped the finisher first. */
+#define STATUS_LOST (-1)
+
+/* Found from the file that holds this code: a shared library, or a program that links libkiln.a. */
+static struct {
+    char finisher[PATH_MAX];
+    char neighbour[PATH_MAX]; /* what lies beside that file: the finisher, or its folder */
+    uid_t owner;              /* of that file */
+    bool is_in_program;
+    bool is_in_common_folder; /* such as /tmp, where others can add files but not replace any */
+} home;
+
+static void locate_finisher(void)
+{
+    Dl_info own;
+    struct link_map *map;
+    char file[PATH_MAX];
+    struct stat status;
+    if (!dladdr1(&home, &own, (void **)&map, RTLD_DL_LINKMAP))
+        return;
+    /* For a program, dladdr() only repeats argv[0], which may be anything. */
+    home.is_in_program = !map->l_name[0];
+    if (!realpath(home.is_in_program ? "/proc/self/exe" : map->l_name, file) || stat(file, &status))
+        return;
+    home.owner = status.st_uid;
+    char *name = strrchr(file, '/') + 1;
+    *name = '\0';
+    home.is_in_common_folder = !stat(file, &status) && (status.st_mode & S_ISVTX);
+    int length = (int)(name - file);
+    snprintf(home.neighbour, PATH_MAX, "%.*s%s", length, file,
+             home.is_in_program ? "kiln-finisher" : "kiln");
+    snprintf(home.finisher, PATH_MAX, "%.*s%skiln-finisher", length, file,
+             home.is_in_program ? "" : "kiln/");
+}
+
+/* Why the finisher that was located must not be started, or NULL. */
+static const char *fault_of_home(void)
+{
+    struct stat status;
+    if (!home.finisher[0])
+        return "the file that holds Kiln is not found, so set KILN_FINISHER";
+    if (lstat(home.neighbour, &status))
+        return home.is_in_program
+                   ? "a program that links libkiln.a needs a copy there, or a path in KILN_FINISHER"
+                   : strerror(errno);
+    bool is_foreign =
+        status.st_uid != home.owner && status.st_uid != geteuid() && status.st_uid != 0;
+    return home.is_in_common_folder && is_foreign ? "another user put it there" : NULL;
+}
+
+/* `input` becomes its standard input, unless it is negative. */
+static int spawn_detached(pid_t *child, const char *const *arguments, int input)
+{
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    /* A finisher that kept the application's output open would stall whoever reads that. */
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (input >= 0)
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    for (int stream = input >= 0; stream < 3; stream++)
+        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+
+    int failure =
+        posix_spawn(child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
+static const char *finisher_path(const struct settings *settings)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, locate_finisher);
+    return settings->finisher[0] ? settings->finisher : home.finisher;
+}
+
+/* Returns the status that waitpid() gives, or STATUS_LOST. `key` and `task` may be NULL. */
+static int run_and_wait(const struct settings *settings, const char *key, const char *task,
+                        int input, struct error *error)
+{
+    const char *arguments[] = {finisher_path(settings),
+                               settings->group ? "--group" : "--private",
+                               settings->cache_dir,
+                               key,
+                               task,
+                               NULL};
+    pid_t child = 0;
+    const char *fault = settings->finisher[0] ? NULL : fault_of_home();
+    children_keep_statuses();
+    int status = 0, failure = fault ? 0 : spawn_detached(&child, arguments, input);
+    if (fault || failure)
+        error_set(error, KILN_CACHE_ERROR, "cannot start the finisher %s: %s", arguments[0],
+                  fault ? fault : strerror(failure));
+    else if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        status = STATUS_LOST;
+    children_restore();
+    return status;
+}
+
+/* Without a key, the process that is started forks the real finisher and exits at once. */
+static cl_int run(const struct settings *settings, const char *key, int input, struct error *error)
+{
+    int status = run_and_wait(settings, key, NULL, input, error);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == FINISHER_OUTDATED)
+        error_set(error, KILN_CACHE_ERROR,
+                  "its headers or its compiler changed before it was finished");
+    else if (status != 0 && status != STATUS_LOST)
+        error_set(error, KILN_CACHE_ERROR, "the finisher %s %s %d", finisher_path(settings),
+                  WIFEXITED(status) ? "ended with status" : "was ended by signal",
+                  WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    return error->code;
+}
+
+int launcher_warm(const struct settings *settings, const struct digest *key, struct error *error)
+{
+    int status = run_and_wait(settings, digest_name(key).text, "warm", -1, error);
+    if (status == STATUS_LOST)
+        error_set(error, KILN_CACHE_ERROR,
+                  "the result is unknown, because the program's handling of SIGCHLD took it");
+    return !error->code && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+cl_int launcher_start(const struct store *store, const struct settings *settings,
+                      struct error *error)
+{
+    return lock_is_held(store, LOCK_FINISHER, NULL) ? CL_SUCCESS : run(settings, NULL, -1, error);
+}
+
+cl_int launcher_finish(const struct settings *settings, const struct digest *key,
+                       struct error *error)
+{
+    return run(settings, digest_name(key).text, -1, error);
+}
+
+/* The settings have secrets, so they go in memory, and not in arguments or variables. */
+cl_int launcher_start_uploader(const struct settings *settings, struct error *error)
+{
+    int input = descriptor_lift(memfd_create("kiln-settings", MFD_CLOEXEC));
+    int failure =
+        input < 0
+            ? errno
+            : file_write_at(input, 0, (struct bytes){(const char *)settings, sizeof *settings});
+    if (failure)
+        error_set(error, KILN_CACHE_ERROR, "cannot start the uploader: %s", strerror(failure));
+    else
+        run(settings, "courier", input, error);
+    if (input >= 0)
+        close(input);
+    return error->code;
+}
+
+/* Whoever waits here does not wait for another machine. */
+static void finish_deferred(const struct store *store, const struct settings *settings)
+{
+    struct buffer list = {0};
+    struct error ignored = {0};
+    if (settings->team.is_set && settings->finish != KILN_FINISH_OFF &&
+        settings_allow_writing(settings))
+        store_list_own(store, AREA_RECIPES, &list);
+    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
+        const struct digest *key = &BUFFER_ITEMS(&list, struct store_item)[i].key;
+        if (lock_is_held(store, LOCK_ELSEWHERE, key))
+            launcher_finish(settings, key, &ignored);
+    }
+    error_clear(&ignored);
+    buffer_free(&list);
+}
+
+static size_t count_own_recipes(const struct store *store)
+{
+    struct buffer list = {0};
+    store_list_own(store, AREA_RECIPES, &list);
+    size_t count = BUFFER_COUNT(&list, struct store_item);
+    buffer_free(&list);
+    return count;
+}
+
+cl_int launcher_drain(const struct store *store, const struct settings *settings,
+                      struct error *error)
+{
+    size_t before = 0;
+    for (int idle_starts = 0;;) {
+        for (double start = clock_now(); lock_is_held(store, LOCK_FINISHER, NULL);
+             clock_pause(start))
+            finish_deferred(store, settings);
+        size_t pending = count_own_recipes(store);
+        if (pending == 0)
+            return CL_SUCCESS;
+        if (settings->finish == KILN_FINISH_OFF)
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), but KILN_FINISH is off", pending);
+        if (!settings_allow_writing(settings))
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), but KILN_CACHE forbids writing", pending);
+        idle_starts = pending == before ? idle_starts + 1 : 0;
+        if (idle_starts == MOST_IDLE_STARTS)
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), and the finisher cannot change %s", pending,
+                             store->path);
+        before = pending;
+        if (launcher_start(store, settings, error))
+            return error->code;
+    }
+}

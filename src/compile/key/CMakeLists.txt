@@ -1,0 +1,2 @@
+target_sources(kiln_compile PRIVATE
+    plan.c request.c target.c tree.c)

@@ -1,0 +1,40 @@
+/* A request's cache keys: one for each device, from all that can change its code. */
+#ifndef COMPILE_KEY_PLAN_H
+#define COMPILE_KEY_PLAN_H
+
+#include "cache/scan/scan.h"
+#include "compile/key/request.h"
+#include "compile/key/target.h"
+
+struct plan_item {
+    struct buffer manifest;
+    size_t fingerprint_size; /* of its start, which is all but the compiler and the chip */
+    struct digest key;
+    bool repeats; /* an earlier device has the same key */
+};
+
+/* Borrows the backend and the request. */
+struct plan {
+    const struct backend *backend;
+    const struct request *request;
+    struct scan scan;
+    struct buffer variables; /* the manifests' fields for the driver's */
+    struct buffer obstacle;  /* why the driver's settings rule out the cache, if they do */
+    struct plan_item *items; /* one for each target */
+};
+
+/* Reads the included files, and nothing in the cache. Free the plan whatever the result. */
+cl_int plan_make(struct plan *plan, const struct backend *backend, const struct request *request,
+                 struct error *error);
+void plan_free(struct plan *plan);
+
+/* Why the keys may not cover everything, or NULL if they do. */
+const char *plan_bypass_reason(const struct plan *plan);
+
+/* Scans again, and tells whether every file is as it was. */
+bool plan_still_holds(const struct plan *plan);
+
+/* The entry_flag values that a finished entry of this plan has. */
+uint64_t plan_wanted_flags(const struct plan *plan);
+
+#endif

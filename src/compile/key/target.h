@@ -1,0 +1,54 @@
+/* A device as the cache sees it, and the place where a build happens. */
+#ifndef COMPILE_KEY_TARGET_H
+#define COMPILE_KEY_TARGET_H
+
+#include "base/settings.h"
+#include "cache/format/digest.h"
+#include "driver/driver.h"
+
+/* Devices in one build. */
+#define MOST_TARGETS 256
+
+/* Never changes once made, so threads can share it. */
+struct target {
+    cl_device_id device;
+    const struct driver *driver;
+    struct buffer name;
+    struct buffer identity; /* the manifest's fields for platform, device and driver */
+    struct digest identity_digest;
+
+    /* The fields for the compiler's files and the exact chip. Keys have them; saved programs and
+     * tunings, which outlive a rebuilt compiler, go by the identity alone. */
+    struct buffer compiler;
+    uintptr_t driver_function; /* the address of one, which tells the driver's library */
+};
+
+/* Free the target whatever the result. */
+cl_int target_describe(struct target *target, const cl_icd_dispatch *cl, cl_device_id device,
+                       struct error *error);
+void target_free(struct target *target);
+
+/* Whether a manifest was made for this compiler and chip. */
+bool target_has_compiler_of(const struct target *target, struct bytes manifest);
+
+/* Looks at the compiler and the chip again, and tells whether they are as they were. */
+bool target_is_current(const struct target *target, const cl_icd_dispatch *cl);
+
+/* All borrowed. The targets are of one platform, and there is at least one. */
+struct backend {
+    const cl_icd_dispatch *cl;
+    cl_context context;
+    const struct target *const *targets;
+    size_t target_count;
+    const struct settings *settings;
+};
+
+const struct driver *backend_driver(const struct backend *backend);
+
+/* Fills `devices` and returns their count. */
+cl_uint backend_devices(const struct backend *backend, cl_device_id devices[MOST_TARGETS]);
+
+/* Whether an earlier target has the same identity as the one at `place`. */
+bool backend_repeats_identity(const struct backend *backend, size_t place);
+
+#endif

@@ -1,0 +1,17 @@
+/* The system's OpenCL loader, as the table of functions that this folder calls through. */
+#ifndef COMPILE_NATIVE_LOADER_H
+#define COMPILE_NATIVE_LOADER_H
+
+#include "base/buffer.h"
+
+#include <CL/cl_icd.h>
+
+extern const cl_icd_dispatch loader_dispatch;
+
+/* Appends a cl_device_id for each device of each platform. A platform that fails is skipped. */
+void loader_list_devices(struct buffer *devices);
+
+/* While this is set, Kiln's layer, if the process has it, passes this thread's calls through. */
+void loader_stand_aside(bool aside);
+
+#endif

@@ -1,0 +1,247 @@
+/* The uploader: one for each user of a folder and each team, until the outbox is empty or the store
+ * has failed. It keeps the leases of entries that are being made, and uploads them when they are
+ * finished. While another machine has an entry's lease, it keeps the finisher off that entry, and
+ * fetches the other's instead. It loads no driver. */
+#include "finisher/finisher.h"
+
+#include "base/clock.h"
+#include "base/table.h"
+#include "cache/store/lock.h"
+#include "cache/store/space.h"
+#include "remote/outbox.h"
+#include "remote/team.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Seconds. */
+#define HEARTBEAT 1
+#define LONGEST_DEFERRAL 60
+#define LONGEST_COMPILE 600 /* after which its program is taken to be stopped */
+#define PAUSE 0.02
+
+/* An entry that is not finished yet. */
+struct watched {
+    UT_hash_handle hh;
+    struct digest key;
+    double since, last_beat;
+    struct lock deferral;
+    bool has_called_finisher, is_listed;
+};
+
+struct uploader {
+    const struct settings *settings;
+    const struct store *store;
+    struct session session;
+    struct watched *watched;
+    struct lock turn;
+};
+
+static bool take_turn(struct uploader *uploader)
+{
+    return lock_take(&uploader->turn, uploader->store, LOCK_UPLOADER, &uploader->session.team, 0) !=
+           LOCK_BUSY;
+}
+
+/* PoCL's binaries grow with the launches that they have code for. */
+static bool is_better(const struct entry *own, const struct entry *theirs)
+{
+    return !(theirs->flags & ~own->flags) &&
+           (own->flags != theirs->flags ||
+            own->binary.size > theirs->binary.size + theirs->binary.size / 16);
+}
+
+/* An entry that fails twice on a server that answers all else, as one that is too large does, would
+ * pause the store at each try. So it is put aside as if delivered, until its receipt lapses. */
+static void send_entry(struct session *session, const struct digest *key, struct bytes file,
+                       const struct entry *entry)
+{
+    if (session_obstacle(session))
+        return;
+    if (team_upload(session, key, file, entry)) {
+        outbox_forget_failure(session, key);
+        outbox_add_receipt(session, key);
+    } else if (outbox_note_failure(session, key)) {
+        outbox_add_receipt(session, key);
+        outbox_remove(session, key);
+    }
+}
+
+/* Another secret's entry is left alone, so that one machine with a wrong secret does no harm. */
+static void deliver(struct session *session, const struct upload *upload, struct bytes file,
+                    const struct entry *entry)
+{
+    struct buffer their_file = {0};
+    struct entry theirs;
+    enum lease lease = team_lease_take(session, &upload->key);
+    if (lease == LEASE_THEIRS && !upload->replaces)
+        return;
+    enum team_find find = team_fetch(session, &upload->key, &their_file, &theirs);
+    bool sends =
+        upload->replaces || (find == TEAM_FOUND ? is_better(entry, &theirs) : find != TEAM_FOREIGN);
+    if (!sends && find == TEAM_FOUND)
+        team_renew(session, &upload->key);
+    if (sends)
+        send_entry(session, &upload->key, file, entry);
+    else
+        outbox_add_receipt(session, &upload->key);
+    buffer_free(&their_file);
+}
+
+static void close_upload(struct uploader *uploader, const struct upload *upload)
+{
+    struct buffer file = {0};
+    struct entry entry;
+    if (!store_read(uploader->store, AREA_ENTRIES, &upload->key, &file) &&
+        !entry_decode(buffer_bytes(&file), &upload->key, &entry) && entry.flags & ENTRY_PROVEN)
+        deliver(&uploader->session, upload, buffer_bytes(&file), &entry);
+    team_lease_end(&uploader->session, &upload->key);
+    if (!session_obstacle(&uploader->session))
+        outbox_remove(&uploader->session, &upload->key);
+    buffer_free(&file);
+}
+
+static void take_theirs(struct uploader *uploader, const struct digest *key)
+{
+    struct buffer file = {0};
+    struct entry entry;
+    struct error ignored = {0};
+    if (team_fetch(&uploader->session, key, &file, &entry) == TEAM_FOUND &&
+        !space_put(uploader->store, AREA_ENTRIES, key, buffer_bytes(&file), &ignored))
+        space_remove(uploader->store, AREA_RECIPES, key);
+    error_clear(&ignored);
+    buffer_free(&file);
+}
+
+static void beat(struct uploader *uploader, const struct upload *upload, struct watched *watched)
+{
+    enum lease lease = team_lease_take(&uploader->session, &upload->key);
+    if (lease == LEASE_OURS)
+        team_lease_renew(&uploader->session, &upload->key);
+    bool defers = lease == LEASE_THEIRS && !upload->replaces &&
+                  clock_now() - watched->since < LONGEST_DEFERRAL;
+    if (defers && watched->deferral.file < 0 &&
+        lock_take(&watched->deferral, uploader->store, LOCK_ELSEWHERE, &upload->key, 0) !=
+            LOCK_TAKEN)
+        lock_release(&watched->deferral);
+    if (watched->deferral.file >= 0 && !defers) {
+        take_theirs(uploader, &upload->key);
+        lock_release(&watched->deferral);
+    }
+    watched->last_beat = clock_now();
+}
+
+/* Others may be waiting for this entry, so it is finished even if its program would have had that
+ * done only at its end. Returns whether anything is still at work on it. */
+static bool watch(struct uploader *uploader, const struct upload *upload, bool has_recipe)
+{
+    struct watched *watched;
+    HASH_FIND(hh, uploader->watched, &upload->key, sizeof upload->key, watched);
+    if (!watched && (watched = calloc(1, sizeof *watched))) {
+        *watched = (struct watched){.key = upload->key, .since = clock_now(), .deferral.file = -1};
+        HASH_ADD(hh, uploader->watched, key, sizeof watched->key, watched);
+    }
+    if (!watched || !TABLE_ADDED(watched)) {
+        free(watched);
+        return false;
+    }
+    watched->is_listed = true;
+    if (!has_recipe && clock_now() - watched->since > LONGEST_COMPILE)
+        return false;
+    if (clock_now() - watched->last_beat >= HEARTBEAT)
+        beat(uploader, upload, watched);
+    struct error ignored = {0};
+    if (has_recipe && !watched->has_called_finisher)
+        launcher_start(uploader->store, uploader->settings, &ignored);
+    error_clear(&ignored);
+    watched->has_called_finisher = has_recipe;
+    return !has_recipe || lock_is_held(uploader->store, LOCK_FINISHER, NULL) ||
+           lock_is_held(uploader->store, LOCK_FINISH, &upload->key) ||
+           store_age(uploader->store, AREA_RECIPES, &upload->key) < 0;
+}
+
+static void forget_unlisted(struct uploader *uploader)
+{
+    struct watched *watched, *next;
+    HASH_ITER (hh, uploader->watched, watched, next) {
+        if (watched->is_listed) {
+            watched->is_listed = false;
+            continue;
+        }
+        HASH_DEL(uploader->watched,
+                 watched); /* NOLINT(clang-analyzer-unix.Malloc): a false alarm */
+        lock_release(&watched->deferral);
+        free(watched);
+    }
+}
+
+/* A build holds its turn until it has written its recipe, so they are looked at in that order.
+ * Returns whether there is more to wait for. */
+static bool make_round(struct uploader *uploader)
+{
+    struct buffer uploads = {0};
+    outbox_list(&uploader->session, &uploads);
+    bool waits = false;
+    for (size_t i = 0;
+         i < BUFFER_COUNT(&uploads, struct upload) && !session_obstacle(&uploader->session); i++) {
+        const struct upload *upload = &BUFFER_ITEMS(&uploads, struct upload)[i];
+        lock_renew(&uploader->turn);
+        bool is_compiling = lock_is_held(uploader->store, LOCK_COMPILE, &upload->turn);
+        bool has_recipe = store_age(uploader->store, AREA_RECIPES, &upload->key) >= 0;
+        if (is_compiling || has_recipe)
+            waits |= watch(uploader, upload, has_recipe);
+        else
+            close_upload(uploader, upload);
+    }
+    forget_unlisted(uploader);
+    buffer_free(&uploads);
+    return waits && !session_obstacle(&uploader->session);
+}
+
+static size_t count_uploads(const struct uploader *uploader)
+{
+    struct buffer uploads = {0};
+    outbox_list(&uploader->session, &uploads);
+    size_t count = BUFFER_COUNT(&uploads, struct upload);
+    buffer_free(&uploads);
+    return count;
+}
+
+static void serve(struct uploader *uploader)
+{
+    const int most_returns = 100;
+    for (int returns = 0; returns < most_returns; returns++) {
+        /* A long outbox takes long to read, so it is read less often. */
+        double start = clock_now();
+        while (make_round(uploader) && !lock_is_lost(&uploader->turn)) {
+            double pause = PAUSE + (clock_now() - start) * 4;
+            usleep((useconds_t)((pause < HEARTBEAT ? pause : HEARTBEAT) * 1e6));
+            start = clock_now();
+        }
+        /* Whoever added an upload just now saw the lock held, and so started no other uploader. */
+        lock_release(&uploader->turn);
+        if (session_obstacle(&uploader->session) ||
+            count_uploads(uploader) <= HASH_COUNT(uploader->watched) || !take_turn(uploader))
+            return;
+    }
+    lock_release(&uploader->turn);
+}
+
+int uploader_in_background(const struct store *store, const struct settings *settings)
+{
+    static struct uploader uploader;
+    uploader = (struct uploader){.settings = settings, .store = store};
+    /* Taken before the fork, so that it is held by the time that the library's wait returns. */
+    if (session_open(&uploader.session, settings, store) || !uploader.session.store ||
+        !take_turn(&uploader))
+        return 0;
+    pid_t child = fork();
+    if (child < 0)
+        lock_release(&uploader.turn);
+    if (child != 0)
+        return child < 0;
+    setsid();
+    if (chdir("/") == 0)
+        serve(&uploader);
+    return 0;
+}

@@ -1,0 +1,69 @@
+/* Authenticating entries with the team's secret. */
+#include "remote/envelope.h"
+
+#include <endian.h>
+#include <sodium.h>
+#include <string.h>
+
+#define MAGIC "KILNTEAM"
+#define MAGIC_AND_VERSION MAGIC "\1\0\0\0"
+#define FINGERPRINT_SIZE 8
+
+struct head {
+    char magic_and_version[sizeof MAGIC_AND_VERSION - 1];
+    unsigned char fingerprint[FINGERPRINT_SIZE];
+    struct digest code;
+};
+
+/* Each part follows its length, in 8 bytes, little-endian. */
+struct digest envelope_sign(const struct seal *seal, const struct bytes *parts, size_t count)
+{
+    struct digest code;
+    crypto_generichash_state state;
+    digest_prepare();
+    crypto_generichash_init(&state, seal->secret.bytes, DIGEST_SIZE, DIGEST_SIZE);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t length = htole64(parts[i].size);
+        crypto_generichash_update(&state, (const unsigned char *)&length, sizeof length);
+        crypto_generichash_update(&state, (const unsigned char *)parts[i].data, parts[i].size);
+    }
+    crypto_generichash_final(&state, code.bytes, DIGEST_SIZE);
+    return code;
+}
+
+static struct head head_for(const struct seal *seal, const struct digest *key, struct bytes entry)
+{
+    struct head head;
+    struct digest fingerprint = envelope_sign(seal, (struct bytes[]){bytes_of("fingerprint")}, 1);
+    memcpy(head.magic_and_version, MAGIC_AND_VERSION, sizeof head.magic_and_version);
+    memcpy(head.fingerprint, fingerprint.bytes, FINGERPRINT_SIZE);
+    const struct bytes parts[] = {{(const char *)&head, offsetof(struct head, code)},
+                                  bytes_of(seal->name_space),
+                                  digest_bytes(key),
+                                  entry};
+    head.code = envelope_sign(seal, parts, COUNT_OF(parts));
+    return head;
+}
+
+void envelope_wrap(const struct seal *seal, const struct digest *key, struct bytes entry,
+                   struct buffer *envelope)
+{
+    struct head head = head_for(seal, key, entry);
+    buffer_append(envelope, &head, sizeof head);
+    buffer_add(envelope, entry);
+}
+
+enum envelope_verdict envelope_open(const struct seal *seal, const struct digest *key,
+                                    struct bytes envelope, struct bytes *entry)
+{
+    if (envelope.size < sizeof(struct head) || !bytes_start_with(envelope, MAGIC))
+        return ENVELOPE_FALSE;
+    struct bytes rest = bytes_after(envelope, sizeof(struct head));
+    struct head head = head_for(seal, key, rest);
+    if (memcmp(envelope.data, &head, offsetof(struct head, code)) != 0)
+        return ENVELOPE_FOREIGN;
+    if (sodium_memcmp(envelope.data, &head, sizeof head) != 0)
+        return ENVELOPE_FALSE;
+    *entry = rest;
+    return ENVELOPE_AUTHENTIC;
+}

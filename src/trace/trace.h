@@ -1,0 +1,37 @@
+/* Timelines in Chrome's trace-event JSON. A trace file is valid after every append, and any number
+ * of threads and processes may append to one. */
+#ifndef TRACE_TRACE_H
+#define TRACE_TRACE_H
+
+#include "base/error.h"
+#include "base/log.h"
+
+#include <stdint.h>
+
+struct trace_span {
+    const char *category;
+    struct bytes name; /* any bytes, as in all the texts here */
+    uint32_t track;
+    double start; /* by clock_now() */
+    double seconds;
+
+    /* Details, which are left out if zero. */
+    size_t bytes;
+    const char *outcome;
+    const char *reason;
+};
+
+/* These collect events in a buffer. */
+void trace_add_span(struct buffer *events, const struct trace_span *span);
+void trace_name_track(struct buffer *events, uint32_t track, const char *name);
+
+/* Names the calling thread's track and returns it. Other tracks must be above all thread ids. */
+uint32_t trace_thread_track(struct buffer *events);
+
+/* Moves the events, if any, into the file at `path`, which is created if need be. One that
+ * was cut short loses only its last, partial event. A file that
+ * cannot be written, or holds anything but a trace, is KILN_FILE_ERROR. */
+cl_int trace_append(const char *path, struct buffer *events, struct error *error);
+void trace_append_or_warn(const char *path, struct buffer *events, const struct log *log);
+
+#endif
