@@ -1,4 +1,4 @@
-kiln_add_part(compile SOURCES build.c hit.c remote.c
+kiln_add_part(compile SOURCES build.c hit.c sharing.c
     USES kiln_driver kiln_remote kiln_trace ${CMAKE_DL_LIBS})
 add_subdirectory(finish)
 add_subdirectory(key)

@@ -16,7 +16,7 @@
 #include "compile/native/parameter_types.h"
 #include "compile/native/signature.h"
 #include "compile/native/spirv.h"
-#include "compile/remote.h"
+#include "compile/sharing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -250,7 +250,7 @@ static void compile_in_turn(struct job *job)
         lock_take(&turn, &job->store, LOCK_COMPILE, &job->plan->items[0].key,
                   job->settings->lock_wait);
     if (!(job->may_write && look(job)) &&
-        !remote_look(job->plan, &job->store, access_of(job), job->built))
+        !sharing_fetch(job->plan, &job->store, access_of(job), job->built))
         miss(job, &turn);
     lock_release(&turn);
 }
@@ -346,7 +346,7 @@ cl_int build_run(const struct plan *plan, const struct given_handles *given, str
     bool is_hit = !obstacle && settings->cache != KILN_CACHE_REFRESH &&
                   (look(&job) || look_in_readonly_folders(&job));
     if (!is_hit && !obstacle && !is_open)
-        is_hit = remote_look(plan, &job.store, HIT_READ_ONLY, built);
+        is_hit = sharing_fetch(plan, &job.store, HIT_READ_ONLY, built);
     if (!is_hit && (obstacle || !is_open))
         bypass(&job, obstacle);
     else if (!is_hit)

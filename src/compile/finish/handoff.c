@@ -7,7 +7,7 @@
 #include "cache/store/lock.h"
 #include "cache/store/space.h"
 #include "compile/finish/launcher.h"
-#include "compile/remote.h"
+#include "compile/sharing.h"
 #include "driver/libraries.h"
 #include "driver/variables.h"
 
@@ -121,7 +121,7 @@ static void leave_recipe_for_more_code(const struct handoff *handoff, const stru
         !store_read(store, AREA_ENTRIES, &handoff->key, &file) &&
         !entry_decode(buffer_bytes(&file), &handoff->key, &entry) &&
         !write_recipe(store, entry, recipe_of(handoff, entry.flags), error))
-        remote_offer(&handoff->settings, store, &handoff->key, OFFER_WHEN_FINISHED);
+        sharing_offer(&handoff->settings, store, &handoff->key, OFFER_WHEN_FINISHED);
     buffer_free(&file);
     buffer_free(&why);
 }
@@ -159,7 +159,7 @@ static void hand_over(const struct handoff *handoff, enum handoff_urgency urgenc
         else if (is_pending)
             start_in_background(handoff, &store, &error);
         if (now)
-            remote_await(settings, &store, &handoff->key, log);
+            sharing_await(settings, &store, &handoff->key, log);
     }
     store_close(&store);
     warn(log, &error);
@@ -284,7 +284,7 @@ void handoff_leave(struct handoff **list, const struct plan *plan, const struct 
     struct error error = {0};
     if (!write_recipe(store, *draft, recipe_of(handoff, plan_wanted_flags(plan)), &error)) {
         start_in_background(handoff, store, &error);
-        remote_offer(settings, store, &key, OFFER_WHEN_FINISHED);
+        sharing_offer(settings, store, &key, OFFER_WHEN_FINISHED);
     }
     warn(&settings->log, &error);
     buffer_free(&handoff->request);
@@ -293,7 +293,7 @@ void handoff_leave(struct handoff **list, const struct plan *plan, const struct 
 void handoff_offer(struct handoff **list, const struct plan *plan, const struct store *store,
                    const struct digest *key)
 {
-    bool is_owed = remote_offer(plan->backend->settings, store, key, OFFER_UNLESS_DELIVERED);
+    bool is_owed = sharing_offer(plan->backend->settings, store, key, OFFER_UNLESS_DELIVERED);
     struct handoff *handoff = is_owed ? create(plan, key) : NULL;
     if (handoff)
         enlist(list, handoff, NULL);

@@ -4,7 +4,7 @@
 #include "cache/store/counters.h"
 #include "cache/store/space.h"
 #include "compile/finish/launcher.h"
-#include "compile/remote.h"
+#include "compile/sharing.h"
 #include "runtime/context.h"
 #include "runtime/folder/folder.h"
 #include "runtime/folder/team_store.h"
@@ -60,7 +60,7 @@ cl_int kiln_cache_wait(const kiln_options *options)
     struct folder folder;
     if (!folder_open(&folder, options, FOLDER_READ) &&
         !launcher_drain(&folder.store, &folder.settings, &folder.error))
-        remote_await(&folder.settings, &folder.store, NULL, &folder.settings.log);
+        sharing_await(&folder.settings, &folder.store, NULL, &folder.settings.log);
     return folder_close(&folder, __func__);
 }
 

@@ -1,5 +1,5 @@
 /* Asking the team's store for a build, and leaving one to the uploader. */
-#include "compile/remote.h"
+#include "compile/sharing.h"
 
 #include "base/clock.h"
 #include "cache/store/space.h"
@@ -168,8 +168,8 @@ static bool load(struct search *search, enum hit_access access, struct built *bu
     return built->is_remote;
 }
 
-bool remote_look(const struct plan *plan, const struct store *store, enum hit_access access,
-                 struct built *built)
+bool sharing_fetch(const struct plan *plan, const struct store *store, enum hit_access access,
+                   struct built *built)
 {
     const struct settings *settings = plan->backend->settings;
     if (!settings->team.is_set)
@@ -196,8 +196,8 @@ bool remote_look(const struct plan *plan, const struct store *store, enum hit_ac
     return is_hit;
 }
 
-bool remote_offer(const struct settings *settings, const struct store *store,
-                  const struct digest *key, enum remote_offer offer)
+bool sharing_offer(const struct settings *settings, const struct store *store,
+                   const struct digest *key, enum sharing_offer offer)
 {
     if (!settings->team.is_set)
         return false;
@@ -238,8 +238,8 @@ static bool is_undelivered(const struct session *session, const struct digest *k
     return is_any;
 }
 
-void remote_await(const struct settings *settings, const struct store *store,
-                  const struct digest *key, const struct log *log)
+void sharing_await(const struct settings *settings, const struct store *store,
+                   const struct digest *key, const struct log *log)
 {
     if (!settings->team.is_set || settings->finish == KILN_FINISH_OFF)
         return;

@@ -1,28 +1,28 @@
 /* A build's dealings with the team's store. With none set, each of these does nothing. None can
  * fail a build. */
-#ifndef COMPILE_REMOTE_H
-#define COMPILE_REMOTE_H
+#ifndef COMPILE_SHARING_H
+#define COMPILE_SHARING_H
 
 #include "compile/hit.h"
 
 /* After a local miss, in the key's turn. Fills `built` and returns true if the team has the
  * entries, or makes them within the wait that is set. Otherwise the caller compiles, perhaps under
  * a lease. */
-bool remote_look(const struct plan *plan, const struct store *store, enum hit_access access,
-                 struct built *built);
+bool sharing_fetch(const struct plan *plan, const struct store *store, enum hit_access access,
+                   struct built *built);
 
-enum remote_offer {
+enum sharing_offer {
     OFFER_UNLESS_DELIVERED, /* the entry was a hit */
     OFFER_WHEN_FINISHED     /* it has a recipe */
 };
 
 /* Has the uploader take an entry to the team. Returns whether that is now owed. */
-bool remote_offer(const struct settings *settings, const struct store *store,
-                  const struct digest *key, enum remote_offer offer);
+bool sharing_offer(const struct settings *settings, const struct store *store,
+                   const struct digest *key, enum sharing_offer offer);
 
 /* Waits until one finished entry is delivered, or all for NULL, or the store has failed; the log is
  * told of that. `log` may be NULL. */
-void remote_await(const struct settings *settings, const struct store *store,
-                  const struct digest *key, const struct log *log);
+void sharing_await(const struct settings *settings, const struct store *store,
+                   const struct digest *key, const struct log *log);
 
 #endif
