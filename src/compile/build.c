@@ -150,7 +150,7 @@ static void store_one(const struct job *job, size_t place)
         .created = (uint64_t)clock_calendar(),
     };
     if (job->settings->cache == KILN_CACHE_REFRESH)
-        for (enum area area = 0; area < AREA_TEMPORARY; area++)
+        for (enum store_area area = 0; area < AREA_TEMPORARY; area++)
             space_remove(&job->store, area, &item->key);
 
     struct error error = {0};

@@ -61,11 +61,11 @@ enum pass {
 /* Returns whether there was any recipe to do. */
 static bool visit_recipes(const struct store *store, struct buffer *stuck, enum pass pass)
 {
-    struct buffer list = {0};
+    store_items list = {0};
     store_list_own(store, AREA_RECIPES, &list);
     bool any = false;
-    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
-        const struct store_item *recipe = &BUFFER_ITEMS(&list, struct store_item)[i];
+    for (size_t i = 0; i < list.count; i++) {
+        const struct store_item *recipe = &list.items[i];
         if (is_stuck(stuck, recipe))
             continue;
         any = true;
@@ -77,7 +77,7 @@ static bool visit_recipes(const struct store *store, struct buffer *stuck, enum 
                 buffer_append(stuck, recipe, sizeof *recipe);
         }
     }
-    buffer_free(&list);
+    ARRAY_FREE(&list);
     return any && !stuck->failed;
 }
 

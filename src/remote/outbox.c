@@ -16,7 +16,7 @@ static struct digest name_of(const struct session *session, const struct digest 
     return digest_of((struct bytes){(const char *)both, sizeof both});
 }
 
-static void put(const struct session *session, enum area area, const struct digest *key,
+static void put(const struct session *session, enum store_area area, const struct digest *key,
                 struct bytes contents)
 {
     struct digest name = name_of(session, key);
@@ -25,13 +25,13 @@ static void put(const struct session *session, enum area area, const struct dige
     error_clear(&ignored);
 }
 
-static void discard(const struct session *session, enum area area, const struct digest *key)
+static void discard(const struct session *session, enum store_area area, const struct digest *key)
 {
     struct digest name = name_of(session, key);
     space_remove(session->store, area, &name);
 }
 
-static double age_of(const struct session *session, enum area area, const struct digest *key)
+static double age_of(const struct session *session, enum store_area area, const struct digest *key)
 {
     struct digest name = name_of(session, key);
     return store_age(session->store, area, &name);
@@ -56,10 +56,11 @@ void outbox_remove(const struct session *session, const struct digest *key)
 
 void outbox_list(const struct session *session, struct buffer *uploads)
 {
-    struct buffer items = {0}, file = {0};
+    store_items items = {0};
+    struct buffer file = {0};
     store_list_own(session->store, AREA_OUTBOX, &items);
-    for (size_t i = 0; i < BUFFER_COUNT(&items, struct store_item); i++) {
-        const struct digest *name = &BUFFER_ITEMS(&items, struct store_item)[i].key;
+    for (size_t i = 0; i < items.count; i++) {
+        const struct digest *name = &items.items[i].key;
         struct upload upload;
         buffer_truncate(&file, 0);
         if (store_read(session->store, AREA_OUTBOX, name, &file) || file.size < sizeof upload)
@@ -69,7 +70,7 @@ void outbox_list(const struct session *session, struct buffer *uploads)
         if (digest_equal(&own_name, name))
             buffer_append(uploads, &upload, sizeof upload);
     }
-    buffer_free(&items);
+    ARRAY_FREE(&items);
     buffer_free(&file);
 }
 

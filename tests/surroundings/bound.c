@@ -50,7 +50,7 @@ static struct digest key_of(uint64_t number)
     return digest_of((struct bytes){(const char *)&number, sizeof number});
 }
 
-static cl_int put(const struct store *store, enum area area, uint64_t number, size_t size)
+static cl_int put(const struct store *store, enum store_area area, uint64_t number, size_t size)
 {
     struct error error = {0};
     struct digest key = key_of(number);
@@ -61,14 +61,14 @@ static cl_int put(const struct store *store, enum area area, uint64_t number, si
 
 static pid_t start_writer(const struct store *store, uint64_t seed)
 {
-    static const enum area areas[] = {AREA_ENTRIES, AREA_RECIPES, AREA_FAILURES};
+    static const enum store_area areas[] = {AREA_ENTRIES, AREA_RECIPES, AREA_FAILURES};
     pid_t writer = fork();
     assert_true(writer >= 0);
     if (writer)
         return writer;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (;;) {
-        enum area area = areas[random_below(&seed, COUNT_OF(areas))];
+        enum store_area area = areas[random_below(&seed, COUNT_OF(areas))];
         uint64_t number = random_below(&seed, 20);
         struct digest key = key_of(number);
         if (random_below(&seed, 4) == 0)
@@ -120,7 +120,7 @@ static void set_last_use(const char *path, time_t when)
     assert_int_equal(utimensat(AT_FDCWD, path, times, 0), 0);
 }
 
-static const char *path_of(enum area area, uint64_t number)
+static const char *path_of(enum store_area area, uint64_t number)
 {
     struct digest key = key_of(number);
     return text_of("cache/%s", store_path(area, &key).text);
@@ -131,7 +131,7 @@ static void oldest_files_go_first_whatever_their_kind_and_the_user_s_stay(void *
     (void)state;
     struct store store = open_store();
     for (uint64_t i = 0; i < 7; i++) {
-        enum area area = i % 2 ? AREA_ENTRIES : AREA_RECIPES;
+        enum store_area area = i % 2 ? AREA_ENTRIES : AREA_RECIPES;
         assert_int_equal(put(&store, area, i, sizeof filler), CL_SUCCESS);
         set_last_use(path_of(area, i), 1000 - (time_t)i);
     }

@@ -8,15 +8,16 @@
 #include <endian.h>
 #include <unistd.h>
 
-/* A holder needs microseconds, so one that takes this long has been stopped. */
+/* Seconds to wait for the file's lock. A holder needs microseconds, so one that takes this long has
+ * been stopped. */
 #define LONGEST_WAIT 0.5
 
-/* No count comes near this, and any 8 bytes of text pass it. */
+/* No real count comes near this, while any 8 bytes of text, read as a number, exceed it. */
 #define LARGEST_COUNT (UINT64_C(1) << 56)
 #define LARGEST_FILE 4096
 
-/* The file has no magic, so its size and its numbers tell it from a user's file of the same name.
- * That gives false, and zeros. */
+/* Returns false, with all counters zero, if the file is not Kiln's. It has no magic number, so only
+ * its size and its values tell it from a user's file of the same name. */
 static bool read_file(int file, struct counters *counters)
 {
     uint64_t values[LARGEST_FILE / sizeof(uint64_t) + 1] = {0};

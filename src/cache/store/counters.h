@@ -1,5 +1,6 @@
 /* The folder's running totals: the file "counters", which holds one 8-byte little-endian number
- * for each name below. A short file counts as zeros, and a longer one keeps its end. */
+ * for each name below. Counters past the end of the file are zero, and any that a later release
+ * adds are left as they are. */
 #ifndef CACHE_STORE_COUNTERS_H
 #define CACHE_STORE_COUNTERS_H
 

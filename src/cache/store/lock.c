@@ -153,7 +153,7 @@ void lock_hold(int file, const struct digest *key)
     set_byte(file, place_of(LOCK_HOLD, key), F_RDLCK);
 }
 
-void lock_let_go(int file, const struct digest *key)
+void lock_release_hold(int file, const struct digest *key)
 {
     set_byte(file, place_of(LOCK_HOLD, key), F_UNLCK);
 }

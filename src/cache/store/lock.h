@@ -58,7 +58,7 @@ bool lock_is_held(const struct store *store, enum lock_purpose purpose, const st
 /* Many holds can share one descriptor from lock_open(), which the caller closes. */
 int lock_open(const struct store *store);
 void lock_hold(int file, const struct digest *key);
-void lock_let_go(int file, const struct digest *key);
+void lock_release_hold(int file, const struct digest *key);
 
 /* Locks the first byte of any open file, until lock_leave_file(). */
 enum lock_result lock_enter_file(int file, double seconds);

@@ -5,17 +5,18 @@
 #include "cache/store/store.h"
 
 /* Writes a file, after evicting the least recently used ones if it would not fit. */
-cl_int space_put(const struct store *store, enum area area, const struct digest *key,
+cl_int space_put(const struct store *store, enum store_area area, const struct digest *key,
                  struct bytes contents, struct error *error);
 
-void space_remove(const struct store *store, enum area area, const struct digest *key);
+void space_remove(const struct store *store, enum store_area area, const struct digest *key);
 
-/* The tag and the counters. */
+/* What CACHEDIR.TAG and the counters take. */
 #define SPACE_OF_EMPTY_FOLDER UINT64_C(8192)
 
-/* Of a file with this many bytes. */
+/* The disk space that a file of this size is counted as: whole blocks. */
 uint64_t space_for(uint64_t size);
 
+/* An eviction: the caller sets the first two fields, and gets the rest. */
 struct sweep {
     uint64_t allowed;        /* space that may stay in use */
     double used_before;      /* a calendar time; what is older goes in any case */
@@ -23,6 +24,7 @@ struct sweep {
     int failure;             /* why a file could not be, as an errno value */
 };
 
+/* Removes what is too old, and then the least recently used files until the rest fit. */
 cl_int space_sweep(const struct store *store, struct sweep *sweep, struct error *error);
 
 #endif

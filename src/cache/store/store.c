@@ -35,7 +35,7 @@ static mode_t shared_file_mode(const struct store *store)
 }
 
 /* Recipes hold the user's source and stay private. */
-static mode_t file_mode(const struct store *store, enum area area)
+static mode_t file_mode(const struct store *store, enum store_area area)
 {
     return area == AREA_RECIPES || area == AREA_HISTORY ? 0600 : shared_file_mode(store);
 }
@@ -124,7 +124,7 @@ void store_close(struct store *store)
     store->folder = -1;
 }
 
-struct store_path store_path(enum area area, const struct digest *key)
+struct store_path store_path(enum store_area area, const struct digest *key)
 {
     struct store_path path;
     snprintf(path.text, sizeof path.text, "%s/%s%s", areas[area].folder, digest_name(key).text,
@@ -132,7 +132,7 @@ struct store_path store_path(enum area area, const struct digest *key)
     return path;
 }
 
-int store_read(const struct store *store, enum area area, const struct digest *key,
+int store_read(const struct store *store, enum store_area area, const struct digest *key,
                struct buffer *contents)
 {
     if (store->folder < 0)
@@ -164,11 +164,12 @@ static bool holds_only_cache_files(const struct store *store)
     return known;
 }
 
-/* Returns why `needed`, or the area for temporary files, could not be made. */
-static int make_areas(const struct store *store, enum area needed)
+/* Makes every area's folder. Returns an errno value only if `needed`, or the area for temporary
+ * files, could not be made. */
+static int make_areas(const struct store *store, enum store_area needed)
 {
     int failure = 0;
-    for (enum area area = 0; area < AREA_COUNT; area++) {
+    for (enum store_area area = 0; area < AREA_COUNT; area++) {
         int own = file_make_folders(store->folder, areas[area].folder, store->group ? 02775 : 0755);
         if (own && (area == needed || area == AREA_TEMPORARY))
             failure = own;
@@ -176,8 +177,9 @@ static int make_areas(const struct store *store, enum area needed)
     return failure;
 }
 
-/* Tried at each write, because the disk may have been full at the first. */
-static void tag(const struct store *store, const char *temporary)
+/* Writes CACHEDIR.TAG if it is missing. This is tried at each write, because the disk may have been
+ * full at the first. */
+static void write_tag(const struct store *store, const char *temporary)
 {
     if (faccessat(store->folder, "CACHEDIR.TAG", F_OK, AT_SYMLINK_NOFOLLOW) &&
         holds_only_cache_files(store))
@@ -194,7 +196,7 @@ int store_remove(const struct store *store, const struct store_path *path)
     return errno;
 }
 
-int store_replace(const struct store *store, enum area area, const struct digest *key,
+int store_replace(const struct store *store, enum store_area area, const struct digest *key,
                   struct bytes contents)
 {
     struct store_path path = store_path(area, key), temporary = store_path(AREA_TEMPORARY, key);
@@ -206,11 +208,11 @@ int store_replace(const struct store *store, enum area area, const struct digest
         (failure == EISDIR && !store_remove(store, &path)))
         failure = file_replace(replacement, contents);
     if (!failure)
-        tag(store, temporary.text);
+        write_tag(store, temporary.text);
     return failure;
 }
 
-double store_age(const struct store *store, enum area area, const struct digest *key)
+double store_age(const struct store *store, enum store_area area, const struct digest *key)
 {
     struct stat status;
     if (fstatat(store->folder, store_path(area, key).text, &status, 0) || !S_ISREG(status.st_mode))
@@ -220,7 +222,12 @@ double store_age(const struct store *store, enum area area, const struct digest 
     return age < 0 ? -age : age;
 }
 
-void store_touch(const struct store *store, enum area area, const struct digest *key)
+bool store_has(const struct store *store, enum store_area area, const struct digest *key)
+{
+    return store_age(store, area, key) >= 0;
+}
+
+void store_touch(const struct store *store, enum store_area area, const struct digest *key)
 {
     utimensat(store->folder, store_path(area, key).text, NULL, AT_SYMLINK_NOFOLLOW);
 }
@@ -238,7 +245,7 @@ int store_open_file(const struct store *store, const char *name)
     return descriptor_lift(file);
 }
 
-static bool is_own_name(enum area area, struct bytes name, struct digest *key)
+static bool is_own_name(enum store_area area, struct bytes name, struct digest *key)
 {
     if (name.size < DIGEST_NAME_LENGTH ||
         !digest_parse((struct bytes){name.data, DIGEST_NAME_LENGTH}, key))
@@ -250,7 +257,7 @@ static bool is_own_name(enum area area, struct bytes name, struct digest *key)
     return bytes_are(ending, areas[area].ending);
 }
 
-void store_list(const struct store *store, enum area area, struct buffer *items)
+void store_list(const struct store *store, enum store_area area, store_items *items)
 {
     int folder = openat(store->folder, areas[area].folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *listing = folder < 0 ? NULL : fdopendir(folder);
@@ -270,7 +277,7 @@ void store_list(const struct store *store, enum area area, struct buffer *items)
         item.size = (uint64_t)status.st_size;
         item.used = clock_seconds(status.st_mtim);
         item.owner = status.st_uid;
-        buffer_append(items, &item, sizeof item);
+        ARRAY_PUSH(items, item);
     }
     closedir(listing);
 }
@@ -289,12 +296,12 @@ bool store_holds(const struct store *store, const char *path)
         return false;
     bool holds = is_at(store, "counters", &file) || is_at(store, "locks", &file) ||
                  is_at(store, "CACHEDIR.TAG", &file);
-    struct buffer items = {0};
-    for (enum area area = 0; area < AREA_COUNT; area++)
+    store_items items = {0};
+    for (enum store_area area = 0; area < AREA_COUNT; area++)
         store_list(store, area, &items);
-    for (size_t i = 0; i < BUFFER_COUNT(&items, struct store_item) && !holds; i++)
-        holds = is_at(store, BUFFER_ITEMS(&items, struct store_item)[i].path.text, &file);
-    buffer_free(&items);
+    for (size_t i = 0; i < items.count && !holds; i++)
+        holds = is_at(store, items.items[i].path.text, &file);
+    ARRAY_FREE(&items);
     return holds;
 }
 
@@ -304,21 +311,19 @@ static int compare_use(const void *first, const void *second)
     return (a->used > b->used) - (a->used < b->used);
 }
 
-void store_sort_oldest_first(struct buffer *items)
+void store_sort_oldest_first(store_items *items)
 {
-    if (items->size)
-        qsort(items->data, BUFFER_COUNT(items, struct store_item), sizeof(struct store_item),
-              compare_use);
+    if (items->count)
+        qsort(items->items, items->count, sizeof *items->items, compare_use);
 }
 
-void store_list_own(const struct store *store, enum area area, struct buffer *items)
+void store_list_own(const struct store *store, enum store_area area, store_items *items)
 {
-    struct buffer all = {0};
-    store_list(store, area, &all);
-    const struct store_item *item = BUFFER_ITEMS(&all, struct store_item);
-    for (size_t i = 0; i < BUFFER_COUNT(&all, struct store_item); i++)
-        if (item[i].owner == geteuid())
-            buffer_append(items, &item[i], sizeof *item);
-    buffer_free(&all);
+    size_t kept = items->count;
+    store_list(store, area, items);
+    for (size_t i = kept; i < items->count; i++)
+        if (items->items[i].owner == geteuid())
+            items->items[kept++] = items->items[i];
+    items->count = kept;
     store_sort_oldest_first(items);
 }

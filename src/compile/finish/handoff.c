@@ -175,7 +175,7 @@ static bool unlist(struct handoff *handoff)
     /* A forked child shares the hold, which is still its parent's. */
     if (handoff->hold && handoff->process == getpid() &&
         descriptor_is_own(handoff->hold->file, &handoff->hold->mark))
-        lock_let_go(handoff->hold->file, &handoff->key);
+        lock_release_hold(handoff->hold->file, &handoff->key);
     if (handoff->hold && --handoff->hold->users == 0) {
         descriptor_close(handoff->hold->file, &handoff->hold->mark);
         free(handoff->hold);

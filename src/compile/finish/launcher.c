@@ -185,26 +185,26 @@ cl_int launcher_start_uploader(const struct settings *settings, struct error *er
 /* Whoever waits here does not wait for another machine. */
 static void finish_deferred(const struct store *store, const struct settings *settings)
 {
-    struct buffer list = {0};
+    store_items list = {0};
     struct error ignored = {0};
     if (settings->team.is_set && settings->finish != KILN_FINISH_OFF &&
         settings_allow_writing(settings))
         store_list_own(store, AREA_RECIPES, &list);
-    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
-        const struct digest *key = &BUFFER_ITEMS(&list, struct store_item)[i].key;
+    for (size_t i = 0; i < list.count; i++) {
+        const struct digest *key = &list.items[i].key;
         if (lock_is_held(store, LOCK_ELSEWHERE, key))
             launcher_finish(settings, key, &ignored);
     }
     error_clear(&ignored);
-    buffer_free(&list);
+    ARRAY_FREE(&list);
 }
 
 static size_t count_own_recipes(const struct store *store)
 {
-    struct buffer list = {0};
+    store_items list = {0};
     store_list_own(store, AREA_RECIPES, &list);
-    size_t count = BUFFER_COUNT(&list, struct store_item);
-    buffer_free(&list);
+    size_t count = list.count;
+    ARRAY_FREE(&list);
     return count;
 }
 

@@ -16,30 +16,32 @@
 
 static void gather_tunings(const struct store *store, struct buffer *bundle)
 {
-    struct buffer list = {0}, file = {0};
+    store_items list = {0};
+    struct buffer file = {0};
     store_list(store, AREA_TUNINGS, &list);
-    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
-        const struct digest *key = &BUFFER_ITEMS(&list, struct store_item)[i].key;
+    for (size_t i = 0; i < list.count; i++) {
+        const struct digest *key = &list.items[i].key;
         buffer_truncate(&file, 0);
         if (!store_read(store, AREA_TUNINGS, key, &file) &&
             !tuning_decode(buffer_bytes(&file), key, &(struct tuning_record){0}))
             bundle_add_tuning(bundle, buffer_bytes(&file));
     }
     bundle->failed |= list.failed || file.failed;
-    buffer_free(&list);
+    ARRAY_FREE(&list);
     buffer_free(&file);
 }
 
 /* Oldest first, so that an import keeps the order of use. */
 static void gather(struct folder *folder, struct buffer *bundle, kiln_cache_tally *tally)
 {
-    struct buffer list = {0}, file = {0};
+    store_items list = {0};
+    struct buffer file = {0};
     store_list(&folder->store, AREA_ENTRIES, &list);
     store_sort_oldest_first(&list);
     bundle_begin(bundle);
     gather_tunings(&folder->store, bundle);
-    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item) && !folder->error.code; i++) {
-        const struct digest *key = &BUFFER_ITEMS(&list, struct store_item)[i].key;
+    for (size_t i = 0; i < list.count && !folder->error.code; i++) {
+        const struct digest *key = &list.items[i].key;
         struct entry entry;
         buffer_truncate(&file, 0);
         int failure = store_read(&folder->store, AREA_ENTRIES, key, &file);
@@ -59,7 +61,7 @@ static void gather(struct folder *folder, struct buffer *bundle, kiln_cache_tall
     if (!record_seal(bundle) || list.failed || file.failed)
         error_out_of_memory(&folder->error);
     tally->bytes = bundle->size;
-    buffer_free(&list);
+    ARRAY_FREE(&list);
     buffer_free(&file);
 }
 

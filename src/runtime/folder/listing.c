@@ -128,19 +128,19 @@ static void visit_one(struct folder *folder, const struct store_item *item, stru
 static cl_int go_through(const char *operation, const kiln_options *options, struct tour tour)
 {
     struct folder folder;
-    struct buffer list = {0};
+    store_items list = {0};
     if (!folder_open(&folder, options, FOLDER_READ))
         store_list(&folder.store, AREA_ENTRIES, &list);
     if (!folder.error.code && tour.removes_faulty)
         store_list(&folder.store, AREA_TUNINGS, &list);
     store_sort_oldest_first(&list);
-    for (size_t i = BUFFER_COUNT(&list, struct store_item); i > 0; i--) {
-        const struct store_item *item = &BUFFER_ITEMS(&list, struct store_item)[i - 1];
+    for (size_t i = list.count; i > 0; i--) {
+        const struct store_item *item = &list.items[i - 1];
         if (!tour.prefix ||
             ascii_same_start(digest_name(&item->key).text, tour.prefix, strlen(tour.prefix)))
             visit_one(&folder, item, tour);
     }
-    buffer_free(&list);
+    ARRAY_FREE(&list);
     return folder_close(&folder, operation);
 }
 

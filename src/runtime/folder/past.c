@@ -82,10 +82,10 @@ static void sort_newest_first(struct buffer *past)
 
 static void load_history(const struct store *store, struct buffer *past)
 {
-    struct buffer list = {0};
+    store_items list = {0};
     store_list_own(store, AREA_HISTORY, &list);
-    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
-        const struct digest *key = &BUFFER_ITEMS(&list, struct store_item)[i].key;
+    for (size_t i = 0; i < list.count; i++) {
+        const struct digest *key = &list.items[i].key;
         struct history_item item;
         struct past_build *build =
             history_read(store, key, &item) ? add(past, key, &item.draft) : NULL;
@@ -99,16 +99,17 @@ static void load_history(const struct store *store, struct buffer *past)
         }
         buffer_free(&item.file);
     }
-    buffer_free(&list);
+    ARRAY_FREE(&list);
 }
 
 /* Those that came from a bundle or from another user, and so have no record here. */
 static void load_other_entries(const struct store *store, struct buffer *past)
 {
-    struct buffer list = {0}, file = {0};
+    store_items list = {0};
+    struct buffer file = {0};
     store_list(store, AREA_ENTRIES, &list);
-    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
-        const struct digest *key = &BUFFER_ITEMS(&list, struct store_item)[i].key;
+    for (size_t i = 0; i < list.count; i++) {
+        const struct digest *key = &list.items[i].key;
         struct entry entry;
         buffer_truncate(&file, 0);
         if (store_age(store, AREA_HISTORY, key) < 0 &&
@@ -116,7 +117,7 @@ static void load_other_entries(const struct store *store, struct buffer *past)
             !entry_decode(buffer_bytes(&file), key, &entry))
             add(past, key, &entry);
     }
-    buffer_free(&list);
+    ARRAY_FREE(&list);
     buffer_free(&file);
 }
 

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/sized.h"
 #include "cache/store/counters.h"
+#include "cache/store/entry_state.h"
 #include "cache/store/space.h"
 #include "compile/finish/launcher.h"
 #include "compile/sharing.h"
@@ -25,17 +26,18 @@ static kiln_cache_stats measure(const struct store *store)
         .seconds_saved = (double)counters.values[COUNTER_MICROSECONDS_SAVED] * 1e-6,
     };
     snprintf(stats.folder, sizeof stats.folder, "%s", store->path);
-    struct buffer list = {0};
-    for (enum area area = 0; area < AREA_COUNT; area++)
+    store_items list = {0};
+    for (enum store_area area = 0; area < AREA_COUNT; area++)
         store_list(store, area, &list);
-    const struct store_item *items = BUFFER_ITEMS(&list, struct store_item);
-    for (size_t i = 0; i < BUFFER_COUNT(&list, struct store_item); i++) {
+    const struct store_item *items = list.items;
+    for (size_t i = 0; i < list.count; i++) {
         stats.entries += items[i].area == AREA_ENTRIES;
-        stats.pending += items[i].area == AREA_RECIPES;
+        stats.pending +=
+            items[i].area == AREA_RECIPES && entry_state(store, &items[i].key) == ENTRY_PENDING;
         stats.tunings += items[i].area == AREA_TUNINGS;
         stats.bytes += items[i].size;
     }
-    buffer_free(&list);
+    ARRAY_FREE(&list);
     return stats;
 }
 
