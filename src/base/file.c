@@ -2,6 +2,7 @@
 #include "base/file.h"
 
 #include "os/descriptor.h"
+#include "os/machine.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -9,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -103,8 +103,9 @@ static int write_all(int file, struct bytes contents)
 int file_replace(struct replacement replacement, struct bytes contents)
 {
     uint64_t ending;
-    if (getrandom(&ending, sizeof ending, 0) < 0)
-        return errno;
+    int failure = os_random(&ending, sizeof ending);
+    if (failure)
+        return failure;
     char temporary[PATH_MAX];
     if (snprintf(temporary, sizeof temporary, "%s.%016" PRIx64, replacement.temporary, ending) >=
         PATH_MAX)
@@ -115,7 +116,7 @@ int file_replace(struct replacement replacement, struct bytes contents)
         return errno;
     if (replacement.mode)
         fchmod(file, replacement.mode);
-    int failure = write_all(file, contents);
+    failure = write_all(file, contents);
     if (close(file) && !failure)
         failure = errno;
     if (!failure && renameat(replacement.folder, temporary, replacement.folder, replacement.path))

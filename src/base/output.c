@@ -3,18 +3,14 @@
 
 #include "base/file.h"
 #include "os/descriptor.h"
+#include "os/files.h"
+#include "os/machine.h"
 
 #include <inttypes.h>
-#include <linux/magic.h>
 #include <string.h>
-#include <sys/random.h>
-#include <sys/sendfile.h>
-#include <sys/vfs.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #define MOST_LINKS 40 /* as in the kernel */
-#define ACCESS_LIST "system.posix_acl_access"
 
 /* Makes the path of `name` in the folder that holds `path`. */
 static int path_beside(char result[PATH_MAX], const char *path, const char *name)
@@ -25,19 +21,17 @@ static int path_beside(char result[PATH_MAX], const char *path, const char *name
     return length < PATH_MAX ? 0 : ENAMETOOLONG;
 }
 
-/* Follows links to the name that the file has, or will have. A link in /proc, which is where
- * /dev/stdout leads, gives an empty name: whoever holds that descriptor would not see a new file.
+/* Follows links to the name that the file has, or will have. A link to a descriptor, such as
+ * /dev/stdout, gives an empty name: whoever holds that descriptor would not see a new file.
  */
 static int follow_links(const char *path, char target[PATH_MAX])
 {
     int failure = path_beside(target, "", path);
     for (int links = 0; !failure; links++) {
         char text[PATH_MAX] = "", next[PATH_MAX];
-        struct statfs system;
         if (readlink(target, text, sizeof text - 1) < 0)
             break;
-        if (!path_beside(next, target, ".") && !statfs(next, &system) &&
-            system.f_type == PROC_SUPER_MAGIC) {
+        if (!path_beside(next, target, ".") && os_folder_has_descriptor_links(next)) {
             target[0] = '\0';
             break;
         }
@@ -95,20 +89,12 @@ bool output_is_same(const char *one, const char *other)
            strcmp(basename(first_target), basename(second_target)) == 0;
 }
 
-/* A file without a name gets one by a link from here. */
-static int link_descriptor(int descriptor, const char *path)
-{
-    char source[32];
-    snprintf(source, sizeof source, "/proc/self/fd/%d", descriptor);
-    return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) ? errno : 0;
-}
-
 /* Returns a descriptor, or -1 with errno set. */
 static int create_draft(struct output_file *file)
 {
     uint64_t random;
     char name[32], folder[PATH_MAX];
-    if (getrandom(&random, sizeof random, 0) < 0)
+    if ((errno = os_random(&random, sizeof random)))
         return -1;
     snprintf(name, sizeof name, ".kiln-%016" PRIx64 ".tmp", random);
     if ((errno = path_beside(file->temporary, file->target, name)) ||
@@ -116,12 +102,10 @@ static int create_draft(struct output_file *file)
         return -1;
     /* A replacement stays private until it has the old file's permissions. */
     mode_t mode = access(file->target, F_OK) ? 0666 : 0600;
-    if (access("/proc/self/fd", X_OK) == 0) {
-        int descriptor = descriptor_lift(open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
-        if (descriptor >= 0 || errno != EOPNOTSUPP)
-            return descriptor;
-    }
-    int descriptor =
+    int descriptor = os_create_unnamed_file(folder, mode);
+    if (descriptor >= 0 || errno != EOPNOTSUPP)
+        return descriptor;
+    descriptor =
         descriptor_lift(open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     file->has_name = descriptor >= 0;
     return descriptor;
@@ -146,20 +130,6 @@ int output_open(struct output_file *file, const char *path)
     return ENOMEM;
 }
 
-/* The access control list is among them, and without it the mode would mean something else. Those
- * of the security modules describe the old contents, or are set by the system. */
-static void copy_attributes(const char *path, int draft)
-{
-    char names[4096], value[4096];
-    fremovexattr(draft, ACCESS_LIST); /* one that came from the folder */
-    ssize_t length = listxattr(path, names, sizeof names);
-    for (const char *name = names; name - names < length; name += strlen(name) + 1) {
-        ssize_t size = getxattr(path, name, value, sizeof value);
-        if (size >= 0 && !bytes_start_with(bytes_of(name), "security."))
-            fsetxattr(draft, name, value, (size_t)size, 0);
-    }
-}
-
 static bool take_owner(int draft, const struct stat *old)
 {
     struct stat own;
@@ -168,20 +138,14 @@ static bool take_owner(int draft, const struct stat *old)
 }
 
 /* For a file that can be written but not replaced: another user's, or one that is mounted on its
- * own. Room is reserved first, so that a full disk leaves the old contents. */
+ * own. */
 static int copy_over(int draft, const char *path)
 {
     int target = descriptor_lift(open(path, O_WRONLY | O_CLOEXEC));
     if (target < 0)
         return errno;
-    off_t size = lseek(draft, 0, SEEK_END), done = 0;
-    int failure = 0;
-    if (size > 0 && fallocate(target, FALLOC_FL_KEEP_SIZE, 0, size) && errno != EOPNOTSUPP)
-        failure = errno;
-    while (!failure && done < size) {
-        ssize_t sent = TEMP_FAILURE_RETRY(sendfile(target, draft, &done, (size_t)(size - done)));
-        failure = sent < 0 ? errno : sent == 0 ? EIO : 0;
-    }
+    off_t size = lseek(draft, 0, SEEK_END);
+    int failure = os_copy_contents(draft, target, size);
     if (!failure && (ftruncate(target, size) || fsync(target)))
         failure = errno;
     close(target);
@@ -195,7 +159,7 @@ static int publish(struct output_file *file, int draft)
     if (replaces) {
         if (!take_owner(draft, &old))
             return copy_over(draft, file->target);
-        copy_attributes(file->target, draft);
+        os_copy_attributes(file->target, draft);
         fchmod(draft, old.st_mode & ALLPERMS);
     }
     /* The old contents may be the input, of which a power cut must not leave an empty file. And
@@ -203,8 +167,8 @@ static int publish(struct output_file *file, int draft)
     if ((replaces || file->has_name) && fsync(draft) && errno != EINVAL)
         return errno;
     if (!file->has_name) {
-        int failure = replaces ? EEXIST : link_descriptor(draft, file->target);
-        if (failure != EEXIST || (failure = link_descriptor(draft, file->temporary)))
+        int failure = replaces ? EEXIST : os_name_file(draft, file->target);
+        if (failure != EEXIST || (failure = os_name_file(draft, file->temporary)))
             return failure;
         file->has_name = true;
     }

@@ -3,12 +3,12 @@
 
 #include "base/ascii.h"
 #include "base/sized.h"
+#include "os/process.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #define DEFAULT_CACHE_SIZE (UINT64_C(2) << 30)
@@ -16,7 +16,7 @@
 
 const char *settings_variable(const char *name)
 {
-    const char *value = secure_getenv(name);
+    const char *value = os_trusted_variable(name);
     return value && *value ? value : NULL;
 }
 
@@ -256,7 +256,7 @@ cl_int settings_resolve(struct settings *settings, const kiln_options *options, 
     choose_path(settings->finisher, "KILN_FINISHER", own.finisher, error);
     choose_path(settings->trace, "KILN_TRACE", own.trace, error);
     /* The finisher would load drivers as the environment of an untrusted caller tells it to. */
-    if (getauxval(AT_SECURE))
+    if (os_is_privileged())
         settings->finish = KILN_FINISH_OFF;
 
     const char *salt = choose_text("KILN_CACHE_SALT", own.cache_salt);

@@ -2,6 +2,7 @@
 #include "cli/workers.h"
 
 #include "cli/progress.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,7 +58,7 @@ static enum status start(const struct command_line *line, struct board *board, s
     if (process < 0)
         return FAIL("cannot start a process: %s", strerror(errno));
     if (process == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        os_signal_when_parent_ends(SIGTERM);
         progress_mute();
         enum status status = work_through(line, board, self, work);
         if (fflush(stdout) || ferror(stdout))

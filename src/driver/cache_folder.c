@@ -2,7 +2,7 @@
 #include "driver/cache_folder.h"
 
 #include "base/file.h"
-#include "driver/libraries.h"
+#include "os/library.h"
 
 #include <string.h>
 #include <sys/statvfs.h>
@@ -62,7 +62,7 @@ cl_int cache_folder_check_load(const struct driver *driver, struct bytes binary,
 cl_int cache_folder_check_all(struct error *error)
 {
     for (size_t i = 0; i < DRIVER_COUNT && !error->code; i++)
-        if (libraries_has_loaded(drivers[i]->main_library))
+        if (os_library_named(drivers[i]->main_library).path)
             cache_folder_check(drivers[i], error);
     return error->code;
 }

@@ -8,14 +8,8 @@
 
 #include "driver/driver.h"
 
-/* Here and below, `function` is the address of any function of the driver's. The result is the
- * loader's own text, or NULL if no library has that address. */
-const char *libraries_path_of(uintptr_t function);
-
-/* Whether the process has a library whose name starts so. False for NULL. */
-bool libraries_has_loaded(const char *name);
-
-/* Appends a MANIFEST_COMPILER field for each library, and one for the other files. */
+/* Appends a MANIFEST_COMPILER field for each library, and one for the other files. `function` is
+ * the address of any function of the driver's. */
 void libraries_describe(const struct driver *driver, uintptr_t function, struct buffer *manifest);
 
 /* The same as they were when this process first asked, which costs next to nothing. */

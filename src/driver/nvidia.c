@@ -15,7 +15,6 @@
 #include "base/file.h"
 #include "cache/format/record.h"
 
-#include <elf.h>
 #include <glob.h>
 #include <regex.h>
 #include <string.h>
@@ -34,7 +33,7 @@ static struct bytes cubin_in(struct bytes file, const char *ptx)
         !bytes_contain((struct bytes){file.data, sizes[0]}, ptx))
         return bytes_of("");
     struct bytes value = bytes_after(file, sizes[0]);
-    return bytes_start_with(value, ELFMAG) ? value : bytes_of("");
+    return bytes_start_with(value, "\177ELF") ? value : bytes_of("");
 }
 
 static bool find_machine_code(struct bytes ptx, struct buffer *code)

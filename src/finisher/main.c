@@ -1,6 +1,8 @@
 /* kiln-finisher: does the slow part of storing a build. The library starts it; users need not. */
 #include "finisher/finisher.h"
 
+#include "os/process.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,7 +24,7 @@ static int be_uploader(void)
         read(STDIN_FILENO, &settings, sizeof settings) != (ssize_t)sizeof settings)
         return usage();
     settings.log = (struct log){.level = KILN_LOG_OFF};
-    snprintf(settings.finisher, sizeof settings.finisher, "/proc/self/exe");
+    snprintf(settings.finisher, sizeof settings.finisher, "%s", os_own_program());
     struct store store;
     struct error error = {0};
     int status = store_open(&store, &settings, STORE_AS_FOUND, &error) ||

@@ -12,11 +12,11 @@
 #include "compile/native/signature.h"
 #include "driver/variables.h"
 #include "finisher/recorded.h"
+#include "os/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 struct step {
@@ -230,7 +230,7 @@ static void complain(struct step *step)
 
 enum step_result step_run(const char *name, const char *scratch)
 {
-    prctl(PR_SET_NAME, "kiln-step");
+    os_set_process_name("kiln-step");
     /* The process ends with the step, and takes the driver's objects with it. */
     static struct step step;
     bool is_trial = strcmp(name, "trial") == 0;

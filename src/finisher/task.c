@@ -8,12 +8,12 @@
 #include "cache/store/lock.h"
 #include "cache/store/space.h"
 #include "driver/variables.h"
+#include "os/process.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -73,10 +73,10 @@ static enum step_result run_step(struct task *task, const char *name)
         return STEP_PUT_OFF;
     pid_t child = running_step = fork();
     if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        os_signal_when_parent_ends(SIGKILL);
         alarm(LONGEST_STEP);
         adopt_environment(task->recipe.environment);
-        execl("/proc/self/exe", "kiln-step", "--step", name, task->scratch_path, (char *)NULL);
+        execl(os_own_program(), "kiln-step", "--step", name, task->scratch_path, (char *)NULL);
         _exit(STEP_FAILED);
     }
     int status = 0;

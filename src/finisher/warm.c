@@ -8,10 +8,10 @@
 #include "compile/finish/history.h"
 #include "compile/native/loader.h"
 #include "finisher/recorded.h"
+#include "os/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 
 /* The drivers are the caller's, but what changed the code is the recorded program's. */
 static void adopt_surroundings(const struct history_item *item, struct settings *settings)
@@ -28,7 +28,7 @@ static void adopt_surroundings(const struct history_item *item, struct settings 
     settings->finish = KILN_FINISH_WAIT;
     settings->cache_size = item->recipe.cache_size;
     settings->trace[0] = '\0';
-    snprintf(settings->finisher, sizeof settings->finisher, "/proc/self/exe");
+    snprintf(settings->finisher, sizeof settings->finisher, "%s", os_own_program());
     recorded_enter_folder(&item->recipe, "/");
 }
 
@@ -54,7 +54,7 @@ enum warming warm_run(const struct store *store, struct settings settings, const
     static struct plan plan;
     static struct built built;
     static struct error error;
-    prctl(PR_SET_NAME, "kiln-step");
+    os_set_process_name("kiln-step");
     if (!history_read(store, key, &item))
         return WARMING_NOT_NEEDED;
     adopt_surroundings(&item, &settings);

@@ -1,20 +1,17 @@
 /* Finding the thread's current OpenGL context. */
 #include "gl/gl.h"
 
-#include <dlfcn.h>
+#include "os/library.h"
+
 #include <string.h>
 
 /* Not through libepoxy, which loads a library that the program has not, and aborts without one. */
 static void *ask(const char *library, const char *name)
 {
-    void *loaded = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-    void *symbol = loaded ? dlsym(loaded, name) : NULL;
+    void *symbol = os_loaded_symbol(library, name);
     void *(*function)(void);
     memcpy(&function, &symbol, sizeof function);
-    void *answer = function ? function() : NULL;
-    if (loaded)
-        dlclose(loaded);
-    return answer;
+    return function ? function() : NULL;
 }
 
 struct gl_context context_current(void)

@@ -5,8 +5,8 @@
 #include "compile/build.h"
 #include "formats/tally.h"
 #include "layer/layer.h"
+#include "os/process.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -29,8 +29,7 @@ void report_start(void)
 void report_name(struct buffer *name)
 {
     static atomic_size_t builds;
-    buffer_format(name, "<%s %zu>", program_invocation_short_name,
-                  atomic_fetch_add(&builds, 1) + 1);
+    buffer_format(name, "<%s %zu>", os_program_name(), atomic_fetch_add(&builds, 1) + 1);
 }
 
 void report_build(const struct built *built, double start)

@@ -1,8 +1,8 @@
 /* Entries, leases and announcements in the team's store. */
 #include "remote/team.h"
 
-#include "base/file.h"
 #include "cache/format/manifest.h"
+#include "os/machine.h"
 
 #include <hiredis/hiredis.h>
 #include <math.h>
@@ -119,17 +119,15 @@ void team_renew(struct session *session, const struct digest *key)
  * Containers from one image differ at least in their host's name or their folder's file system. */
 static struct digest_name holder_name(const struct session *session)
 {
-    struct buffer boot = {0};
+    struct os_text boot = os_boot_id();
     char host[256] = "", folder[64] = "";
     struct stat status;
-    file_read("/proc/sys/kernel/random/boot_id", 64, &boot);
     gethostname(host, sizeof host - 1);
     if (session->store && !fstat(session->store->folder, &status))
         snprintf(folder, sizeof folder, "%ju %ju", (uintmax_t)status.st_dev,
                  (uintmax_t)status.st_ino);
-    const struct bytes parts[] = {buffer_bytes(&boot), bytes_of(host), bytes_of(folder)};
+    const struct bytes parts[] = {bytes_of(boot.text), bytes_of(host), bytes_of(folder)};
     struct digest holder = envelope_sign(&session->seal, parts, COUNT_OF(parts));
-    buffer_free(&boot);
     return digest_name(&holder);
 }
 

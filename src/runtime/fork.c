@@ -1,7 +1,8 @@
 /* Noticing that this process was forked from one that had started a driver. */
 #include "runtime/fork.h"
 
-#include "driver/libraries.h"
+#include "driver/driver.h"
+#include "os/library.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,7 +19,7 @@ void fork_note_driver(void)
 static void look_for_drivers(void)
 {
     for (size_t i = 0; i < DRIVER_COUNT && !has_driver; i++)
-        if (libraries_has_loaded(drivers[i]->threads_library))
+        if (os_library_named(drivers[i]->threads_library).path)
             fork_note_driver();
 }
 

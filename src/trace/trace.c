@@ -2,8 +2,8 @@
 #include "trace/trace.h"
 
 #include "base/ascii.h"
+#include "os/process.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 #include <unistd.h>
@@ -80,13 +80,13 @@ static void add_name(struct buffer *events, const char *kind, uint32_t track, co
 
 void trace_name_track(struct buffer *events, uint32_t track, const char *name)
 {
-    add_name(events, "process_name", track, program_invocation_short_name);
+    add_name(events, "process_name", track, os_program_name());
     add_name(events, "thread_name", track, name);
 }
 
 uint32_t trace_thread_track(struct buffer *events)
 {
-    uint32_t track = (uint32_t)gettid();
+    uint32_t track = os_thread_id();
     trace_name_track(events, track, "host");
     return track;
 }

@@ -4,10 +4,10 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "os/descriptor.h"
+#include "os/file_lock.h"
 
 #include <jansson.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -137,9 +137,10 @@ static int append(const char *path, struct bytes events)
         descriptor_lift(open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666));
     if (file < 0)
         return errno;
-    int failure = TEMP_FAILURE_RETRY(flock(file, LOCK_EX)) ? errno : append_locked(file, events);
-    /* Closing is not enough if another thread has forked meanwhile. */
-    flock(file, LOCK_UN);
+    int failure = os_lock_file(file);
+    if (!failure)
+        failure = append_locked(file, events);
+    os_unlock_file(file);
     close(file);
     return failure;
 }

@@ -1,17 +1,17 @@
 /* Noticing that a path led somewhere else for a while.
  *
  * Any such change alters the time of a folder on the way. But so does every other file that is made
- * there, and the working folder and /tmp are often busy. So inotify tells which names were touched.
+ * there, and the working folder and /tmp are often busy. So events tell which names were touched.
  * A folder whose time changed without any event counts as changed: it may be on another machine, or
- * there may have been no inotify to be had. */
+ * the system may have refused to watch it. */
 #include "cache/scan/path_watch.h"
 
 #include "base/table.h"
+#include "os/folder_events.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,12 +21,12 @@
 enum {
     KEY_FOLDER = -1,  /* and a folder's path */
     KEY_FOLLOWED = -2 /* and a path whose last step is watched */
-    /* Else inotify's number for a folder, and a name in it; or "" once it has had any event. */
+    /* Else a folder's watch number, and a name in it; or "" once it has had any event. */
 };
 
 struct watched {
     UT_hash_handle hh;
-    int inotify_number; /* of a folder; negative if it has none */
+    int watch_number;   /* of a folder; negative if it has none */
     struct stat status; /* of a folder */
     bool has_new_time;
     int number;
@@ -59,13 +59,12 @@ static void watch_name(struct path_watch *watch, const char *path, const char *n
     bool is_new;
     struct watched *folder = find(watch, KEY_FOLDER, path, &is_new);
     if (is_new) {
-        folder->inotify_number = inotify_add_watch(
-            watch->events, path, IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_ONLYDIR);
+        folder->watch_number = os_folder_events_watch(watch->events, path);
         stat(path, &folder->status);
         buffer_append(&watch->stamps, &folder->status.st_mtim, sizeof folder->status.st_mtim);
     }
-    if (folder && folder->inotify_number >= 0)
-        find(watch, folder->inotify_number, name, &is_new);
+    if (folder && folder->watch_number >= 0)
+        find(watch, folder->watch_number, name, &is_new);
 }
 
 /* Watches each step of a path, and of the links on it, up to the first that does not exist. */
@@ -107,7 +106,7 @@ void path_watch_start(struct path_watch *watch, struct bytes paths)
 {
     *watch = (struct path_watch){.events = -1};
     if (paths.size) {
-        watch->events = descriptor_lift(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+        watch->events = os_folder_events_open();
         watch->mark = descriptor_mark(watch->events);
     }
     for (struct bytes path; bytes_split(&paths, '\0', &path);)
@@ -126,21 +125,13 @@ static void compare_times(struct path_watch *watch)
     }
 }
 
-/* Returns whether an event was about a watched name. One without a name is about a folder itself,
- * or says that events were lost. */
-static bool read_events(struct path_watch *watch)
+/* Notes that the folder has had an event, and returns whether that may concern a watched name. */
+static bool is_relevant(void *watch, int folder, const char *name)
 {
-    _Alignas(struct inotify_event) char events[4096];
-    for (ssize_t size; (size = read(watch->events, events, sizeof events)) > 0;) {
-        for (const char *at = events; at < events + size;) {
-            const struct inotify_event *event = (const void *)at;
-            bool is_new;
-            if (!event->len || find(watch, event->wd, event->name, NULL))
-                return true;
-            find(watch, event->wd, "", &is_new);
-            at += sizeof *event + event->len;
-        }
-    }
+    bool is_new;
+    if (!name || find(watch, folder, name, NULL))
+        return true;
+    find(watch, folder, "", &is_new);
     return false;
 }
 
@@ -149,10 +140,11 @@ bool path_watch_end(struct path_watch *watch)
     if (watch->events >= 0 && !descriptor_is_own(watch->events, &watch->mark))
         watch->events = -1;
     compare_times(watch); /* first, so that each change that it sees has its event by then */
-    bool has_changed = watch->events >= 0 && read_events(watch);
+    bool has_changed =
+        watch->events >= 0 && os_folder_events_find(watch->events, is_relevant, watch);
     for (const struct watched *item = watch->table; item; item = item->hh.next)
         has_changed |= item->has_new_time &&
-                       (item->inotify_number < 0 || !find(watch, item->inotify_number, "", NULL));
+                       (item->watch_number < 0 || !find(watch, item->watch_number, "", NULL));
     struct watched *item = watch->table;
     HASH_CLEAR(hh, watch->table);
     for (struct watched *next; item; item = next) {

@@ -2,6 +2,7 @@
 #include "cache/store/lock.h"
 
 #include "base/clock.h"
+#include "os/file_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,18 +24,12 @@ static off_t place_of(enum lock_purpose purpose, const struct digest *key)
     return (off_t)((uint64_t)purpose << 56 | place);
 }
 
-static int set_byte(int file, off_t place, short type)
-{
-    struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = place, .l_len = 1};
-    return fcntl(file, F_OFD_SETLK, &range);
-}
-
 /* Polls, because the kernel's own wait has no time limit but a signal. */
 static enum lock_result await_byte(int file, off_t place, double seconds)
 {
     double start = clock_now();
-    while (set_byte(file, place, F_WRLCK)) {
-        if (errno != EAGAIN && errno != EACCES && errno != EINTR)
+    for (int failure; (failure = os_lock_byte(file, place, OS_EXCLUSIVE));) {
+        if (failure != EAGAIN)
             return LOCK_UNAVAILABLE;
         if (clock_now() - start >= seconds)
             return LOCK_BUSY;
@@ -113,7 +108,7 @@ void lock_release(struct lock *lock)
     }
     /* Closing is not enough: a child forked meanwhile shares the open file. */
     if (!lock->is_marker)
-        set_byte(lock->file, lock->place, F_UNLCK);
+        os_lock_byte(lock->file, lock->place, OS_UNLOCKED);
     else if (!lock_is_lost(lock))
         unlinkat(lock->store->folder, lock->marker.text, 0);
     close(lock->file);
@@ -140,22 +135,21 @@ bool lock_is_held(const struct store *store, enum lock_purpose purpose, const st
     int file = openat(store->folder, "locks", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return false;
-    struct flock range = {
-        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = place_of(purpose, key), .l_len = 1};
-    bool has_locks = fcntl(file, F_OFD_GETLK, &range) == 0;
+    bool is_locked;
+    bool has_locks = !os_test_byte(file, place_of(purpose, key), &is_locked);
     close(file);
-    return has_locks ? range.l_type != F_UNLCK
+    return has_locks ? is_locked
                      : has_marker(purpose) && marker_is_fresh(store, marker_path(key).text);
 }
 
 void lock_hold(int file, const struct digest *key)
 {
-    set_byte(file, place_of(LOCK_HOLD, key), F_RDLCK);
+    os_lock_byte(file, place_of(LOCK_HOLD, key), OS_SHARED);
 }
 
 void lock_release_hold(int file, const struct digest *key)
 {
-    set_byte(file, place_of(LOCK_HOLD, key), F_UNLCK);
+    os_lock_byte(file, place_of(LOCK_HOLD, key), OS_UNLOCKED);
 }
 
 enum lock_result lock_enter_file(int file, double seconds)
@@ -165,5 +159,5 @@ enum lock_result lock_enter_file(int file, double seconds)
 
 void lock_leave_file(int file)
 {
-    set_byte(file, 0, F_UNLCK);
+    os_lock_byte(file, 0, OS_UNLOCKED);
 }

@@ -1,12 +1,14 @@
 /* Starts the program, relays signals to it, and stops and ends as it does. */
 #include "cli/exec/child.h"
 
+#include "os/files.h"
+#include "os/process.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,14 +22,14 @@ enum {
 /* What this process was started with, and changes for itself. */
 struct inherited {
     sigset_t mask;
-    sighandler_t on_child;
+    void (*on_child)(int);
 };
 
 static _Noreturn void become(const char *const *words, const struct inherited *inherited,
                              pid_t parent, int errors)
 {
     /* SIGKILL cannot be relayed. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    os_signal_when_parent_ends(SIGKILL);
     if (getppid() != parent)
         raise(SIGKILL);
     signal(SIGCHLD, inherited->on_child);
@@ -41,9 +43,9 @@ static _Noreturn void become(const char *const *words, const struct inherited *i
  * alone, nor run a script that has no #! line. */
 static int start(const char *const *words, const struct inherited *inherited, pid_t *child)
 {
-    int ends[2], error = 0;
-    if (pipe2(ends, O_CLOEXEC))
-        return errno;
+    int ends[2], error = os_create_pipe(ends);
+    if (error)
+        return error;
     pid_t parent = getpid();
     *child = fork();
     if (*child == 0)
@@ -63,7 +65,7 @@ static void let_go_of_streams(void)
     int nothing = open("/dev/null", O_RDWR);
     dup2(nothing, STDIN_FILENO);
     dup2(nothing, STDOUT_FILENO);
-    closefrom(STDERR_FILENO + 1);
+    os_close_other_descriptors();
 }
 
 static void suffer(int number)
@@ -87,7 +89,7 @@ static bool is_job_stop(int number)
 static bool needs_relay(const siginfo_t *info, pid_t child)
 {
     int number = info->si_signo;
-    if (info->si_code != SI_KERNEL)
+    if (!os_signal_is_from_system(info))
         return number != SIGCHLD && info->si_pid != child;
     if (number == SIGHUP || number == SIGCONT)
         return getsid(0) == getpid() || getpgid(child) != getpgrp();
@@ -158,7 +160,7 @@ enum status child_pass_on(struct ending ending)
     if (WIFEXITED(ending.status))
         return (enum status)WEXITSTATUS(ending.status);
     /* A core of this process would replace the program's. */
-    prctl(PR_SET_DUMPABLE, 0);
+    os_forbid_core_dump();
     suffer(WTERMSIG(ending.status));
     /* A container's first process survives its own signals. */
     return (enum status)(EXIT_SIGNAL_BASE + WTERMSIG(ending.status));

@@ -2,9 +2,9 @@
 #include "cli/exec/drivers.h"
 
 #include "cli/exec/environment.h"
-#include "cli/exec/search.h"
 #include "cli/library.h"
 #include "cli/memory.h"
+#include "os/library.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -26,7 +26,7 @@ struct drivers {
 /* Khronos's loader lists a driver once however often it is named, and ocl-icd each time. */
 static void add_driver(struct drivers *drivers, const char *name)
 {
-    char *file = search_library(name, NULL);
+    char *file = os_search_library(name, NULL);
     char *line = format_text("\n%s\n", file ? file : name);
     if (*name && !strchr(name, '\n') && !strstr(drivers->files, line)) {
         append_text(&drivers->files, "%s", line + 1);

@@ -3,8 +3,8 @@
 
 #include "cli/library.h"
 #include "cli/memory.h"
+#include "os/library.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -72,10 +72,10 @@ enum status environment_settle(void)
 
 static enum status find_beside_library(const char *name, char **path)
 {
-    Dl_info library;
     char folder[PATH_MAX];
     /* The version's text lies in libkiln, while a function's address may be a stub of ours. */
-    if (!dladdr(kiln_version(), &library) || !realpath(library.dli_fname, folder))
+    struct os_library library = os_library_at((uintptr_t)kiln_version());
+    if (!os_library_real_path(&library, folder))
         return FAIL("cannot find the folder of libkiln, which holds %s", name);
     *strrchr(folder, '/') = '\0';
     *path = format_text("%s/%s", folder, name);

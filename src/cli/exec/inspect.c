@@ -1,7 +1,8 @@
 /* Looks for the names that a loader must hold to read a variable or to look up a function. */
 #include "cli/exec/inspect.h"
 
-#include <elf.h>
+#include "os/library.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -25,7 +26,8 @@ struct loader_traits inspect_loader(const char *path)
     close(descriptor);
     if (file == MAP_FAILED)
         return traits;
-    if (size > SELFMAG && memcmp(file, ELFMAG, SELFMAG) == 0) {
+    if (size > strlen(OS_LIBRARY_MAGIC) &&
+        !memcmp(file, OS_LIBRARY_MAGIC, strlen(OS_LIBRARY_MAGIC))) {
         traits.is_loader = holds(file, size, "OpenCL/vendors") || holds(file, size, "OCL_ICD_");
         traits.takes_layers = traits.is_loader && holds(file, size, "OPENCL_LAYERS") &&
                               holds(file, size, "clInitLayer");

@@ -4,9 +4,10 @@
 #include "cli/exec/drivers.h"
 #include "cli/exec/environment.h"
 #include "cli/exec/inspect.h"
-#include "cli/exec/search.h"
 #include "cli/library.h"
 #include "cli/memory.h"
+#include "os/auditor.h"
+#include "os/library.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -35,7 +36,7 @@ static enum status find_loader(const char *chosen, char **path)
     if (takes_layers(SYSTEM_LOADER_FOLDER "/" LOADER_NAME))
         *path = format_text(SYSTEM_LOADER_FOLDER "/" LOADER_NAME);
     else
-        *path = search_library(LOADER_NAME, takes_layers);
+        *path = os_search_library(LOADER_NAME, takes_layers);
     return *path ? STATUS_DONE : FAIL("found no OpenCL loader that takes layers. " WHAT_TO_INSTALL);
 }
 
@@ -67,5 +68,5 @@ enum status swap_prepare(void)
         status = keep_drivers(inspect_loader(loader));
     }
     free(loader);
-    return status ? status : environment_list_first("LD_AUDIT", "kiln/libkiln-auditor.so");
+    return status ? status : environment_list_first(OS_AUDITOR_VARIABLE, "kiln/libkiln-auditor.so");
 }

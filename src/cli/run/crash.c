@@ -2,9 +2,8 @@
 #include "cli/run/crash.h"
 
 #include "cli/report.h"
+#include "os/library.h"
 
-#include <dlfcn.h>
-#include <execinfo.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -26,23 +25,11 @@ static struct {
     struct sigaction previous[SIGNAL_COUNT];
 } watch;
 
-enum {
-    MOST_FRAMES = 64
-};
-
 /* CPU drivers compile with LLVM, and PoCL does so at a kernel's first launch. No kernel runs below
  * one of these libraries. */
 static bool is_in_compiler(void)
 {
-    void *frames[MOST_FRAMES];
-    int count = backtrace(frames, MOST_FRAMES);
-    for (int i = 0; i < count; i++) {
-        Dl_info place;
-        if (dladdr(frames[i], &place) && place.dli_fname &&
-            (strstr(place.dli_fname, "/libLLVM") || strstr(place.dli_fname, "/libclang-cpp")))
-            return true;
-    }
-    return false;
+    return os_stack_has_library("/libLLVM") || os_stack_has_library("/libclang-cpp");
 }
 
 static void say_and_exit(const char *message)
@@ -74,7 +61,7 @@ void crash_watch_start(const struct crash_place *places, size_t count,
     watch.places = places;
     watch.count = count;
     watch.messages = messages;
-    is_in_compiler(); /* the first backtrace loads a library, which a signal handler must not */
+    is_in_compiler(); /* the first call must not be in a signal handler */
     struct sigaction action = {.sa_sigaction = explain_and_exit,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < SIGNAL_COUNT; i++)

@@ -8,8 +8,8 @@
 #include "cache/store/space.h"
 #include "compile/finish/launcher.h"
 #include "compile/sharing.h"
-#include "driver/libraries.h"
 #include "driver/variables.h"
+#include "os/library.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -250,7 +250,7 @@ static struct handoff *create(const struct plan *plan, const struct digest *key)
         handoff->settings = *plan->backend->settings;
         handoff->key = *key;
         request_encode(plan->request, &handoff->request);
-        variables_record(libraries_path_of(plan->backend->targets[0]->driver_function),
+        variables_record(os_library_at(plan->backend->targets[0]->driver_function).path,
                          &handoff->environment);
     }
     return handoff;

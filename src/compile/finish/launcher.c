@@ -5,17 +5,14 @@
 #include "base/file.h"
 #include "cache/store/lock.h"
 #include "os/children.h"
-#include "os/descriptor.h"
+#include "os/files.h"
+#include "os/library.h"
+#include "os/process.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,16 +33,12 @@ static struct {
 
 static void locate_finisher(void)
 {
-    Dl_info own;
-    struct link_map *map;
+    struct os_library own = os_library_at((uintptr_t)&home);
     char file[PATH_MAX];
     struct stat status;
-    if (!dladdr1(&home, &own, (void **)&map, RTLD_DL_LINKMAP))
+    if (!os_library_real_path(&own, file) || stat(file, &status))
         return;
-    /* For a program, dladdr() only repeats argv[0], which may be anything. */
-    home.is_in_program = !map->l_name[0];
-    if (!realpath(home.is_in_program ? "/proc/self/exe" : map->l_name, file) || stat(file, &status))
-        return;
+    home.is_in_program = !own.path[0];
     home.owner = status.st_uid;
     char *name = strrchr(file, '/') + 1;
     *name = '\0';
@@ -72,34 +65,6 @@ static const char *fault_of_home(void)
     return home.is_in_common_folder && is_foreign ? "another user put it there" : NULL;
 }
 
-/* `input` becomes its standard input, unless it is negative. */
-static int spawn_detached(pid_t *child, const char *const *arguments, int input)
-{
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-    /* A finisher that kept the application's output open would stall whoever reads that. */
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (input >= 0)
-        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    for (int stream = input >= 0; stream < 3; stream++)
-        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, 3);
-
-    int failure =
-        posix_spawn(child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return failure;
-}
-
 static const char *finisher_path(const struct settings *settings)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -120,7 +85,7 @@ static int run_and_wait(const struct settings *settings, const char *key, const 
     pid_t child = 0;
     const char *fault = settings->finisher[0] ? NULL : fault_of_home();
     children_keep_statuses();
-    int status = 0, failure = fault ? 0 : spawn_detached(&child, arguments, input);
+    int status = 0, failure = fault ? 0 : os_spawn_detached(&child, arguments, input);
     if (fault || failure)
         error_set(error, KILN_CACHE_ERROR, "cannot start the finisher %s: %s", arguments[0],
                   fault ? fault : strerror(failure));
@@ -168,7 +133,7 @@ cl_int launcher_finish(const struct settings *settings, const struct digest *key
 /* The settings have secrets, so they go in memory, and not in arguments or variables. */
 cl_int launcher_start_uploader(const struct settings *settings, struct error *error)
 {
-    int input = descriptor_lift(memfd_create("kiln-settings", MFD_CLOEXEC));
+    int input = os_create_memory_file("kiln-settings");
     int failure =
         input < 0
             ? errno

@@ -4,9 +4,9 @@
 #include "cache/format/fields.h"
 #include "cache/format/manifest.h"
 #include "compile/native/query.h"
-#include "driver/host_processor.h"
 #include "driver/libraries.h"
 #include "driver/variables.h"
+#include "os/machine.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -91,7 +91,7 @@ static void add_chip(const struct target *target, const cl_icd_dispatch *cl, str
     cl_device_type type = 0;
     cl->clGetDeviceInfo(target->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     if (type & CL_DEVICE_TYPE_CPU)
-        host_processor_describe(fields);
+        buffer_format(fields, "%s", os_describe_processor().text);
     fields_end(fields, begun);
 }
 

@@ -1,8 +1,9 @@
 /* Keeping a driver's own cache from answering with stale code. */
 #include "compile/native/driver_cache.h"
 
+#include "os/machine.h"
+
 #include <string.h>
-#include <sys/random.h>
 
 #define MARK_DIGITS 16
 
@@ -30,7 +31,7 @@ void driver_cache_mark_options(const struct plan *plan, struct bytes stamps, boo
     }
     struct digest mark = digest_of(buffer_bytes(&overlooked));
     if (is_unpredictable || overlooked.failed)
-        options->failed |= getrandom(&mark, sizeof mark, 0) < 0;
+        options->failed |= os_random(&mark, sizeof mark) != 0;
     buffer_free(&overlooked);
 
     /* First, so that no option that lacks its value can take it for that. */

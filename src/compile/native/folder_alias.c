@@ -3,6 +3,7 @@
 
 #include "cache/scan/option_list.h"
 #include "os/descriptor.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define PREFIX "/proc/self/fd/"
 
 /* Up here a descriptor most likely has the same number in the finisher, so that the driver sees
  * the same options and finds its earlier work. */
@@ -29,7 +28,7 @@ struct alias_name folder_aliases_open(struct folder_aliases *aliases, const char
                                       const char *shown, struct error *error)
 {
     const struct alias_name none = {""};
-    int opened = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int opened = os_open_folder_reference(path);
     if (opened < 0 && (errno == ENOENT || errno == ENOTDIR))
         return none;
     int file = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
@@ -50,7 +49,7 @@ struct alias_name folder_aliases_open(struct folder_aliases *aliases, const char
         return none;
     }
     *alias = (struct alias){file, descriptor_mark(file), copy, none};
-    snprintf(alias->name.text, sizeof alias->name.text, PREFIX "%d/", file);
+    snprintf(alias->name.text, sizeof alias->name.text, OS_DESCRIPTOR_FOLDER "%d/", file);
     return alias->name;
 }
 
@@ -79,7 +78,8 @@ void folder_aliases_add_options(struct folder_aliases *aliases, struct bytes fol
 void folder_aliases_restore(const struct folder_aliases *aliases, struct bytes log,
                             struct buffer *restored)
 {
-    for (const char *at; (at = memmem(log.data, log.size, PREFIX, strlen(PREFIX)));) {
+    for (const char *at;
+         (at = memmem(log.data, log.size, OS_DESCRIPTOR_FOLDER, strlen(OS_DESCRIPTOR_FOLDER)));) {
         buffer_add(restored, bytes_between(log.data, at));
         log = bytes_between(at, log.data + log.size);
         const struct alias *found = NULL;

@@ -1,7 +1,7 @@
 /* Getting any -I folder through an option string.
  *
  * Drivers split options at spaces and disagree about quotes. A folder whose path is not one plain
- * word is therefore opened, and named to the driver as /proc/self/fd/N. */
+ * word is therefore opened, and named to the driver by its descriptor. */
 #ifndef COMPILE_NATIVE_FOLDER_ALIAS_H
 #define COMPILE_NATIVE_FOLDER_ALIAS_H
 

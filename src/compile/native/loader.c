@@ -3,8 +3,8 @@
 
 #include "base/settings.h"
 #include "driver/variables.h"
+#include "os/library.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -13,10 +13,9 @@ static void (*layer_stand_aside)(bool aside);
 /* There is a context by now, so the loader has started its layers. */
 static void find_layer(void)
 {
-    void *layer = settings_variable("OPENCL_LAYERS")
-                      ? dlopen("libkiln-layer.so", RTLD_LAZY | RTLD_NOLOAD)
-                      : NULL;
-    void *function = layer ? dlsym(layer, "kiln_layer_stand_aside") : NULL;
+    void *function = settings_variable("OPENCL_LAYERS")
+                         ? os_loaded_symbol("libkiln-layer.so", "kiln_layer_stand_aside")
+                         : NULL;
     memcpy(&layer_stand_aside, &function, sizeof function);
 }
 

@@ -1,9 +1,9 @@
 /* Which way a transfer goes. `bench/run transfers` is the evidence for the thresholds. */
 #include "runtime/memory/route.h"
 
+#include "os/machine.h"
 #include "runtime/context.h"
 
-#include <sched.h>
 #include <sys/param.h>
 
 #define MIB ((size_t)1 << 20)
@@ -41,25 +41,19 @@ static bool driver_can_be_beaten(const kiln *k, const struct command *command)
            !command->device->shares_host_memory;
 }
 
-static size_t usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (size_t)CPU_COUNT(&cores);
-}
-
 struct staging_plan route_plan_staging(const kiln *k, const struct command *command)
 {
     const kiln_transfer_options *options = options_of(k);
     size_t size = command->bytes;
     bool pays = size >= SMALLEST_STAGED && driver_can_be_beaten(k, command) &&
-                usable_cores() >= FEWEST_STAGING_CORES;
+                os_usable_cores() >= FEWEST_STAGING_CORES;
     if (options->staging == KILN_OFF || (options->staging != KILN_ON && !pays))
         return (struct staging_plan){0};
     struct staging_plan plan = {options->threads, options->piece_size};
     if (!plan.piece_size)
         plan.piece_size = size < 64 * MIB ? MIB : LARGEST_PIECE;
     if (!plan.threads)
-        plan.threads = MIN(usable_cores(), MIN(MOST_STAGING_THREADS, howmany(size, 4 * MIB)));
+        plan.threads = MIN(os_usable_cores(), MIN(MOST_STAGING_THREADS, howmany(size, 4 * MIB)));
     plan.threads = MIN(plan.threads, howmany(size, plan.piece_size));
     return plan;
 }

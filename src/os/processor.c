@@ -1,5 +1,8 @@
-/* The processor that a CPU device's code is compiled for. */
-#include "driver/host_processor.h"
+/* The processor's model and instruction sets, as glibc reports them. */
+#include "os/machine.h"
+
+#include <stdbool.h>
+#include <stdio.h>
 
 #if defined(__x86_64__) || defined(__i386__)
 #include <sys/platform/x86.h>
@@ -52,21 +55,26 @@ static bool is_usable(unsigned feature)
 }
 
 /* The C library has asked already. CPUID itself is slow in a virtual machine. */
-void host_processor_describe(struct buffer *text)
+struct os_text os_describe_processor(void)
 {
+    struct os_text result;
     const unsigned stepping = 0xf;
     unsigned long long usable = 0;
-    for (size_t i = 0; i < COUNT_OF(features); i++)
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++)
         usable |= (unsigned long long)is_usable(features[i]) << i;
-    buffer_format(text, "model %x with %llx",
-                  __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[0] & ~stepping, usable);
+    snprintf(result.text, sizeof result.text, "model %x with %llx",
+             __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[0] & ~stepping, usable);
+    return result;
 }
 
 #else
 #include <sys/auxv.h>
 
-void host_processor_describe(struct buffer *text)
+struct os_text os_describe_processor(void)
 {
-    buffer_format(text, "with %lx %lx", getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
+    struct os_text result;
+    snprintf(result.text, sizeof result.text, "with %lx %lx", getauxval(AT_HWCAP),
+             getauxval(AT_HWCAP2));
+    return result;
 }
 #endif

@@ -1,0 +1,25 @@
+/* Facts about the machine, and its source of random bytes. */
+#ifndef OS_MACHINE_H
+#define OS_MACHINE_H
+
+#include <stddef.h>
+
+struct os_text {
+    char text[64];
+};
+
+/* The processor's model, where the system tells that, and the instruction sets that can be used. A
+ * virtual machine may hide some of a model's instructions, so its name is not enough. The text is
+ * part of cache keys. */
+struct os_text os_describe_processor(void);
+
+/* A text that differs between machines, and after each restart. Empty if it cannot be read. */
+struct os_text os_boot_id(void);
+
+/* How many cores the calling thread may run on. */
+size_t os_usable_cores(void);
+
+/* Fills up to 256 bytes. Returns 0 or an errno value. */
+int os_random(void *bytes, size_t size);
+
+#endif
