@@ -1,5 +1,6 @@
 /* One client's hits on the team's store: each connects, fetches, authenticates and renews. */
-#include "remote/team.h"
+#include "remote/connection.h"
+#include "remote/remote.h"
 
 #include "support.h"
 
@@ -7,9 +8,9 @@ static size_t hit(struct session *session, const struct digest *key)
 {
     struct buffer file = {0};
     struct entry entry;
-    if (team_fetch(session, key, &file, &entry) != TEAM_FOUND)
+    if (remote_fetch(session, key, &file, &entry) != REMOTE_FOUND)
         fail("the entry was not fetched: %s", error_text(&session->error));
-    team_renew(session, key);
+    remote_renew(session, key);
     size_t size = file.size;
     buffer_free(&file);
 

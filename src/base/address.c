@@ -1,4 +1,4 @@
-/* Reading the URL of a team's store. */
+/* Reading the URL of the remote store. */
 #include "base/address.h"
 
 #include "base/ascii.h"

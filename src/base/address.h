@@ -1,4 +1,4 @@
-/* The address of a team's store, from its URL:
+/* The address of the remote store, from its URL:
  *
  *   redis://[[USER:]PASSWORD@]HOST[:PORT][/DATABASE]
  *   unix://[[USER:]PASSWORD@]/PATH[?db=DATABASE]

@@ -170,7 +170,8 @@ static void choose_readonly_dirs(char list[PATH_MAX], const char *option, struct
         error_set(error, CL_INVALID_VALUE, "the read-only folders' paths pass %d bytes", PATH_MAX);
 }
 
-static void choose_secret(struct team_settings *team, const kiln_options *own, struct error *error)
+static void choose_secret(struct remote_settings *remote, const kiln_options *own,
+                          struct error *error)
 {
     bool is_option = (own->remote_secret && *own->remote_secret) ||
                      (own->remote_secret_file && *own->remote_secret_file);
@@ -178,50 +179,52 @@ static void choose_secret(struct team_settings *team, const kiln_options *own, s
     const char *file =
         is_option ? own->remote_secret_file : settings_variable("KILN_REMOTE_SECRET_FILE");
     bool has_secret = secret && *secret;
-    if (has_secret ? strlen(secret) >= sizeof team->secret : file && strlen(file) >= PATH_MAX / 2)
+    if (has_secret ? strlen(secret) >= sizeof remote->secret : file && strlen(file) >= PATH_MAX / 2)
         error_set(error, CL_INVALID_VALUE, "the team's secret%s is too long",
                   has_secret ? "" : "'s path");
     else if (has_secret)
-        snprintf(team->secret, sizeof team->secret, "%s", secret);
+        snprintf(remote->secret, sizeof remote->secret, "%s", secret);
     else if (file && *file)
-        set_path(team->secret_file, file, "", error);
+        set_path(remote->secret_file, file, "", error);
 }
 
 /* No character of it may mean anything in a channel's pattern, or to a cluster's hashing. */
-static void choose_namespace(struct team_settings *team, const char *option, struct error *error)
+static void choose_namespace(struct remote_settings *remote, const char *option,
+                             struct error *error)
 {
     const char *name = choose_text("KILN_REMOTE_NAMESPACE", option);
     name = name ? name : "kiln";
     size_t length =
         strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/");
-    if (name[length] || length >= sizeof team->name_space)
+    if (name[length] || length >= sizeof remote->name_space)
         error_set(error, CL_INVALID_VALUE,
                   "KILN_REMOTE_NAMESPACE must be at most %zu letters, digits and signs of . _ - /",
-                  sizeof team->name_space - 1);
-    snprintf(team->name_space, sizeof team->name_space, "%s", name);
+                  sizeof remote->name_space - 1);
+    snprintf(remote->name_space, sizeof remote->name_space, "%s", name);
 }
 
-static void choose_team(struct team_settings *team, const kiln_options *own, struct error *error)
+static void choose_remote(struct remote_settings *remote, const kiln_options *own,
+                          struct error *error)
 {
     const char *url = choose_text("KILN_REMOTE", own->remote);
     if (!url || ascii_same(url, "off"))
         return;
-    const char *fault = address_parse(&team->address, url);
+    const char *fault = address_parse(&remote->address, url);
     if (fault)
         error_set(error, CL_INVALID_VALUE, "KILN_REMOTE %s", fault);
-    team->is_set = !fault;
-    choose_secret(team, own, error);
-    choose_namespace(team, own->remote_namespace, error);
-    choose_path(team->authority_file, "KILN_REMOTE_CA_FILE", own->remote_ca_file, error);
-    team->is_readonly =
+    remote->is_set = !fault;
+    choose_secret(remote, own, error);
+    choose_namespace(remote, own->remote_namespace, error);
+    choose_path(remote->authority_file, "KILN_REMOTE_CA_FILE", own->remote_ca_file, error);
+    remote->is_readonly =
         choose_switch("KILN_REMOTE_READONLY", own->remote_readonly, KILN_OFF, error);
-    team->wait = choose_seconds("KILN_REMOTE_WAIT", own->remote_wait_ms, 0, error);
-    team->timeout = choose_seconds("KILN_REMOTE_TIMEOUT", own->remote_timeout_ms, 0.2, error);
-    team->pause = choose_seconds("KILN_REMOTE_PAUSE", own->remote_pause_ms, 60, error);
+    remote->wait = choose_seconds("KILN_REMOTE_WAIT", own->remote_wait_ms, 0, error);
+    remote->timeout = choose_seconds("KILN_REMOTE_TIMEOUT", own->remote_timeout_ms, 0.2, error);
+    remote->pause = choose_seconds("KILN_REMOTE_PAUSE", own->remote_pause_ms, 60, error);
     if (!own->remote_expiry_s)
-        team->expiry = choose_seconds("KILN_REMOTE_EXPIRY", 0, 30 * 24 * 3600, error);
+        remote->expiry = choose_seconds("KILN_REMOTE_EXPIRY", 0, 30 * 24 * 3600, error);
     else if (own->remote_expiry_s < UINT32_MAX)
-        team->expiry = own->remote_expiry_s;
+        remote->expiry = own->remote_expiry_s;
 }
 
 cl_int settings_read_options(kiln_options *own, const kiln_options *given, struct error *error)
@@ -252,7 +255,7 @@ cl_int settings_resolve(struct settings *settings, const kiln_options *options, 
     };
     choose_cache_dir(settings->cache_dir, own.cache_dir, error);
     choose_readonly_dirs(settings->readonly_dirs, own.cache_readonly_dirs, error);
-    choose_team(&settings->team, &own, error);
+    choose_remote(&settings->remote, &own, error);
     choose_path(settings->finisher, "KILN_FINISHER", own.finisher, error);
     choose_path(settings->trace, "KILN_TRACE", own.trace, error);
     /* The finisher would load drivers as the environment of an untrusted caller tells it to. */

@@ -9,7 +9,7 @@
 #include <limits.h>
 
 /* Holds secrets, which must reach no message and no file. Times are in seconds. */
-struct team_settings {
+struct remote_settings {
     bool is_set;
     struct address address;
     char secret[1024];
@@ -36,7 +36,7 @@ struct settings {
     bool machine_code;
     bool profile;
     bool checks_bounds;
-    struct team_settings team;
+    struct remote_settings remote;
     struct log log;
 };
 

@@ -269,7 +269,8 @@ static const char *reason_to_bypass(const struct job *job)
 {
     if (job->settings->cache == KILN_CACHE_OFF)
         return "the cache is off";
-    return job->plan->obstacle.size ? job->plan->obstacle.data : plan_bypass_reason(job->plan);
+    return job->plan->driver_bypass_reason.size ? job->plan->driver_bypass_reason.data
+                                                : plan_bypass_reason(job->plan);
 }
 
 void build_trace(const struct settings *settings, struct trace_span span)

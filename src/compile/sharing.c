@@ -6,7 +6,7 @@
 #include "compile/finish/launcher.h"
 #include "remote/listener.h"
 #include "remote/outbox.h"
-#include "remote/team.h"
+#include "remote/remote.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -40,7 +40,7 @@ static void start_uploader(const struct session *session, const struct settings 
                            const struct log *log)
 {
     struct error error = {0};
-    if (settings->finish != KILN_FINISH_OFF && !session_obstacle(session) &&
+    if (settings->finish != KILN_FINISH_OFF && !session_write_error(session) &&
         !outbox_has_uploader(session) && launcher_start_uploader(settings, &error) && log)
         log_warning(log, "a build is not uploaded: %s", error_text(&error));
     error_clear(&error);
@@ -54,7 +54,7 @@ static void listen_for(struct connection **listener, const struct digest *key, d
         if (digest_equal(&heard.key, key))
             return;
     if (error.code) {
-        connection_close(*listener);
+        listener_close(*listener);
         *listener = NULL;
     }
     error_clear(&error);
@@ -62,45 +62,45 @@ static void listen_for(struct connection **listener, const struct digest *key, d
         clock_pause(start);
 }
 
-static enum team_find fetch(struct search *search, size_t place)
+static enum remote_find fetch(struct search *search, size_t place)
 {
     struct entry entry;
-    return team_fetch(&search->session, &search->plan->items[place].key, &search->files[place],
-                      &entry);
+    return remote_fetch(&search->session, &search->plan->items[place].key, &search->files[place],
+                        &entry);
 }
 
 /* A holder uploads before it ends its lease. So the entry is asked for once more after the lease:
  * if that is free and there is still no entry, nobody is making it. Returns whether another is. */
-static bool claim(struct search *search, size_t place, enum team_find *find)
+static bool claim(struct search *search, size_t place, enum remote_find *find)
 {
     struct session *session = &search->session;
     const struct digest *key = &search->plan->items[place].key;
     enum lease lease =
-        may_lease(search) ? team_lease_take(session, key) : team_lease_find(session, key);
+        may_lease(search) ? remote_lease_take(session, key) : remote_lease_find(session, key);
     /* This build has its folder's turn, so the folder's lease is left from one that failed. */
     bool is_mine = lease == LEASE_TAKEN || (lease == LEASE_OURS && may_lease(search));
     *find = fetch(search, place);
-    bool is_settled = *find == TEAM_FOUND || *find == TEAM_FOREIGN;
+    bool is_settled = *find == REMOTE_FOUND || *find == REMOTE_FOREIGN;
     if (is_mine && is_settled)
-        team_lease_end(session, key);
+        remote_lease_end(session, key);
     else if (is_mine)
         outbox_add(session, (struct upload){*key, search->plan->items[0].key, false});
     return !is_mine && !is_settled && lease != LEASE_NONE;
 }
 
 /* The first look comes after the subscription, so that no announcement falls between them. */
-static enum team_find await_holder(struct search *search, size_t place)
+static enum remote_find await_holder(struct search *search, size_t place)
 {
     struct error ignored = {0};
     struct connection *listener = listener_open(&search->session, &ignored);
     error_clear(&ignored);
-    enum team_find find;
+    enum remote_find find;
     bool is_held;
     while ((is_held = claim(search, place, &find)) && clock_now() < search->deadline)
         listen_for(&listener, &search->plan->items[place].key,
                    fmin(clock_now() + LOOK_INTERVAL, search->deadline));
-    connection_close(listener);
-    if (find != TEAM_FOUND)
+    listener_close(listener);
+    if (find != REMOTE_FOUND)
         search->remark =
             is_held ? "another machine is still making it" : "another machine gave it up";
     return find;
@@ -124,19 +124,19 @@ static bool gather(struct search *search)
         const struct digest *key = &plan->items[i].key;
         if (plan->items[i].repeats || has_usable_entry(search, key))
             continue;
-        enum team_find find = fetch(search, i);
+        enum remote_find find = fetch(search, i);
         /* With a recipe here, the driver's own cache has the build already. */
-        bool is_wanted = (find == TEAM_ABSENT || find == TEAM_FALSE) &&
+        bool is_wanted = (find == REMOTE_ABSENT || find == REMOTE_INVALID) &&
                          store_age(search->store, AREA_RECIPES, key) < 0;
         bool may_wait = clock_now() < search->deadline;
         if (is_wanted && (may_lease(search) || may_wait) && claim(search, i, &find) && may_wait)
             find = await_holder(search, i);
-        if (find == TEAM_FOREIGN || find == TEAM_FALSE) {
-            search->remark = team_fault(find);
+        if (find == REMOTE_FOREIGN || find == REMOTE_INVALID) {
+            search->remark = remote_fault(find);
             log_warning(&plan->backend->settings->log, "%s", search->remark);
         }
-        has_any |= find == TEAM_FOUND;
-        if (find != TEAM_FOUND) {
+        has_any |= find == REMOTE_FOUND;
+        if (find != REMOTE_FOUND) {
             is_whole = false;
             search->deadline = 0;
         }
@@ -156,7 +156,7 @@ static bool load(struct search *search, enum hit_access access, struct built *bu
                        buffer_bytes(&search->files[i]), &ignored) &&
             may_send(session)) {
             outbox_add_receipt(session, &plan->items[i].key);
-            team_renew(session, &plan->items[i].key);
+            remote_renew(session, &plan->items[i].key);
         }
         error_clear(&ignored);
     }
@@ -172,19 +172,19 @@ bool sharing_fetch(const struct plan *plan, const struct store *store, enum hit_
                    struct built *built)
 {
     const struct settings *settings = plan->backend->settings;
-    if (!settings->team.is_set)
+    if (!settings->remote.is_set)
         return false;
     size_t count = plan->backend->target_count;
     struct search search = {plan, store, .files = calloc(count, sizeof *search.files),
-                            .deadline = clock_now() + settings->team.wait};
+                            .deadline = clock_now() + settings->remote.wait};
     struct session *session = &search.session;
-    bool looks = !session_open(session, settings, store) && !session_heed_pause(session) &&
+    bool looks = !session_open(session, settings, store) && !session_check_pause(session) &&
                  search.files && settings->cache != KILN_CACHE_REFRESH;
     bool is_hit = looks && gather(&search) && load(&search, access, built);
     if (looks && !is_hit && may_lease(&search))
         start_uploader(session, settings, &settings->log);
-    if (session_obstacle(session))
-        log_warning(&settings->log, "%s", session_obstacle(session));
+    if (session_write_error(session))
+        log_warning(&settings->log, "%s", session_write_error(session));
     const char *remark = session->error.code ? error_text(&session->error) : search.remark;
     if (!is_hit && remark)
         log_info(&settings->log, "%.*s: not from the team: %s", BYTES_FORMAT(plan->request->name),
@@ -199,7 +199,7 @@ bool sharing_fetch(const struct plan *plan, const struct store *store, enum hit_
 bool sharing_offer(const struct settings *settings, const struct store *store,
                    const struct digest *key, enum sharing_offer offer)
 {
-    if (!settings->team.is_set)
+    if (!settings->remote.is_set)
         return false;
     /* The other offer may come at exit, when a log function's data is gone. */
     const struct log *log = offer == OFFER_UNLESS_DELIVERED ? &settings->log : NULL;
@@ -208,11 +208,11 @@ bool sharing_offer(const struct settings *settings, const struct store *store,
                    (offer == OFFER_WHEN_FINISHED || !outbox_has_receipt(&session, key));
     if (is_owed) {
         outbox_add(&session, (struct upload){*key, *key, settings->cache == KILN_CACHE_REFRESH});
-        session_heed_pause(&session);
+        session_check_pause(&session);
         start_uploader(&session, settings, log);
     }
-    if (log && session_obstacle(&session))
-        log_warning(log, "%s", session_obstacle(&session));
+    if (log && session_write_error(&session))
+        log_warning(log, "%s", session_write_error(&session));
     session_close(&session);
     return is_owed;
 }
@@ -229,19 +229,19 @@ static bool is_undelivered(const struct session *session, const struct digest *k
 {
     if (key)
         return is_due(session, key);
-    struct buffer uploads = {0};
+    upload_list uploads = {0};
     outbox_list(session, &uploads);
     bool is_any = false;
-    for (size_t i = 0; i < BUFFER_COUNT(&uploads, struct upload) && !is_any; i++)
-        is_any = is_due(session, &BUFFER_ITEMS(&uploads, struct upload)[i].key);
-    buffer_free(&uploads);
+    for (size_t i = 0; i < uploads.count && !is_any; i++)
+        is_any = is_due(session, &uploads.items[i].key);
+    ARRAY_FREE(&uploads);
     return is_any;
 }
 
 void sharing_await(const struct settings *settings, const struct store *store,
                    const struct digest *key, const struct log *log)
 {
-    if (!settings->team.is_set || settings->finish == KILN_FINISH_OFF)
+    if (!settings->remote.is_set || settings->finish == KILN_FINISH_OFF)
         return;
     struct session session;
     /* Twice, because an uploader that was just leaving may have looked before the entry was done.
@@ -249,14 +249,14 @@ void sharing_await(const struct settings *settings, const struct store *store,
     for (int round = 0; round < 2; round++) {
         if (!session_open(&session, settings, store) && may_send(&session) &&
             is_undelivered(&session, key)) {
-            session_heed_pause(&session);
+            session_check_pause(&session);
             start_uploader(&session, settings, log);
             for (double start = clock_now();
                  is_undelivered(&session, key) && outbox_has_uploader(&session);)
                 clock_pause(start);
         }
-        if (round && log && session_obstacle(&session))
-            log_warning(log, "%s", session_obstacle(&session));
+        if (round && log && session_write_error(&session))
+            log_warning(log, "%s", session_write_error(&session));
         session_close(&session);
     }
 }

@@ -94,7 +94,7 @@ static enum step_result build_again(struct step *step, struct buffer *binary)
     cl_program program = NULL;
     bool is_current = !open_backend(step) &&
                       !plan_make(&plan, &step->backend, &step->request, &step->error) &&
-                      !plan_bypass_reason(&plan) && !plan.obstacle.size &&
+                      !plan_bypass_reason(&plan) && !plan.driver_bypass_reason.size &&
                       digest_equal(&plan.items[0].key, &step->key);
     if (is_current && guarded_compile(&plan, NULL, &program, &logs, &step->error)) {
         is_current = false;

@@ -9,7 +9,7 @@
 #include "cache/store/lock.h"
 #include "cache/store/space.h"
 #include "remote/outbox.h"
-#include "remote/team.h"
+#include "remote/remote.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -39,8 +39,8 @@ struct uploader {
 
 static bool take_turn(struct uploader *uploader)
 {
-    return lock_take(&uploader->turn, uploader->store, LOCK_UPLOADER, &uploader->session.team, 0) !=
-           LOCK_BUSY;
+    return lock_take(&uploader->turn, uploader->store, LOCK_UPLOADER, &uploader->session.remote_id,
+                     0) != LOCK_BUSY;
 }
 
 /* PoCL's binaries grow with the launches that they have code for. */
@@ -56,9 +56,9 @@ static bool is_better(const struct entry *own, const struct entry *theirs)
 static void send_entry(struct session *session, const struct digest *key, struct bytes file,
                        const struct entry *entry)
 {
-    if (session_obstacle(session))
+    if (session_write_error(session))
         return;
-    if (team_upload(session, key, file, entry)) {
+    if (remote_upload(session, key, file, entry)) {
         outbox_forget_failure(session, key);
         outbox_add_receipt(session, key);
     } else if (outbox_note_failure(session, key)) {
@@ -73,14 +73,14 @@ static void deliver(struct session *session, const struct upload *upload, struct
 {
     struct buffer their_file = {0};
     struct entry theirs;
-    enum lease lease = team_lease_take(session, &upload->key);
+    enum lease lease = remote_lease_take(session, &upload->key);
     if (lease == LEASE_THEIRS && !upload->replaces)
         return;
-    enum team_find find = team_fetch(session, &upload->key, &their_file, &theirs);
-    bool sends =
-        upload->replaces || (find == TEAM_FOUND ? is_better(entry, &theirs) : find != TEAM_FOREIGN);
-    if (!sends && find == TEAM_FOUND)
-        team_renew(session, &upload->key);
+    enum remote_find find = remote_fetch(session, &upload->key, &their_file, &theirs);
+    bool sends = upload->replaces ||
+                 (find == REMOTE_FOUND ? is_better(entry, &theirs) : find != REMOTE_FOREIGN);
+    if (!sends && find == REMOTE_FOUND)
+        remote_renew(session, &upload->key);
     if (sends)
         send_entry(session, &upload->key, file, entry);
     else
@@ -95,8 +95,8 @@ static void close_upload(struct uploader *uploader, const struct upload *upload)
     if (!store_read(uploader->store, AREA_ENTRIES, &upload->key, &file) &&
         !entry_decode(buffer_bytes(&file), &upload->key, &entry) && entry.flags & ENTRY_PROVEN)
         deliver(&uploader->session, upload, buffer_bytes(&file), &entry);
-    team_lease_end(&uploader->session, &upload->key);
-    if (!session_obstacle(&uploader->session))
+    remote_lease_end(&uploader->session, &upload->key);
+    if (!session_write_error(&uploader->session))
         outbox_remove(&uploader->session, &upload->key);
     buffer_free(&file);
 }
@@ -106,7 +106,7 @@ static void take_theirs(struct uploader *uploader, const struct digest *key)
     struct buffer file = {0};
     struct entry entry;
     struct error ignored = {0};
-    if (team_fetch(&uploader->session, key, &file, &entry) == TEAM_FOUND &&
+    if (remote_fetch(&uploader->session, key, &file, &entry) == REMOTE_FOUND &&
         !space_put(uploader->store, AREA_ENTRIES, key, buffer_bytes(&file), &ignored))
         space_remove(uploader->store, AREA_RECIPES, key);
     error_clear(&ignored);
@@ -115,9 +115,9 @@ static void take_theirs(struct uploader *uploader, const struct digest *key)
 
 static void beat(struct uploader *uploader, const struct upload *upload, struct watched *watched)
 {
-    enum lease lease = team_lease_take(&uploader->session, &upload->key);
+    enum lease lease = remote_lease_take(&uploader->session, &upload->key);
     if (lease == LEASE_OURS)
-        team_lease_renew(&uploader->session, &upload->key);
+        remote_lease_renew(&uploader->session, &upload->key);
     bool defers = lease == LEASE_THEIRS && !upload->replaces &&
                   clock_now() - watched->since < LONGEST_DEFERRAL;
     if (defers && watched->deferral.file < 0 &&
@@ -179,14 +179,13 @@ static void forget_unlisted(struct uploader *uploader)
  * Returns whether there is more to wait for. */
 static bool make_round(struct uploader *uploader)
 {
-    struct buffer uploads = {0};
+    upload_list uploads = {0};
     outbox_list(&uploader->session, &uploads);
     bool waits = false;
-    for (size_t i = 0;
-         i < BUFFER_COUNT(&uploads, struct upload) && !session_obstacle(&uploader->session); i++) {
-        const struct upload *upload = &BUFFER_ITEMS(&uploads, struct upload)[i];
+    for (size_t i = 0; i < uploads.count && !session_write_error(&uploader->session); i++) {
+        const struct upload *upload = &uploads.items[i];
         lock_renew(&uploader->turn);
-        bool is_compiling = lock_is_held(uploader->store, LOCK_COMPILE, &upload->turn);
+        bool is_compiling = lock_is_held(uploader->store, LOCK_COMPILE, &upload->lock_key);
         bool has_recipe = store_age(uploader->store, AREA_RECIPES, &upload->key) >= 0;
         if (is_compiling || has_recipe)
             waits |= watch(uploader, upload, has_recipe);
@@ -194,16 +193,16 @@ static bool make_round(struct uploader *uploader)
             close_upload(uploader, upload);
     }
     forget_unlisted(uploader);
-    buffer_free(&uploads);
-    return waits && !session_obstacle(&uploader->session);
+    ARRAY_FREE(&uploads);
+    return waits && !session_write_error(&uploader->session);
 }
 
 static size_t count_uploads(const struct uploader *uploader)
 {
-    struct buffer uploads = {0};
+    upload_list uploads = {0};
     outbox_list(&uploader->session, &uploads);
-    size_t count = BUFFER_COUNT(&uploads, struct upload);
-    buffer_free(&uploads);
+    size_t count = uploads.count;
+    ARRAY_FREE(&uploads);
     return count;
 }
 
@@ -220,7 +219,7 @@ static void serve(struct uploader *uploader)
         }
         /* Whoever added an upload just now saw the lock held, and so started no other uploader. */
         lock_release(&uploader->turn);
-        if (session_obstacle(&uploader->session) ||
+        if (session_write_error(&uploader->session) ||
             count_uploads(uploader) <= HASH_COUNT(uploader->watched) || !take_turn(uploader))
             return;
     }

@@ -1,7 +1,7 @@
 /* clBuildProgram and clCompileProgram. The options are known only now, so this is where it is
  * decided whether the cache answers. */
 #include "base/clock.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "layer/call.h"
 #include "layer/layer.h"
 #include "layer/parts.h"

@@ -2,8 +2,8 @@
  * answers queries as if it were not. Arguments and launches never come this way. */
 #include "cache/format/fields.h"
 #include "compile/native/answer.h"
-#include "compile/native/query.h"
 #include "compile/native/signature.h"
+#include "driver/query.h"
 #include "layer/layer.h"
 #include "layer/parts.h"
 #include "layer/program.h"

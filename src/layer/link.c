@@ -1,7 +1,7 @@
 /* clLinkProgram. Its key is made from its inputs' binaries. There is no program yet, so after a hit
  * the twin itself is the application's handle. */
 #include "base/clock.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "layer/call.h"
 #include "layer/layer.h"
 #include "layer/parts.h"

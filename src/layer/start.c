@@ -52,7 +52,7 @@ static void read_settings(void)
                     error_text(&error));
         layer_settings.cache = KILN_CACHE_OFF;
     }
-    if (layer_settings.team.is_set && !settings_variable("KILN_LOG"))
+    if (layer_settings.remote.is_set && !settings_variable("KILN_LOG"))
         layer_settings.log.level = KILN_LOG_WARN;
     error_clear(&error);
 }

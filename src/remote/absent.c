@@ -1,6 +1,6 @@
 /* For a build without Redis. No session opens, and each call acts as it does on a failed one. */
 #include "remote/listener.h"
-#include "remote/team.h"
+#include "remote/remote.h"
 
 static const char reason[] = "the team's store is not used: Kiln was built with KILN_REDIS off";
 
@@ -8,16 +8,16 @@ cl_int session_open(struct session *session, const struct settings *settings,
                     const struct store *store)
 {
     (void)store;
-    *session = (struct session){.settings = &settings->team};
+    *session = (struct session){.settings = &settings->remote};
     return error_set(&session->error, KILN_CACHE_ERROR, "%s", reason);
 }
 
-cl_int session_heed_pause(struct session *session)
+cl_int session_check_pause(struct session *session)
 {
     return session->error.code;
 }
 
-const char *session_obstacle(const struct session *session)
+const char *session_write_error(const struct session *session)
 {
     return error_text(&session->error);
 }
@@ -27,48 +27,48 @@ void session_close(struct session *session)
     error_clear(&session->error);
 }
 
-enum team_find team_fetch(struct session *session, const struct digest *key, struct buffer *file,
-                          struct entry *entry)
+enum remote_find remote_fetch(struct session *session, const struct digest *key,
+                              struct buffer *file, struct entry *entry)
 {
     (void)session, (void)key, (void)file, (void)entry;
-    return TEAM_ABSENT;
+    return REMOTE_ABSENT;
 }
 
-const char *team_fault(enum team_find find)
+const char *remote_fault(enum remote_find find)
 {
     (void)find;
     return reason;
 }
 
-bool team_upload(struct session *session, const struct digest *key, struct bytes file,
-                 const struct entry *entry)
+bool remote_upload(struct session *session, const struct digest *key, struct bytes file,
+                   const struct entry *entry)
 {
     (void)session, (void)key, (void)file, (void)entry;
     return false;
 }
 
-void team_renew(struct session *session, const struct digest *key)
+void remote_renew(struct session *session, const struct digest *key)
 {
     (void)session, (void)key;
 }
 
-enum lease team_lease_find(struct session *session, const struct digest *key)
+enum lease remote_lease_find(struct session *session, const struct digest *key)
 {
     (void)session, (void)key;
     return LEASE_NONE;
 }
 
-enum lease team_lease_take(struct session *session, const struct digest *key)
+enum lease remote_lease_take(struct session *session, const struct digest *key)
 {
-    return team_lease_find(session, key);
+    return remote_lease_find(session, key);
 }
 
-void team_lease_renew(struct session *session, const struct digest *key)
+void remote_lease_renew(struct session *session, const struct digest *key)
 {
     (void)session, (void)key;
 }
 
-void team_lease_end(struct session *session, const struct digest *key)
+void remote_lease_end(struct session *session, const struct digest *key)
 {
     (void)session, (void)key;
 }
@@ -93,7 +93,7 @@ bool listener_ping(struct connection *listener, double deadline, struct announce
     return listener_next(listener, deadline, announcement, error);
 }
 
-void connection_close(struct connection *connection)
+void listener_close(struct connection *listener)
 {
-    (void)connection;
+    (void)listener;
 }

@@ -165,8 +165,8 @@ redisReply *connection_listen(struct connection *connection, double deadline, st
     return check_usable(connection, error) ? NULL : receive(connection->redis, &deadline, error);
 }
 
-redisReply *connection_ask(struct connection *connection, struct words words, double *deadline,
-                           struct error *error)
+redisReply *connection_ask(struct connection *connection, struct redis_words words,
+                           double *deadline, struct error *error)
 {
     if (check_usable(connection, error))
         return NULL;
@@ -191,7 +191,7 @@ redisReply *connection_ask(struct connection *connection, struct words words, do
 }
 
 /* The server's own words are left out, because they may quote the password. */
-static void require(struct connection *connection, struct words words, const char *refusal,
+static void require(struct connection *connection, struct redis_words words, const char *refusal,
                     double *deadline, struct error *error)
 {
     redisReply *reply = error->code ? NULL : connection_ask(connection, words, deadline, error);
@@ -216,8 +216,9 @@ static void log_in(struct connection *connection, const struct address *address,
                 "refuses the database's number", deadline, error);
 }
 
-static struct connection *open_new(const struct place *place, const struct team_settings *settings,
-                                   double *deadline, struct error *error)
+static struct connection *open_new(const struct place *place,
+                                   const struct remote_settings *settings, double *deadline,
+                                   struct error *error)
 {
     struct connection *connection = calloc(1, sizeof *connection);
     const struct peer *peer = &place->peer;
@@ -262,7 +263,7 @@ static struct connection *take_idle(const struct place *place)
     return connection;
 }
 
-struct connection *connection_take(const struct peer *peer, const struct team_settings *settings,
+struct connection *connection_take(const struct peer *peer, const struct remote_settings *settings,
                                    const struct digest *identity, double *deadline,
                                    struct error *error)
 {

@@ -10,20 +10,20 @@ typedef struct redisReply redisReply; /* as hiredis has it, which a build may la
 struct connection;
 
 /* A command's words. */
-struct words {
+struct redis_words {
     const struct bytes *items;
     size_t count;
 };
 #define WORDS(...)                                                                                 \
-    ((struct words){(const struct bytes[]){__VA_ARGS__},                                           \
-                    sizeof((const struct bytes[]){__VA_ARGS__}) / sizeof(struct bytes)})
+    ((struct redis_words){(const struct bytes[]){__VA_ARGS__},                                     \
+                          sizeof((const struct bytes[]){__VA_ARGS__}) / sizeof(struct bytes)})
 
 /* Deadlines are times of clock_now(). Bytes that flow put one off, so that a large entry has time
  * and a trickle has not. Errors are worded to follow the peer's name. */
 
 /* A connection for this thread alone, logged in and on its database; NULL on failure. `identity`
  * tells apart the logins to one peer. */
-struct connection *connection_take(const struct peer *peer, const struct team_settings *settings,
+struct connection *connection_take(const struct peer *peer, const struct remote_settings *settings,
                                    const struct digest *identity, double *deadline,
                                    struct error *error);
 
@@ -36,8 +36,8 @@ void connection_close(struct connection *connection);
 
 /* Sends a command and returns its reply, for freeReplyObject(). After NULL, close the connection.
  */
-redisReply *connection_ask(struct connection *connection, struct words words, double *deadline,
-                           struct error *error);
+redisReply *connection_ask(struct connection *connection, struct redis_words words,
+                           double *deadline, struct error *error);
 
 /* The next message of a subscription. NULL with no error if none has come by the deadline. */
 redisReply *connection_listen(struct connection *connection, double deadline, struct error *error);

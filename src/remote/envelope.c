@@ -57,13 +57,13 @@ enum envelope_verdict envelope_open(const struct seal *seal, const struct digest
                                     struct bytes envelope, struct bytes *entry)
 {
     if (envelope.size < sizeof(struct head) || !bytes_start_with(envelope, MAGIC))
-        return ENVELOPE_FALSE;
+        return ENVELOPE_INVALID;
     struct bytes rest = bytes_after(envelope, sizeof(struct head));
     struct head head = head_for(seal, key, rest);
     if (memcmp(envelope.data, &head, offsetof(struct head, code)) != 0)
         return ENVELOPE_FOREIGN;
     if (sodium_memcmp(envelope.data, &head, sizeof head) != 0)
-        return ENVELOPE_FALSE;
+        return ENVELOPE_INVALID;
     *entry = rest;
     return ENVELOPE_AUTHENTIC;
 }

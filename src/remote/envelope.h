@@ -24,7 +24,7 @@ void envelope_wrap(const struct seal *seal, const struct digest *key, struct byt
 enum envelope_verdict {
     ENVELOPE_AUTHENTIC,
     ENVELOPE_FOREIGN, /* of another secret, or of a later release */
-    ENVELOPE_FALSE    /* damaged, forged, or made for another key or namespace */
+    ENVELOPE_INVALID  /* damaged, forged, or made for another key or namespace */
 };
 
 /* Sets `entry` only if it is authentic, and looks at nothing in it. */

@@ -2,6 +2,7 @@
 #include "remote/listener.h"
 
 #include "base/clock.h"
+#include "remote/connection.h"
 
 #include <hiredis/hiredis.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 /* Every node of a cluster passes on what is published on any. */
 struct connection *listener_open(const struct session *session, struct error *error)
 {
-    const struct team_settings *settings = session->settings;
+    const struct remote_settings *settings = session->settings;
     double deadline = clock_now() + settings->timeout;
     char pattern[sizeof settings->name_space + 16];
     snprintf(pattern, sizeof pattern, "%s:entries:*", settings->name_space);
@@ -27,6 +28,11 @@ struct connection *listener_open(const struct session *session, struct error *er
         return listener;
     connection_close(listener);
     return NULL;
+}
+
+void listener_close(struct connection *listener)
+{
+    connection_close(listener);
 }
 
 static struct bytes element(const redisReply *reply, size_t place)

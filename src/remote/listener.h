@@ -11,9 +11,12 @@ struct announcement {
     struct digest key;
 };
 
-/* A connection of its own that has subscribed, for connection_close(); NULL on failure. The error
- * is worded to follow the peer's name. */
+/* Subscribes on a connection of its own. Returns NULL on failure, with an error that is worded to
+ * follow the server's name. */
 struct connection *listener_open(const struct session *session, struct error *error);
+
+/* Takes NULL. */
+void listener_close(struct connection *listener);
 
 /* Waits until the deadline at most. After an error, close the connection. */
 bool listener_next(struct connection *listener, double deadline, struct announcement *announcement,

@@ -12,7 +12,7 @@
 
 static struct digest name_of(const struct session *session, const struct digest *key)
 {
-    const struct digest both[] = {session->team, *key};
+    const struct digest both[] = {session->remote_id, *key};
     return digest_of((struct bytes){(const char *)both, sizeof both});
 }
 
@@ -54,7 +54,7 @@ void outbox_remove(const struct session *session, const struct digest *key)
     discard(session, AREA_OUTBOX, key);
 }
 
-void outbox_list(const struct session *session, struct buffer *uploads)
+void outbox_list(const struct session *session, upload_list *uploads)
 {
     store_items items = {0};
     struct buffer file = {0};
@@ -68,7 +68,7 @@ void outbox_list(const struct session *session, struct buffer *uploads)
         memcpy(&upload, file.data, sizeof upload);
         struct digest own_name = name_of(session, &upload.key);
         if (digest_equal(&own_name, name))
-            buffer_append(uploads, &upload, sizeof upload);
+            ARRAY_PUSH(uploads, upload);
     }
     ARRAY_FREE(&items);
     buffer_free(&file);
@@ -107,5 +107,5 @@ void outbox_forget_failure(const struct session *session, const struct digest *k
 
 bool outbox_has_uploader(const struct session *session)
 {
-    return lock_is_held(session->store, LOCK_UPLOADER, &session->team);
+    return lock_is_held(session->store, LOCK_UPLOADER, &session->remote_id);
 }

@@ -3,14 +3,17 @@
 #ifndef REMOTE_OUTBOX_H
 #define REMOTE_OUTBOX_H
 
+#include "base/array.h"
 #include "remote/session.h"
 
 /* Stored as it is. A later release may add bytes at the end. */
 struct upload {
     struct digest key;
-    struct digest turn;     /* the key whose LOCK_COMPILE is held while this one is compiled */
+    struct digest lock_key; /* the key whose LOCK_COMPILE is held while this one is compiled */
     unsigned char replaces; /* whatever the team has */
 };
+
+typedef ARRAY(struct upload) upload_list;
 
 /* All take a session that has a store, and fail silently. */
 
@@ -20,7 +23,7 @@ bool outbox_has(const struct session *session, const struct digest *key);
 void outbox_remove(const struct session *session, const struct digest *key);
 
 /* Appends this user's uploads for the session's team, oldest first. */
-void outbox_list(const struct session *session, struct buffer *uploads);
+void outbox_list(const struct session *session, upload_list *uploads);
 
 /* A receipt says that the team had the entry lately. It lapses in time to renew that. */
 void outbox_add_receipt(const struct session *session, const struct digest *key);

@@ -6,12 +6,10 @@
 #include "cache/store/space.h"
 #include "remote/tls.h"
 
-#include <hiredis/hiredis.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
-#define MOST_REDIRECTS 5
 #define LONGEST_SECRET_FILE 65536
 
 /* For a process that cannot write its folder. One is enough: nearly all have one team. */
@@ -51,7 +49,7 @@ static struct bytes trimmed(struct bytes text)
 
 static void read_secret(struct session *session)
 {
-    const struct team_settings *settings = session->settings;
+    const struct remote_settings *settings = session->settings;
     struct buffer file = {0};
     int failure = settings->secret_file[0] ? file_read_regular(AT_FDCWD, settings->secret_file,
                                                                LONGEST_SECRET_FILE, &file)
@@ -77,12 +75,12 @@ cl_int session_open(struct session *session, const struct settings *settings,
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
-    const struct address *address = &settings->team.address;
-    *session = (struct session){.settings = &settings->team,
+    const struct address *address = &settings->remote.address;
+    *session = (struct session){.settings = &settings->remote,
                                 .store = store && store->folder >= 0 ? store : NULL,
                                 .may_record = settings_allow_writing(settings),
                                 .peer = address->peer};
-    if (!settings->team.is_set)
+    if (!settings->remote.is_set)
         return error_set(&session->error, KILN_CACHE_ERROR,
                          "there is no team's store: KILN_REMOTE is not set");
     if (address->uses_tls && !tls_is_available)
@@ -96,12 +94,12 @@ cl_int session_open(struct session *session, const struct settings *settings,
     struct peer_name name = address_name(&address->peer);
     const struct bytes parts[] = {bytes_of(name.text),
                                   bytes_of(database),
-                                  bytes_of(settings->team.name_space),
+                                  bytes_of(settings->remote.name_space),
                                   bytes_of(address->user),
                                   bytes_of(address->password),
                                   bytes_of(address->uses_tls ? "tls" : ""),
-                                  bytes_of(settings->team.authority_file)};
-    session->team = envelope_sign(&session->seal, parts, 3);
+                                  bytes_of(settings->remote.authority_file)};
+    session->remote_id = envelope_sign(&session->seal, parts, 3);
     session->login = envelope_sign(&session->seal, parts, COUNT_OF(parts));
     return session->error.code;
 }
@@ -131,7 +129,7 @@ static void heed(const struct session *session, struct error *which)
     buffer_free(&reason);
 }
 
-cl_int session_heed_pause(struct session *session)
+cl_int session_check_pause(struct session *session)
 {
     if (!session->error.code)
         heed(session, &session->error);
@@ -164,85 +162,15 @@ void session_fail(struct session *session, struct error *cause)
     begin_pause(session, &session->error, cause);
 }
 
-const char *session_obstacle(const struct session *session)
+void session_fail_writes(struct session *session, struct error *cause)
+{
+    begin_pause(session, &session->refusal, cause);
+}
+
+const char *session_write_error(const struct session *session)
 {
     const struct error *first = session->error.code ? &session->error : &session->refusal;
     return first->code ? error_text(first) : NULL;
-}
-
-/* A connection from the table may have died unnoticed, as in a restart, so another is tried. */
-static redisReply *ask_peer(struct session *session, struct words words, bool is_asking,
-                            double *deadline, struct error *cause)
-{
-    for (;;) {
-        struct connection *connection =
-            connection_take(&session->peer, session->settings, &session->login, deadline, cause);
-        if (connection && is_asking)
-            freeReplyObject(connection_ask(connection, WORDS(bytes_of("ASKING")), deadline, cause));
-        redisReply *reply = cause->code ? NULL : connection_ask(connection, words, deadline, cause);
-        bool tries_again =
-            !reply && connection && connection_is_reused(connection) && clock_now() < *deadline;
-        (reply ? connection_give_back : connection_close)(connection);
-        if (!tries_again)
-            return reply;
-        error_clear(cause);
-    }
-}
-
-/* "MOVED SLOT HOST:PORT" or "ASK ...", where no HOST means the same one. */
-static bool follow(struct session *session, const redisReply *reply, bool *is_asking)
-{
-    struct bytes rest = {reply->str, (size_t)reply->len}, word, slot;
-    struct peer peer = {0};
-    if (reply->type != REDIS_REPLY_ERROR || !bytes_split(&rest, ' ', &word) ||
-        !(bytes_are(word, "MOVED") || bytes_are(word, "ASK")) || !bytes_split(&rest, ' ', &slot) ||
-        !rest.size || !address_parse_peer(&peer, rest))
-        return false;
-    if (!peer.host[0])
-        memcpy(peer.host, session->peer.host, sizeof peer.host);
-    session->peer = peer;
-    *is_asking = bytes_are(word, "ASK");
-    return true;
-}
-
-/* Only the error's first word is told, since the rest may quote what was sent. */
-static void explain(const redisReply *reply, struct error *cause)
-{
-    struct bytes word = {reply->str, strspn(reply->str, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")};
-    word.size = word.size > 16 ? 16 : word.size;
-    if (bytes_are(word, "NOAUTH"))
-        error_set(cause, KILN_CACHE_ERROR, "needs a password");
-    else if (bytes_are(word, "OOM"))
-        error_set(cause, KILN_CACHE_ERROR, "is full");
-    else
-        error_set(cause, KILN_CACHE_ERROR, "answers with the error '%.*s'", BYTES_FORMAT(word));
-}
-
-redisReply *session_ask(struct session *session, enum access access, struct words words)
-{
-    if (session->error.code || (access == ACCESS_WRITE && session->refusal.code))
-        return NULL;
-    struct error cause = {0};
-    double deadline = clock_now() + session->settings->timeout;
-    bool is_asking = false;
-    redisReply *reply = ask_peer(session, words, is_asking, &deadline, &cause);
-    for (int hops = 0; reply && hops < MOST_REDIRECTS && follow(session, reply, &is_asking);
-         hops++) {
-        freeReplyObject(reply);
-        reply = ask_peer(session, words, is_asking, &deadline, &cause);
-    }
-    if (!reply) {
-        session_fail(session, &cause);
-    } else if (reply->type == REDIS_REPLY_ERROR) {
-        if (access != ACCESS_OPTIONAL) {
-            explain(reply, &cause);
-            begin_pause(session, access == ACCESS_WRITE ? &session->refusal : &session->error,
-                        &cause);
-        }
-        freeReplyObject(reply);
-        return NULL;
-    }
-    return reply;
 }
 
 void session_close(struct session *session)

@@ -1,49 +1,43 @@
-/* One thread's dealings with the team's store: commands that follow a cluster's redirects, and the
- * pause that a failure brings. The first failure sticks, and later commands do nothing. */
+/* A session is one thread's use of the remote store: the settings, the secret and the first error.
+ * After an error, the session's later commands do nothing.
+ *
+ * An error also begins a pause: for KILN_REMOTE_PAUSE, builds in this and other processes do not
+ * contact the server, so that a dead one costs one timeout and not one for each build. */
 #ifndef REMOTE_SESSION_H
 #define REMOTE_SESSION_H
 
 #include "cache/store/store.h"
-#include "remote/connection.h"
 #include "remote/envelope.h"
 
 /* Borrows the settings and the store. */
 struct session {
-    const struct team_settings *settings;
-    const struct store *store; /* where later processes learn of a pause; may be NULL */
-    bool may_record;           /* in that store */
+    const struct remote_settings *settings;
+    const struct store
+        *store;      /* the cache folder, which tells other processes of a pause; or NULL */
+    bool may_record; /* the settings allow writing to that folder */
     struct seal seal;
-    struct digest team;  /* stands for the server, database, namespace and secret */
-    struct digest login; /* and for the user, password and TLS too */
-    struct peer peer;    /* the node that answered last */
+    struct digest remote_id; /* a digest of the server, database, namespace and secret */
+    struct digest login;     /* the same, with the user, password and TLS settings too */
+    struct peer peer;        /* the node that answered last */
     struct error error;
-    struct error refusal; /* of writes alone, by a server that is full or read-only */
+    struct error refusal; /* the server refuses writes, as when it is full or read-only */
 };
 
 /* Opens no socket. Fails if there is no secret, or the address needs TLS that this build lacks.
  * Close the session whatever the result. */
 cl_int session_open(struct session *session, const struct settings *settings,
                     const struct store *store);
-
-/* Makes a recent failure, of this process or another, the session's own. */
-cl_int session_heed_pause(struct session *session);
-
 void session_close(struct session *session);
 
-enum access {
-    ACCESS_READ,
-    ACCESS_WRITE,
-    ACCESS_OPTIONAL /* the server may refuse it */
-};
+/* If a pause is in force, sets the session's error or refusal to the one that began it. */
+cl_int session_check_pause(struct session *session);
 
-/* The reply, for freeReplyObject(); NULL if there is none or it is an error. */
-redisReply *session_ask(struct session *session, enum access access, struct words words);
-
-/* Moves `cause`, which is worded to follow the peer's name, into the session, and begins a pause.
- */
+/* Moves `cause` into the session and begins a pause, of all commands or of writes alone. `cause` is
+ * worded to follow the server's name, as in "is full". */
 void session_fail(struct session *session, struct error *cause);
+void session_fail_writes(struct session *session, struct error *cause);
 
 /* Why nothing can be written at the moment, or NULL. */
-const char *session_obstacle(const struct session *session);
+const char *session_write_error(const struct session *session);
 
 #endif

@@ -10,8 +10,8 @@ extern const bool tls_is_available;
 
 /* On a socket that is connecting and does not block. The certificate must be for the peer's host.
  * The time that it takes to read the trusted ones puts the deadline off. */
-cl_int tls_start(redisContext *redis, const struct peer *peer, const struct team_settings *settings,
-                 double *deadline, struct error *error);
+cl_int tls_start(redisContext *redis, const struct peer *peer,
+                 const struct remote_settings *settings, double *deadline, struct error *error);
 
 /* redisBufferRead(), for a connection with or without TLS. */
 int tls_read(redisContext *redis);

@@ -3,8 +3,8 @@
 
 const bool tls_is_available = false;
 
-cl_int tls_start(redisContext *redis, const struct peer *peer, const struct team_settings *settings,
-                 double *deadline, struct error *error)
+cl_int tls_start(redisContext *redis, const struct peer *peer,
+                 const struct remote_settings *settings, double *deadline, struct error *error)
 {
     (void)redis, (void)peer, (void)settings, (void)deadline;
     return error_set(error, KILN_CACHE_ERROR, "needs TLS, which this build lacks");

@@ -77,8 +77,8 @@ static void shake_hands(SSL *ssl, double deadline, struct error *error)
     }
 }
 
-cl_int tls_start(redisContext *redis, const struct peer *peer, const struct team_settings *settings,
-                 double *deadline, struct error *error)
+cl_int tls_start(redisContext *redis, const struct peer *peer,
+                 const struct remote_settings *settings, double *deadline, struct error *error)
 {
     double start = clock_now();
     SSL *ssl = prepare(peer, settings->authority_file, error);

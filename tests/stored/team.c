@@ -4,7 +4,7 @@
 #include "team/server.h"
 
 #include "remote/outbox.h"
-#include "remote/team.h"
+#include "remote/remote.h"
 
 #define ENTRY_NAME "sample:entry:{%s}"
 #define CHANNEL "sample:entries:eb6dee09283e7386ac37f0a37a66fd3679fcd1559e34ff94afae3fcd74ad5186"
@@ -75,15 +75,15 @@ static void check_names(struct server *server, const char *release)
     join(&member, server->url, key);
     struct bytes file = bytes_in(text_of("cache/entries/%s.entry", key));
     assert_null(entry_decode(file, &member.key, &entry));
-    assert_true(team_upload(&member.session, &member.key, file, &entry));
+    assert_true(remote_upload(&member.session, &member.key, file, &entry));
     assert_stored(server, text_of(ENTRY_NAME, key), bytes_in("scale.envelope"));
 
     server_ask(server, "SET sample:lease:{%s} another", key);
-    assert_int_equal(team_lease_take(&member.session, &member.key), LEASE_THEIRS);
+    assert_int_equal(remote_lease_take(&member.session, &member.key), LEASE_THEIRS);
 
     void *reply = NULL;
     server_ask(server, "PSUBSCRIBE *");
-    assert_true(team_upload(&member.session, &member.key, file, &entry));
+    assert_true(remote_upload(&member.session, &member.key, file, &entry));
     assert_int_equal(redisGetReply(server->control, &reply), REDIS_OK);
     assert_string_equal(((redisReply *)reply)->element[2]->str, CHANNEL);
     assert_string_equal(((redisReply *)reply)->element[3]->str, key);
@@ -108,19 +108,19 @@ static void parcel_and_receipt_are_found(void **state)
     assert_true(count_files(SAMPLES "/*") > 0);
     for (char **release = find_files(SAMPLES "/*"); *release; release++) {
         struct member member;
-        struct buffer uploads = {0};
+        upload_list uploads = {0};
         copy_samples(*release);
         const char *path = find_files("cache/outbox/*")[0];
         write_bytes(path, bytes_in(path).data, bytes_in(path).size + 1); /* as if it had grown */
         join(&member, SAMPLE_SERVER, source_key_of(*release));
         outbox_list(&member.session, &uploads);
-        assert_int_equal(BUFFER_COUNT(&uploads, struct upload), 1);
-        const struct upload *upload = BUFFER_ITEMS(&uploads, struct upload);
+        assert_int_equal(uploads.count, 1);
+        const struct upload *upload = uploads.items;
         assert_string_equal(digest_name(&upload->key).text, source_key_of(*release));
-        assert_true(digest_equal(&upload->turn, &turn));
+        assert_true(digest_equal(&upload->lock_key, &turn));
         assert_int_equal(upload->replaces, 1);
         assert_true(outbox_has_receipt(&member.session, &member.key));
-        buffer_free(&uploads);
+        ARRAY_FREE(&uploads);
         leave(&member);
     }
 }

@@ -1,6 +1,6 @@
 # The team's store, on real Redis servers.
 add_library(test_server STATIC server.c)
-target_link_libraries(test_server PUBLIC test_support kiln_remote)
+target_link_libraries(test_server PUBLIC test_support kiln_remote PkgConfig::kiln_hiredis)
 kiln_add_test(team/channels test_server test_scenario)
 kiln_add_test(team/watch test_server test_scenario)
 kiln_add_test(team/tls DRIVERLESS test_server test_scenario)

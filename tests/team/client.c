@@ -29,12 +29,12 @@ const char *sample_name(const char *name_space, int number)
     return text_of("%s:entry:{%s}", name_space, digest_name(&key).text);
 }
 
-enum team_find fetch_in(struct session *session, int number)
+enum remote_find fetch_in(struct session *session, int number)
 {
     struct digest key = digest_of(manifest_of(&number));
     struct buffer file = {0};
     struct entry entry;
-    enum team_find find = team_fetch(session, &key, &file, &entry);
+    enum remote_find find = remote_fetch(session, &key, &file, &entry);
     buffer_free(&file);
     return find;
 }
@@ -45,7 +45,7 @@ static void begin(struct session *session, struct store *store)
     struct error error = {0};
     assert_int_equal(store_open(store, settings, STORE_CREATE, &error), CL_SUCCESS);
     session_open(session, settings, store);
-    session_heed_pause(session);
+    session_check_pause(session);
 }
 
 static const char *end(struct session *session, struct store *store, const char *outcome)
@@ -58,14 +58,14 @@ static const char *end(struct session *session, struct store *store, const char 
 
 const char *fetch_sample(int number)
 {
-    static const char *const words[] = {[TEAM_FOUND] = "found",
-                                        [TEAM_ABSENT] = "absent",
-                                        [TEAM_FOREIGN] = "foreign",
-                                        [TEAM_FALSE] = "false"};
+    static const char *const words[] = {[REMOTE_FOUND] = "found",
+                                        [REMOTE_ABSENT] = "absent",
+                                        [REMOTE_FOREIGN] = "foreign",
+                                        [REMOTE_INVALID] = "false"};
     struct session session;
     struct store store;
     begin(&session, &store);
-    enum team_find find = fetch_in(&session, number);
+    enum remote_find find = fetch_in(&session, number);
     return end(&session, &store, session.error.code ? error_text(&session.error) : words[find]);
 }
 
@@ -78,8 +78,8 @@ const char *upload_sample(int number)
     struct digest key = digest_of(entry.manifest);
     struct buffer file = {0};
     assert_true(entry_encode(&entry, &file));
-    bool is_stored = team_upload(&session, &key, buffer_bytes(&file), &entry);
+    bool is_stored = remote_upload(&session, &key, buffer_bytes(&file), &entry);
     buffer_free(&file);
-    const char *obstacle = session_obstacle(&session), *word = is_stored ? "stored" : "dropped";
+    const char *obstacle = session_write_error(&session), *word = is_stored ? "stored" : "dropped";
     return end(&session, &store, obstacle ? obstacle : word);
 }

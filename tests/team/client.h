@@ -4,7 +4,7 @@
 
 #include "team/server.h"
 
-#include "remote/team.h"
+#include "remote/remote.h"
 
 /* Later processes have the cache folder of this name. */
 void use_machine(const char *name);
@@ -19,6 +19,6 @@ const char *fetch_sample(int number);  /* found, absent, foreign or false */
 const char *sample_name(const char *name_space, int number);
 
 /* Safe on any thread. */
-enum team_find fetch_in(struct session *session, int number);
+enum remote_find fetch_in(struct session *session, int number);
 
 #endif

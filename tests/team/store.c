@@ -114,7 +114,7 @@ static void any_changed_or_missing_byte_is_noticed(void **state)
     envelope_wrap(&seal, &key, bytes_of("an entry"), &envelope);
     for (size_t i = 0; i < envelope.size; i++) {
         assert_int_equal(envelope_open(&seal, &key, (struct bytes){envelope.data, i}, &entry),
-                         ENVELOPE_FALSE);
+                         ENVELOPE_INVALID);
         envelope.data[i] ^= 1;
         assert_int_not_equal(envelope_open(&seal, &key, buffer_bytes(&envelope), &entry),
                              ENVELOPE_AUTHENTIC);
@@ -203,8 +203,8 @@ static void *fetch_often(void *settings)
     for (int round = 0; round < ROUNDS; round++) {
         struct session session;
         session_open(&session, settings, NULL);
-        session_heed_pause(&session);
-        is_right &= fetch_in(&session, round % 3) == (round % 3 ? TEAM_FOUND : TEAM_ABSENT) &&
+        session_check_pause(&session);
+        is_right &= fetch_in(&session, round % 3) == (round % 3 ? REMOTE_FOUND : REMOTE_ABSENT) &&
                     !session.error.code;
         session_close(&session);
     }

@@ -1,6 +1,6 @@
 /* rediss://, where hiredis has TLS. */
 #include "remote/tls.h"
-#include "remote/session.h"
+#include "remote/command.h"
 #include "scenario/scenario.h"
 #include "team/server.h"
 
@@ -54,7 +54,7 @@ static const char *echo(struct client client)
     assert_int_equal(session_open(&session, &settings, NULL), CL_SUCCESS);
     memset(text, 'x', sizeof text);
     redisReply *reply =
-        session_ask(&session, ACCESS_READ, WORDS(bytes_of("ECHO"), {text, sizeof text}));
+        command_send(&session, ACCESS_READ, WORDS(bytes_of("ECHO"), {text, sizeof text}));
     if (reply) {
         assert_int_equal(reply->len, sizeof text);
         assert_memory_equal(reply->str, text, sizeof text);

@@ -39,7 +39,7 @@ static bool follow_include(struct reader *reader, struct bytes name, enum scan_f
     enum scan_answer answer = input->find_header
                                   ? input->find_header(input, reader->current.header, name, form)
                                   : SCAN_ABSENT;
-    if (answer == SCAN_ASTRAY)
+    if (answer == SCAN_OUT_OF_REACH)
         walk_bypass(&reader->walk, "%.*s goes too far up from the headers in memory",
                     BYTES_FORMAT(name));
     /* A file on the disk finds its own neighbours first. */
@@ -291,7 +291,7 @@ void scan_run(struct scan *scan, const struct scan_input *input)
 
     if (scan->includes.failed || scan->stamps.failed || define_lines.failed ||
         walk->folders.failed || walk->texts.failed || walk->odd_folder.failed ||
-        reader.namesakes.failed || scan->places.failed || scan->files.failed ||
+        reader.namesakes.failed || scan->tried_paths.failed || scan->files.failed ||
         scan->ambiguous_names.failed) {
         scan->includes.failed = false;
         walk_bypass(walk, "out of memory");
@@ -306,7 +306,7 @@ void scan_free(struct scan *scan)
     buffer_free(&scan->stamps);
     buffer_free(&scan->bypass_reason);
     buffer_free(&scan->files);
-    buffer_free(&scan->places);
+    buffer_free(&scan->tried_paths);
     buffer_free(&scan->ambiguous_names);
 }
 

@@ -7,7 +7,7 @@
 
 /* Past these, a build is left to the compiler and not cached. */
 #define SCAN_MOST_FILES 10000
-#define SCAN_MOST_PLACES 1000000
+#define SCAN_MOST_PATHS 1000000
 #define SCAN_DEEPEST 200
 #define SCAN_MOST_BYTES ((size_t)256 << 20)
 
@@ -18,9 +18,9 @@ struct scan_header {
 
 enum scan_answer {
     SCAN_ABSENT,
-    SCAN_PRESENT, /* but the compiler may look at the disk too */
-    SCAN_CERTAIN, /* and the compiler reads no file in its place */
-    SCAN_ASTRAY   /* the compiler may look where the scan cannot */
+    SCAN_PRESENT,     /* but the compiler may look at the disk too */
+    SCAN_CERTAIN,     /* and the compiler reads no file in its place */
+    SCAN_OUT_OF_REACH /* the compiler may look where the scan cannot */
 };
 
 enum scan_form {
@@ -56,12 +56,12 @@ struct scan {
     bool assembly_may_read_files; /* the preprocessor's output may not be all that decides the code
                                    */
     struct buffer files;          /* the path of each file that was read, followed by a NUL */
-    struct buffer places;         /* every path that was tried, each followed by a NUL */
+    struct buffer tried_paths;    /* every path that was tried, each followed by a NUL */
 
     /* Names that lead to several files, so that the order of the search decides. Each is followed
      * by a NUL. A quoted name that is beside its includer on the disk is not among them. */
     struct buffer ambiguous_names;
-    bool namesakes_differ; /* in contents, for any name that leads to several files */
+    bool same_name_files_differ; /* in contents, for any name that leads to several files */
 };
 
 /* Relative paths are taken from the working folder. */

@@ -160,12 +160,12 @@ static const char *join(struct walk *walk, struct bytes folder, struct bytes nam
 static const struct memo *look_in(struct walk *walk, struct bytes folder, struct bytes name,
                                   size_t depth)
 {
-    if (++walk->place_count > SCAN_MOST_PLACES)
-        walk_bypass(walk, "there are more than %d places to look for headers", SCAN_MOST_PLACES);
+    if (++walk->place_count > SCAN_MOST_PATHS)
+        walk_bypass(walk, "there are more than %d places to look for headers", SCAN_MOST_PATHS);
     if (!scan_is_sure(walk->scan))
         return NULL;
     const char *path = join(walk, folder, name);
-    buffer_append(&walk->scan->places, path, strlen(path) + 1);
+    buffer_append(&walk->scan->tried_paths, path, strlen(path) + 1);
 
     struct stat status;
     const struct memo *file = NULL;
@@ -207,7 +207,8 @@ static bool note_file(struct walk *walk, struct memo *include, const struct memo
         (file != include->first_file ||
          memcmp(folder, &include->first_folder, sizeof *folder) != 0)) {
         include->has_several_files = true;
-        walk->scan->namesakes_differ |= !digest_equal(&file->digest, &include->first_file->digest);
+        walk->scan->same_name_files_differ |=
+            !digest_equal(&file->digest, &include->first_file->digest);
     } else if (file) {
         include->first_file = file;
         include->first_folder = *folder;
@@ -285,7 +286,7 @@ void walk_stamp_namesake(struct walk *walk, struct bytes name)
 {
     struct stat status;
     const char *path = join(walk, bytes_of(""), name);
-    buffer_append(&walk->scan->places, path, strlen(path) + 1);
+    buffer_append(&walk->scan->tried_paths, path, strlen(path) + 1);
     buffer_add_text(&walk->scan->stamps, stat(path, &status) ? "-" : "+");
 }
 

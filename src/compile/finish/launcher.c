@@ -152,7 +152,7 @@ static void finish_deferred(const struct store *store, const struct settings *se
 {
     store_items list = {0};
     struct error ignored = {0};
-    if (settings->team.is_set && settings->finish != KILN_FINISH_OFF &&
+    if (settings->remote.is_set && settings->finish != KILN_FINISH_OFF &&
         settings_allow_writing(settings))
         store_list_own(store, AREA_RECIPES, &list);
     for (size_t i = 0; i < list.count; i++) {

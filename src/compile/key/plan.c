@@ -138,11 +138,11 @@ cl_int plan_make(struct plan *plan, const struct backend *backend, const struct 
         return error_out_of_memory(error);
     run_scan(&plan->scan, backend, request);
     variables_add_fields(backend_driver(backend), &plan->variables);
-    variables_find_obstacle(backend_driver(backend), &plan->obstacle);
+    variables_find_obstacle(backend_driver(backend), &plan->driver_bypass_reason);
 
     struct buffer common = {0};
     add_common(&common, plan);
-    bool failed = common.failed || plan->variables.failed || plan->obstacle.failed;
+    bool failed = common.failed || plan->variables.failed || plan->driver_bypass_reason.failed;
     for (size_t i = 0; i < backend->target_count; i++) {
         const struct target *target = backend->targets[i];
         struct plan_item *item = &plan->items[i];
@@ -171,7 +171,7 @@ void plan_free(struct plan *plan)
     free(plan->items);
     scan_free(&plan->scan);
     buffer_free(&plan->variables);
-    buffer_free(&plan->obstacle);
+    buffer_free(&plan->driver_bypass_reason);
 }
 
 const char *plan_bypass_reason(const struct plan *plan)

@@ -19,8 +19,9 @@ struct plan {
     const struct request *request;
     struct scan scan;
     struct buffer variables; /* the manifests' fields for the driver's */
-    struct buffer obstacle;  /* why the driver's settings rule out the cache, if they do */
-    struct plan_item *items; /* one for each target */
+    struct buffer
+        driver_bypass_reason; /* why the driver's settings rule out the cache, if they do */
+    struct plan_item *items;  /* one for each target */
 };
 
 /* Reads the included files, and nothing in the cache. Free the plan whatever the result. */

@@ -3,8 +3,8 @@
 
 #include "cache/format/fields.h"
 #include "cache/format/manifest.h"
-#include "compile/native/query.h"
 #include "driver/libraries.h"
+#include "driver/query.h"
 #include "driver/variables.h"
 #include "os/machine.h"
 

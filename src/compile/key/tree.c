@@ -53,7 +53,7 @@ enum scan_answer tree_find_header(const struct scan_input *input, struct bytes i
         has_descended |= !rises_now && !bytes_are(step, ".");
     }
     if (rises > TREE_DEPTH)
-        return SCAN_ASTRAY;
+        return SCAN_OUT_OF_REACH;
     bool is_beside = is_in_tree(input, file_folder_of(includer), name), is_listed = false;
     for (struct bytes rest = input->header_folders, folder;
          !is_listed && bytes_split(&rest, '\0', &folder);)

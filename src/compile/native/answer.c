@@ -2,8 +2,8 @@
 #include "compile/native/answer.h"
 
 #include "cache/format/fields.h"
-#include "compile/native/query.h"
 #include "compile/native/signature.h"
+#include "driver/query.h"
 
 /* These numbers are stored. */
 enum {

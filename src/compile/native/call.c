@@ -1,8 +1,8 @@
 /* The OpenCL calls that make a program for one step of a request. */
 #include "compile/native/call.h"
 
-#include "compile/native/query.h"
 #include "driver/cache_folder.h"
+#include "driver/query.h"
 
 #include <stdlib.h>
 

@@ -3,9 +3,9 @@
 
 #include "cache/format/fields.h"
 #include "compile/native/folder_alias.h"
-#include "compile/native/query.h"
 #include "compile/native/tree_build.h"
 #include "driver/cache_folder.h"
+#include "driver/query.h"
 #include "os/children.h"
 
 #include <stdlib.h>

@@ -21,7 +21,7 @@ void driver_cache_mark_options(const struct plan *plan, struct bytes stamps, boo
     struct buffer overlooked = {0};
     buffer_add(&overlooked, buffer_bytes(&target->compiler));
     buffer_add(&overlooked, buffer_bytes(&plan->variables));
-    is_unpredictable |= plan->obstacle.size || plan->scan.assembly_may_read_files;
+    is_unpredictable |= plan->driver_bypass_reason.size || plan->scan.assembly_may_read_files;
     /* With the stamps, code that was compiled while a header changed is never asked for again. */
     if (!driver->cache_sees_headers) {
         buffer_add(&overlooked, buffer_bytes(&plan->scan.includes));

@@ -45,7 +45,7 @@ const char *guarded_compile(const struct plan *plan, const struct given_handles 
                             cl_program *program, struct buffer *logs, struct error *error)
 {
     struct path_watch watch;
-    path_watch_start(&watch, buffer_bytes(&plan->scan.places));
+    path_watch_start(&watch, buffer_bytes(&plan->scan.tried_paths));
 
     struct buffer marked = {0};
     driver_cache_mark_options(plan, buffer_bytes(&watch.stamps), mixes_lasting_options(plan),

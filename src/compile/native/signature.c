@@ -2,7 +2,7 @@
 #include "compile/native/signature.h"
 
 #include "cache/format/fields.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 
 #include <string.h>
 

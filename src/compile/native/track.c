@@ -1,7 +1,7 @@
 /* A queue's commands on a trace. */
 #include "compile/native/track.h"
 
-#include "compile/native/query.h"
+#include "driver/query.h"
 
 #include <stdio.h>
 

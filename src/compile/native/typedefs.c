@@ -166,7 +166,7 @@ static void read_options(struct typedefs *typedefs, const struct plan *plan)
 static void read_files(struct typedefs *typedefs, const struct plan *plan)
 {
     size_t budget = (size_t)8 << 20;
-    struct bytes rest = buffer_bytes(&plan->scan.places);
+    struct bytes rest = buffer_bytes(&plan->scan.tried_paths);
     for (struct bytes path; bytes_split(&rest, '\0', &path);) {
         struct buffer file = {0};
         int failure = file_read_regular(AT_FDCWD, path.data, budget, &file);
@@ -253,7 +253,7 @@ static bool resolve(const struct typedefs *typedefs, struct bytes words, size_t 
 
 void typedefs_read(struct typedefs *typedefs, const struct plan *plan)
 {
-    if (plan_bypass_reason(plan) || plan->obstacle.size)
+    if (plan_bypass_reason(plan) || plan->driver_bypass_reason.size)
         typedefs->is_unsure = typedefs->has_kernels = true;
     read_options(typedefs, plan);
     read_text(typedefs, plan->request->source);

@@ -1,5 +1,5 @@
 /* The commands on kernels, buffers and shared virtual memory. */
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "layer/trace/enqueue.h"
 #include "layer/trace/parts.h"
 

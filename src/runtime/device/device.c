@@ -2,7 +2,7 @@
 #include "runtime/device/device.h"
 
 #include "compile/native/loader.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "runtime/state.h"
 
 #include <ctype.h>

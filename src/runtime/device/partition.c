@@ -6,7 +6,7 @@
 
 #include "base/table.h"
 #include "compile/native/loader.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 
 #include <pthread.h>
 #include <stdlib.h>

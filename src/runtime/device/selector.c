@@ -4,8 +4,8 @@
 #include "base/ascii.h"
 #include "base/printable.h"
 #include "base/settings.h"
-#include "compile/native/query.h"
 #include "driver/cache_folder.h"
+#include "driver/query.h"
 #include "runtime/device/device.h"
 
 #include <ctype.h>

@@ -36,9 +36,9 @@ struct kiln_team {
 static void lose(kiln_team *team, struct error *cause)
 {
     error_set(&team->outage, KILN_CACHE_ERROR, "the team's store at %s %s",
-              address_name(&team->settings.team.address.peer).text, error_text(cause));
+              address_name(&team->settings.remote.address.peer).text, error_text(cause));
     error_clear(cause);
-    connection_close(team->listener);
+    listener_close(team->listener);
     team->listener = NULL;
     team->has_gap = true;
 }
@@ -70,7 +70,8 @@ static bool listen_once(kiln_team *team, double deadline)
 {
     struct announcement announcement;
     struct error cause = {0};
-    double timeout = team->settings.team.timeout, due = team->last_sign + QUIET_TIMEOUTS * timeout;
+    double timeout = team->settings.remote.timeout,
+           due = team->last_sign + QUIET_TIMEOUTS * timeout;
     bool is_heard = listener_next(team->listener, fmin(deadline, due), &announcement, &cause);
     if (!is_heard && !cause.code && clock_now() >= due) {
         is_heard = listener_ping(team->listener, clock_now() + timeout, &announcement, &cause);
@@ -125,7 +126,7 @@ void kiln_team_close(kiln_team *team)
 {
     if (!team)
         return;
-    connection_close(team->listener);
+    listener_close(team->listener);
     error_clear(&team->outage);
     free(team);
 }

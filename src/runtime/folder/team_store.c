@@ -3,7 +3,7 @@
 
 #include "cache/store/space.h"
 #include "remote/outbox.h"
-#include "remote/team.h"
+#include "remote/remote.h"
 
 #include <stdio.h>
 
@@ -20,7 +20,7 @@ bool team_store_has(const struct settings *settings, const struct digest *key, s
     struct buffer file = {0};
     struct entry entry;
     bool has = !session_open(&session, settings, NULL) &&
-               team_fetch(&session, key, &file, &entry) == TEAM_FOUND;
+               remote_fetch(&session, key, &file, &entry) == REMOTE_FOUND;
     take_failure(&session, error);
     buffer_free(&file);
     return has;
@@ -42,15 +42,16 @@ static void copy_entry(struct session *session, const struct digest *key, struct
 {
     struct buffer file = {0};
     struct entry entry;
-    enum team_find find = team_fetch(session, key, &file, &entry);
-    if (find == TEAM_FOUND) {
+    enum remote_find find = remote_fetch(session, key, &file, &entry);
+    if (find == REMOTE_FOUND) {
         if (!has_better(session->store, key, &entry) &&
             !space_put(session->store, AREA_ENTRIES, key, buffer_bytes(&file), error))
             outbox_add_receipt(session, key);
-        team_renew(session, key);
+        remote_renew(session, key);
     } else if (!session->error.code) {
         error_set(error, KILN_CACHE_ERROR, "%s",
-                  find == TEAM_ABSENT ? "the team's store has no such entry" : team_fault(find));
+                  find == REMOTE_ABSENT ? "the team's store has no such entry"
+                                        : remote_fault(find));
     }
     buffer_free(&file);
 }
@@ -74,7 +75,7 @@ cl_int team_store_pull(const struct settings *settings, const struct digest *key
 
 void team_store_describe(const struct folder *folder, kiln_cache_stats *stats)
 {
-    const struct team_settings *team = &folder->settings.team;
+    const struct remote_settings *team = &folder->settings.remote;
     const struct address *address = &team->address;
     if (!team->is_set)
         return;
@@ -88,8 +89,8 @@ void team_store_describe(const struct folder *folder, kiln_cache_stats *stats)
     snprintf(stats->remote_namespace, sizeof stats->remote_namespace, "%s", team->name_space);
     struct session session;
     if (!session_open(&session, &folder->settings, &folder->store))
-        session_heed_pause(&session);
-    const char *obstacle = session_obstacle(&session);
+        session_check_pause(&session);
+    const char *obstacle = session_write_error(&session);
     snprintf(stats->remote_fault, sizeof stats->remote_fault, "%s", obstacle ? obstacle : "");
     session_close(&session);
 }

@@ -2,7 +2,7 @@
 #include "runtime/kernel/kernel.h"
 
 #include "compile/native/loader.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "runtime/context.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Finding a kernel by its program, or by the name of a registered source. */
 #include "compile/native/loader.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "runtime/kernel/kernel.h"
 #include "runtime/program/order.h"
 

@@ -2,7 +2,7 @@
 #include "runtime/program/backend.h"
 
 #include "compile/native/loader.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "runtime/device/device.h"
 
 struct workshop program_workshop(const kiln *k)

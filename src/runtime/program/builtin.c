@@ -1,7 +1,7 @@
 /* Programs of the kernels that are built into a device. */
 #include "compile/native/loader.h"
-#include "compile/native/query.h"
 #include "compile/native/signature.h"
+#include "driver/query.h"
 #include "runtime/program/binary.h"
 
 static bool lists(struct bytes names, struct bytes wanted)

@@ -1,7 +1,7 @@
 /* Compiling and linking in separate steps. A link's key is made from its inputs' binaries, so it is
  * sound whatever they came from. */
 #include "compile/native/parameter_types.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "runtime/context.h"
 #include "runtime/program/order.h"
 

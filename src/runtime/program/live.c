@@ -153,7 +153,7 @@ struct live_answer live_get(struct live_cache *cache, const struct live_request 
 {
     struct digest key = {0};
     bool shares = !request->is_private && !plan_bypass_reason(request->plan) &&
-                  !request->plan->obstacle.size && key_of(request->plan, &key);
+                  !request->plan->driver_bypass_reason.size && key_of(request->plan, &key);
 
     pthread_mutex_lock(&cache->mutex);
     struct live_program *program = shares ? find_built(cache, &key) : NULL;

@@ -113,12 +113,13 @@ cl_int namesakes_plan(struct plan *plan, const struct backend *backend, struct s
         return CL_SUCCESS;
     /* An included file would find its neighbours before the headers in memory. */
     if (source->request.has_tree || !source_include_files(source))
-        return has_conflict && (plan->scan.namesakes_differ || plan_bypass_reason(plan))
+        return has_conflict && (plan->scan.same_name_files_differ || plan_bypass_reason(plan))
                    ? refuse(source, &conflict, error)
                    : CL_SUCCESS;
     plan_free(plan);
     if (!plan_make(plan, backend, &source->request, error) &&
-        backend_driver(backend)->searches_working_folder_first && plan->scan.namesakes_differ &&
+        backend_driver(backend)->searches_working_folder_first &&
+        plan->scan.same_name_files_differ &&
         find_conflict(plan, source, is_hidden_by_working_folder, &conflict))
         refuse(source, &conflict, error);
     return error->code;

@@ -5,7 +5,7 @@
 #include "base/printable.h"
 #include "base/sized.h"
 #include "compile/native/loader.h"
-#include "compile/native/query.h"
+#include "driver/query.h"
 #include "runtime/device/device.h"
 #include "runtime/program/binary.h"
 #include "runtime/program/build_log.h"

@@ -7,8 +7,8 @@
 #include "cache/format/record.h"
 #include "cache/scan/option_list.h"
 #include "compile/native/loader.h"
-#include "compile/native/query.h"
 #include "compile/native/signature.h"
+#include "driver/query.h"
 #include "runtime/owned.h"
 #include "runtime/program/backend.h"
 

@@ -1,5 +1,5 @@
 /* OpenCL's queries for answers of unknown length. */
-#include "compile/native/query.h"
+#include "driver/query.h"
 
 #include "base/ascii.h"
 

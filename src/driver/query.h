@@ -1,7 +1,7 @@
 /* OpenCL's queries for answers of unknown length. Each appends the answer, without its NUL if it
  * is text, and leaves the buffer as it was on failure. */
-#ifndef COMPILE_NATIVE_QUERY_H
-#define COMPILE_NATIVE_QUERY_H
+#ifndef DRIVER_QUERY_H
+#define DRIVER_QUERY_H
 
 #include "base/buffer.h"
 

@@ -1,8 +1,9 @@
 /* Entries, leases and announcements in the team's store. */
-#include "remote/team.h"
+#include "remote/remote.h"
 
 #include "cache/format/manifest.h"
 #include "os/machine.h"
+#include "remote/command.h"
 
 #include <hiredis/hiredis.h>
 #include <math.h>
@@ -32,9 +33,9 @@ static struct word milliseconds(double seconds)
 #define TEXT(word) bytes_of((word).text)
 
 /* Returns whether the server did it. */
-static bool order(struct session *session, enum access access, struct words words)
+static bool order(struct session *session, enum access access, struct redis_words words)
 {
-    redisReply *reply = session_ask(session, access, words);
+    redisReply *reply = command_send(session, access, words);
     bool is_done = reply && reply->type != REDIS_REPLY_NIL;
     freeReplyObject(reply);
     return is_done;
@@ -43,7 +44,7 @@ static bool order(struct session *session, enum access access, struct words word
 /* NULL if there is none. */
 static redisReply *get(struct session *session, const struct word *name)
 {
-    redisReply *reply = session_ask(session, ACCESS_READ, WORDS(bytes_of("GET"), TEXT(*name)));
+    redisReply *reply = command_send(session, ACCESS_READ, WORDS(bytes_of("GET"), TEXT(*name)));
     if (!reply || reply->type == REDIS_REPLY_STRING)
         return reply;
     struct error cause = {0};
@@ -55,39 +56,39 @@ static redisReply *get(struct session *session, const struct word *name)
     return NULL;
 }
 
-enum team_find team_fetch(struct session *session, const struct digest *key, struct buffer *file,
-                          struct entry *entry)
+enum remote_find remote_fetch(struct session *session, const struct digest *key,
+                              struct buffer *file, struct entry *entry)
 {
     struct word name = name_of(session, "entry", key);
     redisReply *reply = get(session, &name);
     if (!reply)
-        return TEAM_ABSENT;
+        return REMOTE_ABSENT;
     struct bytes contents = bytes_of("");
     enum envelope_verdict verdict = envelope_open(
         &session->seal, key, (struct bytes){reply->str, (size_t)reply->len}, &contents);
     buffer_add(file, contents);
     freeReplyObject(reply);
     if (verdict == ENVELOPE_AUTHENTIC && !entry_decode(buffer_bytes(file), key, entry))
-        return TEAM_FOUND;
+        return REMOTE_FOUND;
     buffer_free(file);
-    return verdict == ENVELOPE_FOREIGN ? TEAM_FOREIGN : TEAM_FALSE;
+    return verdict == ENVELOPE_FOREIGN ? REMOTE_FOREIGN : REMOTE_INVALID;
 }
 
-const char *team_fault(enum team_find find)
+const char *remote_fault(enum remote_find find)
 {
-    return find == TEAM_FOREIGN
+    return find == REMOTE_FOREIGN
                ? "the team's entry is not authentic: it was made with another secret"
                : "the team's entry is not authentic: it is damaged, forged or another key's";
 }
 
-bool team_upload(struct session *session, const struct digest *key, struct bytes file,
-                 const struct entry *entry)
+bool remote_upload(struct session *session, const struct digest *key, struct bytes file,
+                   const struct entry *entry)
 {
     struct buffer envelope = {0};
     envelope_wrap(&session->seal, key, file, &envelope);
     struct word name = name_of(session, "entry", key),
                 life = milliseconds(session->settings->expiry);
-    struct words words =
+    struct redis_words words =
         WORDS(bytes_of("SET"), TEXT(name), buffer_bytes(&envelope), bytes_of("PX"), TEXT(life));
     words.count -= session->settings->expiry > 0 ? 0 : 2;
     bool is_stored = !envelope.failed && order(session, ACCESS_WRITE, words);
@@ -109,7 +110,7 @@ static void prolong(struct session *session, const char *kind, const struct dige
     order(session, ACCESS_OPTIONAL, WORDS(bytes_of("PEXPIRE"), TEXT(name), TEXT(life)));
 }
 
-void team_renew(struct session *session, const struct digest *key)
+void remote_renew(struct session *session, const struct digest *key)
 {
     if (!session->settings->is_readonly && session->settings->expiry > 0)
         prolong(session, "entry", key, session->settings->expiry);
@@ -131,7 +132,7 @@ static struct digest_name holder_name(const struct session *session)
     return digest_name(&holder);
 }
 
-enum lease team_lease_find(struct session *session, const struct digest *key)
+enum lease remote_lease_find(struct session *session, const struct digest *key)
 {
     struct word name = name_of(session, "lease", key);
     redisReply *reply = get(session, &name);
@@ -143,7 +144,7 @@ enum lease team_lease_find(struct session *session, const struct digest *key)
     return is_ours ? LEASE_OURS : LEASE_THEIRS;
 }
 
-enum lease team_lease_take(struct session *session, const struct digest *key)
+enum lease remote_lease_take(struct session *session, const struct digest *key)
 {
     struct word name = name_of(session, "lease", key), life = milliseconds(LEASE_SECONDS);
     struct digest_name holder = holder_name(session);
@@ -151,18 +152,18 @@ enum lease team_lease_take(struct session *session, const struct digest *key)
               WORDS(bytes_of("SET"), TEXT(name), TEXT(holder), bytes_of("NX"), bytes_of("PX"),
                     TEXT(life))))
         return LEASE_TAKEN;
-    return team_lease_find(session, key);
+    return remote_lease_find(session, key);
 }
 
-void team_lease_renew(struct session *session, const struct digest *key)
+void remote_lease_renew(struct session *session, const struct digest *key)
 {
-    if (team_lease_find(session, key) == LEASE_OURS)
+    if (remote_lease_find(session, key) == LEASE_OURS)
         prolong(session, "lease", key, LEASE_SECONDS);
 }
 
-void team_lease_end(struct session *session, const struct digest *key)
+void remote_lease_end(struct session *session, const struct digest *key)
 {
     struct word name = name_of(session, "lease", key);
-    if (team_lease_find(session, key) == LEASE_OURS)
+    if (remote_lease_find(session, key) == LEASE_OURS)
         order(session, ACCESS_OPTIONAL, WORDS(bytes_of("DEL"), TEXT(name)));
 }

@@ -5,33 +5,33 @@
  *   NS:entries:DEVICE   the channel on which KEY is announced; DEVICE is its identity's digest
  *
  * The braces put an entry and its lease on one node of a cluster. */
-#ifndef REMOTE_TEAM_H
-#define REMOTE_TEAM_H
+#ifndef REMOTE_REMOTE_H
+#define REMOTE_REMOTE_H
 
 #include "cache/format/entry.h"
 #include "remote/session.h"
 
-enum team_find {
-    TEAM_FOUND,
-    TEAM_ABSENT, /* or the session has failed */
-    TEAM_FOREIGN,
-    TEAM_FALSE
+enum remote_find {
+    REMOTE_FOUND,
+    REMOTE_ABSENT, /* or the session has failed */
+    REMOTE_FOREIGN,
+    REMOTE_INVALID
 };
 
 /* Fills an empty `file` with an authentic, sound entry for `key`, which `entry` then points into.
  */
-enum team_find team_fetch(struct session *session, const struct digest *key, struct buffer *file,
-                          struct entry *entry);
+enum remote_find remote_fetch(struct session *session, const struct digest *key,
+                              struct buffer *file, struct entry *entry);
 
 /* For the last two finds. */
-const char *team_fault(enum team_find find);
+const char *remote_fault(enum remote_find find);
 
 /* Stores an entry and announces it. Returns whether it was stored. */
-bool team_upload(struct session *session, const struct digest *key, struct bytes file,
-                 const struct entry *entry);
+bool remote_upload(struct session *session, const struct digest *key, struct bytes file,
+                   const struct entry *entry);
 
 /* Puts an entry's expiry off. */
-void team_renew(struct session *session, const struct digest *key);
+void remote_renew(struct session *session, const struct digest *key);
 
 /* A lease only saves work, so its steps need not be atomic. */
 #define LEASE_SECONDS 5
@@ -43,13 +43,13 @@ enum lease {
     LEASE_NONE /* nobody has it, and it was not taken */
 };
 
-enum lease team_lease_find(struct session *session, const struct digest *key);
+enum lease remote_lease_find(struct session *session, const struct digest *key);
 
 /* The same, but one that is free is taken. */
-enum lease team_lease_take(struct session *session, const struct digest *key);
+enum lease remote_lease_take(struct session *session, const struct digest *key);
 
 /* These do nothing to another's lease. */
-void team_lease_renew(struct session *session, const struct digest *key);
-void team_lease_end(struct session *session, const struct digest *key);
+void remote_lease_renew(struct session *session, const struct digest *key);
+void remote_lease_end(struct session *session, const struct digest *key);
 
 #endif
