@@ -8,11 +8,11 @@
 #include "layer/program.h"
 #include "layer/report.h"
 
-static bool add_headers(const struct call *call, struct buffer *parts)
+static bool add_headers(const struct build_call *call, struct buffer *parts)
 {
     bool known = !call->input_count == !call->inputs && !call->inputs == !call->header_names;
     for (size_t i = 0; known && i < call->input_count; i++) {
-        struct program *header = program_use(call->inputs[i]);
+        struct tracked_program *header = program_use(call->inputs[i]);
         known = header && header->source.size && !header->is_il && call->header_names[i];
         if (known)
             request_add_header(parts, bytes_of(call->header_names[i]),
@@ -23,66 +23,69 @@ static bool add_headers(const struct call *call, struct buffer *parts)
 }
 
 /* NULL if the driver does not describe the devices. */
-static struct twin *describe_call(const struct program *program, const struct call *call,
-                                  const struct buffer *devices, bool *knows_headers)
+static struct cached_build *describe_call(const struct tracked_program *program,
+                                          const struct build_call *call,
+                                          const struct buffer *devices, bool *knows_headers)
 {
-    struct twin *twin = twin_prepare(program->context, devices, call->step, call->options);
-    if (!twin)
+    struct cached_build *cached =
+        cached_build_prepare(program->context, devices, call->step, call->options);
+    if (!cached)
         return NULL;
-    twin->request.is_il = program->is_il;
-    twin->request.source = buffer_bytes(&program->source);
-    twin->parts.failed = program->constants.failed;
-    buffer_add(&twin->parts, buffer_bytes(&program->constants));
-    *knows_headers = add_headers(call, &twin->parts);
-    twin->request.parts = buffer_bytes(&twin->parts);
-    return twin;
+    cached->request.is_il = program->is_il;
+    cached->request.source = buffer_bytes(&program->source);
+    cached->parts.failed = program->constants.failed;
+    buffer_add(&cached->parts, buffer_bytes(&program->constants));
+    *knows_headers = add_headers(call, &cached->parts);
+    cached->request.parts = buffer_bytes(&cached->parts);
+    return cached;
 }
 
 /* Takes over the twin. Returns why the cache was not asked, or NULL if the call is done. */
-static const char *try_cache(struct program *program, struct call *call, struct twin *twin)
+static const char *try_cache(struct tracked_program *program, struct build_call *call,
+                             struct cached_build *cached)
 {
     struct given_handles given = call_as_given(call);
-    twin_run(twin, &given);
-    if (twin_stands_in(twin)) {
-        call_spare(call);
+    cached_build_run(cached, &given);
+    if (cached_build_is_hit(cached)) {
+        call_skip(call);
     } else if (call->is_made) {
-        twin_forget_program(twin);
+        cached_build_forget_program(cached);
     } else {
-        twin_leave(twin);
+        cached_build_release(cached);
         return "out of memory";
     }
-    program_set_twin(program, twin);
-    program->has_past = true;
+    program_set_cached_build(program, cached);
+    program->was_built = true;
     return NULL;
 }
 
 /* With `described`, the driver's own cache cannot give stale code. The program's twin stays if the
  * driver did not even begin. */
-static void leave_to_driver(struct program *program, struct call *call,
-                            const struct twin *described, const char *reason)
+static void leave_to_driver(struct tracked_program *program, struct build_call *call,
+                            const struct cached_build *described, const char *reason)
 {
     double start = clock_now();
     struct given_handles given = call_as_given(call);
     if (described)
-        twin_compile(described, &given);
+        cached_build_compile(described, &given);
     if (!call->is_made)
         call_make(call);
     if (call->status != CL_INVALID_VALUE && call->status != CL_INVALID_DEVICE &&
         call->status != CL_INVALID_OPERATION) {
-        program_set_twin(program, NULL);
-        program->has_past = true;
+        program_set_cached_build(program, NULL);
+        program->was_built = true;
     }
-    report_passed(reason, start);
+    report_bypass(reason, start);
 }
 
 /* A driver must refuse a program that has kernels, but sees only the twin's: so that is asked. */
-static bool is_refused_for_kernels(struct program *program, struct call *call)
+static bool is_refused_for_kernels(struct tracked_program *program, struct build_call *call)
 {
-    struct twin *twin = program_twin(program);
+    struct cached_build *cached = program_cache_hit(program);
     bool is_refused = false;
-    if (twin) {
-        struct call trial = *call;
-        trial.program = twin->built.program;
+    if (cached) {
+        struct build_call trial = *call;
+        trial.program = cached->built.program;
         call_make(&trial);
         is_refused = trial.status != CL_SUCCESS;
         if (is_refused) {
@@ -91,27 +94,27 @@ static bool is_refused_for_kernels(struct program *program, struct call *call)
             call->callback_program = call->program;
         }
     }
-    twin_leave(twin);
+    cached_build_release(cached);
     return is_refused;
 }
 
-static const char *reason_to_pass(const struct program *program, enum call_reach reach,
-                                  const struct twin *twin, bool knows_headers)
+static const char *reason_to_bypass(const struct tracked_program *program, enum call_scope scope,
+                                    const struct cached_build *cached, bool knows_headers)
 {
-    if (reach == CALL_IRREGULAR)
+    if (scope == CALL_IRREGULAR)
         return "its arguments are irregular";
     /* What comes of a rebuild depends on the builds before it, which are in no key: given no
      * options, Intel's CPU runtime uses the last ones again. */
-    if (program->has_past)
+    if (program->was_built)
         return "the program has been built before";
-    if (reach == CALL_SOME_DEVICES)
+    if (scope == CALL_SOME_DEVICES)
         return "it is for only some of the program's devices";
-    if (!twin)
+    if (!cached)
         return "the driver does not describe its devices";
     return knows_headers ? NULL : "a header is no program made from source";
 }
 
-static void decide(struct program *program, struct call *call)
+static void decide(struct tracked_program *program, struct build_call *call)
 {
     bool has_kernels = atomic_load(&program->kernels) > 0;
     if (has_kernels && program->source.size && is_refused_for_kernels(program, call))
@@ -122,29 +125,29 @@ static void decide(struct program *program, struct call *call)
     }
     struct buffer devices = {0};
     query_program_array(&next, program->handle, CL_PROGRAM_DEVICES, &devices);
-    enum call_reach reach = call_reach(call, &devices);
+    enum call_scope scope = call_scope(call, &devices);
     bool knows_headers = false;
-    struct twin *twin =
-        reach == CALL_IRREGULAR ? NULL : describe_call(program, call, &devices, &knows_headers);
-    const char *reason = reason_to_pass(program, reach, twin, knows_headers);
-    if (reach != CALL_IRREGULAR && program->has_past)
-        program_make_real(program);
+    struct cached_build *cached =
+        scope == CALL_IRREGULAR ? NULL : describe_call(program, call, &devices, &knows_headers);
+    const char *reason = reason_to_bypass(program, scope, cached, knows_headers);
+    if (scope != CALL_IRREGULAR && program->was_built)
+        program_run_skipped_build(program);
     if (!reason)
-        reason = try_cache(program, call, twin_use(twin));
+        reason = try_cache(program, call, cached_build_retain(cached));
     if (reason)
-        leave_to_driver(program, call, twin, reason);
-    twin_leave(twin);
+        leave_to_driver(program, call, cached, reason);
+    cached_build_release(cached);
     buffer_free(&devices);
 }
 
-static cl_int carry_out(struct call *call)
+static cl_int handle_call(struct build_call *call)
 {
-    struct program *program = program_use(call->program);
+    struct tracked_program *program = program_use(call->program);
     if (!program) {
         double start = clock_now();
         call_forward(call);
         if (!layer_stands_aside())
-            report_passed(NULL, start);
+            report_bypass(NULL, start);
         return call->status;
     }
     pthread_mutex_lock(&program->building);
@@ -158,13 +161,13 @@ static cl_int CL_API_CALL build(cl_program program, cl_uint device_count,
                                 const cl_device_id *devices, const char *options,
                                 call_notify *notify, void *user_data)
 {
-    return carry_out(&(struct call){.step = STEP_BUILD,
-                                    .program = program,
-                                    .device_count = device_count,
-                                    .devices = devices,
-                                    .options = options,
-                                    .notify = notify,
-                                    .user_data = user_data});
+    return handle_call(&(struct build_call){.step = STEP_BUILD,
+                                            .program = program,
+                                            .device_count = device_count,
+                                            .devices = devices,
+                                            .options = options,
+                                            .notify = notify,
+                                            .user_data = user_data});
 }
 
 static cl_int CL_API_CALL compile(cl_program program, cl_uint device_count,
@@ -172,16 +175,16 @@ static cl_int CL_API_CALL compile(cl_program program, cl_uint device_count,
                                   cl_uint header_count, const cl_program *headers,
                                   const char **header_names, call_notify *notify, void *user_data)
 {
-    return carry_out(&(struct call){.step = STEP_COMPILE,
-                                    .program = program,
-                                    .device_count = device_count,
-                                    .devices = devices,
-                                    .options = options,
-                                    .input_count = header_count,
-                                    .inputs = headers,
-                                    .header_names = header_names,
-                                    .notify = notify,
-                                    .user_data = user_data});
+    return handle_call(&(struct build_call){.step = STEP_COMPILE,
+                                            .program = program,
+                                            .device_count = device_count,
+                                            .devices = devices,
+                                            .options = options,
+                                            .input_count = header_count,
+                                            .inputs = headers,
+                                            .header_names = header_names,
+                                            .notify = notify,
+                                            .user_data = user_data});
 }
 
 void build_install(cl_icd_dispatch *table)

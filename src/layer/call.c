@@ -10,10 +10,10 @@
  * ended the call. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t called_back = PTHREAD_COND_INITIALIZER;
-static struct call *waiting;
+static struct build_call *waiting;
 static uintptr_t last_ticket;
 
-static void hand_over(struct call *call, call_notify *notify, void *user_data)
+static void call_driver(struct build_call *call, call_notify *notify, void *user_data)
 {
     call->is_made = true;
     if (call->step == STEP_BUILD)
@@ -29,14 +29,14 @@ static void hand_over(struct call *call, call_notify *notify, void *user_data)
                                call->input_count, call->inputs, notify, user_data, &call->status);
 }
 
-void call_forward(struct call *call)
+void call_forward(struct build_call *call)
 {
-    hand_over(call, call->notify, call->user_data);
+    call_driver(call, call->notify, call->user_data);
 }
 
 static void CL_CALLBACK note_callback(cl_program program, void *ticket)
 {
-    struct call *call;
+    struct build_call *call;
     pthread_mutex_lock(&mutex);
     DL_SEARCH_SCALAR(waiting, call, ticket, (uintptr_t)ticket);
     if (call) {
@@ -47,7 +47,7 @@ static void CL_CALLBACK note_callback(cl_program program, void *ticket)
     pthread_mutex_unlock(&mutex);
 }
 
-void call_make(struct call *call)
+void call_make(struct build_call *call)
 {
     call->owes_callback = false;
     if (!call->notify) {
@@ -59,7 +59,7 @@ void call_make(struct call *call)
     DL_APPEND(waiting, call);
     pthread_mutex_unlock(&mutex);
 
-    hand_over(call, note_callback, (void *)call->ticket); /* NOLINT(performance-no-int-to-ptr) */
+    call_driver(call, note_callback, (void *)call->ticket); /* NOLINT(performance-no-int-to-ptr) */
 
     pthread_mutex_lock(&mutex);
     while (call->status == CL_SUCCESS && !call->owes_callback)
@@ -72,7 +72,7 @@ void call_make(struct call *call)
 static cl_int make_for_cache(void *data, const struct backend *backend, const char *options,
                              cl_program *program)
 {
-    struct call *call = data;
+    struct build_call *call = data;
     const char *own_options = call->options;
     call->options = options ? options : own_options;
     call_make(call);
@@ -89,19 +89,19 @@ static cl_int make_for_cache(void *data, const struct backend *backend, const ch
     return call->status;
 }
 
-struct given_handles call_as_given(struct call *call)
+struct given_handles call_as_given(struct build_call *call)
 {
     return (struct given_handles){.call = make_for_cache, .call_data = call};
 }
 
-void call_spare(struct call *call)
+void call_skip(struct build_call *call)
 {
     call->status = CL_SUCCESS;
     call->owes_callback = call->notify != NULL;
     call->callback_program = call->program;
 }
 
-cl_int call_finish(const struct call *call)
+cl_int call_finish(const struct build_call *call)
 {
     if (call->owes_callback)
         call->notify(call->callback_program, call->user_data);
@@ -116,7 +116,7 @@ static bool is_among(cl_device_id device, const cl_device_id *devices, size_t co
     return false;
 }
 
-enum call_reach call_reach(const struct call *call, const struct buffer *devices)
+enum call_scope call_scope(const struct build_call *call, const struct buffer *devices)
 {
     size_t count = BUFFER_COUNT(devices, cl_device_id);
     if (!call->devices != !call->device_count || (call->user_data && !call->notify))

@@ -7,7 +7,7 @@
 
 typedef void CL_CALLBACK call_notify(cl_program program, void *user_data);
 
-struct call {
+struct build_call {
     enum request_step step;
     cl_program program; /* for a link, its result */
     cl_context context; /* of a link */
@@ -25,32 +25,32 @@ struct call {
     cl_int status;
     bool owes_callback;
     cl_program callback_program;
-    struct call *prev, *next; /* while it awaits the driver's callback */
+    struct build_call *prev, *next; /* while it awaits the driver's callback */
     uintptr_t ticket;
 };
 
 /* Hands the call over as it is, callback included. */
-void call_forward(struct call *call);
+void call_forward(struct build_call *call);
 
 /* Makes the call and waits for its end, but keeps the callback for call_finish(). */
-void call_make(struct call *call);
+void call_make(struct build_call *call);
 
 /* For build_run(), which makes the call if it has no entry. */
-struct given_handles call_as_given(struct call *call);
+struct given_handles call_as_given(struct build_call *call);
 
 /* In place of call_make(), after a hit. */
-void call_spare(struct call *call);
+void call_skip(struct build_call *call);
 
 /* Gives the application the callback that it is owed. No lock may be held. */
-cl_int call_finish(const struct call *call);
+cl_int call_finish(const struct build_call *call);
 
-enum call_reach {
+enum call_scope {
     CALL_ALL_DEVICES,
     CALL_SOME_DEVICES,
     CALL_IRREGULAR /* the arguments are wrong, or name devices that are not in the list */
 };
 
 /* `devices` holds the cl_device_id values of the program or context. */
-enum call_reach call_reach(const struct call *call, const struct buffer *devices);
+enum call_scope call_scope(const struct build_call *call, const struct buffer *devices);
 
 #endif

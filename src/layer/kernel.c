@@ -12,12 +12,12 @@
 #include <stdlib.h>
 
 struct origin {
-    struct program *program;
-    struct twin *twin;      /* NULL if the driver built the program */
-    struct bytes signature; /* in the twin */
+    struct tracked_program *program;
+    struct cached_build *cached; /* NULL if the driver built the program */
+    struct bytes signature;      /* in the twin */
 };
 
-struct kernel {
+struct tracked_kernel {
     UT_hash_handle hh;
     cl_kernel handle;
     size_t references;
@@ -25,12 +25,12 @@ struct kernel {
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct kernel *kernels;
+static struct tracked_kernel *kernels;
 
 /* Valid while the caller holds the kernel. All zeros if that is not followed. */
 static struct origin origin_of(cl_kernel handle)
 {
-    const struct kernel *kernel;
+    const struct tracked_kernel *kernel;
     pthread_mutex_lock(&mutex);
     HASH_FIND_PTR(kernels, &handle, kernel);
     struct origin origin = kernel ? kernel->origin : (struct origin){0};
@@ -40,7 +40,7 @@ static struct origin origin_of(cl_kernel handle)
 
 static void origin_close(struct origin origin)
 {
-    twin_leave(origin.twin);
+    cached_build_release(origin.cached);
     program_leave(origin.program);
 }
 
@@ -48,27 +48,27 @@ static void origin_close(struct origin origin)
 static struct origin origin_open(cl_program handle)
 {
     struct origin origin = {.program = program_use(handle)};
-    origin.twin = program_twin(origin.program);
-    if (origin.twin && origin.twin->request.step != STEP_LINK &&
-        !request_is_executable(&origin.twin->request)) {
-        twin_leave(origin.twin);
-        program_lock_and_make_real(origin.program);
-        origin.twin = NULL;
+    origin.cached = program_cache_hit(origin.program);
+    if (origin.cached && origin.cached->request.step != STEP_LINK &&
+        !request_is_executable(&origin.cached->request)) {
+        cached_build_release(origin.cached);
+        program_lock_and_run_skipped_build(origin.program);
+        origin.cached = NULL;
     }
     return origin;
 }
 
-static struct bytes find_signature(const struct twin *twin, cl_kernel handle)
+static struct bytes find_signature(const struct cached_build *cached, cl_kernel handle)
 {
     struct buffer name = {0};
     query_kernel_text(&next, handle, CL_KERNEL_FUNCTION_NAME, &name);
     struct bytes signature =
-        signature_find_kernel(buffer_bytes(&twin->built.signatures), buffer_text(&name));
+        signature_find_kernel(buffer_bytes(&cached->built.signatures), buffer_text(&name));
     buffer_free(&name);
     return signature;
 }
 
-static void destroy(struct kernel *kernel)
+static void destroy(struct tracked_kernel *kernel)
 {
     atomic_fetch_sub(&kernel->origin.program->kernels, 1);
     origin_close(kernel->origin);
@@ -76,16 +76,16 @@ static void destroy(struct kernel *kernel)
 }
 
 /* Without memory the kernel still works, though it shows its twin. */
-static void follow(cl_kernel handle, struct origin origin)
+static void track(cl_kernel handle, struct origin origin)
 {
-    struct kernel *kernel = handle && origin.program ? malloc(sizeof *kernel) : NULL;
+    struct tracked_kernel *kernel = handle && origin.program ? malloc(sizeof *kernel) : NULL;
     if (!kernel)
         return;
-    *kernel = (struct kernel){
+    *kernel = (struct tracked_kernel){
         .handle = handle,
         .references = 1,
-        .origin = {program_use(origin.program->handle), twin_use(origin.twin),
-                   origin.twin ? find_signature(origin.twin, handle) : bytes_of("")}};
+        .origin = {program_use(origin.program->handle), cached_build_retain(origin.cached),
+                   origin.cached ? find_signature(origin.cached, handle) : bytes_of("")}};
     atomic_fetch_add(&origin.program->kernels, 1);
     pthread_mutex_lock(&mutex);
     HASH_ADD_PTR(kernels, handle, kernel);
@@ -97,11 +97,11 @@ static void follow(cl_kernel handle, struct origin origin)
 
 /* A link cannot be made real. PoCL takes a library that it has linked for a program with no
  * kernels, but one that it has loaded for unbuilt. */
-static bool is_empty_library(const struct twin *twin)
+static bool is_empty_library(const struct cached_build *cached)
 {
     struct answer answer;
-    return twin && !request_is_executable(&twin->request) &&
-           answer_find(buffer_bytes(&twin->built.signatures), CL_PROGRAM_NUM_KERNELS, &answer) &&
+    return cached && !request_is_executable(&cached->request) &&
+           answer_find(buffer_bytes(&cached->built.signatures), CL_PROGRAM_NUM_KERNELS, &answer) &&
            !answer.status;
 }
 
@@ -109,39 +109,39 @@ static cl_kernel CL_API_CALL create(cl_program program, const char *name, cl_int
 {
     struct origin origin = origin_open(program);
     cl_kernel kernel =
-        next.clCreateKernel(origin.twin ? origin.twin->built.program : program, name, status);
-    if (status && *status == CL_INVALID_PROGRAM_EXECUTABLE && is_empty_library(origin.twin))
+        next.clCreateKernel(origin.cached ? origin.cached->built.program : program, name, status);
+    if (status && *status == CL_INVALID_PROGRAM_EXECUTABLE && is_empty_library(origin.cached))
         *status = CL_INVALID_KERNEL_NAME;
-    follow(kernel, origin);
+    track(kernel, origin);
     origin_close(origin);
     return kernel;
 }
 
 /* Signatures lie in the order that the driver gave when it compiled; a binary may have another. */
-static int compare_places(const void *a, const void *b)
+static int compare_signature_order(const void *a, const void *b)
 {
     uintptr_t first = (uintptr_t)origin_of(*(const cl_kernel *)a).signature.data;
     uintptr_t second = (uintptr_t)origin_of(*(const cl_kernel *)b).signature.data;
     return (first > second) - (first < second);
 }
 
-static cl_int CL_API_CALL create_all(cl_program program, cl_uint room, cl_kernel *made,
+static cl_int CL_API_CALL create_all(cl_program program, cl_uint capacity, cl_kernel *made,
                                      cl_uint *count)
 {
     struct origin origin = origin_open(program);
     cl_uint own_count = 0;
     count = count ? count : &own_count;
     cl_int status = next.clCreateKernelsInProgram(
-        origin.twin ? origin.twin->built.program : program, room, made, count);
-    if (status == CL_INVALID_PROGRAM_EXECUTABLE && is_empty_library(origin.twin)) {
+        origin.cached ? origin.cached->built.program : program, capacity, made, count);
+    if (status == CL_INVALID_PROGRAM_EXECUTABLE && is_empty_library(origin.cached)) {
         status = CL_SUCCESS;
         *count = 0;
     }
-    if (!status && made && *count <= room) {
+    if (!status && made && *count <= capacity) {
         for (size_t i = 0; i < *count; i++)
-            follow(made[i], origin);
-        if (origin.twin)
-            qsort(made, *count, sizeof *made, compare_places);
+            track(made[i], origin);
+        if (origin.cached)
+            qsort(made, *count, sizeof *made, compare_signature_order);
     }
     origin_close(origin);
     return status;
@@ -150,14 +150,14 @@ static cl_int CL_API_CALL create_all(cl_program program, cl_uint room, cl_kernel
 static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *status)
 {
     cl_kernel kernel = next.clCloneKernel(original, status);
-    follow(kernel, origin_of(original));
+    track(kernel, origin_of(original));
     return kernel;
 }
 
 static cl_int CL_API_CALL retain(cl_kernel handle)
 {
     cl_int status = next.clRetainKernel(handle);
-    struct kernel *kernel;
+    struct tracked_kernel *kernel;
     pthread_mutex_lock(&mutex);
     HASH_FIND_PTR(kernels, &handle, kernel);
     if (kernel && !status)
@@ -169,62 +169,64 @@ static cl_int CL_API_CALL retain(cl_kernel handle)
 /* The table forgets the address before the driver can give it out again. */
 static cl_int CL_API_CALL release(cl_kernel handle)
 {
-    struct kernel *kernel;
+    struct tracked_kernel *kernel;
     pthread_mutex_lock(&mutex);
     HASH_FIND_PTR(kernels, &handle, kernel);
-    bool is_over = kernel && --kernel->references == 0;
-    if (is_over)
+    bool is_unused = kernel && --kernel->references == 0;
+    if (is_unused)
         HASH_DEL(kernels, kernel);
     pthread_mutex_unlock(&mutex);
     cl_int status = next.clReleaseKernel(handle);
-    if (is_over)
+    if (is_unused)
         destroy(kernel);
     return status;
 }
 
-static cl_int CL_API_CALL describe(cl_kernel kernel, cl_kernel_info name, size_t room, void *value,
-                                   size_t *size)
+static cl_int CL_API_CALL describe(cl_kernel kernel, cl_kernel_info name, size_t capacity,
+                                   void *value, size_t *size)
 {
     struct origin origin = {0};
     if (name == CL_KERNEL_PROGRAM || name == CL_KERNEL_ATTRIBUTES)
         origin = origin_of(kernel);
-    struct reply reply = {room, value, size};
+    struct reply reply = {capacity, value, size};
     struct bytes attributes = fields_find(origin.signature, CL_KERNEL_ATTRIBUTES);
-    if (origin.twin && name == CL_KERNEL_PROGRAM)
+    if (origin.cached && name == CL_KERNEL_PROGRAM)
         return reply_with(reply, &origin.program->handle, sizeof(cl_program));
     if (attributes.size)
         return reply_with(reply, attributes.data, attributes.size);
-    return next.clGetKernelInfo(kernel, name, room, value, size);
+    return next.clGetKernelInfo(kernel, name, capacity, value, size);
 }
 
 static bool find_answer(struct origin origin, const struct target *target, cl_uint query,
                         struct answer *answer)
 {
-    return origin.twin &&
-           answer_find_for_kernel(buffer_bytes(&origin.twin->built.signatures),
+    return origin.cached &&
+           answer_find_for_kernel(buffer_bytes(&origin.cached->built.signatures),
                                   signature_text(origin.signature, CL_KERNEL_FUNCTION_NAME), target,
                                   query, answer);
 }
 
 static cl_int CL_API_CALL describe_work_group(cl_kernel kernel, cl_device_id device,
-                                              cl_kernel_work_group_info name, size_t room,
+                                              cl_kernel_work_group_info name, size_t capacity,
                                               void *value, size_t *size)
 {
-    cl_int status = next.clGetKernelWorkGroupInfo(kernel, device, name, room, value, size);
+    cl_int status = next.clGetKernelWorkGroupInfo(kernel, device, name, capacity, value, size);
     if (status || name != CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
         return status;
     struct origin origin = origin_of(kernel);
     struct answer answer;
-    if (origin.twin &&
-        find_answer(origin, &origin.twin->targets[twin_nearest_place(origin.twin, device)], name,
-                    &answer) &&
+    if (origin.cached &&
+        find_answer(origin,
+                    &origin.cached->targets[cached_build_nearest_index(origin.cached, device)],
+                    name, &answer) &&
         !answer.status)
-        return reply_with((struct reply){room, value, size}, answer.value.data, answer.value.size);
+        return reply_with((struct reply){capacity, value, size}, answer.value.data,
+                          answer.value.size);
     return status;
 }
 
 static cl_int CL_API_CALL describe_parameter(cl_kernel kernel, cl_uint index,
-                                             cl_kernel_arg_info name, size_t room, void *value,
+                                             cl_kernel_arg_info name, size_t capacity, void *value,
                                              size_t *size)
 {
     struct origin origin = origin_of(kernel);
@@ -239,9 +241,9 @@ static cl_int CL_API_CALL describe_parameter(cl_kernel kernel, cl_uint index,
     if (wrong)
         return find_answer(origin, NULL, wrong, &refusal)
                    ? refusal.status
-                   : next.clGetKernelArgInfo(kernel, index, name, room, value, size);
+                   : next.clGetKernelArgInfo(kernel, index, name, capacity, value, size);
 
-    struct reply reply = {room, value, size};
+    struct reply reply = {capacity, value, size};
     struct bytes answer = fields_find(parameter, name);
     if (!answer.size)
         return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
@@ -255,9 +257,9 @@ static cl_int CL_API_CALL describe_parameter(cl_kernel kernel, cl_uint index,
 
 void kernel_forget_all(void)
 {
-    struct kernel *kernel = kernels;
+    struct tracked_kernel *kernel = kernels;
     HASH_CLEAR(hh, kernels);
-    for (struct kernel *following; kernel; kernel = following) {
+    for (struct tracked_kernel *following; kernel; kernel = following) {
         following = kernel->hh.next;
         destroy(kernel);
     }

@@ -11,26 +11,27 @@
 #include <stdlib.h>
 
 struct inputs {
-    struct call *call;
+    struct build_call *call;
     size_t count;
-    const cl_program *given; /* the application's */
-    cl_program *handles;     /* as the driver must see them */
-    struct twin **twins;     /* NULL for those that the driver has built itself */
+    const cl_program *given;          /* the application's */
+    cl_program *handles;              /* as the driver must see them */
+    struct cached_build **cache_hits; /* NULL for those that the driver has built itself */
 };
 
-static bool inputs_open(struct inputs *inputs, struct call *call)
+static bool inputs_open(struct inputs *inputs, struct build_call *call)
 {
     inputs->call = call;
     inputs->given = call->inputs;
     inputs->handles = calloc(call->input_count, sizeof *inputs->handles);
-    inputs->twins = calloc(call->input_count, sizeof(struct twin *));
-    if (!inputs->handles || !inputs->twins)
+    inputs->cache_hits = calloc(call->input_count, sizeof(struct cached_build *));
+    if (!inputs->handles || !inputs->cache_hits)
         return false;
     inputs->count = call->input_count;
     for (size_t i = 0; i < inputs->count; i++) {
-        struct program *program = program_use(call->inputs[i]);
-        inputs->twins[i] = program_twin(program);
-        inputs->handles[i] = inputs->twins[i] ? inputs->twins[i]->built.program : call->inputs[i];
+        struct tracked_program *program = program_use(call->inputs[i]);
+        inputs->cache_hits[i] = program_cache_hit(program);
+        inputs->handles[i] =
+            inputs->cache_hits[i] ? inputs->cache_hits[i]->built.program : call->inputs[i];
         program_leave(program);
     }
     return true;
@@ -39,24 +40,25 @@ static bool inputs_open(struct inputs *inputs, struct call *call)
 static void inputs_close(struct inputs *inputs)
 {
     for (size_t i = 0; i < inputs->count; i++)
-        twin_leave(inputs->twins[i]);
-    free(inputs->twins);
+        cached_build_release(inputs->cache_hits[i]);
+    free(inputs->cache_hits);
     free(inputs->handles);
 }
 
 /* The driver is about to link. Where it would make less of a loaded object than of its own, that is
  * compiled after all; but not if it might now come out as other code than the key has. */
-static void inputs_make_real(const struct inputs *inputs)
+static void inputs_run_skipped_builds(const struct inputs *inputs)
 {
     for (size_t i = 0; i < inputs->count; i++) {
-        const struct twin *twin = inputs->twins[i];
-        if (!twin || twin->request.step != STEP_COMPILE || twin->request.is_il ||
-            !backend_driver(&twin->backend)->objects_may_forget || !twin_is_current(twin))
+        const struct cached_build *cached = inputs->cache_hits[i];
+        if (!cached || cached->request.step != STEP_COMPILE || cached->request.is_il ||
+            !backend_driver(&cached->backend)->objects_may_forget ||
+            !cached_build_is_current(cached))
             continue;
-        struct program *program = program_use(inputs->given[i]);
-        program_lock_and_make_real(program);
+        struct tracked_program *program = program_use(inputs->given[i]);
+        program_lock_and_run_skipped_build(program);
         program_leave(program);
-        if (twin_is_current(twin))
+        if (cached_build_is_current(cached))
             inputs->handles[i] = inputs->given[i];
     }
 }
@@ -65,22 +67,24 @@ static cl_int link_for_cache(void *data, const struct backend *backend, const ch
                              cl_program *program)
 {
     const struct inputs *inputs = data;
-    inputs_make_real(inputs);
+    inputs_run_skipped_builds(inputs);
     return call_as_given(inputs->call).call(inputs->call, backend, options, program);
 }
 
-static bool add_input(struct twin *link, size_t place, cl_program handle, const struct twin *twin)
+static bool add_input(struct cached_build *link, size_t index, cl_program handle,
+                      const struct cached_build *cached)
 {
-    const struct target *target = &link->targets[place];
+    const struct target *target = &link->targets[index];
     struct buffer binary = {0};
     struct error ignored = {0};
     cl_context context = NULL;
     next.clGetProgramInfo(handle, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);
     bool added =
         context == link->backend.context && query_awaits_a_link(&next, handle, target->device) &&
-        (twin ? twin_binary(twin, twin_place(twin, target->device), &binary)
-              : !compiler_export(&link->backend, handle, target->device, &binary, &ignored));
-    if (added && !backend_repeats_identity(&link->backend, place))
+        (cached ? cached_build_binary(cached, cached_build_device_index(cached, target->device),
+                                      &binary)
+                : !compiler_export(&link->backend, handle, target->device, &binary, &ignored));
+    if (added && !backend_repeats_identity(&link->backend, index))
         request_add_input(&link->parts, &target->identity_digest, buffer_bytes(&binary));
     error_clear(&ignored);
     buffer_free(&binary);
@@ -88,45 +92,46 @@ static bool add_input(struct twin *link, size_t place, cl_program handle, const 
 }
 
 /* Returns whether the call is done. Takes over the twin. */
-static bool run(struct call *call, struct inputs *inputs, struct twin *twin)
+static bool run(struct build_call *call, struct inputs *inputs, struct cached_build *cached)
 {
     struct given_handles given = {.call = link_for_cache, .call_data = inputs};
-    twin_run(twin, &given);
-    bool is_hit = twin_stands_in(twin);
+    cached_build_run(cached, &given);
+    bool is_hit = cached_build_is_hit(cached);
     if (is_hit)
-        next.clRetainProgram(call->program = twin->built.program);
+        next.clRetainProgram(call->program = cached->built.program);
     else
-        twin_forget_program(twin);
-    bool is_followed = call->program && program_follow_link(call->program, twin);
-    if (!is_followed)
-        twin_leave(twin);
+        cached_build_forget_program(cached);
+    bool is_tracked = call->program && program_track_link(call->program, cached);
+    if (!is_tracked)
+        cached_build_release(cached);
     if (is_hit)
-        call_spare(call);
+        call_skip(call);
     return is_hit || call->is_made;
 }
 
 /* Returns why the cache was not asked, or NULL if the call is done. */
-static const char *try_cache(struct call *call, struct inputs *inputs)
+static const char *try_cache(struct build_call *call, struct inputs *inputs)
 {
     struct buffer devices = {0};
     query_context_array(&next, call->context, CL_CONTEXT_DEVICES, &devices);
-    struct twin *twin = call_reach(call, &devices) == CALL_ALL_DEVICES
-                            ? twin_prepare(call->context, &devices, STEP_LINK, call->options)
-                            : NULL;
+    struct cached_build *cached =
+        call_scope(call, &devices) == CALL_ALL_DEVICES
+            ? cached_build_prepare(call->context, &devices, STEP_LINK, call->options)
+            : NULL;
     buffer_free(&devices);
-    if (!twin)
+    if (!cached)
         return "it is not for just the context's devices";
     bool known = true;
-    for (size_t place = 0; place < twin->backend.target_count; place++)
+    for (size_t index = 0; index < cached->backend.target_count; index++)
         for (size_t i = 0; i < inputs->count && known; i++)
-            known = add_input(twin, place, inputs->handles[i], inputs->twins[i]);
+            known = add_input(cached, index, inputs->handles[i], inputs->cache_hits[i]);
     if (known)
-        return run(call, inputs, twin) ? NULL : "out of memory";
-    twin_leave(twin);
+        return run(call, inputs, cached) ? NULL : "out of memory";
+    cached_build_release(cached);
     return "the driver gives no object for one of its inputs";
 }
 
-static void carry_out(struct call *call)
+static void handle_call(struct build_call *call)
 {
     double start = clock_now();
     struct inputs inputs = {0};
@@ -135,11 +140,11 @@ static void carry_out(struct call *call)
         /* libkiln caches its own links, but their inputs may be the application's. */
         const char *reason = layer_stands_aside() ? NULL : try_cache(call, &inputs);
         if (reason || layer_stands_aside()) {
-            inputs_make_real(&inputs);
+            inputs_run_skipped_builds(&inputs);
             call_make(call);
         }
         if (reason)
-            report_passed(reason, start);
+            report_bypass(reason, start);
     } else {
         call->status = CL_OUT_OF_HOST_MEMORY;
     }
@@ -151,19 +156,19 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint device_co
                                            cl_uint input_count, const cl_program *inputs,
                                            call_notify *notify, void *user_data, cl_int *status)
 {
-    struct call call = {.step = STEP_LINK,
-                        .context = context,
-                        .device_count = device_count,
-                        .devices = devices,
-                        .options = options,
-                        .input_count = input_count,
-                        .inputs = inputs,
-                        .notify = notify,
-                        .user_data = user_data};
+    struct build_call call = {.step = STEP_LINK,
+                              .context = context,
+                              .device_count = device_count,
+                              .devices = devices,
+                              .options = options,
+                              .input_count = input_count,
+                              .inputs = inputs,
+                              .notify = notify,
+                              .user_data = user_data};
     if (!inputs || input_count == 0)
         call_forward(&call);
     else
-        carry_out(&call);
+        handle_call(&call);
     call_finish(&call);
     if (status)
         *status = call.status;

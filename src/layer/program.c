@@ -8,11 +8,11 @@
 #include <string.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct program *programs;
+static struct tracked_program *programs;
 
-static void destroy(struct program *program)
+static void destroy(struct tracked_program *program)
 {
-    twin_leave(program->twin);
+    cached_build_release(program->cached);
     next.clReleaseProgram(program->handle);
     pthread_mutex_destroy(&program->building);
     buffer_free(&program->source);
@@ -21,9 +21,9 @@ static void destroy(struct program *program)
 }
 
 /* Takes over the draft's source, and on success its twin. */
-static bool follow(struct program draft)
+static bool track(struct tracked_program draft)
 {
-    struct program *program = draft.source.failed ? NULL : malloc(sizeof *program);
+    struct tracked_program *program = draft.source.failed ? NULL : malloc(sizeof *program);
     if (!program) {
         buffer_free(&draft.source);
         return false;
@@ -37,21 +37,21 @@ static bool follow(struct program draft)
     bool added = TABLE_ADDED(program);
     pthread_mutex_unlock(&mutex);
     if (!added) {
-        program->twin = NULL;
+        program->cached = NULL;
         destroy(program);
     }
     return added;
 }
 
-bool program_follow_link(cl_program handle, struct twin *twin)
+bool program_track_link(cl_program handle, struct cached_build *cached)
 {
-    return follow(
-        (struct program){.handle = handle, .context = twin->backend.context, .twin = twin});
+    return track((struct tracked_program){
+        .handle = handle, .context = cached->backend.context, .cached = cached});
 }
 
-struct program *program_use(cl_program handle)
+struct tracked_program *program_use(cl_program handle)
 {
-    struct program *program;
+    struct tracked_program *program;
     pthread_mutex_lock(&mutex);
     HASH_FIND_PTR(programs, &handle, program);
     if (program)
@@ -60,63 +60,65 @@ struct program *program_use(cl_program handle)
     return program;
 }
 
-void program_leave(struct program *program)
+void program_leave(struct tracked_program *program)
 {
     if (!program)
         return;
     pthread_mutex_lock(&mutex);
-    bool is_over = --program->users == 0 && program->references == 0;
-    if (is_over) /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table. */
+    bool is_unused = --program->users == 0 && program->references == 0;
+    if (is_unused) /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table. */
         HASH_DEL(programs, program);
     pthread_mutex_unlock(&mutex);
-    if (is_over)
+    if (is_unused)
         destroy(program);
 }
 
-struct twin *program_twin(struct program *program)
+struct cached_build *program_cache_hit(struct tracked_program *program)
 {
     if (!program)
         return NULL;
     pthread_mutex_lock(&mutex);
-    struct twin *twin = twin_stands_in(program->twin) ? twin_use(program->twin) : NULL;
+    struct cached_build *cached =
+        cached_build_is_hit(program->cached) ? cached_build_retain(program->cached) : NULL;
     pthread_mutex_unlock(&mutex);
-    return twin;
+    return cached;
 }
 
-void program_set_twin(struct program *program, struct twin *twin)
+void program_set_cached_build(struct tracked_program *program, struct cached_build *cached)
 {
     pthread_mutex_lock(&mutex);
-    struct twin *old = program->twin;
-    program->twin = twin;
+    struct cached_build *old = program->cached;
+    program->cached = cached;
     pthread_mutex_unlock(&mutex);
-    twin_leave(old);
+    cached_build_release(old);
 }
 
-void program_make_real(struct program *program)
+void program_run_skipped_build(struct tracked_program *program)
 {
-    struct twin *twin = program_twin(program);
-    if (twin && twin->request.step != STEP_LINK) {
-        twin_compile(twin, &(struct given_handles){.program = program->handle,
-                                                   .has_empty_options = twin->has_empty_options});
-        program_set_twin(program, NULL);
+    struct cached_build *cached = program_cache_hit(program);
+    if (cached && cached->request.step != STEP_LINK) {
+        cached_build_compile(
+            cached, &(struct given_handles){.program = program->handle,
+                                            .has_empty_options = cached->has_empty_options});
+        program_set_cached_build(program, NULL);
     }
-    twin_leave(twin);
+    cached_build_release(cached);
 }
 
-void program_lock_and_make_real(struct program *program)
+void program_lock_and_run_skipped_build(struct tracked_program *program)
 {
     pthread_mutex_lock(&program->building);
-    program_make_real(program);
+    program_run_skipped_build(program);
     pthread_mutex_unlock(&program->building);
 }
 
-size_t program_count_twins(cl_context context)
+size_t program_count_hidden(cl_context context)
 {
     size_t count = 0;
     pthread_mutex_lock(&mutex);
-    for (const struct program *program = programs; program; program = program->hh.next)
-        count += program->context == context && twin_stands_in(program->twin) &&
-                 program->twin->built.program != program->handle;
+    for (const struct tracked_program *program = programs; program; program = program->hh.next)
+        count += program->context == context && cached_build_is_hit(program->cached) &&
+                 program->cached->built.program != program->handle;
     pthread_mutex_unlock(&mutex);
     return count;
 }
@@ -140,12 +142,12 @@ static cl_program CL_API_CALL create_with_source(cl_context context, cl_uint cou
                                                  const char **strings, const size_t *lengths,
                                                  cl_int *status)
 {
-    struct program draft = {
+    struct tracked_program draft = {
         .handle = next.clCreateProgramWithSource(context, count, strings, lengths, status),
         .context = context};
     cl_program handle = draft.handle;
     if (handle && !layer_stands_aside() && join_strings(&draft.source, count, strings, lengths))
-        follow(draft);
+        track(draft);
     else
         buffer_free(&draft.source);
     return handle;
@@ -156,9 +158,9 @@ static cl_program CL_API_CALL create_with_il(cl_context context, const void *il,
 {
     cl_program handle = next.clCreateProgramWithIL(context, il, size, status);
     if (handle && !layer_stands_aside() && size <= SOURCE_SIZE_LIMIT) {
-        struct program draft = {.handle = handle, .context = context, .is_il = true};
+        struct tracked_program draft = {.handle = handle, .context = context, .is_il = true};
         buffer_append(&draft.source, il, size);
-        follow(draft);
+        track(draft);
     }
     return handle;
 }
@@ -178,7 +180,7 @@ static void replace_constant(struct buffer *constants, uint32_t id, struct bytes
 static cl_int CL_API_CALL set_constant(cl_program handle, cl_uint id, size_t size,
                                        const void *value)
 {
-    struct program *program = program_use(handle);
+    struct tracked_program *program = program_use(handle);
     if (!program)
         return next.clSetProgramSpecializationConstant(handle, id, size, value);
     pthread_mutex_lock(&program->building);
@@ -193,7 +195,7 @@ static cl_int CL_API_CALL set_constant(cl_program handle, cl_uint id, size_t siz
 static cl_int CL_API_CALL retain(cl_program handle)
 {
     cl_int status = next.clRetainProgram(handle);
-    struct program *program;
+    struct tracked_program *program;
     pthread_mutex_lock(&mutex);
     HASH_FIND_PTR(programs, &handle, program);
     if (program && !status)
@@ -204,7 +206,7 @@ static cl_int CL_API_CALL retain(cl_program handle)
 
 static cl_int CL_API_CALL release(cl_program handle)
 {
-    struct program *program = program_use(handle);
+    struct tracked_program *program = program_use(handle);
     if (!program)
         return next.clReleaseProgram(handle);
     pthread_mutex_lock(&mutex);
@@ -219,9 +221,9 @@ static cl_int CL_API_CALL release(cl_program handle)
 
 void program_forget_all(void)
 {
-    struct program *program = programs;
+    struct tracked_program *program = programs;
     HASH_CLEAR(hh, programs);
-    for (struct program *following; program; program = following) {
+    for (struct tracked_program *following; program; program = following) {
         following = program->hh.next;
         destroy(program);
     }

@@ -18,24 +18,27 @@ static cl_uint count_references(cl_program program)
 
 /* The layer has one reference to the handle and one to the twin. What else the twin has is its
  * kernels', on drivers that count those. */
-static cl_int reply_references(cl_program handle, const struct twin *twin, struct reply reply)
+static cl_int reply_references(cl_program handle, const struct cached_build *cached,
+                               struct reply reply)
 {
     cl_uint count = count_references(handle) - 1;
-    if (twin)
-        count += (twin->built.program == handle ? 0 : count_references(twin->built.program)) - 1;
+    if (cached)
+        count +=
+            (cached->built.program == handle ? 0 : count_references(cached->built.program)) - 1;
     return reply_with(reply, &count, sizeof count);
 }
 
-static cl_int reply_binaries(const struct twin *twin, cl_program_info name, struct reply reply)
+static cl_int reply_binaries(const struct cached_build *cached, cl_program_info name,
+                             struct reply reply)
 {
-    size_t count = twin->backend.target_count;
+    size_t count = cached->backend.target_count;
     size_t size = count * (name == CL_PROGRAM_BINARIES ? sizeof(void *) : sizeof(size_t));
-    if (reply.value && reply.room < size)
+    if (reply.value && reply.capacity < size)
         return CL_INVALID_VALUE;
     bool expanded = true;
     for (size_t i = 0; reply.value && i < count && expanded; i++) {
         struct buffer binary = {0};
-        expanded = twin_binary(twin, i, &binary);
+        expanded = cached_build_binary(cached, i, &binary);
         if (name == CL_PROGRAM_BINARY_SIZES)
             ((size_t *)reply.value)[i] = binary.size;
         else if (expanded && ((void **)reply.value)[i])
@@ -52,8 +55,8 @@ static cl_int reply_answer(struct answer answer, struct reply reply)
     return answer.status ? answer.status : reply_with(reply, answer.value.data, answer.value.size);
 }
 
-static cl_int replay_program(cl_program handle, const struct twin *twin, cl_program_info name,
-                             struct reply reply)
+static cl_int replay_program(cl_program handle, const struct cached_build *cached,
+                             cl_program_info name, struct reply reply)
 {
     struct answer answer;
     switch (name) {
@@ -62,35 +65,36 @@ static cl_int replay_program(cl_program handle, const struct twin *twin, cl_prog
     case CL_PROGRAM_DEVICES:
     case CL_PROGRAM_SOURCE:
     case CL_PROGRAM_IL:
-        return next.clGetProgramInfo(handle, name, reply.room, reply.value, reply.size);
+        return next.clGetProgramInfo(handle, name, reply.capacity, reply.value, reply.size);
     case CL_PROGRAM_BINARY_SIZES:
     case CL_PROGRAM_BINARIES:
-        return reply_binaries(twin, name, reply);
+        return reply_binaries(cached, name, reply);
     case CL_PROGRAM_NUM_KERNELS:
     case CL_PROGRAM_KERNEL_NAMES:
-        if (answer_find(buffer_bytes(&twin->built.signatures), name, &answer))
+        if (answer_find(buffer_bytes(&cached->built.signatures), name, &answer))
             return reply_answer(answer, reply);
         break;
     default:
         break;
     }
-    return next.clGetProgramInfo(twin->built.program, name, reply.room, reply.value, reply.size);
+    return next.clGetProgramInfo(cached->built.program, name, reply.capacity, reply.value,
+                                 reply.size);
 }
 
-static cl_int CL_API_CALL describe_program(cl_program handle, cl_program_info name, size_t room,
+static cl_int CL_API_CALL describe_program(cl_program handle, cl_program_info name, size_t capacity,
                                            void *value, size_t *size)
 {
-    struct program *program = program_use(handle);
-    struct twin *twin = program_twin(program);
-    struct reply reply = {room, value, size};
+    struct tracked_program *program = program_use(handle);
+    struct cached_build *cached = program_cache_hit(program);
+    struct reply reply = {capacity, value, size};
     cl_int status;
     if (program && name == CL_PROGRAM_REFERENCE_COUNT)
-        status = reply_references(handle, twin, reply);
-    else if (twin)
-        status = replay_program(handle, twin, name, reply);
+        status = reply_references(handle, cached, reply);
+    else if (cached)
+        status = replay_program(handle, cached, name, reply);
     else
-        status = next.clGetProgramInfo(handle, name, room, value, size);
-    twin_leave(twin);
+        status = next.clGetProgramInfo(handle, name, capacity, value, size);
+    cached_build_release(cached);
     program_leave(program);
     return status;
 }
@@ -106,75 +110,75 @@ static cl_int reply_text(struct bytes text, struct reply reply)
 }
 
 /* The twin of an executable was built with the same options. Any other was only loaded. */
-static cl_int replay_build(const struct twin *twin, cl_device_id device, cl_program_build_info name,
-                           struct reply reply)
+static cl_int replay_build(const struct cached_build *cached, cl_device_id device,
+                           cl_program_build_info name, struct reply reply)
 {
     static const cl_build_status success = CL_BUILD_SUCCESS;
     /* Whether a sub-device or a stranger will do is the driver's to say. PoCL 3.1 first finds fault
      * with an object that was only loaded. */
-    if (twin_place(twin, device) == twin->backend.target_count) {
+    if (cached_build_device_index(cached, device) == cached->backend.target_count) {
         size_t size = 0;
         cl_int status =
-            next.clGetProgramBuildInfo(twin->built.program, device, name, 0, NULL, &size);
+            next.clGetProgramBuildInfo(cached->built.program, device, name, 0, NULL, &size);
         if (status)
             return status == CL_INVALID_PROGRAM ? CL_INVALID_DEVICE : status;
     }
-    uint32_t place = (uint32_t)twin_nearest_place(twin, device);
+    uint32_t index = (uint32_t)cached_build_nearest_index(cached, device);
     struct answer answer;
     if (name == CL_PROGRAM_BUILD_STATUS)
         return reply_with(reply, &success, sizeof success);
     if (name == CL_PROGRAM_BUILD_LOG)
-        return reply_text(fields_find(buffer_bytes(&twin->built.logs), place), reply);
-    if (name == CL_PROGRAM_BUILD_OPTIONS && twin->has_empty_options)
+        return reply_text(fields_find(buffer_bytes(&cached->built.logs), index), reply);
+    if (name == CL_PROGRAM_BUILD_OPTIONS && cached->has_empty_options)
         return reply_text(bytes_of(""), reply);
-    if (name == CL_PROGRAM_BUILD_OPTIONS && !request_is_executable(&twin->request))
-        return answer_find(buffer_bytes(&twin->built.signatures), name, &answer)
+    if (name == CL_PROGRAM_BUILD_OPTIONS && !request_is_executable(&cached->request))
+        return answer_find(buffer_bytes(&cached->built.signatures), name, &answer)
                    ? reply_answer(answer, reply)
-                   : reply_text(twin->request.options, reply);
-    return next.clGetProgramBuildInfo(twin->built.program, device, name, reply.room, reply.value,
-                                      reply.size);
+                   : reply_text(cached->request.options, reply);
+    return next.clGetProgramBuildInfo(cached->built.program, device, name, reply.capacity,
+                                      reply.value, reply.size);
 }
 
-static cl_int ask_about_build(cl_program handle, const struct twin *twin, cl_device_id device,
-                              cl_program_build_info name, struct reply reply)
+static cl_int ask_about_build(cl_program handle, const struct cached_build *cached,
+                              cl_device_id device, cl_program_build_info name, struct reply reply)
 {
-    return twin ? replay_build(twin, device, name, reply)
-                : next.clGetProgramBuildInfo(handle, device, name, reply.room, reply.value,
-                                             reply.size);
+    return cached ? replay_build(cached, device, name, reply)
+                  : next.clGetProgramBuildInfo(handle, device, name, reply.capacity, reply.value,
+                                               reply.size);
 }
 
 /* As the application gave them. Options without a mark get the driver's very answer. */
-static cl_int reply_options(cl_program handle, const struct twin *twin, cl_device_id device,
-                            struct reply reply)
+static cl_int reply_options(cl_program handle, const struct cached_build *cached,
+                            cl_device_id device, struct reply reply)
 {
     const cl_program_build_info name = CL_PROGRAM_BUILD_OPTIONS;
     struct buffer marked = {0}, own = {0};
     size_t size = 0;
     bool has_mark =
-        !ask_about_build(handle, twin, device, name, (struct reply){0, NULL, &size}) &&
+        !ask_about_build(handle, cached, device, name, (struct reply){0, NULL, &size}) &&
         buffer_extend(&marked, size) &&
-        !ask_about_build(handle, twin, device, name, (struct reply){size, marked.data, NULL}) &&
+        !ask_about_build(handle, cached, device, name, (struct reply){size, marked.data, NULL}) &&
         strstr(marked.data, DRIVER_CACHE_MARK);
     if (has_mark)
         driver_cache_unmark_options(bytes_of(marked.data), &own);
     cl_int status = has_mark ? reply_text(buffer_bytes(&own), reply)
-                             : ask_about_build(handle, twin, device, name, reply);
+                             : ask_about_build(handle, cached, device, name, reply);
     buffer_free(&marked);
     buffer_free(&own);
     return status;
 }
 
 static cl_int CL_API_CALL describe_build(cl_program handle, cl_device_id device,
-                                         cl_program_build_info name, size_t room, void *value,
+                                         cl_program_build_info name, size_t capacity, void *value,
                                          size_t *size)
 {
-    struct program *program = program_use(handle);
-    struct twin *twin = program_twin(program);
-    struct reply reply = {room, value, size};
+    struct tracked_program *program = program_use(handle);
+    struct cached_build *cached = program_cache_hit(program);
+    struct reply reply = {capacity, value, size};
     cl_int status = program && name == CL_PROGRAM_BUILD_OPTIONS
-                        ? reply_options(handle, twin, device, reply)
-                        : ask_about_build(handle, twin, device, name, reply);
-    twin_leave(twin);
+                        ? reply_options(handle, cached, device, reply)
+                        : ask_about_build(handle, cached, device, name, reply);
+    cached_build_release(cached);
     program_leave(program);
     return status;
 }
@@ -193,16 +197,16 @@ static bool counts_its_programs(cl_context context, cl_uint count)
     return with_one_more > count;
 }
 
-static cl_int CL_API_CALL describe_context(cl_context context, cl_context_info name, size_t room,
-                                           void *value, size_t *size)
+static cl_int CL_API_CALL describe_context(cl_context context, cl_context_info name,
+                                           size_t capacity, void *value, size_t *size)
 {
-    cl_int status = next.clGetContextInfo(context, name, room, value, size);
+    cl_int status = next.clGetContextInfo(context, name, capacity, value, size);
     if (status || !value || name != CL_CONTEXT_REFERENCE_COUNT)
         return status;
     cl_uint *count = value;
-    size_t twins = program_count_twins(context);
-    if (twins && twins < *count && counts_its_programs(context, *count))
-        *count -= (cl_uint)twins;
+    size_t hidden = program_count_hidden(context);
+    if (hidden && hidden < *count && counts_its_programs(context, *count))
+        *count -= (cl_uint)hidden;
     return status;
 }
 

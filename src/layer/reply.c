@@ -5,7 +5,7 @@
 
 cl_int reply_with(struct reply reply, const void *answer, size_t size)
 {
-    if (reply.value && reply.room < size)
+    if (reply.value && reply.capacity < size)
         return CL_INVALID_VALUE;
     if (reply.value && size)
         memcpy(reply.value, answer, size);

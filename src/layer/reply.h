@@ -6,7 +6,7 @@
 
 /* The query's last three arguments. */
 struct reply {
-    size_t room;
+    size_t capacity;
     void *value;
     size_t *size;
 };

@@ -40,7 +40,7 @@ void report_build(const struct built *built, double start)
     count(events[built->outcome], seconds, build_seconds_saved(built, seconds));
 }
 
-void report_passed(const char *reason, double start)
+void report_bypass(const char *reason, double start)
 {
     double seconds = clock_now() - start;
     struct buffer name = {0};

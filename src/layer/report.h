@@ -13,6 +13,6 @@ void report_name(struct buffer *name);
 void report_build(const struct built *built, double start);
 
 /* For one that the driver was left to. Without a reason, there was nothing to cache. */
-void report_passed(const char *reason, double start);
+void report_bypass(const char *reason, double start);
 
 #endif

@@ -5,7 +5,7 @@
 #include "layer/parts.h"
 #include "layer/reply.h"
 #include "layer/report.h"
-#include "layer/trace/ledger.h"
+#include "layer/trace/recorder.h"
 #include "layer/trace/trace.h"
 
 #include <CL/cl_layer.h>
@@ -121,10 +121,10 @@ static cl_int start(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_co
 static void finish_at_exit(void)
 {
     handoff_settle_all();
-    ledger_write_at_exit();
+    recorder_write_at_exit();
 }
 
-static void watch_exit(void)
+static void register_exit_handler(void)
 {
     atexit(finish_at_exit);
 }
@@ -136,7 +136,7 @@ EXPORTED cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispat
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     cl_int status = start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
     if (!status)
-        pthread_once(&once, watch_exit);
+        pthread_once(&once, register_exit_handler);
     return status;
 }
 
@@ -159,7 +159,7 @@ cl_int CL_API_CALL clDeinitLayer(void)
     if (!is_started)
         return CL_INVALID_OPERATION;
     handoff_settle_all();
-    ledger_close();
+    recorder_close();
     is_started = false;
     return CL_SUCCESS;
 }

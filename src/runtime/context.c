@@ -5,7 +5,6 @@
 #include "runtime/device/device.h"
 #include "runtime/device/partition.h"
 #include "runtime/fork.h"
-#include "runtime/program/key_table.h"
 
 #include <stdlib.h>
 
@@ -17,14 +16,14 @@ struct registered_source {
     char name[];
 };
 
-static pthread_mutex_t register_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t registry_mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct context *contexts; /* least recently kept first */
 static size_t keep_limit = DEFAULT_KEEP_LIMIT;
 
 static void destroy(struct context *context)
 {
     live_cache_free(&context->programs);
-    key_table_free(context);
+    key_table_free(&context->keys);
     struct registered_source *source = context->sources;
     HASH_CLEAR(hh, context->sources);
     for (struct registered_source *next; source; source = next) {
@@ -79,6 +78,7 @@ static struct context *create(cl_context handle, const struct buffer *listed, st
     context->handle = handle;
     pthread_mutex_init(&context->mutex, NULL);
     live_cache_init(&context->programs);
+    key_table_init(&context->keys);
     describe_devices(context, listed, error);
     if (!error->code)
         return context;
@@ -91,19 +91,19 @@ struct context *context_use(cl_context handle, const struct buffer *listed, stru
     struct context *context;
     if (fork_check(error))
         return NULL;
-    pthread_mutex_lock(&register_mutex);
+    pthread_mutex_lock(&registry_mutex);
     DL_SEARCH_SCALAR(contexts, context, handle, handle);
     if (!context && (context = create(handle, listed, error)))
         DL_APPEND(contexts, context);
     if (context)
         context->users++;
-    pthread_mutex_unlock(&register_mutex);
+    pthread_mutex_unlock(&registry_mutex);
     return context;
 }
 
 /* Applies the limit and unlocks the register. Contexts that nobody wants are destroyed after that,
  * because it may wait for the driver or the finisher. */
-static void tidy_and_unlock(void)
+static void evict_and_unlock(void)
 {
     struct context *context, *next, *unwanted = NULL;
     size_t kept = 0;
@@ -120,25 +120,25 @@ static void tidy_and_unlock(void)
             LL_PREPEND(unwanted, context);
         }
     }
-    pthread_mutex_unlock(&register_mutex);
+    pthread_mutex_unlock(&registry_mutex);
     LL_FOREACH_SAFE (unwanted, context, next)
         destroy(context);
 }
 
 void context_leave(struct context *context)
 {
-    pthread_mutex_lock(&register_mutex);
+    pthread_mutex_lock(&registry_mutex);
     context->users--;
-    tidy_and_unlock();
+    evict_and_unlock();
 }
 
 void context_keep(struct context *context)
 {
-    pthread_mutex_lock(&register_mutex);
+    pthread_mutex_lock(&registry_mutex);
     context->is_kept = true;
     DL_DELETE(contexts, context);
     DL_APPEND(contexts, context);
-    tidy_and_unlock();
+    evict_and_unlock();
 }
 
 void context_purge(cl_context handle)
@@ -146,20 +146,20 @@ void context_purge(cl_context handle)
     struct context *context;
     if (fork_has_lost_drivers)
         return;
-    pthread_mutex_lock(&register_mutex);
+    pthread_mutex_lock(&registry_mutex);
     DL_FOREACH (contexts, context)
         if (!handle || context->handle == handle)
             context->is_kept = false;
-    tidy_and_unlock();
+    evict_and_unlock();
 }
 
 void context_set_keep_limit(size_t limit)
 {
     if (fork_has_lost_drivers)
         return;
-    pthread_mutex_lock(&register_mutex);
+    pthread_mutex_lock(&registry_mutex);
     keep_limit = limit ? limit : DEFAULT_KEEP_LIMIT;
-    tidy_and_unlock();
+    evict_and_unlock();
 }
 
 static void add_source(struct context *context, const char *name, const char *text,

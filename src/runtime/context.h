@@ -3,6 +3,7 @@
 #define RUNTIME_CONTEXT_H
 
 #include "compile/key/target.h"
+#include "runtime/program/key_table.h"
 #include "runtime/program/live.h"
 
 #include <kiln/device.h>
@@ -13,11 +14,12 @@ struct context {
     const kiln_device_info *const *devices;
     struct target *targets; /* by each device's index, which a sub-device shares with its whole */
 
-    struct live_cache programs; /* has its own lock */
+    /* Each of these has its own lock. */
+    struct live_cache programs;
+    struct key_table keys;
 
-    pthread_mutex_t mutex; /* guards the next four */
+    pthread_mutex_t mutex; /* guards the next three */
     struct registered_source *sources;
-    struct given_key *keys;      /* program/key_table.h */
     struct memory *memories;     /* memory/memory.h */
     struct mapped_range *mapped; /* memory/mapped.h */
 

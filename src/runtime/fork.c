@@ -28,7 +28,7 @@ static void note_child(void)
     fork_has_lost_drivers = has_driver;
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+__attribute__((constructor)) static void register_fork_handlers(void)
 {
     pthread_atfork(look_for_drivers, NULL, note_child);
 }

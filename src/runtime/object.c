@@ -1,37 +1,39 @@
 /* Callers' own objects, which a kiln owns. */
 #include "runtime/object.h"
 
+#include "base/array.h"
+
 #include <stdalign.h>
 #include <stdlib.h>
 
-struct object {
+struct user_object {
     struct owned owned;
     const kiln_object_kind *kind;
     void (*destroy)(void *object);
-    struct buffer kept; /* handles */
+    ARRAY(void *) kept; /* handles that are released with it */
     alignas(max_align_t) char memory[];
 };
 
 static void destroy(kiln *k, struct owned *owned)
 {
     (void)k;
-    struct object *object = (struct object *)owned;
+    struct user_object *object = (struct user_object *)owned;
     if (object->destroy)
         object->destroy(object->memory);
-    buffer_free(&object->kept);
+    ARRAY_FREE(&object->kept);
     free(object);
 }
 
 /* Not when the kiln closes, which destroys each handle in its turn. */
 static void release(kiln *k, struct owned *owned)
 {
-    const struct buffer *kept = &((struct object *)owned)->kept;
-    for (size_t i = BUFFER_COUNT(kept, void *); i-- > 0;)
-        kiln_release(k, BUFFER_ITEMS(kept, void *)[i]);
+    const struct user_object *object = (struct user_object *)owned;
+    for (size_t i = object->kept.count; i-- > 0;)
+        kiln_release(k, object->kept.items[i]);
     owned_destroy(k, owned);
 }
 
-static const struct owned_kind object_kind = {.destroy = destroy, .rest = release};
+static const struct owned_kind object_kind = {.destroy = destroy, .on_last_release = release};
 
 void *object_allocate(kiln *k, const char *operation, const kiln_object_kind *kind,
                       kiln_object_kind *own, size_t head_size)
@@ -53,7 +55,7 @@ void *object_allocate(kiln *k, const char *operation, const kiln_object_kind *ki
 void *kiln_object_create(kiln *k, const kiln_object_kind *kind)
 {
     kiln_object_kind own;
-    struct object *object =
+    struct user_object *object =
         state_check(k) ? NULL : object_allocate(k, __func__, kind, &own, sizeof *object);
     if (!object)
         return NULL;
@@ -67,7 +69,8 @@ void *kiln_object_create(kiln *k, const kiln_object_kind *kind)
 
 bool kiln_object_is(const kiln *k, const void *object, const kiln_object_kind *kind)
 {
-    const struct object *found = k ? (struct object *)owned_find(k, object, &object_kind) : NULL;
+    const struct user_object *found =
+        k ? (struct user_object *)owned_find(k, object, &object_kind) : NULL;
     return found && found->kind == kind;
 }
 
@@ -75,14 +78,13 @@ void *kiln_object_keep(kiln *k, void *object, void *handle)
 {
     if (!k || !handle)
         return handle;
-    struct object *keeper = (struct object *)owned_find(k, object, &object_kind);
+    struct user_object *keeper = (struct user_object *)owned_find(k, object, &object_kind);
     if (!keeper || !owned_find(k, handle, NULL) || handle == object) {
         state_fail(k, __func__, CL_INVALID_VALUE, "the %s is none of this kiln's",
                    keeper ? "handle" : "object");
         return handle;
     }
-    buffer_append(&keeper->kept, &handle, sizeof handle);
-    if (keeper->kept.failed)
+    if (!ARRAY_PUSH(&keeper->kept, handle))
         state_out_of_memory(k, __func__);
     return handle;
 }
@@ -91,14 +93,14 @@ cl_int kiln_object_drop(kiln *k, void *object, const void *handle)
 {
     if (!k || !handle)
         return kiln_release(k, handle);
-    struct object *keeper = (struct object *)owned_find(k, object, &object_kind);
-    size_t count = keeper ? BUFFER_COUNT(&keeper->kept, void *) : 0;
+    struct user_object *keeper = (struct user_object *)owned_find(k, object, &object_kind);
+    size_t count = keeper ? keeper->kept.count : 0;
     for (size_t i = 0; i < count; i++) {
-        void **kept = BUFFER_ITEMS(&keeper->kept, void *);
+        void **kept = keeper->kept.items;
         if (kept[i] != handle)
             continue;
         memmove(kept + i, kept + i + 1, (count - i - 1) * sizeof *kept);
-        buffer_truncate(&keeper->kept, (count - 1) * sizeof *kept);
+        keeper->kept.count--;
         return kiln_release(k, handle);
     }
     return state_fail(k, __func__, CL_INVALID_VALUE, "the object does not keep that handle");

@@ -7,6 +7,7 @@
 #include "runtime/device/selector.h"
 #include "runtime/kernel/overlap.h"
 #include "runtime/owned.h"
+#include "runtime/queue/monitor.h"
 #include "runtime/queue/queue.h"
 
 #include <stdlib.h>
@@ -196,7 +197,7 @@ kiln *kiln_trial_sibling(kiln *k)
             k->settings.cache == KILN_CACHE_ON ? KILN_CACHE_READONLY : KILN_CACHE_OFF;
     /* Trials are timed, and guard zones would decide the winner. */
     sibling->settings.checks_bounds = false;
-    watch_decide(sibling);
+    monitor_update(sibling);
     if (sibling->device != k->device)
         kiln_queue_activate(
             sibling, kiln_queue_create(sibling, KILN_QUEUE_OPTIONS(.device = kiln_device(k))));

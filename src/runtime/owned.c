@@ -45,17 +45,17 @@ cl_int owned_add_handle(kiln *k, const char *operation, const void *handle,
     return owned_add(k, operation, owned);
 }
 
-void *owned_helper(kiln *k, const char *operation, const struct owned_kind *kind, size_t size)
+void *owned_singleton(kiln *k, const char *operation, const struct owned_kind *kind, size_t size)
 {
-    struct owned *helper = owned_find_helper(k, kind);
-    if (helper)
-        return helper;
-    if (!(helper = calloc(1, size))) {
+    struct owned *singleton = owned_find_singleton(k, kind);
+    if (singleton)
+        return singleton;
+    if (!(singleton = calloc(1, size))) {
         state_out_of_memory(k, operation);
         return NULL;
     }
-    *helper = (struct owned){.handle = kind, .kind = kind};
-    return owned_add(k, operation, helper) ? NULL : helper;
+    *singleton = (struct owned){.handle = kind, .kind = kind};
+    return owned_add(k, operation, singleton) ? NULL : singleton;
 }
 
 struct owned *owned_search(const kiln *k, const void *handle)
@@ -64,13 +64,13 @@ struct owned *owned_search(const kiln *k, const void *handle)
     HASH_FIND_BYHASHVALUE(hh, k->owned, &handle, sizeof handle, owned_hash(handle), owned);
     /* Only a cache changes, and one thread uses a kiln at a time. */
     if (owned)
-        ((kiln *)k)->recent[owned_recent_place(handle)] = (struct recent_handle){handle, owned};
+        ((kiln *)k)->recent[owned_recent_index(handle)] = (struct recent_handle){handle, owned};
     return owned;
 }
 
 void owned_destroy(kiln *k, struct owned *owned)
 {
-    k->recent[owned_recent_place(owned->handle)] = (struct recent_handle){0};
+    k->recent[owned_recent_index(owned->handle)] = (struct recent_handle){0};
     HASH_DELETE(hh, k->owned, owned);
     dispose(k, owned);
 }
@@ -93,6 +93,6 @@ cl_int kiln_release(kiln *k, const void *handle)
         return state_fail(k, __func__, CL_INVALID_VALUE,
                           "this kiln did not create that handle, or has released it already");
     if (--owned->holds == 0)
-        (owned->kind->rest ? owned->kind->rest : owned_destroy)(k, owned);
+        (owned->kind->on_last_release ? owned->kind->on_last_release : owned_destroy)(k, owned);
     return CL_SUCCESS;
 }

@@ -13,7 +13,7 @@ struct owned_kind {
     void (*release)(const void *handle);
 
     /* If set, called in place of destroying when the caller has given back its last hold. */
-    void (*rest)(kiln *k, struct owned *owned);
+    void (*on_last_release)(kiln *k, struct owned *owned);
 };
 
 /* The start of each kind's own record. */
@@ -41,7 +41,7 @@ static inline unsigned owned_hash(const void *handle)
     return (unsigned)((uintptr_t)handle * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-static inline size_t owned_recent_place(const void *handle)
+static inline size_t owned_recent_index(const void *handle)
 {
     return owned_hash(handle) >> 26;
 }
@@ -52,17 +52,17 @@ struct owned *owned_search(const kiln *k, const void *handle);
 static inline struct owned *owned_find(const kiln *k, const void *handle,
                                        const struct owned_kind *kind)
 {
-    const struct recent_handle *recent = &k->recent[owned_recent_place(handle)];
+    const struct recent_handle *recent = &k->recent[owned_recent_index(handle)];
     struct owned *owned = recent->handle == handle ? recent->owned : owned_search(k, handle);
     return owned && (!kind || owned->kind == kind) ? owned : NULL;
 }
 
 /* A helper is a record that a kiln has at most one of, owned under the address of its kind. It
  * starts with a struct owned, and is otherwise zero when first asked for. NULL on failure. */
-void *owned_helper(kiln *k, const char *operation, const struct owned_kind *kind, size_t size);
+void *owned_singleton(kiln *k, const char *operation, const struct owned_kind *kind, size_t size);
 
 /* NULL if it was never asked for. */
-static inline void *owned_find_helper(const kiln *k, const struct owned_kind *kind)
+static inline void *owned_find_singleton(const kiln *k, const struct owned_kind *kind)
 {
     return owned_find(k, kind, kind);
 }

@@ -1,6 +1,6 @@
 /* The cache for code that is handed only a cl_context. */
 #include "runtime/open.h"
-#include "runtime/program/order.h"
+#include "runtime/program/build_task.h"
 
 static cl_program build_on(struct context *context, const char *source, const char *options,
                            struct error *error)
@@ -10,7 +10,7 @@ static cl_program build_on(struct context *context, const char *source, const ch
         return NULL;
     context_keep(context);
     struct program_result result =
-        program_build((struct workshop){context, &settings, context->devices},
+        program_build((struct build_environment){context, &settings, context->devices},
                       KILN_PROGRAM_OPTIONS(.source = source, .options = options), error);
     program_result_free(&result);
     if (!result.live)

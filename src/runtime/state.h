@@ -6,7 +6,7 @@
 #include "base/sized.h"
 #include "runtime/fork.h"
 #include "runtime/queue/first_launch.h"
-#include "runtime/queue/watch.h"
+#include "runtime/queue/monitor_state.h"
 
 #include <kiln/kiln.h>
 
@@ -17,7 +17,7 @@ struct kiln {
     const kiln_device_info *device;   /* the queue's */
     const kiln_device_info **devices; /* followed by NULL; the context owns them */
     size_t device_count;
-    bool watches_all; /* every command needs an event */
+    bool monitors_all; /* every command needs an event */
     struct launch_history launches;
 
     struct owned *owned; /* by handle, oldest first */
@@ -35,11 +35,12 @@ struct kiln {
 
     cl_command_queue first_queue; /* on devices[0] */
     struct queue *queues;         /* the others */
-    struct buffer wait_list;      /* reused, so that a command allocates nothing */
-    struct watch watch;
+    ARRAY(cl_event) wait_list;    /* reused, so that a command allocates nothing */
+    struct event_monitor monitor;
     struct {
-        struct tally *tallies;
-        struct buffer rows, text; /* the latest answers */
+        struct profile_entry *entries;
+        ARRAY(const kiln_profile_row *) rows; /* what kiln_profile() last returned */
+        struct buffer text;                   /* and kiln_profile_text() */
     } profile;
     struct {
         struct queue_track *tracks;

@@ -8,7 +8,7 @@ static cl_int end_launch(const struct enqueue *call, cl_int status, cl_kernel ke
     struct buffer name = {0};
     if (call->is_traced && !status)
         query_kernel_text(&next, kernel, CL_KERNEL_FUNCTION_NAME, &name);
-    enqueue_end(call, status, (struct work){.name = buffer_text(&name), .is_kernel = true});
+    enqueue_end(call, status, (struct traced_work){.name = buffer_text(&name), .is_kernel = true});
     buffer_free(&name);
     return status;
 }
@@ -38,7 +38,7 @@ static cl_int CL_API_CALL launch_native(cl_command_queue queue, void(CL_CALLBACK
     cl_int status = next.clEnqueueNativeKernel(queue, function, arguments, size, count, objects,
                                                places, WAITS(&call));
     return enqueue_end(&call, status,
-                       (struct work){.name = "clEnqueueNativeKernel", .is_kernel = true});
+                       (struct traced_work){.name = "clEnqueueNativeKernel", .is_kernel = true});
 }
 
 static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
@@ -49,8 +49,9 @@ static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bo
     cl_int status = CL_SUCCESS;
     void *pointer =
         next.clEnqueueMapBuffer(queue, buffer, blocks, flags, offset, size, WAITS(&call), &status);
-    enqueue_end(&call, status,
-                (struct work){.name = "clEnqueueMapBuffer", .bytes = size, .blocks = blocks});
+    enqueue_end(
+        &call, status,
+        (struct traced_work){.name = "clEnqueueMapBuffer", .bytes = size, .blocks = blocks});
     if (result)
         *result = status;
     return pointer;
@@ -85,7 +86,7 @@ static cl_int CL_API_CALL unmap(cl_command_queue queue, cl_mem object, void *poi
 {
     struct enqueue call;
     cl_int status = next.clEnqueueUnmapMemObject(queue, object, pointer, WAITS(&call));
-    return enqueue_end(&call, status, (struct work){.name = "clEnqueueUnmapMemObject"});
+    return enqueue_end(&call, status, (struct traced_work){.name = "clEnqueueUnmapMemObject"});
 }
 
 static cl_int CL_API_CALL read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
@@ -96,7 +97,7 @@ static cl_int CL_API_CALL read_buffer(cl_command_queue queue, cl_mem buffer, cl_
         next.clEnqueueReadBuffer(queue, buffer, blocks, offset, size, host, WAITS(&call));
     return enqueue_end(
         &call, status,
-        (struct work){.name = "clEnqueueReadBuffer", .bytes = size, .blocks = blocks});
+        (struct traced_work){.name = "clEnqueueReadBuffer", .bytes = size, .blocks = blocks});
 }
 
 static cl_int CL_API_CALL write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
@@ -108,7 +109,7 @@ static cl_int CL_API_CALL write_buffer(cl_command_queue queue, cl_mem buffer, cl
         next.clEnqueueWriteBuffer(queue, buffer, blocks, offset, size, host, WAITS(&call));
     return enqueue_end(
         &call, status,
-        (struct work){.name = "clEnqueueWriteBuffer", .bytes = size, .blocks = blocks});
+        (struct traced_work){.name = "clEnqueueWriteBuffer", .bytes = size, .blocks = blocks});
 }
 
 static cl_int CL_API_CALL copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to,
@@ -118,7 +119,8 @@ static cl_int CL_API_CALL copy_buffer(cl_command_queue queue, cl_mem from, cl_me
     struct enqueue call;
     cl_int status =
         next.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, WAITS(&call));
-    return enqueue_end(&call, status, (struct work){.name = "clEnqueueCopyBuffer", .bytes = size});
+    return enqueue_end(&call, status,
+                       (struct traced_work){.name = "clEnqueueCopyBuffer", .bytes = size});
 }
 
 static cl_int CL_API_CALL fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
@@ -128,7 +130,8 @@ static cl_int CL_API_CALL fill_buffer(cl_command_queue queue, cl_mem buffer, con
     struct enqueue call;
     cl_int status =
         next.clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size, WAITS(&call));
-    return enqueue_end(&call, status, (struct work){.name = "clEnqueueFillBuffer", .bytes = size});
+    return enqueue_end(&call, status,
+                       (struct traced_work){.name = "clEnqueueFillBuffer", .bytes = size});
 }
 
 static cl_int CL_API_CALL read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
@@ -144,7 +147,7 @@ static cl_int CL_API_CALL read_rectangle(cl_command_queue queue, cl_mem buffer, 
     size_t bytes = status ? 0 : volume(region);
     return enqueue_end(
         &call, status,
-        (struct work){.name = "clEnqueueReadBufferRect", .bytes = bytes, .blocks = blocks});
+        (struct traced_work){.name = "clEnqueueReadBufferRect", .bytes = bytes, .blocks = blocks});
 }
 
 static cl_int CL_API_CALL write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
@@ -161,7 +164,7 @@ static cl_int CL_API_CALL write_rectangle(cl_command_queue queue, cl_mem buffer,
     size_t bytes = status ? 0 : volume(region);
     return enqueue_end(
         &call, status,
-        (struct work){.name = "clEnqueueWriteBufferRect", .bytes = bytes, .blocks = blocks});
+        (struct traced_work){.name = "clEnqueueWriteBufferRect", .bytes = bytes, .blocks = blocks});
 }
 
 static cl_int CL_API_CALL copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to,
@@ -176,7 +179,7 @@ static cl_int CL_API_CALL copy_rectangle(cl_command_queue queue, cl_mem from, cl
                                                  to_slice_pitch, WAITS(&call));
     size_t bytes = status ? 0 : volume(region);
     return enqueue_end(&call, status,
-                       (struct work){.name = "clEnqueueCopyBufferRect", .bytes = bytes});
+                       (struct traced_work){.name = "clEnqueueCopyBufferRect", .bytes = bytes});
 }
 
 static cl_int CL_API_CALL migrate(cl_command_queue queue, cl_uint count, const cl_mem *objects,
@@ -186,7 +189,7 @@ static cl_int CL_API_CALL migrate(cl_command_queue queue, cl_uint count, const c
     cl_int status = next.clEnqueueMigrateMemObjects(queue, count, objects, flags, WAITS(&call));
     size_t bytes = status ? 0 : total_size(count, objects);
     return enqueue_end(&call, status,
-                       (struct work){.name = "clEnqueueMigrateMemObjects", .bytes = bytes});
+                       (struct traced_work){.name = "clEnqueueMigrateMemObjects", .bytes = bytes});
 }
 
 static cl_int CL_API_CALL copy_svm(cl_command_queue queue, cl_bool blocks, void *to,
@@ -196,7 +199,7 @@ static cl_int CL_API_CALL copy_svm(cl_command_queue queue, cl_bool blocks, void 
     cl_int status = next.clEnqueueSVMMemcpy(queue, blocks, to, from, size, WAITS(&call));
     return enqueue_end(
         &call, status,
-        (struct work){.name = "clEnqueueSVMMemcpy", .bytes = size, .blocks = blocks});
+        (struct traced_work){.name = "clEnqueueSVMMemcpy", .bytes = size, .blocks = blocks});
 }
 
 static cl_int CL_API_CALL fill_svm(cl_command_queue queue, void *pointer, const void *pattern,
@@ -205,7 +208,8 @@ static cl_int CL_API_CALL fill_svm(cl_command_queue queue, void *pointer, const 
     struct enqueue call;
     cl_int status =
         next.clEnqueueSVMMemFill(queue, pointer, pattern, pattern_size, size, WAITS(&call));
-    return enqueue_end(&call, status, (struct work){.name = "clEnqueueSVMMemFill", .bytes = size});
+    return enqueue_end(&call, status,
+                       (struct traced_work){.name = "clEnqueueSVMMemFill", .bytes = size});
 }
 
 static cl_int CL_API_CALL map_svm(cl_command_queue queue, cl_bool blocks, cl_map_flags flags,
@@ -213,15 +217,16 @@ static cl_int CL_API_CALL map_svm(cl_command_queue queue, cl_bool blocks, cl_map
 {
     struct enqueue call;
     cl_int status = next.clEnqueueSVMMap(queue, blocks, flags, pointer, size, WAITS(&call));
-    return enqueue_end(&call, status,
-                       (struct work){.name = "clEnqueueSVMMap", .bytes = size, .blocks = blocks});
+    return enqueue_end(
+        &call, status,
+        (struct traced_work){.name = "clEnqueueSVMMap", .bytes = size, .blocks = blocks});
 }
 
 static cl_int CL_API_CALL unmap_svm(cl_command_queue queue, void *pointer, WAIT_PARAMETERS)
 {
     struct enqueue call;
     cl_int status = next.clEnqueueSVMUnmap(queue, pointer, WAITS(&call));
-    return enqueue_end(&call, status, (struct work){.name = "clEnqueueSVMUnmap"});
+    return enqueue_end(&call, status, (struct traced_work){.name = "clEnqueueSVMUnmap"});
 }
 
 static cl_int CL_API_CALL migrate_svm(cl_command_queue queue, cl_uint count, const void **pointers,
@@ -232,7 +237,7 @@ static cl_int CL_API_CALL migrate_svm(cl_command_queue queue, cl_uint count, con
     cl_int status = next.clEnqueueSVMMigrateMem(queue, count, pointers, sizes, flags, WAITS(&call));
     size_t bytes = status ? 0 : sum(count, sizes);
     return enqueue_end(&call, status,
-                       (struct work){.name = "clEnqueueSVMMigrateMem", .bytes = bytes});
+                       (struct traced_work){.name = "clEnqueueSVMMigrateMem", .bytes = bytes});
 }
 
 void trace_wrap_commands(cl_icd_dispatch *table)

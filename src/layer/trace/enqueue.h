@@ -2,7 +2,8 @@
  *
  *   struct enqueue call;
  *   cl_int status = next.clEnqueueReadBuffer(queue, ..., WAITS(&call));
- *   return enqueue_end(&call, status, (struct work){.name = "clEnqueueReadBuffer", .bytes = size});
+ *   return enqueue_end(&call, status, (struct traced_work){.name = "clEnqueueReadBuffer", .bytes =
+ * size});
  */
 #ifndef LAYER_TRACE_ENQUEUE_H
 #define LAYER_TRACE_ENQUEUE_H
@@ -21,7 +22,7 @@ struct enqueue {
     cl_event own_event; /* for a program that wants none */
 };
 
-struct work {
+struct traced_work {
     const char *name;
     size_t bytes;
     cl_bool blocks;
@@ -32,6 +33,6 @@ struct work {
 cl_event *enqueue_begin(struct enqueue *call, cl_command_queue queue, cl_event *event);
 
 /* Returns `status`. */
-cl_int enqueue_end(const struct enqueue *call, cl_int status, struct work work);
+cl_int enqueue_end(const struct enqueue *call, cl_int status, struct traced_work work);
 
 #endif

@@ -1,7 +1,7 @@
 /* Events answer as they would untraced, and tell the ledger what the program learns from them. */
 #include "layer/layer.h"
-#include "layer/trace/ledger.h"
 #include "layer/trace/parts.h"
+#include "layer/trace/recorder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +10,8 @@ static cl_int CL_API_CALL wait_for(cl_uint count, const cl_event *events)
 {
     cl_int status = next.clWaitForEvents(count, events);
     for (cl_uint i = 0; !status && i < count; i++)
-        ledger_check(events[i]);
-    ledger_settle();
+        recorder_poll_event(events[i]);
+    recorder_flush();
     return status;
 }
 
@@ -22,36 +22,36 @@ static bool says_ended(const void *value)
     return status <= CL_COMPLETE;
 }
 
-static cl_int CL_API_CALL get_info(cl_event event, cl_event_info name, size_t room, void *value,
+static cl_int CL_API_CALL get_info(cl_event event, cl_event_info name, size_t capacity, void *value,
                                    size_t *size)
 {
-    cl_int status = next.clGetEventInfo(event, name, room, value, size);
+    cl_int status = next.clGetEventInfo(event, name, capacity, value, size);
     if (status || !value)
         return status;
     if (name == CL_EVENT_REFERENCE_COUNT) {
         cl_uint count = 0;
-        status = ledger_count_references(event, &count);
+        status = recorder_count_references(event, &count);
         memcpy(value, &count, sizeof count);
     } else if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && says_ended(value)) {
-        ledger_check(event);
-        ledger_settle();
+        recorder_poll_event(event);
+        recorder_flush();
     }
     return status;
 }
 
-static cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name, size_t room,
-                                             void *value, size_t *size)
+static cl_int CL_API_CALL get_profiling_info(cl_event event, cl_profiling_info name,
+                                             size_t capacity, void *value, size_t *size)
 {
     cl_command_queue queue = NULL;
     next.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
-    if (ledger_queue(queue).hides_profiling)
+    if (recorder_queue(queue).hides_profiling)
         return CL_PROFILING_INFO_NOT_AVAILABLE;
-    return next.clGetEventProfilingInfo(event, name, room, value, size);
+    return next.clGetEventProfilingInfo(event, name, capacity, value, size);
 }
 
 typedef void CL_CALLBACK notify_function(cl_event event, cl_int status, void *data);
 
-struct callback {
+struct wrapped_callback {
     notify_function *function;
     void *data;
 };
@@ -59,20 +59,21 @@ struct callback {
 /* Callbacks come in any order, and the program may exit as soon as its own has run. */
 static void CL_CALLBACK notify(cl_event event, cl_int status, void *data)
 {
-    struct callback callback = *(struct callback *)data;
+    struct wrapped_callback callback = *(struct wrapped_callback *)data;
     free(data);
-    ledger_check(event);
-    ledger_settle();
+    recorder_poll_event(event);
+    recorder_flush();
     callback.function(event, status, callback.data);
 }
 
 static cl_int CL_API_CALL set_callback(cl_event event, cl_int when, notify_function *function,
                                        void *data)
 {
-    struct callback *callback = function && when == CL_COMPLETE ? malloc(sizeof *callback) : NULL;
+    struct wrapped_callback *callback =
+        function && when == CL_COMPLETE ? malloc(sizeof *callback) : NULL;
     if (!callback)
         return next.clSetEventCallback(event, when, function, data);
-    *callback = (struct callback){function, data};
+    *callback = (struct wrapped_callback){function, data};
     cl_int status = next.clSetEventCallback(event, when, notify, callback);
     if (status)
         free(callback);

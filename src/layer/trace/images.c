@@ -19,8 +19,9 @@ static void *CL_API_CALL map_image(cl_command_queue queue, cl_mem image, cl_bool
     void *pointer = next.clEnqueueMapImage(queue, image, blocks, flags, origin, region, row_pitch,
                                            slice_pitch, WAITS(&call), &status);
     size_t bytes = status ? 0 : size_of(image, region);
-    enqueue_end(&call, status,
-                (struct work){.name = "clEnqueueMapImage", .bytes = bytes, .blocks = blocks});
+    enqueue_end(
+        &call, status,
+        (struct traced_work){.name = "clEnqueueMapImage", .bytes = bytes, .blocks = blocks});
     if (result)
         *result = status;
     return pointer;
@@ -36,7 +37,7 @@ static cl_int CL_API_CALL read_image(cl_command_queue queue, cl_mem image, cl_bo
     size_t bytes = status ? 0 : size_of(image, region);
     return enqueue_end(
         &call, status,
-        (struct work){.name = "clEnqueueReadImage", .bytes = bytes, .blocks = blocks});
+        (struct traced_work){.name = "clEnqueueReadImage", .bytes = bytes, .blocks = blocks});
 }
 
 static cl_int CL_API_CALL write_image(cl_command_queue queue, cl_mem image, cl_bool blocks,
@@ -49,7 +50,7 @@ static cl_int CL_API_CALL write_image(cl_command_queue queue, cl_mem image, cl_b
     size_t bytes = status ? 0 : size_of(image, region);
     return enqueue_end(
         &call, status,
-        (struct work){.name = "clEnqueueWriteImage", .bytes = bytes, .blocks = blocks});
+        (struct traced_work){.name = "clEnqueueWriteImage", .bytes = bytes, .blocks = blocks});
 }
 
 static cl_int CL_API_CALL fill_image(cl_command_queue queue, cl_mem image, const void *colour,
@@ -58,7 +59,8 @@ static cl_int CL_API_CALL fill_image(cl_command_queue queue, cl_mem image, const
     struct enqueue call;
     cl_int status = next.clEnqueueFillImage(queue, image, colour, origin, region, WAITS(&call));
     size_t bytes = status ? 0 : size_of(image, region);
-    return enqueue_end(&call, status, (struct work){.name = "clEnqueueFillImage", .bytes = bytes});
+    return enqueue_end(&call, status,
+                       (struct traced_work){.name = "clEnqueueFillImage", .bytes = bytes});
 }
 
 static cl_int CL_API_CALL copy_image(cl_command_queue queue, cl_mem from, cl_mem to,
@@ -69,7 +71,8 @@ static cl_int CL_API_CALL copy_image(cl_command_queue queue, cl_mem from, cl_mem
     cl_int status =
         next.clEnqueueCopyImage(queue, from, to, from_origin, to_origin, region, WAITS(&call));
     size_t bytes = status ? 0 : size_of(from, region);
-    return enqueue_end(&call, status, (struct work){.name = "clEnqueueCopyImage", .bytes = bytes});
+    return enqueue_end(&call, status,
+                       (struct traced_work){.name = "clEnqueueCopyImage", .bytes = bytes});
 }
 
 static cl_int CL_API_CALL copy_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
@@ -81,7 +84,7 @@ static cl_int CL_API_CALL copy_to_buffer(cl_command_queue queue, cl_mem image, c
         next.clEnqueueCopyImageToBuffer(queue, image, buffer, origin, region, offset, WAITS(&call));
     size_t bytes = status ? 0 : size_of(image, region);
     return enqueue_end(&call, status,
-                       (struct work){.name = "clEnqueueCopyImageToBuffer", .bytes = bytes});
+                       (struct traced_work){.name = "clEnqueueCopyImageToBuffer", .bytes = bytes});
 }
 
 static cl_int CL_API_CALL copy_from_buffer(cl_command_queue queue, cl_mem buffer, cl_mem image,
@@ -93,7 +96,7 @@ static cl_int CL_API_CALL copy_from_buffer(cl_command_queue queue, cl_mem buffer
         next.clEnqueueCopyBufferToImage(queue, buffer, image, offset, origin, region, WAITS(&call));
     size_t bytes = status ? 0 : size_of(image, region);
     return enqueue_end(&call, status,
-                       (struct work){.name = "clEnqueueCopyBufferToImage", .bytes = bytes});
+                       (struct traced_work){.name = "clEnqueueCopyBufferToImage", .bytes = bytes});
 }
 
 void trace_wrap_images(cl_icd_dispatch *table)

@@ -1,8 +1,8 @@
 /* Queues get profiling, and read back as the program asked for them. */
 #include "layer/layer.h"
 #include "layer/reply.h"
-#include "layer/trace/ledger.h"
 #include "layer/trace/parts.h"
+#include "layer/trace/recorder.h"
 
 #include <string.h>
 
@@ -20,7 +20,7 @@ static void *(CL_API_CALL *find_extension)(cl_platform_id platform, const char *
 static cl_command_queue keep_changed(cl_command_queue queue, struct queue_facts *facts)
 {
     facts->is_traced = facts->hides_profiling = true;
-    if (!queue || ledger_add_queue(queue, facts))
+    if (!queue || recorder_add_queue(queue, facts))
         return queue;
     next.clReleaseCommandQueue(queue);
     return NULL;
@@ -32,7 +32,7 @@ static cl_command_queue keep_unchanged(cl_command_queue queue)
         return NULL;
     cl_command_queue_properties properties = 0;
     next.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
-    ledger_add_queue(queue, &(struct queue_facts){.is_traced = properties & PROFILING});
+    recorder_add_queue(queue, &(struct queue_facts){.is_traced = properties & PROFILING});
     return queue;
 }
 
@@ -52,12 +52,12 @@ static cl_command_queue CL_API_CALL create(cl_context context, cl_device_id devi
 /* Copies the list to `facts`, and with profiling to `changed`, which is all zeros. Returns false
  * for a list that is to stay as it is. */
 static bool add_profiling(const cl_queue_properties *list, struct queue_facts *facts,
-                          cl_queue_properties changed[QUEUE_LIST_ROOM + 2])
+                          cl_queue_properties changed[QUEUE_LIST_CAPACITY + 2])
 {
     size_t count = 0;
     cl_queue_properties *flags = NULL;
     for (; list && list[count]; count += 2) {
-        if (count + 2 >= QUEUE_LIST_ROOM)
+        if (count + 2 >= QUEUE_LIST_CAPACITY)
             return false;
         changed[count] = facts->list[count] = list[count];
         changed[count + 1] = facts->list[count + 1] = list[count + 1];
@@ -81,7 +81,7 @@ static cl_command_queue create_by(create_function *function, cl_context context,
                                   cl_int *status)
 {
     struct queue_facts facts = {0};
-    cl_queue_properties changed[QUEUE_LIST_ROOM + 2] = {0};
+    cl_queue_properties changed[QUEUE_LIST_CAPACITY + 2] = {0};
     cl_command_queue queue = NULL;
     if (add_profiling(list, &facts, changed))
         queue = keep_changed(function(context, device, changed, status), &facts);
@@ -124,24 +124,24 @@ static void *CL_API_CALL get_extension(cl_platform_id platform, const char *name
     return creator.address;
 }
 
-static cl_int CL_API_CALL get_info(cl_command_queue queue, cl_command_queue_info name, size_t room,
-                                   void *value, size_t *size)
+static cl_int CL_API_CALL get_info(cl_command_queue queue, cl_command_queue_info name,
+                                   size_t capacity, void *value, size_t *size)
 {
-    struct queue_facts facts = ledger_queue(queue);
+    struct queue_facts facts = recorder_queue(queue);
     /* libkiln claims a queue by asking about it. It cannot time one whose profiling is hidden. */
     if (layer_stands_aside() && !facts.hides_profiling)
-        ledger_stop_tracing(queue);
+        recorder_stop_tracing(queue);
     /* Events count as references on PoCL. */
     if (name == CL_QUEUE_REFERENCE_COUNT)
-        ledger_settle();
+        recorder_flush();
     if (name == CL_QUEUE_PROPERTIES_ARRAY && facts.has_other_list) {
         size_t ignored;
         cl_int status = next.clGetCommandQueueInfo(queue, name, 0, NULL, &ignored);
         return status ? status
-                      : reply_with((struct reply){room, value, size}, facts.list,
+                      : reply_with((struct reply){capacity, value, size}, facts.list,
                                    facts.list_count * sizeof *facts.list);
     }
-    cl_int status = next.clGetCommandQueueInfo(queue, name, room, value, size);
+    cl_int status = next.clGetCommandQueueInfo(queue, name, capacity, value, size);
     if (!status && value && name == CL_QUEUE_PROPERTIES && facts.hides_profiling) {
         cl_command_queue_properties properties;
         memcpy(&properties, value, sizeof properties);
@@ -154,13 +154,13 @@ static cl_int CL_API_CALL get_info(cl_command_queue queue, cl_command_queue_info
 static cl_int CL_API_CALL finish(cl_command_queue queue)
 {
     cl_int status = next.clFinish(queue);
-    ledger_settle();
+    recorder_flush();
     return status;
 }
 
 static cl_int CL_API_CALL release(cl_command_queue queue)
 {
-    ledger_settle();
+    recorder_flush();
     return next.clReleaseCommandQueue(queue);
 }
 

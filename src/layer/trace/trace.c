@@ -1,12 +1,12 @@
 /* The start of tracing. */
 #include "layer/trace/trace.h"
 
-#include "layer/trace/ledger.h"
 #include "layer/trace/parts.h"
+#include "layer/trace/recorder.h"
 
 void trace_install(cl_icd_dispatch *table)
 {
-    if (!ledger_open())
+    if (!recorder_open())
         return;
     trace_wrap_queues(table);
     trace_wrap_events(table);

@@ -126,8 +126,9 @@ static cl_int list_context(cl_context context, struct buffer *ids)
 {
     size_t size = 0;
     cl_int status = clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, NULL, &size);
-    void *room = status ? NULL : buffer_extend(ids, size);
-    return room ? clGetContextInfo(context, CL_CONTEXT_DEVICES, size, room, NULL) : status;
+    void *destination = status ? NULL : buffer_extend(ids, size);
+    return destination ? clGetContextInfo(context, CL_CONTEXT_DEVICES, size, destination, NULL)
+                       : status;
 }
 
 const kiln_device_info *const *device_list(cl_context context, struct error *error)

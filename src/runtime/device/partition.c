@@ -4,17 +4,21 @@
  * its threads still use that after clFinish has returned. */
 #include "runtime/device/partition.h"
 
+#include "base/array.h"
 #include "base/table.h"
 #include "compile/native/loader.h"
 #include "driver/query.h"
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+
+typedef ARRAY(cl_device_partition_property) property_list;
 
 struct split {
     struct split *next;
     cl_device_id whole;
-    struct buffer properties;
+    property_list properties;
     cl_uint part_count;
     cl_device_id parts[];
 };
@@ -42,11 +46,6 @@ cl_device_id partition_root(cl_device_id device)
     return device;
 }
 
-static void add(struct buffer *properties, cl_device_partition_property value)
-{
-    buffer_append(properties, &value, sizeof value);
-}
-
 static bool offers(cl_device_id device, cl_device_partition_property way)
 {
     cl_device_partition_property ways[16] = {0};
@@ -57,67 +56,69 @@ static bool offers(cl_device_id device, cl_device_partition_property way)
     return false;
 }
 
-struct wish {
+struct split_request {
     cl_device_partition_property way;
     const char *words;
     uint64_t units; /* the fewest that the device must have */
 };
 
-static struct wish read_wish(const kiln_options *options, cl_uint units, struct buffer *properties,
-                             struct error *error)
+static struct split_request read_request(const kiln_options *options, cl_uint units,
+                                         property_list *properties, struct error *error)
 {
-    struct wish wish = {CL_DEVICE_PARTITION_BY_COUNTS, "by counts", 0};
+    struct split_request request = {CL_DEVICE_PARTITION_BY_COUNTS, "by counts", 0};
     if (options->split_units_each)
-        wish = (struct wish){CL_DEVICE_PARTITION_EQUALLY, "equally", options->split_units_each};
+        request = (struct split_request){CL_DEVICE_PARTITION_EQUALLY, "equally",
+                                         options->split_units_each};
     if (options->split_affinity)
-        wish = (struct wish){CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, "by affinity", 0};
-    add(properties, wish.way);
+        request = (struct split_request){CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, "by affinity", 0};
+    ARRAY_PUSH(properties, request.way);
     if (options->split_count > units) {
-        wish.units = options->split_count;
-        return wish;
+        request.units = options->split_count;
+        return request;
     }
     for (size_t i = 0; i < options->split_count; i++) {
         cl_uint part =
             options->split_units ? options->split_units[i] : units / (cl_uint)options->split_count;
         if (part == 0)
             error_set(error, CL_INVALID_DEVICE_PARTITION_COUNT, "split_units[%zu] is zero", i);
-        wish.units += part;
-        add(properties, part);
+        request.units += part;
+        ARRAY_PUSH(properties, part);
     }
     /* After counts, this zero ends their list. */
-    add(properties,
-        (cl_device_partition_property)(options->split_units_each | options->split_affinity));
-    add(properties, 0);
+    ARRAY_PUSH(properties,
+               (cl_device_partition_property)(options->split_units_each | options->split_affinity));
+    ARRAY_PUSH(properties, 0);
     if (properties->failed)
         error_out_of_memory(error);
-    return wish;
+    return request;
 }
 
-static cl_int check_wish(cl_device_id device, cl_uint units, struct wish wish, struct error *error)
+static cl_int check_request(cl_device_id device, cl_uint units, struct split_request request,
+                            struct error *error)
 {
     struct buffer name = {0};
     query_device_text(&loader_dispatch, device, CL_DEVICE_NAME, &name);
-    if (!offers(device, wish.way))
+    if (!offers(device, request.way))
         error_set(error, CL_DEVICE_PARTITION_FAILED, "%s cannot be split %s", buffer_text(&name),
-                  wish.words);
-    else if (wish.units > units)
+                  request.words);
+    else if (request.units > units)
         error_set(error, CL_INVALID_DEVICE_PARTITION_COUNT,
                   "the split takes %llu compute units, but %s has %u",
-                  (unsigned long long)wish.units, buffer_text(&name), units);
+                  (unsigned long long)request.units, buffer_text(&name), units);
     buffer_free(&name);
     return error->code;
 }
 
 /* Takes `properties` over if it makes a new split. */
-static const struct split *find_or_make(cl_device_id whole, struct buffer *properties,
+static const struct split *find_or_make(cl_device_id whole, property_list *properties,
                                         struct error *error)
 {
     for (const struct split *known = splits; known; known = known->next)
-        if (known->whole == whole &&
-            bytes_equal(buffer_bytes(&known->properties), buffer_bytes(properties)))
+        if (known->whole == whole && known->properties.count == properties->count &&
+            memcmp(known->properties.items, properties->items,
+                   properties->count * sizeof *properties->items) == 0)
             return known;
-    const cl_device_partition_property *list =
-        BUFFER_ITEMS(properties, cl_device_partition_property);
+    const cl_device_partition_property *list = properties->items;
     cl_uint count = 0;
     if (error_check(error, clCreateSubDevices(whole, list, 0, NULL, &count), "clCreateSubDevices"))
         return NULL;
@@ -131,7 +132,7 @@ static const struct split *find_or_make(cl_device_id whole, struct buffer *prope
     split->whole = whole;
     split->properties = *properties;
     split->part_count = count;
-    *properties = (struct buffer){0};
+    *properties = (property_list){0};
     LL_PREPEND(splits, split);
     return split;
 }
@@ -144,16 +145,16 @@ cl_int partition_split(const kiln_options *options, struct buffer *ids, struct e
         return error_set(error, CL_INVALID_VALUE, "one device can be split, but %zu are selected",
                          BUFFER_COUNT(ids, cl_device_id));
     cl_device_id whole = *BUFFER_ITEMS(ids, cl_device_id);
-    struct buffer properties = {0};
+    property_list properties = {0};
     const struct split *split = NULL;
     cl_uint units = 0;
     clGetDeviceInfo(whole, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
-    if (!check_wish(whole, units, read_wish(options, units, &properties, error), error)) {
+    if (!check_request(whole, units, read_request(options, units, &properties, error), error)) {
         pthread_mutex_lock(&mutex);
         split = find_or_make(whole, &properties, error);
         pthread_mutex_unlock(&mutex);
     }
-    buffer_free(&properties);
+    ARRAY_FREE(&properties);
     if (!split)
         return error->code;
     buffer_truncate(ids, 0);

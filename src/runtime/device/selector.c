@@ -1,6 +1,7 @@
 /* Choosing among devices. */
 #include "runtime/device/selector.h"
 
+#include "base/array.h"
 #include "base/ascii.h"
 #include "base/printable.h"
 #include "base/settings.h"
@@ -143,7 +144,7 @@ static bool matches(const kiln_device_info *device, const char *selector, struct
 
 struct candidate {
     const kiln_device_info *device;
-    double merits[4]; /* each breaks the ties of those before it */
+    double scores[4]; /* each breaks the ties of those before it */
 };
 
 static struct candidate rate(const kiln_device_info *device, const kiln_options *options)
@@ -161,9 +162,9 @@ static struct candidate rate(const kiln_device_info *device, const kiln_options 
 static int compare_candidates(const void *first, const void *second)
 {
     const struct candidate *a = first, *b = second;
-    for (size_t i = 0; i < COUNT_OF(a->merits); i++)
-        if (a->merits[i] != b->merits[i])
-            return a->merits[i] > b->merits[i] ? -1 : 1;
+    for (size_t i = 0; i < COUNT_OF(a->scores); i++)
+        if (a->scores[i] != b->scores[i])
+            return a->scores[i] > b->scores[i] ? -1 : 1;
     return a->device->index < b->device->index ? -1 : 1;
 }
 
@@ -200,24 +201,24 @@ static void fail_with_list(const kiln_device_info *const *devices, const char *s
     buffer_free(&text);
 }
 
-static void choose_by_merit(const kiln_device_info *const *devices, const kiln_options *options,
-                            const kiln_device_info **chosen, struct error *error)
+static void choose_best(const kiln_device_info *const *devices, const kiln_options *options,
+                        const kiln_device_info **chosen, struct error *error)
 {
     const char *selector = options->device && *options->device ? options->device : NULL;
     bool all = options->all_devices || (options->context && !selector && !options->score);
     if (!selector && !options->context)
         selector = settings_variable("KILN_DEVICE");
 
-    struct buffer list = {0};
+    ARRAY(struct candidate) list = {0};
     for (const kiln_device_info *const *device = devices; *device; device++) {
         if (!matches(*device, selector, error))
             continue;
         struct candidate candidate = rate(*device, options);
-        if (candidate.merits[0] >= 0)
-            buffer_append(&list, &candidate, sizeof candidate);
+        if (candidate.scores[0] >= 0)
+            ARRAY_PUSH(&list, candidate);
     }
-    struct candidate *candidates = BUFFER_ITEMS(&list, struct candidate);
-    size_t count = BUFFER_COUNT(&list, struct candidate);
+    struct candidate *candidates = list.items;
+    size_t count = list.count;
     if (count)
         qsort(candidates, count, sizeof *candidates, compare_candidates);
     else
@@ -225,7 +226,7 @@ static void choose_by_merit(const kiln_device_info *const *devices, const kiln_o
     for (size_t i = 0; i < count && (all || i == 0); i++)
         if (candidates[i].device->platform == candidates[0].device->platform)
             *chosen++ = candidates[i].device;
-    buffer_free(&list);
+    ARRAY_FREE(&list);
 }
 
 static void choose_listed(const kiln_device_info *const *devices, const kiln_options *options,
@@ -251,7 +252,7 @@ const kiln_device_info **selector_choose(const kiln_device_info *const *devices,
     else if (options->device_count)
         choose_listed(devices, options, chosen, error);
     else
-        choose_by_merit(devices, options, chosen, error);
+        choose_best(devices, options, chosen, error);
     if (!error->code)
         return chosen;
     free(chosen);

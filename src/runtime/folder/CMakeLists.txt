@@ -1,2 +1,2 @@
-target_sources(kiln PRIVATE bundles.c folder.c listing.c past.c team.c team_store.c
-    tunings.c upkeep.c)
+target_sources(kiln PRIVATE bundles.c folder.c listing.c history.c subscription.c remote_store.c
+    tunings.c maintenance.c)

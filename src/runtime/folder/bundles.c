@@ -111,11 +111,11 @@ static cl_int read_checking(struct folder *folder, const char *path, FILE *strea
     size_t checked = 0;
     const char *fault = NULL;
     while (!fault && !feof(stream)) {
-        char *room = buffer_extend(file, PIECE_SIZE);
-        if (!room)
+        char *destination = buffer_extend(file, PIECE_SIZE);
+        if (!destination)
             return error_set(&folder->error, CL_OUT_OF_HOST_MEMORY,
                              "there is no memory for the bundle %s", path);
-        buffer_truncate(file, file->size - PIECE_SIZE + fread(room, 1, PIECE_SIZE, stream));
+        buffer_truncate(file, file->size - PIECE_SIZE + fread(destination, 1, PIECE_SIZE, stream));
         if (ferror(stream) && errno != EINTR)
             return error_set(&folder->error, KILN_FILE_ERROR, "cannot read %s: %s", path,
                              strerror(errno));

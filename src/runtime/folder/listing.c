@@ -99,14 +99,15 @@ static void present(const struct store_item *item, const struct entry *entry, co
     buffer_free(&details);
 }
 
-struct tour {
+struct listing_options {
     const char *prefix;
     bool removes_faulty;
     kiln_entry_visitor *visit;
     void *user_data;
 };
 
-static void visit_one(struct folder *folder, const struct store_item *item, struct tour tour)
+static void visit_one(struct folder *folder, const struct store_item *item,
+                      struct listing_options listing)
 {
     struct buffer file = {0};
     struct entry entry = {0};
@@ -114,10 +115,10 @@ static void visit_one(struct folder *folder, const struct store_item *item, stru
     if (!failure || store_fault(failure)) {
         const char *fault =
             failure ? store_fault(failure) : examine(buffer_bytes(&file), item, &entry);
-        if (fault && tour.removes_faulty && folder_may_change(folder))
+        if (fault && listing.removes_faulty && folder_may_change(folder))
             space_remove(&folder->store, item->area, &item->key);
-        if (tour.visit && (fault || item->area == AREA_ENTRIES))
-            present(item, &entry, fault, tour.visit, tour.user_data);
+        if (listing.visit && (fault || item->area == AREA_ENTRIES))
+            present(item, &entry, fault, listing.visit, listing.user_data);
     } else if (failure != ENOENT) {
         error_set(&folder->error, KILN_CACHE_ERROR, "cannot read %s/%s: %s", folder->store.path,
                   item->path.text, strerror(failure));
@@ -125,20 +126,21 @@ static void visit_one(struct folder *folder, const struct store_item *item, stru
     buffer_free(&file);
 }
 
-static cl_int go_through(const char *operation, const kiln_options *options, struct tour tour)
+static cl_int list_entries(const char *operation, const kiln_options *options,
+                           struct listing_options listing)
 {
     struct folder folder;
     store_items list = {0};
     if (!folder_open(&folder, options, FOLDER_READ))
         store_list(&folder.store, AREA_ENTRIES, &list);
-    if (!folder.error.code && tour.removes_faulty)
+    if (!folder.error.code && listing.removes_faulty)
         store_list(&folder.store, AREA_TUNINGS, &list);
     store_sort_oldest_first(&list);
     for (size_t i = list.count; i > 0; i--) {
         const struct store_item *item = &list.items[i - 1];
-        if (!tour.prefix ||
-            ascii_same_start(digest_name(&item->key).text, tour.prefix, strlen(tour.prefix)))
-            visit_one(&folder, item, tour);
+        if (!listing.prefix ||
+            ascii_same_start(digest_name(&item->key).text, listing.prefix, strlen(listing.prefix)))
+            visit_one(&folder, item, listing);
     }
     ARRAY_FREE(&list);
     return folder_close(&folder, operation);
@@ -147,10 +149,11 @@ static cl_int go_through(const char *operation, const kiln_options *options, str
 cl_int kiln_cache_list(const kiln_options *options, const char *prefix, kiln_entry_visitor *visit,
                        void *user_data)
 {
-    return go_through(__func__, options, (struct tour){prefix, false, visit, user_data});
+    return list_entries(__func__, options,
+                        (struct listing_options){prefix, false, visit, user_data});
 }
 
 cl_int kiln_cache_verify(const kiln_options *options, kiln_entry_visitor *visit, void *user_data)
 {
-    return go_through(__func__, options, (struct tour){NULL, true, visit, user_data});
+    return list_entries(__func__, options, (struct listing_options){NULL, true, visit, user_data});
 }

@@ -56,7 +56,7 @@ bool kiln_tuning_write(kiln *k, const char *subject, const char *text)
     return is_stored;
 }
 
-struct search {
+struct tuning_search {
     const struct settings *settings;
     struct digest key;
     char *text;
@@ -64,7 +64,8 @@ struct search {
 };
 
 /* There is usually no file, and one system call tells that. */
-static bool look_in(const struct search *search, struct bytes folder, enum folder_intent intent)
+static bool look_in(const struct tuning_search *search, struct bytes folder,
+                    enum folder_intent intent)
 {
     char path[PATH_MAX + sizeof(struct store_path)];
     snprintf(path, sizeof path, "%.*s/%s", BYTES_FORMAT(folder),
@@ -93,7 +94,7 @@ static bool look_in(const struct search *search, struct bytes folder, enum folde
 static bool look_in_all_folders(const kiln *k, const char *subject, char *text, size_t capacity)
 {
     const struct settings *settings = &k->settings;
-    struct search search = {settings, .text = text, .capacity = capacity};
+    struct tuning_search search = {settings, .text = text, .capacity = capacity};
     if (settings->cache == KILN_CACHE_OFF || settings->cache == KILN_CACHE_REFRESH ||
         !make_key(k, subject, &search.key))
         return false;
@@ -113,7 +114,7 @@ bool kiln_tuning_read(kiln *k, const char *subject, char *text, size_t capacity)
         return true;
     struct buffer with_fingerprints = {0};
     buffer_add_text(&with_fingerprints, subject);
-    bool is_found = key_table_replace_keys(k->context, &with_fingerprints) &&
+    bool is_found = key_table_replace_keys(&k->context->keys, &with_fingerprints) &&
                     look_in_all_folders(k, buffer_text(&with_fingerprints), text, capacity);
     buffer_free(&with_fingerprints);
     return is_found;

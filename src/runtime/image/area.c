@@ -4,13 +4,13 @@
 #include "runtime/image/format.h"
 #include "runtime/memory/memory.h"
 
-cl_int area_describe_image(kiln *k, const char *operation, const char *side, cl_mem image,
+cl_int area_describe_image(kiln *k, const char *operation, const char *role, cl_mem image,
                            kiln_image_info *info)
 {
     *info = (kiln_image_info){0};
     const struct image_type *type = image ? format_type_of(image) : NULL;
     if (!type)
-        return state_fail(k, operation, CL_INVALID_MEM_OBJECT, "the %s is %s", side,
+        return state_fail(k, operation, CL_INVALID_MEM_OBJECT, "the %s is %s", role,
                           image ? "a buffer, not an image" : "NULL");
     static const cl_image_info axes[] = {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH};
     info->type = type->code;
@@ -29,7 +29,7 @@ cl_int area_describe_image(kiln *k, const char *operation, const char *side, cl_
     return state_check_call(k, operation, status, "clGetImageInfo");
 }
 
-cl_int area_check_inside(kiln *k, const struct area *area, const char *side,
+cl_int area_check_inside(kiln *k, const struct image_area *area, const char *role,
                          const kiln_image_info *image, const size_t origin[3])
 {
     for (size_t i = 0; i < 3; i++) {
@@ -37,11 +37,11 @@ cl_int area_check_inside(kiln *k, const struct area *area, const char *side,
         if (origin[i] >= extent)
             return state_fail(k, area->command.operation, CL_INVALID_VALUE,
                               "the origin %zu along %c is outside the %s, which has %zu", origin[i],
-                              "xyz"[i], side, extent);
+                              "xyz"[i], role, extent);
         if (region > extent - origin[i])
             return state_fail(k, area->command.operation, CL_INVALID_VALUE,
                               "%zu pixels from %zu along %c pass the end of the %s, which has %zu",
-                              region, origin[i], "xyz"[i], side, extent);
+                              region, origin[i], "xyz"[i], role, extent);
     }
     return CL_SUCCESS;
 }
@@ -59,15 +59,15 @@ static const char *find_misplaced_field(const kiln_image_area *part, enum area_u
     return NULL;
 }
 
-cl_int area_begin(kiln *k, struct area *area, cl_mem image, const kiln_image_area *given,
+cl_int area_begin(kiln *k, struct image_area *area, cl_mem image, const kiln_image_area *given,
                   const kiln_when *when)
 {
     const char *operation = area->command.operation;
-    const char *side = area->use == AREA_WITH_IMAGE ? "source" : "image";
+    const char *role = area->use == AREA_WITH_IMAGE ? "source" : "image";
     kiln_image_area *part = &area->part;
     if (command_begin(k, &area->command, when) ||
         format_require_images(k, operation, area->command.device) ||
-        area_describe_image(k, operation, side, image, &area->image) ||
+        area_describe_image(k, operation, role, image, &area->image) ||
         memory_check_available(k, operation, "the image", image))
         return kiln_status(k);
     if (state_read_sized(k, operation, part, sizeof *part, given,
@@ -82,10 +82,10 @@ cl_int area_begin(kiln *k, struct area *area, cl_mem image, const kiln_image_are
             part->region[i] = area->image.extent[i] - part->origin[i];
         area->command.bytes *= part->region[i];
     }
-    return area_check_inside(k, area, side, &area->image, part->origin);
+    return area_check_inside(k, area, role, &area->image, part->origin);
 }
 
-cl_int area_check_memory(kiln *k, struct area *area, const char *side, size_t size)
+cl_int area_check_memory(kiln *k, struct image_area *area, const char *role, size_t size)
 {
     const char *operation = area->command.operation;
     kiln_image_area *part = &area->part;
@@ -95,13 +95,13 @@ cl_int area_check_memory(kiln *k, struct area *area, const char *side, size_t si
         size_t pitch = *pitches[i] = *pitches[i] ? *pitches[i] : packed;
         if (pitch < packed)
             return state_fail(k, operation, CL_INVALID_VALUE,
-                              "the %s's pitch along %c is %zu bytes, but a %s takes %zu", side,
+                              "the %s's pitch along %c is %zu bytes, but a %s takes %zu", role,
                               "xyz"[i], pitch, i == 1 ? "row" : "slice", packed);
         /* No padding is needed after the last row or slice. */
         if (__builtin_mul_overflow(pitch, part->region[i], &packed) ||
             __builtin_add_overflow(end, i ? packed - pitch : packed, &end))
             return state_fail(k, operation, CL_INVALID_VALUE,
-                              "the %s's offset or pitch overflows along %c", side, "xyz"[i]);
+                              "the %s's offset or pitch overflows along %c", role, "xyz"[i]);
     }
     if (end <= size)
         return CL_SUCCESS;
@@ -109,6 +109,6 @@ cl_int area_check_memory(kiln *k, struct area *area, const char *side, size_t si
     size_t slice_end = row_end + part->row_pitch * (part->region[1] - 1);
     return state_fail(k, operation, CL_INVALID_VALUE,
                       "%zu x %zu x %zu pixels need %zu bytes, but the %s has %zu and ends along %c",
-                      part->region[0], part->region[1], part->region[2], end, side, size,
+                      part->region[0], part->region[1], part->region[2], end, role, size,
                       "xyz"[(row_end <= size) + (slice_end <= size)]);
 }

@@ -11,9 +11,9 @@ enum area_use {
     AREA_WITH_IMAGE
 };
 
-struct area {
+struct image_area {
     /* Set by the caller. */
-    struct command command;
+    struct queue_command command;
     enum area_use use;
 
     /* Set by area_begin(). */
@@ -22,18 +22,18 @@ struct area {
 };
 
 /* Describes an image, which messages call `side`. */
-cl_int area_describe_image(kiln *k, const char *operation, const char *side, cl_mem image,
+cl_int area_describe_image(kiln *k, const char *operation, const char *role, cl_mem image,
                            kiln_image_info *info);
 
 /* Begins the command, and checks that the area is inside the image. */
-cl_int area_begin(kiln *k, struct area *area, cl_mem image, const kiln_image_area *given,
+cl_int area_begin(kiln *k, struct image_area *area, cl_mem image, const kiln_image_area *given,
                   const kiln_when *when);
 
 /* Checks the area's region at another origin, in another image. */
-cl_int area_check_inside(kiln *k, const struct area *area, const char *side,
+cl_int area_check_inside(kiln *k, const struct image_area *area, const char *role,
                          const kiln_image_info *image, const size_t origin[3]);
 
 /* Fills in the pitches, and checks that the pixels fit in `size` bytes of plain memory. */
-cl_int area_check_memory(kiln *k, struct area *area, const char *side, size_t size);
+cl_int area_check_memory(kiln *k, struct image_area *area, const char *role, size_t size);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-struct mapping {
+struct image_mapping {
     struct owned owned;
     kiln_image_mapping view; /* its pixels are NULL once they are unmapped */
     cl_mem image;            /* these two are retained */
@@ -15,7 +15,7 @@ struct mapping {
 
 static void destroy_mapping(kiln *k, struct owned *owned)
 {
-    struct mapping *mapping = (struct mapping *)owned;
+    struct image_mapping *mapping = (struct image_mapping *)owned;
     mapped_remove(k, &mapping->range);
     if (mapping->view.pixels) {
         clFinish(mapping->queue); /* which may be out of order, with the map yet to run */
@@ -30,7 +30,8 @@ static void destroy_mapping(kiln *k, struct owned *owned)
 
 static const struct owned_kind mapping_kind = {.destroy = destroy_mapping};
 
-static cl_int enqueue_map(kiln *k, struct area *area, cl_map_flags access, struct mapping *mapping)
+static cl_int enqueue_map(kiln *k, struct image_area *area, cl_map_flags access,
+                          struct image_mapping *mapping)
 {
     kiln_image_mapping *view = &mapping->view;
     cl_int status = CL_SUCCESS;
@@ -48,10 +49,11 @@ static cl_int enqueue_map(kiln *k, struct area *area, cl_map_flags access, struc
 const kiln_image_mapping *kiln_image_map(kiln *k, cl_mem image, cl_map_flags access,
                                          const kiln_image_area *area, const kiln_when *when)
 {
-    struct area own = {.command = {.operation = __func__, .can_block = true}, .use = AREA_ALONE};
+    struct image_area own = {.command = {.operation = __func__, .can_block = true},
+                             .use = AREA_ALONE};
     if (area_begin(k, &own, image, area, when) || flags_check_map_access(k, __func__, &access))
         return NULL;
-    struct mapping *mapping = calloc(1, sizeof *mapping);
+    struct image_mapping *mapping = calloc(1, sizeof *mapping);
     if (!mapping) {
         state_out_of_memory(k, __func__);
         return NULL;
@@ -71,11 +73,11 @@ const kiln_image_mapping *kiln_image_map(kiln *k, cl_mem image, cl_map_flags acc
 
 cl_int kiln_image_unmap(kiln *k, const kiln_image_mapping *mapping, const kiln_when *when)
 {
-    struct command command = {.operation = __func__};
+    struct queue_command command = {.operation = __func__};
     cl_int status = command_begin(k, &command, when);
     if (state_is_unusable(k) || !mapping)
         return status ? status : command_end_empty(k, &command);
-    struct mapping *own = (struct mapping *)owned_find(k, mapping, &mapping_kind);
+    struct image_mapping *own = (struct image_mapping *)owned_find(k, mapping, &mapping_kind);
     if (!own)
         return status ? status
                       : state_fail(k, __func__, CL_INVALID_VALUE,

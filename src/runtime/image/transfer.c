@@ -3,7 +3,7 @@
 #include "runtime/image/format.h"
 #include "runtime/memory/check.h"
 
-static cl_int check_host(kiln *k, struct area *area, const void *host, size_t host_size)
+static cl_int check_host(kiln *k, struct image_area *area, const void *host, size_t host_size)
 {
     if (!host)
         return state_fail(k, area->command.operation, CL_INVALID_VALUE, "the host pointer is NULL");
@@ -21,8 +21,8 @@ static cl_int check_host(kiln *k, struct area *area, const void *host, size_t ho
 cl_int kiln_image_read(kiln *k, cl_mem image, void *host, size_t host_size,
                        const kiln_image_area *area, const kiln_when *when)
 {
-    struct area own = {.command = {.operation = __func__, .can_block = true},
-                       .use = AREA_WITH_HOST};
+    struct image_area own = {.command = {.operation = __func__, .can_block = true},
+                             .use = AREA_WITH_HOST};
     if (area_begin(k, &own, image, area, when) || check_host(k, &own, host, host_size))
         return kiln_status(k);
     cl_int status =
@@ -35,8 +35,8 @@ cl_int kiln_image_read(kiln *k, cl_mem image, void *host, size_t host_size,
 cl_int kiln_image_write(kiln *k, cl_mem image, const void *host, size_t host_size,
                         const kiln_image_area *area, const kiln_when *when)
 {
-    struct area own = {.command = {.operation = __func__, .can_block = true},
-                       .use = AREA_WITH_HOST};
+    struct image_area own = {.command = {.operation = __func__, .can_block = true},
+                             .use = AREA_WITH_HOST};
     if (area_begin(k, &own, image, area, when) || check_host(k, &own, host, host_size))
         return kiln_status(k);
     cl_int status =
@@ -49,7 +49,7 @@ cl_int kiln_image_write(kiln *k, cl_mem image, const void *host, size_t host_siz
 cl_int kiln_image_fill(kiln *k, cl_mem image, const double color[4], const kiln_image_area *area,
                        const kiln_when *when)
 {
-    struct area own = {.command = {.operation = __func__}, .use = AREA_ALONE};
+    struct image_area own = {.command = {.operation = __func__}, .use = AREA_ALONE};
     union fill_color converted;
     if (area_begin(k, &own, image, area, when) ||
         format_convert_color(k, __func__, own.image.format, color, &converted))
@@ -71,7 +71,7 @@ static bool regions_overlap(const kiln_image_area *part)
 cl_int kiln_image_copy(kiln *k, cl_mem destination, cl_mem source, const kiln_image_area *area,
                        const kiln_when *when)
 {
-    struct area own = {.command = {.operation = __func__}, .use = AREA_WITH_IMAGE};
+    struct image_area own = {.command = {.operation = __func__}, .use = AREA_WITH_IMAGE};
     kiln_image_info other;
     if (area_begin(k, &own, source, area, when) ||
         area_describe_image(k, __func__, "destination", destination, &other) ||
@@ -92,7 +92,7 @@ cl_int kiln_image_copy(kiln *k, cl_mem destination, cl_mem source, const kiln_im
     return command_end(k, &own.command, status, "clEnqueueCopyImage");
 }
 
-static cl_int check_packed(kiln *k, struct area *area, cl_mem buffer)
+static cl_int check_packed(kiln *k, struct image_area *area, cl_mem buffer)
 {
     struct operand packed = {.name = "the buffer", .handle = buffer};
     cl_int status = check_buffer(k, area->command.operation, &packed);
@@ -102,7 +102,7 @@ static cl_int check_packed(kiln *k, struct area *area, cl_mem buffer)
 cl_int kiln_image_to_buffer(kiln *k, cl_mem buffer, cl_mem image, const kiln_image_area *area,
                             const kiln_when *when)
 {
-    struct area own = {.command = {.operation = __func__}, .use = AREA_WITH_BUFFER};
+    struct image_area own = {.command = {.operation = __func__}, .use = AREA_WITH_BUFFER};
     if (area_begin(k, &own, image, area, when) || check_packed(k, &own, buffer))
         return kiln_status(k);
     cl_int status =
@@ -114,7 +114,7 @@ cl_int kiln_image_to_buffer(kiln *k, cl_mem buffer, cl_mem image, const kiln_ima
 cl_int kiln_image_from_buffer(kiln *k, cl_mem image, cl_mem buffer, const kiln_image_area *area,
                               const kiln_when *when)
 {
-    struct area own = {.command = {.operation = __func__}, .use = AREA_WITH_BUFFER};
+    struct image_area own = {.command = {.operation = __func__}, .use = AREA_WITH_BUFFER};
     if (area_begin(k, &own, image, area, when) || check_packed(k, &own, buffer))
         return kiln_status(k);
     cl_int status =

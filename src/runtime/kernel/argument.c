@@ -35,7 +35,7 @@ static bool memory_fits(const kiln *k, const kiln_parameter *parameter,
 {
     if (!argument->value.memory)
         return false;
-    struct memory_facts facts = memory_recall(k, argument->value.memory);
+    struct memory_facts facts = memory_lookup(k, argument->value.memory);
     if (parameter->kind == KILN_PARAMETER_IMAGE)
         return !facts.is_known ||
                (facts.is_image && format_fits(argument->value.memory, parameter->type_name));
@@ -178,7 +178,7 @@ static void add_parameter_type(struct buffer *text, const kiln_parameter *parame
 
 static void add_memory(const kiln *k, struct buffer *text, cl_mem memory)
 {
-    struct memory_facts facts = memory_recall(k, memory);
+    struct memory_facts facts = memory_lookup(k, memory);
     const struct image_type *image = facts.is_image ? format_type_of(memory) : NULL;
     if (!memory)
         buffer_add_text(text, "a NULL cl_mem");
@@ -306,29 +306,29 @@ static cl_int check_local_memory(kiln *k, const kiln_device_info *device,
 
 static cl_int check_memory(kiln *k, const struct kernel_facts *kernel, size_t index, cl_mem memory)
 {
-    struct memory_facts facts = memory_recall(k, memory);
-    bool is_alien = memory && !facts.is_known && memory_is_of_other_context(k, memory);
-    const char *obstacle = is_alien ? "belongs to another context" : NULL;
+    struct memory_facts facts = memory_lookup(k, memory);
+    bool is_foreign = memory && !facts.is_known && memory_is_of_other_context(k, memory);
+    const char *reason = is_foreign ? "belongs to another context" : NULL;
     if (facts.withheld || facts.parent)
-        obstacle = memory_obstacle(k, memory);
-    if (!obstacle &&
-        mapped_forbids(k, memory, parameter_only_reads(&kernel->parameters.list[index])))
-        obstacle = MAPPED;
-    if (!obstacle)
+        reason = memory_unavailable_reason(k, memory);
+    if (!reason && mapped_forbids(k, memory, parameter_only_reads(&kernel->parameters.list[index])))
+        reason = MAPPED;
+    if (!reason)
         return CL_SUCCESS;
-    return state_fail(k, LAUNCH_OPERATION, is_alien ? CL_INVALID_CONTEXT : CL_INVALID_OPERATION,
+    return state_fail(k, LAUNCH_OPERATION, is_foreign ? CL_INVALID_CONTEXT : CL_INVALID_OPERATION,
                       "%s: argument %zu '%s' %s", kernel->parameters.signature.name, index + 1,
-                      kernel->parameters.list[index].name, obstacle);
+                      kernel->parameters.list[index].name, reason);
 }
 
 static cl_int check_svm(kiln *k, cl_command_queue queue, const struct kernel_facts *kernel,
                         size_t index, const void *pointer)
 {
     const kiln_parameter *parameter = &kernel->parameters.list[index];
-    struct allocation_place place;
-    if (allocation_use(k, LAUNCH_OPERATION, pointer, queue, &place))
+    struct allocation_position position;
+    if (allocation_use(k, LAUNCH_OPERATION, pointer, queue, &position))
         return kiln_status(k);
-    if (!place.mapped_for || (place.mapped_for == CL_MAP_READ && parameter_only_reads(parameter)))
+    if (!position.mapped_for ||
+        (position.mapped_for == CL_MAP_READ && parameter_only_reads(parameter)))
         return CL_SUCCESS;
     return state_fail(k, LAUNCH_OPERATION, CL_INVALID_OPERATION, "%s: argument %zu '%s' " MAPPED,
                       kernel->parameters.signature.name, index + 1, parameter->name);

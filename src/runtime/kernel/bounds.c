@@ -1,6 +1,7 @@
 /* KILN_CHECK=bounds: guard zones that show when a kernel writes outside a buffer. */
 #include "runtime/kernel/bounds.h"
 
+#include "base/array.h"
 #include "base/type.h"
 #include "runtime/kernel/argument.h"
 #include "runtime/memory/check.h"
@@ -24,7 +25,7 @@ struct copy {
     cl_mem memory;   /* a zone, the data and a zone */
     size_t sizes[2]; /* of the zones */
     char *zones[2];  /* as they were read back */
-    uint64_t mark;
+    uint64_t canary;
 };
 
 struct guarded_argument {
@@ -35,14 +36,15 @@ struct guarded_argument {
 };
 
 struct guarded_launch {
+    struct completion_hook hook;
     char *kernel;
     bool waits;
     cl_command_queue queue;
     cl_uint after_count; /* what the next command waits for */
     const cl_event *after;
     cl_event next, last;
-    struct buffer events; /* all that were made here */
-    struct copy *copies;  /* as many as arguments; those without a root are unused */
+    ARRAY(cl_event) events; /* all that were made here */
+    struct copy *copies;    /* as many as arguments; those without a root are unused */
     size_t count;
     struct guarded_argument arguments[];
 };
@@ -62,17 +64,19 @@ static cl_int chain(struct guarded_launch *guarded, cl_int status)
     guarded->last = guarded->next;
     guarded->after = &guarded->last;
     guarded->after_count = 1;
-    buffer_append(&guarded->events, &guarded->last, sizeof guarded->last);
+    ARRAY_PUSH(&guarded->events, guarded->last);
     return CL_SUCCESS;
 }
 
 static void destroy(kiln *k, struct guarded_launch *guarded, bool has_failed)
 {
     /* The kiln keeps failed events until it closes: see retire() in watch.c. */
-    if (has_failed)
-        buffer_append(&k->watch.failed, guarded->events.data, guarded->events.size);
-    for (size_t i = 0; !has_failed && i < BUFFER_COUNT(&guarded->events, cl_event); i++)
-        clReleaseEvent(BUFFER_ITEMS(&guarded->events, cl_event)[i]);
+    for (size_t i = 0; i < guarded->events.count; i++) {
+        if (has_failed)
+            ARRAY_PUSH(&k->monitor.failed, guarded->events.items[i]);
+        else
+            clReleaseEvent(guarded->events.items[i]);
+    }
     for (size_t i = 0; i < guarded->count; i++) {
         if (guarded->arguments[i].view)
             clReleaseMemObject(guarded->arguments[i].view);
@@ -83,7 +87,7 @@ static void destroy(kiln *k, struct guarded_launch *guarded, bool has_failed)
             clReleaseMemObject(guarded->copies[i].memory);
         free(guarded->copies[i].zones[0]);
     }
-    buffer_free(&guarded->events);
+    ARRAY_FREE(&guarded->events);
     free(guarded->copies);
     free(guarded->kernel);
     free(guarded);
@@ -107,8 +111,8 @@ static void join(struct guarded_launch *guarded, struct copy *copy, struct copy 
             guarded->arguments[i].copy = copy;
 }
 
-static cl_int add_argument(kiln *k, struct guarded_launch *guarded, const struct launch *launch,
-                           size_t index)
+static cl_int add_argument(kiln *k, struct guarded_launch *guarded,
+                           const struct kernel_launch *launch, size_t index)
 {
     const kiln_argument *given = &launch->arguments[index];
     const kiln_parameter *parameter = &launch->kernel->parameters.list[index];
@@ -135,7 +139,7 @@ static cl_int add_argument(kiln *k, struct guarded_launch *guarded, const struct
 
 /* Real numbers get signalling NaNs, which any arithmetic changes. Each seed gives another mark, or
  * a copy from one zone to another would change nothing. */
-static uint64_t make_mark(kiln_type type, uint8_t seed)
+static uint64_t make_canary(kiln_type type, uint8_t seed)
 {
     switch (type_size(type_scalar(type))) {
     case 1:
@@ -157,10 +161,10 @@ static bool size_zones(struct copy *copy, const kiln_range *range, kiln_type typ
     for (cl_uint i = 0; i < range->dimensions; i++)
         reach *= (double)range->offset[i] + (double)range->global[i];
     size_t wanted = (size_t)MIN(MAX(reach, (double)size), (double)MOST_AFTER);
-    size_t room = limit > size + LEAST_ZONE ? (limit - size - LEAST_ZONE) / 2 : 0;
-    size_t zone = MIN(roundup(MAX(wanted, 1), LEAST_ZONE), room - room % LEAST_ZONE);
+    size_t spare = limit > size + LEAST_ZONE ? (limit - size - LEAST_ZONE) / 2 : 0;
+    size_t zone = MIN(roundup(MAX(wanted, 1), LEAST_ZONE), spare - spare % LEAST_ZONE);
     copy->sizes[0] = MIN(zone, MOST_BEFORE);
-    copy->sizes[1] = zone + roundup(size, sizeof copy->mark) - size;
+    copy->sizes[1] = zone + roundup(size, sizeof copy->canary) - size;
     return zone != 0;
 }
 
@@ -170,12 +174,12 @@ static size_t whole_size(const struct copy *copy)
 }
 
 static cl_int make_copy(kiln *k, struct guarded_launch *guarded, struct copy *copy,
-                        const struct launch *launch, const kiln_device_info *device)
+                        const struct kernel_launch *launch, const kiln_device_info *device)
 {
     size_t index = copy->ends[1], size = copy->end - copy->start;
     kiln_type type = launch->kernel->parameters.list[index].type;
     type = type ? type : guarded->arguments[index].buffer.facts.type;
-    copy->mark = make_mark(type, (uint8_t)index);
+    copy->canary = make_canary(type, (uint8_t)index);
     if (!size_zones(copy, launch->range, type, device->max_allocation))
         return CL_INVALID_BUFFER_SIZE;
     if (!(copy->zones[0] = malloc(copy->sizes[0] + copy->sizes[1])))
@@ -184,9 +188,9 @@ static cl_int make_copy(kiln *k, struct guarded_launch *guarded, struct copy *co
     cl_int status = CL_SUCCESS;
     copy->memory = clCreateBuffer(kiln_context(k), 0, whole_size(copy), NULL, &status);
     if (!status)
-        status = chain(guarded,
-                       clEnqueueFillBuffer(guarded->queue, copy->memory, &copy->mark,
-                                           sizeof copy->mark, 0, whole_size(copy), NEXT(guarded)));
+        status = chain(guarded, clEnqueueFillBuffer(guarded->queue, copy->memory, &copy->canary,
+                                                    sizeof copy->canary, 0, whole_size(copy),
+                                                    NEXT(guarded)));
     if (!status && size)
         status =
             chain(guarded, clEnqueueCopyBuffer(guarded->queue, copy->root, copy->memory,
@@ -194,7 +198,7 @@ static cl_int make_copy(kiln *k, struct guarded_launch *guarded, struct copy *co
     return status;
 }
 
-static cl_int pass_copy(kiln *k, struct guarded_launch *guarded, const struct launch *launch,
+static cl_int pass_copy(kiln *k, struct guarded_launch *guarded, const struct kernel_launch *launch,
                         const kiln_device_info *device, size_t index)
 {
     struct guarded_argument *argument = &guarded->arguments[index];
@@ -225,18 +229,62 @@ static void restore_arguments(const struct guarded_launch *guarded, cl_kernel ke
             clSetKernelArg(kernel, i, sizeof(cl_mem), &guarded->arguments[i].buffer.handle);
 }
 
-cl_int bounds_begin(kiln *k, struct command *command, const struct launch *launch)
+/* The offset in the copy of a zone's first changed byte, or SIZE_MAX. */
+static size_t find_damage(const struct copy *copy, size_t zone)
+{
+    size_t offset = zone ? whole_size(copy) - copy->sizes[1] : 0;
+    const char *canary = (const char *)&copy->canary;
+    for (size_t i = 0; i < copy->sizes[zone]; i++)
+        if (copy->zones[zone][i] != canary[(offset + i) % sizeof copy->canary])
+            return offset + i;
+    return SIZE_MAX;
+}
+
+static void check_zone(const struct guarded_launch *guarded, const struct copy *copy, size_t zone,
+                       struct error *error)
+{
+    size_t damage = find_damage(copy, zone);
+    if (damage == SIZE_MAX)
+        return;
+    const struct guarded_argument *argument = &guarded->arguments[copy->ends[zone]];
+    const struct memory_facts *facts = &argument->buffer.facts;
+    ptrdiff_t byte = (ptrdiff_t)(damage + copy->start - copy->sizes[0] - facts->origin);
+    ptrdiff_t element = facts->type ? (ptrdiff_t)type_size(facts->type) : 1;
+    error_set(error, CL_OUT_OF_RESOURCES, "%s wrote outside argument %s: at %s %td of %zu",
+              guarded->kernel, argument->label, facts->type ? "element" : "byte",
+              (byte < 0 ? byte - element + 1 : byte) / element, facts->size / (size_t)element);
+}
+
+/* The completion hook. It leaves any failure for the next blocking call. */
+static void check_zones(kiln *k, struct completion_hook *hook, cl_int status)
+{
+    struct guarded_launch *guarded = (struct guarded_launch *)hook;
+    /* A kiln that closes gives up a launch on a queue that it does not own, and the driver may yet
+     * write to the zones. So they are never freed. */
+    for (size_t i = 0; i < guarded->count && status > CL_COMPLETE; i++)
+        guarded->copies[i].zones[0] = NULL;
+    struct error cause = {0};
+    for (size_t i = 0; i < guarded->count && status == CL_COMPLETE; i++)
+        for (size_t zone = 0; zone < 2 && guarded->copies[i].memory; zone++)
+            check_zone(guarded, &guarded->copies[i], zone, &cause);
+    error_report(&k->monitor.unreported, LAUNCH_OPERATION, &cause);
+    destroy(k, guarded, status != CL_COMPLETE);
+}
+
+cl_int bounds_begin(kiln *k, struct queue_command *command, const struct kernel_launch *launch)
 {
     struct guarded_launch *guarded =
         calloc(1, sizeof *guarded + launch->count * sizeof *guarded->arguments);
     if (!guarded)
         return state_out_of_memory(k, LAUNCH_OPERATION);
-    *guarded = (struct guarded_launch){.kernel = strdup(command->kernel),
-                                       .waits = !command->is_gated && !k->watch.gated_count,
-                                       .queue = command->queue,
-                                       .after_count = command->after_count,
-                                       .after = command->after,
-                                       .copies = calloc(launch->count + 1, sizeof(struct copy))};
+    *guarded =
+        (struct guarded_launch){.hook = {check_zones},
+                                .kernel = strdup(command->kernel),
+                                .waits = !command->awaits_events && !k->monitor.awaiting_count,
+                                .queue = command->queue,
+                                .after_count = command->after_count,
+                                .after = command->after,
+                                .copies = calloc(launch->count + 1, sizeof(struct copy))};
     if (guarded->kernel && guarded->copies)
         guarded->count = launch->count;
     else
@@ -247,13 +295,13 @@ cl_int bounds_begin(kiln *k, struct command *command, const struct launch *launc
         add_argument(k, guarded, launch, i);
     for (size_t i = 0; i < guarded->count && !kiln_status(k); i++)
         pass_copy(k, guarded, launch, command->device, i);
-    command->guarded = guarded;
+    command->on_end = &guarded->hook;
     command->after_count = guarded->after_count;
     command->after = guarded->after;
     return kiln_status(k) ? bounds_end(k, command, launch) : CL_SUCCESS;
 }
 
-static cl_int queue_way_back(struct guarded_launch *guarded, const struct copy *copy)
+static cl_int enqueue_copy_back(struct guarded_launch *guarded, const struct copy *copy)
 {
     size_t size = copy->end - copy->start, offsets[] = {0, copy->sizes[0] + size};
     cl_int status = CL_SUCCESS;
@@ -261,22 +309,22 @@ static cl_int queue_way_back(struct guarded_launch *guarded, const struct copy *
         status =
             chain(guarded, clEnqueueCopyBuffer(guarded->queue, copy->memory, copy->root,
                                                copy->sizes[0], copy->start, size, NEXT(guarded)));
-    for (size_t side = 0; side < 2 && !status; side++)
+    for (size_t zone = 0; zone < 2 && !status; zone++)
         status = chain(guarded,
-                       clEnqueueReadBuffer(guarded->queue, copy->memory, CL_FALSE, offsets[side],
-                                           copy->sizes[side], copy->zones[side], NEXT(guarded)));
+                       clEnqueueReadBuffer(guarded->queue, copy->memory, CL_FALSE, offsets[zone],
+                                           copy->sizes[zone], copy->zones[zone], NEXT(guarded)));
     return status;
 }
 
-cl_int bounds_end(kiln *k, struct command *command, const struct launch *launch)
+cl_int bounds_end(kiln *k, struct queue_command *command, const struct kernel_launch *launch)
 {
-    struct guarded_launch *guarded = command->guarded;
+    struct guarded_launch *guarded = (struct guarded_launch *)command->on_end;
     restore_arguments(guarded, launch->kernel->handle);
     if ((guarded->next = command->event))
         chain(guarded, CL_SUCCESS);
     for (size_t i = 0; i < guarded->count && !kiln_status(k); i++)
         if (guarded->copies[i].memory)
-            state_check_call(k, LAUNCH_OPERATION, queue_way_back(guarded, &guarded->copies[i]),
+            state_check_call(k, LAUNCH_OPERATION, enqueue_copy_back(guarded, &guarded->copies[i]),
                              "reading the guard zones");
     /* After a failure, reads that were queued already must end before their memory is freed. */
     if (guarded->last && (guarded->waits || (kiln_status(k) && command->event)))
@@ -294,44 +342,4 @@ cl_int bounds_end(kiln *k, struct command *command, const struct launch *launch)
         command->event = guarded->last;
     clRetainEvent(command->event);
     return CL_SUCCESS;
-}
-
-/* The offset in the copy of a zone's first changed byte, or SIZE_MAX. */
-static size_t find_damage(const struct copy *copy, size_t side)
-{
-    size_t offset = side ? whole_size(copy) - copy->sizes[1] : 0;
-    const char *mark = (const char *)&copy->mark;
-    for (size_t i = 0; i < copy->sizes[side]; i++)
-        if (copy->zones[side][i] != mark[(offset + i) % sizeof copy->mark])
-            return offset + i;
-    return SIZE_MAX;
-}
-
-static void check_zone(const struct guarded_launch *guarded, const struct copy *copy, size_t side,
-                       struct error *error)
-{
-    size_t damage = find_damage(copy, side);
-    if (damage == SIZE_MAX)
-        return;
-    const struct guarded_argument *argument = &guarded->arguments[copy->ends[side]];
-    const struct memory_facts *facts = &argument->buffer.facts;
-    ptrdiff_t byte = (ptrdiff_t)(damage + copy->start - copy->sizes[0] - facts->origin);
-    ptrdiff_t element = facts->type ? (ptrdiff_t)type_size(facts->type) : 1;
-    error_set(error, CL_OUT_OF_RESOURCES, "%s wrote outside argument %s: at %s %td of %zu",
-              guarded->kernel, argument->label, facts->type ? "element" : "byte",
-              (byte < 0 ? byte - element + 1 : byte) / element, facts->size / (size_t)element);
-}
-
-void bounds_conclude(kiln *k, struct guarded_launch *guarded, cl_int status)
-{
-    /* A kiln that closes gives up a launch on a queue that it does not own, and the driver may yet
-     * write to the zones. So they are never freed. */
-    for (size_t i = 0; i < guarded->count && status > CL_COMPLETE; i++)
-        guarded->copies[i].zones[0] = NULL;
-    struct error cause = {0};
-    for (size_t i = 0; i < guarded->count && status == CL_COMPLETE; i++)
-        for (size_t side = 0; side < 2 && guarded->copies[i].memory; side++)
-            check_zone(guarded, &guarded->copies[i], side, &cause);
-    error_report(&k->watch.unreported, LAUNCH_OPERATION, &cause);
-    destroy(k, guarded, status != CL_COMPLETE);
 }

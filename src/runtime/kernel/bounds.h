@@ -11,15 +11,11 @@
 #include "runtime/queue/command.h"
 
 /* For a launch whose arguments are set. Queues the copies, passes them to the kernel, and makes the
- * command wait for them. If it sets command->guarded, bounds_end() must follow the launch. */
-cl_int bounds_begin(kiln *k, struct command *command, const struct launch *launch);
+ * command wait for them. If it sets command->on_end, bounds_end() must follow the launch. */
+cl_int bounds_begin(kiln *k, struct queue_command *command, const struct kernel_launch *launch);
 
 /* Queues the way back, and waits for it unless an event may be holding the launch back. The command
  * must then be ended, unless this returns the kiln's failure. */
-cl_int bounds_end(kiln *k, struct command *command, const struct launch *launch);
-
-/* For a command that has ended with `status`. Leaves any failure for the next blocking call, and
- * frees `guarded`. */
-void bounds_conclude(kiln *k, struct guarded_launch *guarded, cl_int status);
+cl_int bounds_end(kiln *k, struct queue_command *command, const struct kernel_launch *launch);
 
 #endif

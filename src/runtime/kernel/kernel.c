@@ -26,7 +26,7 @@ static const void *program_in_key(const struct kernel *kernel)
     return program;
 }
 
-static void wake(kiln *k, struct kernel *kernel)
+static void remove_from_idle(kiln *k, struct kernel *kernel)
 {
     if (!kernel->prev)
         return;
@@ -35,20 +35,27 @@ static void wake(kiln *k, struct kernel *kernel)
     k->idle_kernel_count--;
 }
 
+/* Later lookups no longer find the kernel. It may have been removed already. */
+static void remove_from_cache(kiln *k, struct kernel *kernel)
+{
+    memset(k->recent_kernels, 0, sizeof k->recent_kernels);
+    if (k->kernels && TABLE_ADDED(kernel))
+        HASH_DELETE(hh, k->kernels, kernel);
+    kernel->hh.tbl = NULL;
+}
+
 static void destroy_kernel(kiln *k, struct owned *owned)
 {
     struct kernel *kernel = (struct kernel *)owned;
-    wake(k, kernel);
-    memset(k->recent_kernels, 0, sizeof k->recent_kernels);
-    if (TABLE_ADDED(kernel))
-        HASH_DELETE(hh, k->kernels, kernel);
+    remove_from_idle(k, kernel);
+    remove_from_cache(k, kernel);
     clReleaseKernel(kernel->facts.handle);
     parameters_free(&kernel->facts.parameters);
     free(kernel);
 }
 
 /* An idle kernel must not keep alive a program that its owner has let go of, or has reloaded. */
-static void rest_kernel(kiln *k, struct owned *owned)
+static void retire_kernel(kiln *k, struct owned *owned)
 {
     struct kernel *kernel = (struct kernel *)owned;
     if (!TABLE_ADDED(kernel) ||
@@ -61,7 +68,8 @@ static void rest_kernel(kiln *k, struct owned *owned)
         owned_destroy(k, &k->idle_kernels->owned);
 }
 
-static const struct owned_kind kernel_kind = {.destroy = destroy_kernel, .rest = rest_kernel};
+static const struct owned_kind kernel_kind = {.destroy = destroy_kernel,
+                                              .on_last_release = retire_kernel};
 
 void kernel_drop_idle(kiln *k, const void *program)
 {
@@ -73,15 +81,14 @@ void kernel_drop_idle(kiln *k, const void *program)
 
 void kernel_forget_registered(kiln *k, const char *program_name)
 {
-    memset(k->recent_kernels, 0, sizeof k->recent_kernels);
     struct kernel *kernel, *next;
     HASH_ITER (hh, k->kernels, kernel, next) {
         if (program_in_key(kernel) || strcmp(kernel->key + sizeof(void *), program_name) != 0)
             continue;
-        HASH_DELETE(hh, k->kernels, kernel);
-        kernel->hh.tbl = NULL;
         if (kernel->owned.holds == 0)
             owned_destroy(k, &kernel->owned);
+        else
+            remove_from_cache(k, kernel);
     }
 }
 
@@ -111,7 +118,7 @@ cl_int kernel_ask_driver(kiln *k, const char *operation, cl_kernel handle,
                          struct kernel_facts *facts)
 {
     *facts = (struct kernel_facts){.handle = handle};
-    struct foreign_kernels *all = owned_helper(k, operation, &foreign_kernels_kind, sizeof *all);
+    struct foreign_kernels *all = owned_singleton(k, operation, &foreign_kernels_kind, sizeof *all);
     if (!all)
         return CL_OUT_OF_HOST_MEMORY;
     facts->history = &all->history;
@@ -141,7 +148,7 @@ static struct kernel *search(kiln *k, const struct kernel_key *key)
 }
 
 /* Names are mostly literals, so their addresses guess the kernel, and their texts confirm it. */
-cl_kernel kernel_recall(kiln *k, const struct kernel_key *key)
+cl_kernel kernel_cache_find(kiln *k, const struct kernel_key *key)
 {
     unsigned guess = owned_hash(key->program) + owned_hash(key->names[0]) +
                      owned_hash(key->names[1]) + owned_hash(key->names[2]);
@@ -152,7 +159,7 @@ cl_kernel kernel_recall(kiln *k, const struct kernel_key *key)
     if (!kernel)
         return NULL;
     if (kernel->owned.holds++ == 0)
-        wake(k, kernel);
+        remove_from_idle(k, kernel);
     return kernel->facts.handle;
 }
 
@@ -193,8 +200,8 @@ cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
     first_launch_forget_shapes(&k->launches);
     kernel->facts.history = &kernel->history;
     memcpy(kernel->key, k->lookup_key.data, key_size);
-    for (size_t i = 0, place = sizeof program; i < COUNT_OF(kernel->name_sizes); i++)
-        place += kernel->name_sizes[i] = strlen(kernel->key + place) + 1;
+    for (size_t i = 0, offset = sizeof program; i < COUNT_OF(kernel->name_sizes); i++)
+        offset += kernel->name_sizes[i] = strlen(kernel->key + offset) + 1;
     HASH_ADD_KEYPTR(hh, k->kernels, kernel->key, key_size, kernel);
     if (owned_add(k, operation, &kernel->owned))
         return NULL;

@@ -23,7 +23,7 @@ struct kernel_facts {
 };
 
 /* A launch as the caller gave it. */
-struct launch {
+struct kernel_launch {
     const struct kernel_facts *kernel;
     const kiln_range *range;
     const kiln_argument *arguments;
@@ -50,7 +50,7 @@ struct kernel_key {
 };
 
 /* The kernel cached under a key, with one more hold; or NULL. */
-cl_kernel kernel_recall(kiln *k, const struct kernel_key *key);
+cl_kernel kernel_cache_find(kiln *k, const struct kernel_key *key);
 
 /* Makes a kernel and caches it under the key that was last not recalled. It takes over one use of
  * `live`, which is the program's record or NULL. */

@@ -7,7 +7,7 @@
 static const kiln_when async = {.struct_size = sizeof async, .async = true};
 
 static cl_int check_and_set(kiln *k, cl_command_queue queue, const kiln_device_info *device,
-                            const struct launch *launch, struct launch_plan *plan)
+                            const struct kernel_launch *launch, struct launch_plan *plan)
 {
     const kiln_range *range = launch->range;
     if (!range || range->dimensions < 1 || range->dimensions > 3) {
@@ -21,7 +21,7 @@ static cl_int check_and_set(kiln *k, cl_command_queue queue, const kiln_device_i
     return status ? status : range_plan(k, device, launch->kernel, range, plan);
 }
 
-static cl_int enqueue(kiln *k, struct command *command, const struct launch *launch,
+static cl_int enqueue(kiln *k, struct queue_command *command, const struct kernel_launch *launch,
                       const struct launch_plan *plan)
 {
     const kiln_range *range = launch->range;
@@ -30,15 +30,15 @@ static cl_int enqueue(kiln *k, struct command *command, const struct launch *lau
     command->kernel = launch->kernel->parameters.signature.name;
     if (k->settings.checks_bounds && bounds_begin(k, command, launch))
         return kiln_status(k);
-    struct running_launch *place = plan->is_new_size ? overlap_begin(k, command) : NULL;
+    struct running_launch *slot = plan->is_new_size ? overlap_begin(k, command) : NULL;
     cl_int status =
         launch_enqueue(&k->launches, command->queue, launch->kernel->handle, range->dimensions,
                        plan->offset, range->global, plan->local, COMMAND_EVENTS(command));
-    if (place)
-        overlap_end(k, place, command);
+    if (slot)
+        overlap_end(k, slot, command);
     if (status)
         range_explain_refusal(k, command->device, launch->kernel, range, plan->local, status);
-    if (command->guarded)
+    if (command->on_end)
         status = bounds_end(k, command, launch);
     return status ? status : command_end(k, command, status, "clEnqueueNDRangeKernel");
 }
@@ -46,7 +46,7 @@ static cl_int enqueue(kiln *k, struct command *command, const struct launch *lau
 cl_int kiln_launch_when(kiln *k, cl_kernel kernel, const kiln_range *range,
                         const kiln_argument *arguments, size_t count, const kiln_when *when)
 {
-    struct command command = {.operation = LAUNCH_OPERATION};
+    struct queue_command command = {.operation = LAUNCH_OPERATION};
     cl_int status = command_begin(k, &command, when);
     if (status)
         return status;
@@ -54,7 +54,7 @@ cl_int kiln_launch_when(kiln *k, cl_kernel kernel, const kiln_range *range,
         return state_fail(k, LAUNCH_OPERATION, CL_INVALID_KERNEL, "the kernel is NULL");
 
     struct kernel_facts asked;
-    struct launch launch = {kernel_find(k, kernel), range, arguments, count};
+    struct kernel_launch launch = {kernel_find(k, kernel), range, arguments, count};
     if (!launch.kernel) {
         launch.kernel = &asked;
         status = kernel_ask_driver(k, LAUNCH_OPERATION, kernel, &asked);
@@ -79,7 +79,8 @@ static inline cl_int enqueue_plain(kiln *k, const struct kernel_facts *kernel,
     return status ? range_explain_refusal(k, k->device, kernel, range, local, status) : status;
 }
 
-__attribute__((noinline)) static cl_int launch_other_range(kiln *k, const struct launch *launch)
+__attribute__((noinline)) static cl_int launch_other_range(kiln *k,
+                                                           const struct kernel_launch *launch)
 {
     struct launch_plan plan;
     cl_int status = check_and_set(k, k->queue, k->device, launch, &plan);
@@ -87,7 +88,7 @@ __attribute__((noinline)) static cl_int launch_other_range(kiln *k, const struct
         return status;
     if (!plan.is_new_size)
         return enqueue_plain(k, launch->kernel, launch->range, plan.offset, plan.local);
-    struct command command = {.operation = LAUNCH_OPERATION};
+    struct queue_command command = {.operation = LAUNCH_OPERATION};
     status = command_begin(k, &command, &async);
     return status ? status : enqueue(k, &command, launch, &plan);
 }
@@ -100,11 +101,11 @@ cl_int kiln_launch(kiln *k, cl_kernel kernel, const kiln_range *range,
     if (status)
         return status;
     const struct kernel_facts *known = kernel_find(k, kernel);
-    if (!known || !range || k->watches_all)
+    if (!known || !range || k->monitors_all)
         return kiln_launch_when(k, kernel, range, arguments, count, &async);
     const struct range_history *history = known->history;
     if (!range_is_repeated(history, range))
-        return launch_other_range(k, &(struct launch){known, range, arguments, count});
+        return launch_other_range(k, &(struct kernel_launch){known, range, arguments, count});
     status = argument_set_all(k, k->queue, k->device, known, arguments, count);
     return status ? status : enqueue_plain(k, known, range, history->offset, history->local);
 }

@@ -3,13 +3,13 @@
 
 #include "base/clock.h"
 #include "runtime/context.h"
-#include "runtime/queue/wait_list.h"
+#include "runtime/queue/event_status.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
 /* In seconds. A launch that has not begun by then may be waiting for the caller's user event. */
-#define PATIENCE 2.0
+#define QUEUED_TIMEOUT 2.0
 
 /* A queue's latest launch of a kernel. */
 struct running_launch {
@@ -30,57 +30,57 @@ static cl_command_queue queue_if_in_order(cl_command_queue queue)
     return properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? NULL : queue;
 }
 
-static struct running_launch *find_place(struct running_launch *row, size_t count,
-                                         cl_command_queue queue, bool is_impatient)
+static struct running_launch *find_slot(struct running_launch *row, size_t count,
+                                        cl_command_queue queue, bool has_timed_out)
 {
     for (size_t i = 0; i < count; i++)
         if (queue && row[i].queue == queue)
             return &row[i];
     for (size_t i = 0; i < count; i++) {
         cl_int status = row[i].event ? event_status(row[i].event) : CL_COMPLETE;
-        if (status <= CL_COMPLETE || (status == CL_QUEUED && is_impatient))
+        if (status <= CL_COMPLETE || (status == CL_QUEUED && has_timed_out))
             return &row[i];
     }
     return NULL;
 }
 
-struct running_launch *overlap_begin(kiln *k, struct command *command)
+struct running_launch *overlap_begin(kiln *k, struct queue_command *command)
 {
     const struct target *target = &k->context->targets[command->device->index];
     size_t (*limit)(long release) = target->driver->most_overlapping_launches;
     size_t count = limit ? limit(strtol(command->device->driver, NULL, 10)) : 0;
     count = MIN(count, COUNT_OF(*running));
     /* Nobody may wait for a launch that is held back by an event. */
-    if (count == 0 || command->is_gated || k->watch.gated_count)
+    if (count == 0 || command->awaits_events || k->monitor.awaiting_count)
         return NULL;
     unsigned hash;
     HASH_VALUE(command->kernel, strlen(command->kernel), hash);
     cl_command_queue queue = queue_if_in_order(command->queue);
     for (double start = clock_now();; clock_pause(start)) {
         pthread_mutex_lock(&mutex);
-        struct running_launch *place = find_place(running[hash % COUNT_OF(running)], count, queue,
-                                                  clock_now() - start > PATIENCE);
-        if (place) {
+        struct running_launch *slot = find_slot(running[hash % COUNT_OF(running)], count, queue,
+                                                clock_now() - start > QUEUED_TIMEOUT);
+        if (slot) {
             command->event_slot = &command->event;
-            return place;
+            return slot;
         }
         pthread_mutex_unlock(&mutex);
     }
 }
 
-static void vacate(struct running_launch *place)
+static void clear_slot(struct running_launch *slot)
 {
-    if (place->event)
-        clReleaseEvent(place->event);
-    *place = (struct running_launch){0};
+    if (slot->event)
+        clReleaseEvent(slot->event);
+    *slot = (struct running_launch){0};
 }
 
-void overlap_end(kiln *k, struct running_launch *place, const struct command *command)
+void overlap_end(kiln *k, struct running_launch *slot, const struct queue_command *command)
 {
     if (command->event) {
-        vacate(place);
+        clear_slot(slot);
         clRetainEvent(command->event);
-        *place = (struct running_launch){k, queue_if_in_order(command->queue), command->event};
+        *slot = (struct running_launch){k, queue_if_in_order(command->queue), command->event};
     }
     pthread_mutex_unlock(&mutex);
 }
@@ -91,6 +91,6 @@ void overlap_forget(const kiln *k)
     for (size_t row = 0; row < COUNT_OF(running); row++)
         for (size_t i = 0; i < COUNT_OF(*running); i++)
             if (running[row][i].owner == k)
-                vacate(&running[row][i]);
+                clear_slot(&running[row][i]);
     pthread_mutex_unlock(&mutex);
 }

@@ -10,8 +10,8 @@
 
 /* Waits until the command may be enqueued. Unless the result is NULL, the command now asks for an
  * event, and overlap_end() must follow as soon as it is enqueued or refused. */
-struct running_launch *overlap_begin(kiln *k, struct command *command);
-void overlap_end(kiln *k, struct running_launch *place, const struct command *command);
+struct running_launch *overlap_begin(kiln *k, struct queue_command *command);
+void overlap_end(kiln *k, struct running_launch *slot, const struct queue_command *command);
 
 /* For a kiln that closes. */
 void overlap_forget(const kiln *k);

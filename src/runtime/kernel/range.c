@@ -3,7 +3,6 @@
 
 #include "runtime/context.h"
 #include "runtime/kernel/argument.h"
-#include "runtime/kernel/work_group.h"
 
 #include <inttypes.h>
 
@@ -111,9 +110,9 @@ static void remember(struct range_history *history, const kiln_range *range,
     history->local = plan->local == range->local ? history->plain_range.local : plan->local;
 }
 
-static cl_int suit_driver(kiln *k, const kiln_device_info *device,
-                          const struct kernel_facts *kernel, const kiln_range *range,
-                          const size_t global[3], struct launch_plan *plan)
+static cl_int adapt_to_driver(kiln *k, const kiln_device_info *device,
+                              const struct kernel_facts *kernel, const kiln_range *range,
+                              const size_t global[3], struct launch_plan *plan)
 {
     const struct driver *driver = k->context->targets[device->index].driver;
     const char *name = kernel->parameters.signature.name;
@@ -166,5 +165,5 @@ cl_int range_plan(kiln *k, const kiln_device_info *device, const struct kernel_f
                                      CL_INVALID_WORK_GROUP_SIZE);
     if (local_count)
         plan->local = range->local;
-    return suit_driver(k, device, kernel, range, global, plan);
+    return adapt_to_driver(k, device, kernel, range, global, plan);
 }

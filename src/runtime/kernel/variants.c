@@ -10,7 +10,6 @@
 #include "runtime/kernel/variants.h"
 
 #include "runtime/context.h"
-#include "runtime/kernel/work_group.h"
 
 #include <sys/param.h>
 
@@ -32,6 +31,18 @@
 /* Zero stands for a divisor of the first launch's row, for grids whose width stays. */
 static const size_t shared_groups[SHARED_GROUP_COUNT] = {0, 256, 64, USUAL_GROUP, 8, 4, 3, 2, 1};
 
+size_t work_group_divisor(size_t size, size_t most, size_t step)
+{
+    size_t largest = 0;
+    for (size_t divisor = MIN(size, most); divisor > 1; divisor--) {
+        if (size % divisor == 0 && divisor % step == 0)
+            return divisor;
+        if (size % divisor == 0 && !largest)
+            largest = divisor;
+    }
+    return largest ? largest : 1;
+}
+
 bool variants_are_compiled(const kiln *k, const kiln_device_info *device)
 {
     return device->type & CL_DEVICE_TYPE_CPU &&
@@ -46,24 +57,24 @@ static size_t first_long_axis(const size_t global[3])
 /* The history's count if the size is not there. */
 static size_t find(const struct size_history *history, const size_t global[3])
 {
-    size_t place = 0;
-    while (place < history->count &&
-           memcmp(history->recent[place].global, global, sizeof history->recent->global) != 0)
-        place++;
-    return place;
+    size_t index = 0;
+    while (index < history->count &&
+           memcmp(history->recent[index].global, global, sizeof history->recent->global) != 0)
+        index++;
+    return index;
 }
 
 static struct seen_size *move_to_front(struct size_history *history, const size_t global[3])
 {
-    size_t place = find(history, global);
+    size_t index = find(history, global);
     struct seen_size seen = {.global = {global[0], global[1], global[2]}};
-    if (place < history->count)
-        seen = history->recent[place];
-    else if (place < COUNT_OF(history->recent))
+    if (index < history->count)
+        seen = history->recent[index];
+    else if (index < COUNT_OF(history->recent))
         history->count++;
     else
-        place--;
-    memmove(history->recent + 1, history->recent, place * sizeof seen);
+        index--;
+    memmove(history->recent + 1, history->recent, index * sizeof seen);
     history->recent[0] = seen;
     return history->recent;
 }
@@ -92,7 +103,7 @@ void variants_choose_group(struct size_history *history, const kiln_device_info 
     size_t axis = first_long_axis(global), row = global[axis];
     size_t items = global[0] * global[1] * global[2];
     size_t most = MIN(most_items, MAX(USUAL_GROUP, items / 4 / MAX(device->compute_units, 1)));
-    size_t chosen = 1, best = 1, best_place = 0;
+    size_t chosen = 1, best = 1, best_index = 0;
     for (size_t i = 0; i < SHARED_GROUP_COUNT; i++) {
         size_t group = shared_groups[i];
         if (!group && row == history->first_row)
@@ -101,20 +112,20 @@ void variants_choose_group(struct size_history *history, const kiln_device_info 
             continue;
         if (group > best) {
             best = group;
-            best_place = i;
+            best_index = i;
         }
         if (group == USUAL_GROUP || history->missed[i] >= COMPILE_COST)
             chosen = MAX(chosen, group);
     }
-    history->missed[best_place] += items / chosen - items / best;
+    history->missed[best_index] += items / chosen - items / best;
     local[0] = local[1] = local[2] = 1;
     local[axis] = chosen;
 }
 
 bool variants_size_is_changing(const struct size_history *history, const size_t global[3])
 {
-    size_t place = find(history, global);
-    return history->count > 1 && (place == history->count || !history->recent[place].is_fixed);
+    size_t index = find(history, global);
+    return history->count > 1 && (index == history->count || !history->recent[index].is_fixed);
 }
 
 size_t variants_largest_shared(size_t size, size_t most)

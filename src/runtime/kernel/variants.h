@@ -42,4 +42,7 @@ bool variants_size_is_changing(const struct size_history *history, const size_t 
 /* For a group that the caller keeps: the largest shared size up to `most` that divides `size`. */
 size_t variants_largest_shared(size_t size, size_t most);
 
+/* The largest divisor of `size` up to `most`, preferring those that are multiples of `step`. */
+size_t work_group_divisor(size_t size, size_t most, size_t step);
+
 #endif

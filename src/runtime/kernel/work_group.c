@@ -1,8 +1,8 @@
 /* A kernel's limits, and work-groups that suit it. */
-#include "runtime/kernel/work_group.h"
-
 #include "base/sized.h"
 #include "runtime/kernel/kernel.h"
+
+#include <sys/param.h>
 
 /* Large enough to hide a GPU's latencies and a CPU's cost for each group, and small enough for
  * several to share a GPU's compute unit. */
@@ -56,23 +56,6 @@ size_t kiln_round_up(size_t size, size_t step)
     return missing > SIZE_MAX - size ? SIZE_MAX : size + missing;
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-size_t work_group_divisor(size_t size, size_t most, size_t step)
-{
-    size_t largest = 0;
-    for (size_t divisor = least(size, most); divisor > 1; divisor--) {
-        if (size % divisor == 0 && divisor % step == 0)
-            return divisor;
-        if (size % divisor == 0 && !largest)
-            largest = divisor;
-    }
-    return largest ? largest : 1;
-}
-
 /* A power of two up to `most`, and no larger than the size needs. */
 static size_t cover_of(size_t size, size_t most, size_t step)
 {
@@ -95,13 +78,13 @@ static kiln_range with_local_size(kiln *k, const char *operation, cl_kernel kern
                    "the range has %u dimensions, not 1, 2 or 3", range.dimensions);
         return kiln_1d(0);
     }
-    size_t budget = least(limits.most_items, GOOD_ITEMS), rows = 1;
+    size_t budget = MIN(limits.most_items, GOOD_ITEMS), rows = 1;
     for (cl_uint i = 1; i < range.dimensions; i++)
-        rows *= least(range.global[i], GOOD_ITEMS);
+        rows *= MIN(range.global[i], GOOD_ITEMS);
     for (cl_uint i = 0; i < range.dimensions; i++) {
-        size_t most = least(budget, limits.most_along[i]);
+        size_t most = MIN(budget, limits.most_along[i]);
         if (i == 0 && rows * GOOD_ROW >= budget && range.dimensions > 1)
-            most = least(most, limits.multiple > GOOD_ROW ? limits.multiple : GOOD_ROW);
+            most = MIN(most, limits.multiple > GOOD_ROW ? limits.multiple : GOOD_ROW);
         range.local[i] =
             limits.required[0]
                 ? limits.required[i]

@@ -86,7 +86,7 @@ cl_mem device_buffer_create(kiln *k, const char *operation, const kiln_buffer_op
 cl_int device_buffer_zero(kiln *k, const char *operation, cl_mem buffer, size_t offset, size_t size)
 {
     static const char zeros[16];
-    struct command command = {.operation = operation, .bytes = size};
+    struct queue_command command = {.operation = operation, .bytes = size};
     cl_int status = command_begin(k, &command, NULL);
     if (status || size == 0)
         return status;
@@ -126,7 +126,7 @@ cl_mem kiln_zeros(kiln *k, kiln_type type, size_t count)
     cl_mem buffer = device_buffer_create(
         k, __func__,
         KILN_BUFFER_OPTIONS(.type = type, .element_size = type == KILN_UNTYPED, .count = count));
-    if (!buffer || !device_buffer_zero(k, __func__, buffer, 0, memory_recall(k, buffer).size))
+    if (!buffer || !device_buffer_zero(k, __func__, buffer, 0, memory_lookup(k, buffer).size))
         return buffer;
     kiln_release(k, buffer);
     return NULL;

@@ -16,6 +16,16 @@ struct operand {
     struct memory_facts facts; /* set by check_buffer() */
 };
 
+/* A read or a write of one range of a buffer. */
+struct transfer {
+    enum direction direction;
+    struct operand buffer;
+    size_t offset;
+    kiln_type host_type;
+    char *host; /* only read, on the way to the device */
+    size_t size;
+};
+
 /* The buffer that has the operand's storage. */
 static inline cl_mem operand_root(const struct operand *operand)
 {

@@ -23,7 +23,7 @@ static const struct owned_kind copier_kind = {0};
 /* The kiln had no error when the command began, so any that is cleared here is the build's. */
 static cl_kernel find_kernel(kiln *k, const char *operation)
 {
-    struct copier *copier = owned_helper(k, operation, &copier_kind, sizeof *copier);
+    struct copier *copier = owned_singleton(k, operation, &copier_kind, sizeof *copier);
     if (copier && !copier->was_built) {
         copier->was_built = true;
         kiln_register(k, PROGRAM_NAME, copy_kernel_source);
@@ -37,14 +37,14 @@ static cl_kernel find_kernel(kiln *k, const char *operation)
 }
 
 /* Every number that the side's addresses are made of, joined by OR. */
-static size_t address_bits(const struct operand *buffer, const struct side *side,
+static size_t address_bits(const struct operand *buffer, const struct rectangle_layout *layout,
                            const size_t extent[3])
 {
     void *storage = NULL;
     if (buffer->facts.flags & CL_MEM_USE_HOST_PTR)
         clGetMemObjectInfo(buffer->handle, CL_MEM_HOST_PTR, sizeof storage, &storage, NULL);
-    return (uintptr_t)storage | side->start | extent[0] | (extent[1] > 1 ? side->row_pitch : 0) |
-           (extent[2] > 1 ? side->slice_pitch : 0);
+    return (uintptr_t)storage | layout->start | extent[0] |
+           (extent[1] > 1 ? layout->row_pitch : 0) | (extent[2] > 1 ? layout->slice_pitch : 0);
 }
 
 /* Division by multiplication, as divide() in the kernel does it. */
@@ -57,26 +57,26 @@ static cl_uint4 divisor_for(size_t value)
     return (cl_uint4){{(cl_uint)value, (cl_uint)multiplier, shift, 0}};
 }
 
-struct kernel_side {
+struct kernel_operand {
     cl_mem buffer;
     cl_ulong steps[4];
 };
 
 /* A kernel must not write one sub-buffer while it reads another that overlaps it, so operands with
  * the same storage are both addressed through that. */
-static struct kernel_side side_for(const struct operand *buffer, const struct operand *other,
-                                   const struct side *side, size_t unit)
+static struct kernel_operand operand_for(const struct operand *buffer, const struct operand *other,
+                                         const struct rectangle_layout *layout, size_t unit)
 {
     bool is_shared = operand_root(buffer) == operand_root(other);
-    size_t start = side->start + (is_shared ? buffer->facts.origin : 0);
-    return (struct kernel_side){
+    size_t start = layout->start + (is_shared ? buffer->facts.origin : 0);
+    return (struct kernel_operand){
         is_shared ? operand_root(buffer) : buffer->handle,
-        {start / unit, side->row_pitch / unit, side->slice_pitch / unit, 0}};
+        {start / unit, layout->row_pitch / unit, layout->slice_pitch / unit, 0}};
 }
 
-static cl_int launch(kiln *k, struct command *command, cl_kernel kernel,
-                     const struct geometry *geometry, struct kernel_side to,
-                     struct kernel_side from, cl_uint unit)
+static cl_int launch(kiln *k, struct queue_command *command, cl_kernel kernel,
+                     const struct geometry *geometry, struct kernel_operand to,
+                     struct kernel_operand from, cl_uint unit)
 {
     cl_uint4 width = divisor_for(geometry->extent[0] / unit);
     cl_uint4 height = divisor_for(geometry->extent[1]);
@@ -99,7 +99,7 @@ static cl_int launch(kiln *k, struct command *command, cl_kernel kernel,
                           COMMAND_EVENTS(command));
 }
 
-bool copy_kernel_try(kiln *k, struct command *command, const struct geometry *geometry,
+bool copy_kernel_try(kiln *k, struct queue_command *command, const struct geometry *geometry,
                      const struct operand *to, const struct operand *from)
 {
     /* These flags bind kernels, but not the driver's copies. */
@@ -111,6 +111,7 @@ bool copy_kernel_try(kiln *k, struct command *command, const struct geometry *ge
     if (geometry->bytes / unit > INT32_MAX || !route_wants_kernel(k, command, geometry, unit))
         return false;
     cl_kernel kernel = find_kernel(k, command->operation);
-    return kernel && !launch(k, command, kernel, geometry, side_for(to, from, &geometry->to, unit),
-                             side_for(from, to, &geometry->from, unit), (cl_uint)unit);
+    return kernel &&
+           !launch(k, command, kernel, geometry, operand_for(to, from, &geometry->to, unit),
+                   operand_for(from, to, &geometry->from, unit), (cl_uint)unit);
 }

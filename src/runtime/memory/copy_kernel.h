@@ -7,7 +7,7 @@
 
 /* Returns true if the kernel was enqueued as the command, which the caller then ends. Otherwise
  * nothing has happened, and nothing has failed. */
-bool copy_kernel_try(kiln *k, struct command *command, const struct geometry *geometry,
+bool copy_kernel_try(kiln *k, struct queue_command *command, const struct geometry *geometry,
                      const struct operand *to, const struct operand *from);
 
 #endif

@@ -4,15 +4,15 @@
 #include "runtime/context.h"
 
 /* One clEnqueue...Rect call. A side with no buffer is at `host`. */
-struct call {
+struct rectangle_call {
     cl_mem to, from;
     void *host;
     struct geometry geometry;
 };
 
-static cl_int enqueue(const struct command *command, const struct call *call)
+static cl_int enqueue(const struct queue_command *command, const struct rectangle_call *call)
 {
-    const struct side *from = &call->geometry.from, *to = &call->geometry.to;
+    const struct rectangle_layout *from = &call->geometry.from, *to = &call->geometry.to;
     const size_t *extent = call->geometry.extent;
     if (!call->to)
         return clEnqueueReadBufferRect(command->queue, call->from, command->block, from->origin,
@@ -29,13 +29,13 @@ static cl_int enqueue(const struct command *command, const struct call *call)
                                    to->slice_pitch, COMMAND_EVENTS(command));
 }
 
-typedef cl_int enqueuer(const struct command *command, const struct call *call);
+typedef cl_int enqueuer(const struct queue_command *command, const struct rectangle_call *call);
 
 /* Each call waits for the one before it, and the last gives the command's event. */
-static cl_int enqueue_in_order(const struct command *command, enqueuer *each,
-                               const struct call *calls, size_t count)
+static cl_int enqueue_in_order(const struct queue_command *command, enqueuer *each,
+                               const struct rectangle_call *calls, size_t count)
 {
-    struct command step = *command;
+    struct queue_command step = *command;
     cl_event previous = NULL;
     cl_int status = CL_SUCCESS;
     for (size_t i = 0; i < count && !status; i++) {
@@ -53,22 +53,23 @@ static cl_int enqueue_in_order(const struct command *command, enqueuer *each,
     return status;
 }
 
-static struct side side_of_part(const struct side *side, const size_t extent[3], int axis)
+static struct rectangle_layout layout_of_part(const struct rectangle_layout *layout,
+                                              const size_t extent[3], int axis)
 {
-    size_t start = side->start + (axis < 2 ? (extent[2] - 1) * side->slice_pitch : 0) +
-                   (axis < 1 ? (extent[1] - 1) * side->row_pitch : 0);
-    return (struct side){.origin = {start},
-                         .row_pitch = axis > 0 ? side->row_pitch : 0,
-                         .slice_pitch = axis > 1 ? side->slice_pitch : 0};
+    size_t start = layout->start + (axis < 2 ? (extent[2] - 1) * layout->slice_pitch : 0) +
+                   (axis < 1 ? (extent[1] - 1) * layout->row_pitch : 0);
+    return (struct rectangle_layout){.origin = {start},
+                                     .row_pitch = axis > 0 ? layout->row_pitch : 0,
+                                     .slice_pitch = axis > 1 ? layout->slice_pitch : 0};
 }
 
 /* Along x the last row, along y the other rows of the last slice, and along z the other slices. */
-static struct call part_of(const struct call *whole, int axis)
+static struct rectangle_call part_of(const struct rectangle_call *whole, int axis)
 {
     const size_t *extent = whole->geometry.extent;
-    struct call part = *whole;
-    part.geometry.from = side_of_part(&whole->geometry.from, extent, axis);
-    part.geometry.to = side_of_part(&whole->geometry.to, extent, axis);
+    struct rectangle_call part = *whole;
+    part.geometry.from = layout_of_part(&whole->geometry.from, extent, axis);
+    part.geometry.to = layout_of_part(&whole->geometry.to, extent, axis);
     for (int i = 1; i < 3; i++)
         part.geometry.extent[i] = i > axis ? 1 : extent[i] - (i == axis);
     return part;
@@ -76,12 +77,13 @@ static struct call part_of(const struct call *whole, int axis)
 
 /* NVIDIA's driver (580) refuses a rectangle unless the padding of its last slice is in the buffer
  * too. Three parts cover it without that. */
-static cl_int enqueue_whole_or_in_parts(const struct command *command, const struct call *call)
+static cl_int enqueue_whole_or_in_parts(const struct queue_command *command,
+                                        const struct rectangle_call *call)
 {
     cl_int status = enqueue(command, call);
     if (status != CL_INVALID_VALUE)
         return status;
-    struct call parts[3];
+    struct rectangle_call parts[3];
     size_t count = 0;
     for (int axis = 0; axis < 3; axis++)
         if (axis == 0 || call->geometry.extent[axis] > 1)
@@ -91,7 +93,8 @@ static cl_int enqueue_whole_or_in_parts(const struct command *command, const str
 
 /* The sides are known to be apart, but the drivers' own tests refuse some that interleave. Those go
  * by way of a packed copy. */
-static cl_int enqueue_within_buffer(kiln *k, const struct command *command, const struct call *call)
+static cl_int enqueue_within_buffer(kiln *k, const struct queue_command *command,
+                                    const struct rectangle_call *call)
 {
     cl_int status = enqueue(command, call);
     if (status != CL_MEM_COPY_OVERLAP && status != CL_INVALID_VALUE)
@@ -100,26 +103,27 @@ static cl_int enqueue_within_buffer(kiln *k, const struct command *command, cons
     if (status)
         return status;
     const size_t *extent = call->geometry.extent;
-    struct call legs[] = {*call, *call};
+    struct rectangle_call legs[] = {*call, *call};
     legs[0].to = legs[1].from = packed;
     legs[0].geometry.to = legs[1].geometry.from =
-        (struct side){.row_pitch = extent[0], .slice_pitch = extent[0] * extent[1]};
+        (struct rectangle_layout){.row_pitch = extent[0], .slice_pitch = extent[0] * extent[1]};
     status = enqueue_in_order(command, enqueue_whole_or_in_parts, legs, 2);
     clReleaseMemObject(packed);
     return status;
 }
 
-static cl_mem move_to_root(const struct operand *buffer, struct side *side)
+static cl_mem move_to_root(const struct operand *buffer, struct rectangle_layout *layout)
 {
-    side->origin[0] += buffer->facts.origin;
-    side->start += buffer->facts.origin;
+    layout->origin[0] += buffer->facts.origin;
+    layout->start += buffer->facts.origin;
     return operand_root(buffer);
 }
 
-cl_int driver_rectangle_copy(kiln *k, struct command *command, const struct geometry *geometry,
-                             const struct operand *to, const struct operand *from)
+cl_int driver_rectangle_copy(kiln *k, struct queue_command *command,
+                             const struct geometry *geometry, const struct operand *to,
+                             const struct operand *from)
 {
-    struct call call = {to->handle, from->handle, NULL, *geometry};
+    struct rectangle_call call = {to->handle, from->handle, NULL, *geometry};
     if (k->context->targets[command->device->index].driver->crashes_on_sub_buffer_rectangles) {
         call.to = move_to_root(to, &call.geometry.to);
         call.from = move_to_root(from, &call.geometry.from);
@@ -130,11 +134,11 @@ cl_int driver_rectangle_copy(kiln *k, struct command *command, const struct geom
     return command_end(k, command, status, "clEnqueueCopyBufferRect");
 }
 
-cl_int driver_rectangle_transfer(kiln *k, struct command *command, const struct geometry *geometry,
-                                 const struct transfer *transfer)
+cl_int driver_rectangle_transfer(kiln *k, struct queue_command *command,
+                                 const struct geometry *geometry, const struct transfer *transfer)
 {
     bool is_read = transfer->direction == TO_HOST;
-    struct call call = {.host = transfer->host, .geometry = *geometry};
+    struct rectangle_call call = {.host = transfer->host, .geometry = *geometry};
     *(is_read ? &call.from : &call.to) = transfer->buffer.handle;
     return command_end(k, command, enqueue_whole_or_in_parts(command, &call),
                        is_read ? "clEnqueueReadBufferRect" : "clEnqueueWriteBufferRect");

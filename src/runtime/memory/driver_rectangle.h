@@ -6,9 +6,10 @@
 #include "runtime/memory/transfer.h"
 
 /* Both end a command that has begun and has passed its checks. */
-cl_int driver_rectangle_copy(kiln *k, struct command *command, const struct geometry *geometry,
-                             const struct operand *to, const struct operand *from);
-cl_int driver_rectangle_transfer(kiln *k, struct command *command, const struct geometry *geometry,
-                                 const struct transfer *transfer);
+cl_int driver_rectangle_copy(kiln *k, struct queue_command *command,
+                             const struct geometry *geometry, const struct operand *to,
+                             const struct operand *from);
+cl_int driver_rectangle_transfer(kiln *k, struct queue_command *command,
+                                 const struct geometry *geometry, const struct transfer *transfer);
 
 #endif

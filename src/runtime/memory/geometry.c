@@ -12,61 +12,61 @@ static cl_int overflows(const char *name, int axis, struct error *error)
 }
 
 /* Whether the rectangle ends within `limit` along an axis. */
-static cl_int check_axis(const struct side *side, const size_t extent[3], int axis, size_t limit,
-                         const char *name, struct error *error)
+static cl_int check_axis(const struct rectangle_layout *layout, const size_t extent[3], int axis,
+                         size_t limit, const char *name, struct error *error)
 {
-    if (side->origin[axis] <= limit && extent[axis] <= limit - side->origin[axis])
+    if (layout->origin[axis] <= limit && extent[axis] <= limit - layout->origin[axis])
         return CL_SUCCESS;
     return error_set(error, CL_INVALID_VALUE,
                      "%s: %zu %s from %zu along %c pass the %zu that its %s pitch has room for",
-                     name, extent[axis], units[axis], side->origin[axis], "xyz"[axis], limit,
+                     name, extent[axis], units[axis], layout->origin[axis], "xyz"[axis], limit,
                      axis ? "slice" : "row");
 }
 
-static cl_int resolve_pitches(struct side *side, const kiln_layout *layout, const size_t extent[3],
-                              const char *name, struct error *error)
+static cl_int resolve_pitches(struct rectangle_layout *layout, const kiln_layout *given,
+                              const size_t extent[3], const char *name, struct error *error)
 {
-    memcpy(side->origin, layout->origin, sizeof side->origin);
-    side->row_pitch = layout->row_pitch ? layout->row_pitch : extent[0];
-    side->slice_pitch = layout->slice_pitch;
-    if (layout->row_pitch && check_axis(side, extent, 0, side->row_pitch, name, error))
+    memcpy(layout->origin, given->origin, sizeof layout->origin);
+    layout->row_pitch = given->row_pitch ? given->row_pitch : extent[0];
+    layout->slice_pitch = given->slice_pitch;
+    if (given->row_pitch && check_axis(layout, extent, 0, layout->row_pitch, name, error))
         return error->code;
-    if (!side->slice_pitch)
-        return __builtin_mul_overflow(side->row_pitch, extent[1], &side->slice_pitch)
+    if (!layout->slice_pitch)
+        return __builtin_mul_overflow(layout->row_pitch, extent[1], &layout->slice_pitch)
                    ? overflows(name, 1, error)
                    : CL_SUCCESS;
-    if (side->slice_pitch % side->row_pitch)
+    if (layout->slice_pitch % layout->row_pitch)
         return error_set(error, CL_INVALID_VALUE,
                          "%s: the slice pitch %zu is not a multiple of the row pitch %zu", name,
-                         side->slice_pitch, side->row_pitch);
-    return check_axis(side, extent, 1, side->slice_pitch / side->row_pitch, name, error);
+                         layout->slice_pitch, layout->row_pitch);
+    return check_axis(layout, extent, 1, layout->slice_pitch / layout->row_pitch, name, error);
 }
 
-static cl_int resolve_side(struct side *side, const kiln_layout *layout, const size_t extent[3],
-                           struct room room, struct error *error)
+static cl_int resolve_layout(struct rectangle_layout *layout, const kiln_layout *given,
+                             const size_t extent[3], struct memory_bound bound, struct error *error)
 {
-    if (resolve_pitches(side, layout, extent, room.name, error))
+    if (resolve_pitches(layout, given, extent, bound.name, error))
         return error->code;
-    const size_t pitches[] = {1, side->row_pitch, side->slice_pitch};
+    const size_t pitches[] = {1, layout->row_pitch, layout->slice_pitch};
     size_t end = 1;
     for (int axis = 0; axis < 3; axis++) {
         size_t last;
-        if (__builtin_add_overflow(side->origin[axis], extent[axis] - 1, &last) ||
+        if (__builtin_add_overflow(layout->origin[axis], extent[axis] - 1, &last) ||
             __builtin_mul_overflow(last, pitches[axis], &last) ||
             __builtin_add_overflow(end, last, &end))
-            return overflows(room.name, axis, error);
-        if (end > room.size)
+            return overflows(bound.name, axis, error);
+        if (end > bound.size)
             return error_set(error, CL_INVALID_VALUE,
                              "%s: %zu %s from %zu along %c end at byte %zu, but it has %zu",
-                             room.name, extent[axis], units[axis], side->origin[axis], "xyz"[axis],
-                             end, room.size);
-        side->start += side->origin[axis] * pitches[axis];
+                             bound.name, extent[axis], units[axis], layout->origin[axis],
+                             "xyz"[axis], end, bound.size);
+        layout->start += layout->origin[axis] * pitches[axis];
     }
     return CL_SUCCESS;
 }
 
-cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given, struct room to,
-                        struct room from, struct error *error)
+cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given,
+                        struct memory_bound to, struct memory_bound from, struct error *error)
 {
     kiln_rectangle own;
     *geometry = (struct geometry){0};
@@ -81,17 +81,17 @@ cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given, 
     if (!own.extent[0] || !own.extent[1])
         return CL_SUCCESS;
     memcpy(geometry->extent, own.extent, sizeof own.extent);
-    if (resolve_side(&geometry->from, &own.from, own.extent, from, error) ||
-        resolve_side(&geometry->to, &own.to, own.extent, to, error))
+    if (resolve_layout(&geometry->from, &own.from, own.extent, from, error) ||
+        resolve_layout(&geometry->to, &own.to, own.extent, to, error))
         return error->code;
     geometry->bytes = own.extent[0] * own.extent[1] * own.extent[2];
     return CL_SUCCESS;
 }
 
-static bool is_packed(const struct side *side, const size_t extent[3])
+static bool is_packed(const struct rectangle_layout *layout, const size_t extent[3])
 {
-    return (extent[1] == 1 || side->row_pitch == extent[0]) &&
-           (extent[2] == 1 || side->slice_pitch == extent[0] * extent[1]);
+    return (extent[1] == 1 || layout->row_pitch == extent[0]) &&
+           (extent[2] == 1 || layout->slice_pitch == extent[0] * extent[1]);
 }
 
 bool geometry_is_linear(const struct geometry *geometry)

@@ -5,7 +5,7 @@
 #include "runtime/memory/check.h"
 
 /* One side of a rectangle that has passed its checks. */
-struct side {
+struct rectangle_layout {
     size_t origin[3];
     size_t row_pitch, slice_pitch; /* the packed ones, where the caller gave none */
     size_t start;                  /* the offset of its first byte */
@@ -14,17 +14,17 @@ struct side {
 struct geometry {
     size_t extent[3];
     size_t bytes;
-    struct side from, to;
+    struct rectangle_layout from, to;
 };
 
 /* The memory that a side must lie in. */
-struct room {
+struct memory_bound {
     const char *name;
     size_t size;
 };
 
-cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given, struct room to,
-                        struct room from, struct error *error);
+cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given,
+                        struct memory_bound to, struct memory_bound from, struct error *error);
 
 /* Whether the rectangle is one run of bytes on both sides. */
 bool geometry_is_linear(const struct geometry *geometry);

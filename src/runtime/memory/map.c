@@ -12,8 +12,8 @@
 static cl_long16 nothing;
 
 /* Retains both handles, since the caller may release them first. */
-struct mapping {
-    struct mapping *next;
+struct buffer_mapping {
+    struct buffer_mapping *next;
     cl_mem buffer;
     cl_command_queue queue;
     void *pointer;
@@ -24,10 +24,10 @@ struct mapping {
 /* A list, because drivers give the same pointer for several mappings. Newest first. */
 struct mappings {
     struct owned owned;
-    struct mapping *list;
+    struct buffer_mapping *list;
 };
 
-static void forget(kiln *k, struct mappings *mappings, struct mapping *mapping)
+static void forget(kiln *k, struct mappings *mappings, struct buffer_mapping *mapping)
 {
     mapped_remove(k, &mapping->range);
     LL_DELETE(mappings->list, mapping);
@@ -38,7 +38,7 @@ static void forget(kiln *k, struct mappings *mappings, struct mapping *mapping)
 
 /* For when there is nobody to tell of a failure. The barrier keeps the unmap behind the map on an
  * out-of-order queue. */
-static void unmap_regardless(const struct mapping *mapping)
+static void unmap_regardless(const struct buffer_mapping *mapping)
 {
     clEnqueueBarrierWithWaitList(mapping->queue, 0, NULL, NULL);
     clEnqueueUnmapMemObject(mapping->queue, mapping->buffer, mapping->pointer, 0, NULL, NULL);
@@ -48,7 +48,7 @@ static void destroy_mappings(kiln *k, struct owned *owned)
 {
     struct mappings *mappings = (struct mappings *)owned;
     while (mappings->list) {
-        struct mapping *mapping = mappings->list;
+        struct buffer_mapping *mapping = mappings->list;
         unmap_regardless(mapping);
         clFinish(mapping->queue);
         forget(k, mappings, mapping);
@@ -59,10 +59,10 @@ static void destroy_mappings(kiln *k, struct owned *owned)
 static const struct owned_kind mappings_kind = {.destroy = destroy_mappings};
 
 /* If memory runs out, it unmaps and returns NULL. */
-static struct mapping *remember(kiln *k, const char *operation, struct mapping made)
+static struct buffer_mapping *remember(kiln *k, const char *operation, struct buffer_mapping made)
 {
-    struct mappings *mappings = owned_helper(k, operation, &mappings_kind, sizeof *mappings);
-    struct mapping *mapping = mappings ? malloc(sizeof *mapping) : NULL;
+    struct mappings *mappings = owned_singleton(k, operation, &mappings_kind, sizeof *mappings);
+    struct buffer_mapping *mapping = mappings ? malloc(sizeof *mapping) : NULL;
     if (!mapping) {
         unmap_regardless(&made);
         state_out_of_memory(k, operation);
@@ -77,7 +77,7 @@ static struct mapping *remember(kiln *k, const char *operation, struct mapping m
 
 void *map_pinned(kiln *k, const char *operation, cl_command_queue queue, size_t size)
 {
-    struct mapping made = {.queue = queue, .size = size};
+    struct buffer_mapping made = {.queue = queue, .size = size};
     if (!(made.buffer = clCreateBuffer(kiln_context(k), CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL)))
         return NULL;
     made.pointer = clEnqueueMapBuffer(queue, made.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
@@ -89,8 +89,8 @@ void *map_pinned(kiln *k, const char *operation, cl_command_queue queue, size_t 
 
 bool map_contains(const kiln *k, const void *host)
 {
-    const struct mappings *mappings = owned_find_helper(k, &mappings_kind);
-    const struct mapping *mapping;
+    const struct mappings *mappings = owned_find_singleton(k, &mappings_kind);
+    const struct buffer_mapping *mapping;
     LL_FOREACH (mappings ? mappings->list : NULL, mapping)
         if ((uintptr_t)host - (uintptr_t)mapping->pointer < mapping->size)
             return true;
@@ -108,7 +108,7 @@ static cl_int check_map(kiln *k, const char *operation, const struct operand *bu
 void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags access,
                const kiln_when *when)
 {
-    struct command command = {.operation = __func__, .bytes = size, .can_block = true};
+    struct queue_command command = {.operation = __func__, .bytes = size, .can_block = true};
     struct operand mapped = {.name = "the buffer", .handle = buffer};
     if (command_begin(k, &command, when) || check_range(k, __func__, &mapped, offset, size) ||
         flags_check_map_access(k, __func__, &access) || check_map(k, __func__, &mapped, access))
@@ -116,10 +116,10 @@ void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags 
     if (size == 0)
         return command_end_empty(k, &command) ? NULL : &nothing;
     cl_int status = CL_SUCCESS;
-    struct mapping made = {.buffer = buffer, .queue = command.queue, .size = size};
+    struct buffer_mapping made = {.buffer = buffer, .queue = command.queue, .size = size};
     made.pointer = clEnqueueMapBuffer(command.queue, buffer, command.block, access, offset, size,
                                       COMMAND_EVENTS(&command), &status);
-    struct mapping *mapping = status ? NULL : remember(k, __func__, made);
+    struct buffer_mapping *mapping = status ? NULL : remember(k, __func__, made);
     if (mapping)
         mapped_add(k, &mapping->range, buffer, &mapped.facts, offset, size, access);
     void *pointer = mapping ? mapping->pointer : NULL;
@@ -130,9 +130,10 @@ void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags 
     return NULL;
 }
 
-static struct mapping *find(const struct mappings *mappings, cl_mem buffer, const void *pointer)
+static struct buffer_mapping *find(const struct mappings *mappings, cl_mem buffer,
+                                   const void *pointer)
 {
-    struct mapping *mapping;
+    struct buffer_mapping *mapping;
     LL_FOREACH (mappings ? mappings->list : NULL, mapping)
         if (mapping->buffer == buffer && mapping->pointer == pointer)
             break;
@@ -143,9 +144,9 @@ cl_int kiln_unmap(kiln *k, cl_mem buffer, void *pointer, const kiln_when *when)
 {
     if (state_is_unusable(k))
         return state_skipped(k);
-    struct mappings *mappings = owned_find_helper(k, &mappings_kind);
-    struct mapping *mapping = find(mappings, buffer, pointer);
-    struct command command = {.operation = __func__, .bytes = mapping ? mapping->size : 0};
+    struct mappings *mappings = owned_find_singleton(k, &mappings_kind);
+    struct buffer_mapping *mapping = find(mappings, buffer, pointer);
+    struct queue_command command = {.operation = __func__, .bytes = mapping ? mapping->size : 0};
     cl_int status = command_begin(k, &command, when);
     if (!pointer || pointer == &nothing)
         return status ? status : command_end_empty(k, &command);

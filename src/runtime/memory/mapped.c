@@ -50,7 +50,7 @@ bool mapped_forbids(const kiln *k, cl_mem handle, bool only_reads)
 {
     if (!handle || !anything_is_mapped(k))
         return false;
-    struct memory_facts facts = memory_recall(k, handle);
+    struct memory_facts facts = memory_lookup(k, handle);
     if (!facts.is_known && memory_ask_driver(handle, &facts))
         return false;
     cl_mem root = facts.parent ? facts.parent : handle;

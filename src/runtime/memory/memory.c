@@ -45,7 +45,7 @@ void memory_set_size(kiln *k, cl_mem handle, size_t size)
     pthread_mutex_unlock(&k->context->mutex);
 }
 
-struct memory_facts memory_recall_from_siblings(const kiln *k, cl_mem handle)
+struct memory_facts memory_lookup_in_context(const kiln *k, cl_mem handle)
 {
     const struct memory *memory;
     pthread_mutex_lock(&k->context->mutex);
@@ -82,7 +82,7 @@ cl_int memory_ask_driver(cl_mem handle, struct memory_facts *facts)
 
 cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts)
 {
-    *facts = memory_recall(k, handle);
+    *facts = memory_lookup(k, handle);
     if (facts->is_known)
         return CL_SUCCESS;
     if (!handle)
@@ -93,18 +93,18 @@ cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memo
     return state_check_call(k, operation, memory_ask_driver(handle, facts), "clGetMemObjectInfo");
 }
 
-const char *memory_obstacle(const kiln *k, cl_mem handle)
+const char *memory_unavailable_reason(const kiln *k, cl_mem handle)
 {
-    struct memory_facts facts = memory_recall(k, handle);
-    return facts.parent && !facts.withheld ? memory_recall(k, facts.parent).withheld
+    struct memory_facts facts = memory_lookup(k, handle);
+    return facts.parent && !facts.withheld ? memory_lookup(k, facts.parent).withheld
                                            : facts.withheld;
 }
 
 cl_int memory_check_available(kiln *k, const char *operation, const char *name, cl_mem handle)
 {
-    const char *obstacle = memory_obstacle(k, handle);
-    return obstacle ? state_fail(k, operation, CL_INVALID_OPERATION, "%s %s", name, obstacle)
-                    : CL_SUCCESS;
+    const char *reason = memory_unavailable_reason(k, handle);
+    return reason ? state_fail(k, operation, CL_INVALID_OPERATION, "%s %s", name, reason)
+                  : CL_SUCCESS;
 }
 
 cl_int kiln_memory_withhold(kiln *k, cl_mem memory, const char *reason)
@@ -137,5 +137,5 @@ cl_mem kiln_memory_adopt(kiln *k, cl_mem memory, kiln_type type)
 
 kiln_type kiln_buffer_type(const kiln *k, cl_mem buffer)
 {
-    return state_is_unusable(k) ? KILN_UNTYPED : memory_recall(k, buffer).type;
+    return state_is_unusable(k) ? KILN_UNTYPED : memory_lookup(k, buffer).type;
 }

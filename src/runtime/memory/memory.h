@@ -32,13 +32,13 @@ cl_mem memory_own(kiln *k, const char *operation, cl_mem handle, struct memory_f
 /* Makes one of the kiln's own buffers count as `size` bytes long in every check. */
 void memory_set_size(kiln *k, cl_mem handle, size_t size);
 
-struct memory_facts memory_recall_from_siblings(const kiln *k, cl_mem handle);
+struct memory_facts memory_lookup_in_context(const kiln *k, cl_mem handle);
 
 /* All zeros for a handle that no kiln on the context owns. The kiln's own need no lock. */
-static inline struct memory_facts memory_recall(const kiln *k, cl_mem handle)
+static inline struct memory_facts memory_lookup(const kiln *k, cl_mem handle)
 {
     const struct memory *own = (const struct memory *)owned_find(k, handle, &memory_kind);
-    return own ? own->facts : memory_recall_from_siblings(k, handle);
+    return own ? own->facts : memory_lookup_in_context(k, handle);
 }
 
 /* The same, but asks the driver about other handles. NULL and another context's are failures. */
@@ -52,7 +52,7 @@ cl_int memory_ask_driver(cl_mem handle, struct memory_facts *facts);
 bool memory_is_of_other_context(const kiln *k, cl_mem handle);
 
 /* Why commands may not use it or the buffer that it is part of, worded to follow "it"; or NULL. */
-const char *memory_obstacle(const kiln *k, cl_mem handle);
+const char *memory_unavailable_reason(const kiln *k, cl_mem handle);
 
 /* Fails `operation` if there is such a reason. */
 cl_int memory_check_available(kiln *k, const char *operation, const char *name, cl_mem handle);

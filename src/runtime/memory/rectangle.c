@@ -2,27 +2,28 @@
 #include "runtime/memory/copy_kernel.h"
 #include "runtime/memory/driver_rectangle.h"
 
-static struct room room_of(const struct operand *buffer)
+static struct memory_bound bound_of(const struct operand *buffer)
 {
-    return (struct room){buffer->name, buffer->facts.size};
+    return (struct memory_bound){buffer->name, buffer->facts.size};
 }
 
 /* If the first two rows are whole, all are. */
 static cl_int check_rows(kiln *k, const char *operation, const struct operand *buffer,
-                         kiln_type other, const struct geometry *geometry, const struct side *side)
+                         kiln_type other, const struct geometry *geometry,
+                         const struct rectangle_layout *layout)
 {
     size_t width = geometry->extent[0];
-    cl_int status = check_whole_scalars(k, operation, buffer, other, side->start, width);
+    cl_int status = check_whole_scalars(k, operation, buffer, other, layout->start, width);
     if (status || geometry->bytes == width)
         return status;
-    size_t step = geometry->extent[1] > 1 ? side->row_pitch : side->slice_pitch;
-    return check_whole_scalars(k, operation, buffer, other, side->start + step, width);
+    size_t step = geometry->extent[1] > 1 ? layout->row_pitch : layout->slice_pitch;
+    return check_whole_scalars(k, operation, buffer, other, layout->start + step, width);
 }
 
 cl_int kiln_rectangle_copy(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle *rectangle,
                            const kiln_when *when)
 {
-    struct command command = {.operation = __func__};
+    struct queue_command command = {.operation = __func__};
     struct operand source = {.name = "the source", .handle = from};
     struct operand destination = {.name = "the destination", .handle = to};
     if (command_begin(k, &command, when) || check_buffer(k, __func__, &source) ||
@@ -31,7 +32,7 @@ cl_int kiln_rectangle_copy(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle
         return kiln_status(k);
     struct geometry geometry;
     struct error error = {0};
-    if (geometry_resolve(&geometry, rectangle, room_of(&destination), room_of(&source), &error))
+    if (geometry_resolve(&geometry, rectangle, bound_of(&destination), bound_of(&source), &error))
         return state_report(k, __func__, &error);
     if (geometry.bytes == 0)
         return command_end_empty(k, &command);
@@ -53,14 +54,14 @@ cl_int kiln_rectangle_copy(kiln *k, cl_mem to, cl_mem from, const kiln_rectangle
 static cl_int run_transfer(kiln *k, const char *operation, struct transfer *transfer,
                            const kiln_rectangle *rectangle, const kiln_when *when)
 {
-    struct command command = {.operation = operation, .can_block = true};
+    struct queue_command command = {.operation = operation, .can_block = true};
     struct operand *buffer = &transfer->buffer;
     if (command_begin(k, &command, when) || check_buffer(k, operation, buffer) ||
         check_host_pointer(k, operation, buffer, transfer->host_type, transfer->host,
                            transfer->size) ||
         check_host_access(k, operation, buffer, transfer->direction))
         return kiln_status(k);
-    struct room host = {"the host memory", transfer->size}, device = room_of(buffer);
+    struct memory_bound host = {"the host memory", transfer->size}, device = bound_of(buffer);
     bool is_read = transfer->direction == TO_HOST;
     struct geometry geometry;
     struct error error = {0};

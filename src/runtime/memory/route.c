@@ -30,18 +30,18 @@ static const struct owned_kind choices_kind = {0};
 static const kiln_transfer_options *options_of(const kiln *k)
 {
     static const kiln_transfer_options defaults;
-    const struct choices *choices = owned_find_helper(k, &choices_kind);
+    const struct choices *choices = owned_find_singleton(k, &choices_kind);
     return choices ? &choices->options : &defaults;
 }
 
 /* PoCL's transfers are memcpy calls already, and no other driver has been measured. */
-static bool driver_can_be_beaten(const kiln *k, const struct command *command)
+static bool driver_can_be_beaten(const kiln *k, const struct queue_command *command)
 {
     return k->context->targets[command->device->index].driver->gains_from_staging &&
            !command->device->shares_host_memory;
 }
 
-struct staging_plan route_plan_staging(const kiln *k, const struct command *command)
+struct staging_plan route_plan_staging(const kiln *k, const struct queue_command *command)
 {
     const kiln_transfer_options *options = options_of(k);
     size_t size = command->bytes;
@@ -58,7 +58,7 @@ struct staging_plan route_plan_staging(const kiln *k, const struct command *comm
     return plan;
 }
 
-bool route_wants_kernel(const kiln *k, const struct command *command,
+bool route_wants_kernel(const kiln *k, const struct queue_command *command,
                         const struct geometry *geometry, size_t unit)
 {
     kiln_switch choice = options_of(k)->copy_kernel;
@@ -88,7 +88,7 @@ cl_int kiln_transfer_configure(kiln *k, const kiln_transfer_options *options)
         return state_fail(k, __func__, CL_INVALID_VALUE,
                           "staging takes at most %d threads and pieces of %zu bytes",
                           MOST_STAGING_THREADS, LARGEST_PIECE);
-    struct choices *choices = owned_helper(k, __func__, &choices_kind, sizeof *choices);
+    struct choices *choices = owned_singleton(k, __func__, &choices_kind, sizeof *choices);
     if (choices)
         choices->options = own;
     return kiln_status(k);

@@ -13,10 +13,10 @@ struct staging_plan {
     size_t piece_size;
 };
 
-struct staging_plan route_plan_staging(const kiln *k, const struct command *command);
+struct staging_plan route_plan_staging(const kiln *k, const struct queue_command *command);
 
 /* `unit` is the bytes that the kernel could move at a time. */
-bool route_wants_kernel(const kiln *k, const struct command *command,
+bool route_wants_kernel(const kiln *k, const struct queue_command *command,
                         const struct geometry *geometry, size_t unit);
 
 #endif

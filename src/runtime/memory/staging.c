@@ -20,7 +20,7 @@ struct staging {
 
 static const struct owned_kind staging_kind = {0};
 
-struct job {
+struct staging_job {
     const struct transfer *transfer;
     cl_command_queue queue;
     size_t piece_size;
@@ -28,8 +28,8 @@ struct job {
     atomic_int status;
 };
 
-struct worker {
-    struct job *job;
+struct staging_worker {
+    struct staging_job *job;
     char *pinned;
     pthread_t thread;
 };
@@ -40,7 +40,7 @@ struct slot {
     cl_event moved;     /* NULL while the slot is free */
 };
 
-static cl_int enqueue(const struct job *job, struct slot *slot)
+static cl_int enqueue(const struct staging_job *job, struct slot *slot)
 {
     const struct transfer *transfer = job->transfer;
     size_t offset = transfer->offset + slot->start;
@@ -59,7 +59,7 @@ static cl_int await(struct slot *slot)
     return status;
 }
 
-static void start_piece(struct job *job, struct slot *slot)
+static void start_piece(struct staging_job *job, struct slot *slot)
 {
     const struct transfer *transfer = job->transfer;
     slot->start = atomic_fetch_add(&job->taken, job->piece_size);
@@ -73,7 +73,7 @@ static void start_piece(struct job *job, struct slot *slot)
         job->status = status;
 }
 
-static void finish_piece(struct job *job, struct slot *slot)
+static void finish_piece(struct staging_job *job, struct slot *slot)
 {
     cl_int status = await(slot);
     if (status)
@@ -84,11 +84,11 @@ static void finish_piece(struct job *job, struct slot *slot)
 
 static void *work(void *argument)
 {
-    struct worker *worker = argument;
+    struct staging_worker *worker = argument;
     struct slot slots[2] = {{.pinned = worker->pinned}, {.pinned = worker->pinned + LARGEST_PIECE}};
-    size_t turn = 0;
+    size_t step = 0;
     do {
-        struct slot *slot = &slots[turn++ % 2];
+        struct slot *slot = &slots[step++ % 2];
         if (slot->moved)
             finish_piece(worker->job, slot);
         start_piece(worker->job, slot);
@@ -97,7 +97,7 @@ static void *work(void *argument)
 }
 
 /* The first worker is the calling thread. One that cannot start leaves its share to the others. */
-static void run_workers(struct worker *workers, size_t count)
+static void run_workers(struct staging_worker *workers, size_t count)
 {
     /* A fault in the caller's memory is the only signal that is a worker's own. */
     sigset_t blocked, before;
@@ -117,7 +117,7 @@ static void run_workers(struct worker *workers, size_t count)
 
 /* Work that the transfer must follow may still be filling the host memory. Moving the first byte
  * waits for just that work on any kind of queue, where clFinish could wait for more. */
-static cl_int wait_for_turn(const struct job *job)
+static cl_int wait_for_earlier_work(const struct staging_job *job)
 {
     if (job->transfer->direction == TO_HOST)
         return CL_SUCCESS;
@@ -126,7 +126,8 @@ static cl_int wait_for_turn(const struct job *job)
     return status ? status : await(&first);
 }
 
-static bool can_stage(const kiln *k, const struct command *command, const struct transfer *transfer)
+static bool can_stage(const kiln *k, const struct queue_command *command,
+                      const struct transfer *transfer)
 {
     /* No single event would describe the pieces. */
     if (command->is_async || command->callers_event)
@@ -136,31 +137,32 @@ static bool can_stage(const kiln *k, const struct command *command, const struct
 }
 
 /* Returns how many of the wanted workers have pinned memory. */
-static size_t hire(kiln *k, const char *operation, struct job *job, struct worker *workers,
-                   size_t wanted)
+static size_t prepare_workers(kiln *k, const char *operation, struct staging_job *job,
+                              struct staging_worker *workers, size_t wanted)
 {
-    struct staging *staging = owned_helper(k, operation, &staging_kind, sizeof *staging);
+    struct staging *staging = owned_singleton(k, operation, &staging_kind, sizeof *staging);
     size_t count = 0;
     for (; staging && count < wanted; count++) {
         char **pinned = &staging->pinned[count];
         if (!*pinned && !(*pinned = map_pinned(k, operation, job->queue, 2 * LARGEST_PIECE)))
             break;
-        workers[count] = (struct worker){.job = job, .pinned = *pinned};
+        workers[count] = (struct staging_worker){.job = job, .pinned = *pinned};
     }
     return count;
 }
 
-bool staging_try(kiln *k, struct command *command, const struct transfer *transfer)
+bool staging_try(kiln *k, struct queue_command *command, const struct transfer *transfer)
 {
     struct staging_plan plan = route_plan_staging(k, command);
     if (!plan.threads || !can_stage(k, command, transfer))
         return false;
-    struct job job = {.transfer = transfer, .queue = command->queue, .piece_size = plan.piece_size};
-    struct worker workers[MOST_STAGING_THREADS];
-    size_t count = hire(k, command->operation, &job, workers, plan.threads);
+    struct staging_job job = {
+        .transfer = transfer, .queue = command->queue, .piece_size = plan.piece_size};
+    struct staging_worker workers[MOST_STAGING_THREADS];
+    size_t count = prepare_workers(k, command->operation, &job, workers, plan.threads);
     if (count == 0)
         return kiln_status(k) != CL_SUCCESS;
-    job.status = wait_for_turn(&job);
+    job.status = wait_for_earlier_work(&job);
     if (!job.status)
         run_workers(workers, count);
     command_end(k, command, job.status,

@@ -5,7 +5,7 @@
 
 #define LARGEST_PATTERN 128
 
-cl_int transfer_end(kiln *k, struct command *command, const struct transfer *transfer)
+cl_int transfer_end(kiln *k, struct queue_command *command, const struct transfer *transfer)
 {
     if (transfer->size == 0)
         return command_end_empty(k, command);
@@ -27,7 +27,8 @@ cl_int transfer_end(kiln *k, struct command *command, const struct transfer *tra
 cl_int transfer_run(kiln *k, const char *operation, struct transfer *transfer,
                     const kiln_when *when)
 {
-    struct command command = {.operation = operation, .bytes = transfer->size, .can_block = true};
+    struct queue_command command = {
+        .operation = operation, .bytes = transfer->size, .can_block = true};
     struct operand *buffer = &transfer->buffer;
     if (command_begin(k, &command, when) ||
         check_range(k, operation, buffer, transfer->offset, transfer->size) ||
@@ -73,8 +74,8 @@ cl_int kiln_write_at_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type host
     return transfer_run(k, "kiln_write_at", &transfer, when);
 }
 
-cl_int transfer_end_copy(kiln *k, struct command *command, cl_mem to, size_t to_offset, cl_mem from,
-                         size_t from_offset)
+cl_int transfer_end_copy(kiln *k, struct queue_command *command, cl_mem to, size_t to_offset,
+                         cl_mem from, size_t from_offset)
 {
     if (command->bytes == 0)
         return command_end_empty(k, command);
@@ -86,7 +87,7 @@ cl_int transfer_end_copy(kiln *k, struct command *command, cl_mem to, size_t to_
 cl_int kiln_copy(kiln *k, cl_mem to, size_t to_offset, cl_mem from, size_t from_offset, size_t size,
                  const kiln_when *when)
 {
-    struct command command = {.operation = __func__, .bytes = size};
+    struct queue_command command = {.operation = __func__, .bytes = size};
     struct operand source = {.name = "the source", .handle = from};
     struct operand destination = {.name = "the destination", .handle = to};
     if (command_begin(k, &command, when) || check_range(k, __func__, &source, from_offset, size) ||
@@ -107,7 +108,7 @@ cl_int kiln_copy(kiln *k, cl_mem to, size_t to_offset, cl_mem from, size_t from_
 cl_int kiln_fill_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type pattern_type,
                        const void *pattern, size_t pattern_size, size_t size, const kiln_when *when)
 {
-    struct command command = {.operation = "kiln_fill", .bytes = size};
+    struct queue_command command = {.operation = "kiln_fill", .bytes = size};
     struct operand target = {.name = "the buffer", .handle = buffer};
     if (command_begin(k, &command, when) ||
         check_range(k, command.operation, &target, offset, size) ||
@@ -132,7 +133,7 @@ cl_int kiln_fill_typed(kiln *k, cl_mem buffer, size_t offset, kiln_type pattern_
 cl_int kiln_migrate(kiln *k, const cl_mem *objects, size_t count, cl_mem_migration_flags flags,
                     const kiln_when *when)
 {
-    struct command command = {.operation = __func__};
+    struct queue_command command = {.operation = __func__};
     if (command_begin(k, &command, when))
         return kiln_status(k);
     if (flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST |
@@ -145,7 +146,7 @@ cl_int kiln_migrate(kiln *k, const cl_mem *objects, size_t count, cl_mem_migrati
             return state_fail(k, __func__, CL_INVALID_MEM_OBJECT, "objects[%zu] is NULL", i);
         if (memory_check_available(k, __func__, "one of the objects", objects[i]))
             return kiln_status(k);
-        command.bytes += memory_recall(k, objects[i]).size;
+        command.bytes += memory_lookup(k, objects[i]).size;
     }
     cl_int status = clEnqueueMigrateMemObjects(command.queue, (cl_uint)count, objects, flags,
                                                COMMAND_EVENTS(&command));

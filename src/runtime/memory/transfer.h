@@ -5,15 +5,6 @@
 #include "runtime/memory/check.h"
 #include "runtime/queue/command.h"
 
-struct transfer {
-    enum direction direction;
-    struct operand buffer;
-    size_t offset;
-    kiln_type host_type;
-    char *host; /* only read, on the way to the device */
-    size_t size;
-};
-
 struct transfer transfer_describe(enum direction direction, cl_mem buffer, size_t offset,
                                   kiln_type host_type, const void *host, size_t size);
 
@@ -22,8 +13,8 @@ cl_int transfer_run(kiln *k, const char *operation, struct transfer *transfer,
                     const kiln_when *when);
 
 /* These end a command that has begun and has passed its checks. Both move command->bytes. */
-cl_int transfer_end(kiln *k, struct command *command, const struct transfer *transfer);
-cl_int transfer_end_copy(kiln *k, struct command *command, cl_mem to, size_t to_offset, cl_mem from,
-                         size_t from_offset);
+cl_int transfer_end(kiln *k, struct queue_command *command, const struct transfer *transfer);
+cl_int transfer_end_copy(kiln *k, struct queue_command *command, cl_mem to, size_t to_offset,
+                         cl_mem from, size_t from_offset);
 
 #endif

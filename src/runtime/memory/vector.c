@@ -1,4 +1,5 @@
 /* Typed arrays on the device that know their length and can be resized. */
+#include "base/array.h"
 #include "base/type.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/memory/mapped.h"
@@ -14,7 +15,7 @@ struct kiln_vector {
     size_t length, capacity;
     cl_mem buffer;          /* among the kiln's, with no hold that the caller could give back */
     atomic_bool is_lent;    /* kiln_vector_buffer() has returned it */
-    struct buffer replaced; /* the earlier buffers that were lent, as cl_mem */
+    ARRAY(cl_mem) replaced; /* the earlier buffers that were lent */
 };
 
 /* A kiln that is closing may have destroyed the buffer already. */
@@ -29,9 +30,9 @@ static void destroy_vector(kiln *k, struct owned *owned)
 {
     kiln_vector *vector = (kiln_vector *)owned;
     drop_buffer(k, vector->buffer);
-    for (size_t i = 0; i < BUFFER_COUNT(&vector->replaced, cl_mem); i++)
-        drop_buffer(k, BUFFER_ITEMS(&vector->replaced, cl_mem)[i]);
-    buffer_free(&vector->replaced);
+    for (size_t i = 0; i < vector->replaced.count; i++)
+        drop_buffer(k, vector->replaced.items[i]);
+    ARRAY_FREE(&vector->replaced);
     free(vector);
 }
 
@@ -71,7 +72,7 @@ static void retire_buffer(kiln *k, kiln_vector *vector)
     kiln_memory_withhold(k, vector->buffer,
                          "was replaced when its vector grew; call kiln_vector_buffer again");
     /* If memory runs out here, the kiln releases the buffer when it closes. */
-    buffer_append(&vector->replaced, &vector->buffer, sizeof vector->buffer);
+    ARRAY_PUSH(&vector->replaced, vector->buffer);
 }
 
 static cl_int reallocate(kiln *k, const char *operation, kiln_vector *vector, size_t capacity)
@@ -83,8 +84,8 @@ static cl_int reallocate(kiln *k, const char *operation, kiln_vector *vector, si
                                          KILN_BUFFER_OPTIONS(.type = vector->type,
                                                              .element_size = vector->element_size,
                                                              .count = capacity));
-    struct command command = {.operation = operation,
-                              .bytes = vector->length * vector->element_size};
+    struct queue_command command = {.operation = operation,
+                                    .bytes = vector->length * vector->element_size};
     if (!buffer || follow_earlier_work(k, operation) || command_begin(k, &command, NULL) ||
         transfer_end_copy(k, &command, buffer, 0, vector->buffer, 0)) {
         drop_buffer(k, buffer);
@@ -99,20 +100,20 @@ static cl_int reallocate(kiln *k, const char *operation, kiln_vector *vector, si
 }
 
 /* Growing by half keeps repeated appends linear, and the buffers that were replaced few. */
-static cl_int make_room(kiln *k, const char *operation, kiln_vector *vector, size_t length)
+static cl_int ensure_capacity(kiln *k, const char *operation, kiln_vector *vector, size_t length)
 {
     if (length <= vector->capacity)
         return CL_SUCCESS;
     size_t most = k->device->max_allocation / vector->element_size;
-    size_t roomy = MIN(most, vector->capacity + vector->capacity / 2);
-    return reallocate(k, operation, vector, MAX(length, roomy));
+    size_t grown = MIN(most, vector->capacity + vector->capacity / 2);
+    return reallocate(k, operation, vector, MAX(length, grown));
 }
 
 static cl_int resize(kiln *k, const char *operation, kiln_vector *vector, size_t length)
 {
     size_t size = vector->element_size;
     if (length > vector->length &&
-        (make_room(k, operation, vector, length) || follow_earlier_work(k, operation) ||
+        (ensure_capacity(k, operation, vector, length) || follow_earlier_work(k, operation) ||
          device_buffer_zero(k, operation, vector->buffer, vector->length * size,
                             (length - vector->length) * size)))
         return kiln_status(k);
@@ -168,7 +169,7 @@ static cl_int lengthen(kiln *k, const char *operation, kiln_vector *vector, size
     if (__builtin_add_overflow(vector->length, count, &length))
         return state_fail(k, operation, CL_INVALID_BUFFER_SIZE, "%zu more elements are too many",
                           count);
-    cl_int status = make_room(k, operation, vector, length);
+    cl_int status = ensure_capacity(k, operation, vector, length);
     if (!status)
         set_length(k, vector, length);
     return status;
@@ -242,7 +243,7 @@ cl_int kiln_vector_resize(kiln *k, kiln_vector *vector, size_t length)
 cl_int kiln_vector_reserve(kiln *k, kiln_vector *vector, size_t capacity)
 {
     cl_int status = check_vector(k, __func__, vector);
-    return status ? status : make_room(k, __func__, vector, capacity);
+    return status ? status : ensure_capacity(k, __func__, vector, capacity);
 }
 
 cl_int kiln_vector_read_typed(kiln *k, const kiln_vector *vector, size_t first, kiln_type host_type,

@@ -1,3 +1,3 @@
 target_sources(kiln PRIVATE
-    binary.c build_log.c builtin.c definitions.c job.c key_table.c link.c live.c namesakes.c
-    order.c program.c saved.c backend.c source.c)
+    backend.c binary.c build_log.c build_task.c builtin.c definitions.c header_conflicts.c job.c
+    key_table.c link.c live.c lookup.c options.c program.c saved.c source.c)

@@ -5,17 +5,18 @@
 #include "driver/query.h"
 #include "runtime/device/device.h"
 
-struct workshop program_workshop(const kiln *k)
+struct build_environment program_environment(const kiln *k)
 {
-    return (struct workshop){k->context, &k->settings, k->devices};
+    return (struct build_environment){k->context, &k->settings, k->devices};
 }
 
 /* The targets come in the context's order, whatever the caller's. */
-struct backend program_choose_backend(struct workshop workshop, const kiln_program_options *options,
+struct backend program_choose_backend(struct build_environment environment,
+                                      const kiln_program_options *options,
                                       const struct target *targets[MOST_TARGETS],
                                       struct error *error)
 {
-    const struct context *context = workshop.context;
+    const struct context *context = environment.context;
     bool chosen[MOST_TARGETS] = {false};
     for (size_t i = 0; i < options->device_count; i++) {
         const kiln_device_info *device =
@@ -25,13 +26,14 @@ struct backend program_choose_backend(struct workshop workshop, const kiln_progr
         else
             error_set(error, CL_INVALID_DEVICE, "devices[%zu] is not one of the context's", i);
     }
-    for (size_t i = 0; !options->device_count && workshop.devices[i]; i++)
-        chosen[workshop.devices[i]->index] = true;
+    for (size_t i = 0; !options->device_count && environment.devices[i]; i++)
+        chosen[environment.devices[i]->index] = true;
     size_t count = 0;
     for (size_t i = 0; context->devices[i]; i++)
         if (chosen[i])
             targets[count++] = &context->targets[i];
-    return (struct backend){&loader_dispatch, context->handle, targets, count, workshop.settings};
+    return (struct backend){&loader_dispatch, context->handle, targets, count,
+                            environment.settings};
 }
 
 struct backend program_backend(struct context *context, cl_program program,
@@ -41,8 +43,8 @@ struct backend program_backend(struct context *context, cl_program program,
         .cl = &loader_dispatch, .context = context->handle, .targets = targets};
     struct live_program *live = live_find(&context->programs, program);
     if (live) {
-        backend.target_count = BUFFER_COUNT(&live->targets, const struct target *);
-        memcpy(targets, buffer_text(&live->targets), live->targets.size);
+        for (size_t i = 0; i < live->targets.count; i++)
+            targets[backend.target_count++] = live->targets.items[i];
         live_leave(&context->programs, live, LIVE_HANDED_OUT);
     }
     struct buffer listed = {0};

@@ -6,16 +6,17 @@
 #include "runtime/state.h"
 
 /* Where to build. */
-struct workshop {
+struct build_environment {
     struct context *context;
     const struct settings *settings;
     const kiln_device_info *const *devices; /* unless the options name others */
 };
 
-struct workshop program_workshop(const kiln *k);
+struct build_environment program_environment(const kiln *k);
 
 /* The backend for the options' devices. Here and below, `targets` is room for the backend's. */
-struct backend program_choose_backend(struct workshop workshop, const kiln_program_options *options,
+struct backend program_choose_backend(struct build_environment environment,
+                                      const kiln_program_options *options,
                                       const struct target *targets[MOST_TARGETS],
                                       struct error *error);
 

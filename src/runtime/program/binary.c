@@ -10,15 +10,15 @@
 #include "driver/query.h"
 #include "runtime/device/device.h"
 #include "runtime/program/backend.h"
+#include "runtime/program/options.h"
 #include "runtime/program/saved.h"
-#include "runtime/program/source.h"
 
 #include <stdlib.h>
 
 /* Drivers read a header without looking at the length, and PTX as a string. */
 #define PADDING 256
 
-struct item {
+struct binary_input {
     struct buffer file;
     struct saved saved; /* of a raw binary, only that */
     size_t size;        /* of the binary, without its padding */
@@ -28,21 +28,21 @@ struct loading {
     struct context *context;
     kiln_binary_options options;
     const char *name; /* of binaries in memory */
-    struct item *items;
+    struct binary_input *items;
     cl_device_id devices[MOST_TARGETS];
     cl_int statuses[MOST_TARGETS];
 };
 
-static cl_int read_item(const struct loading *loading, size_t place, struct error *error)
+static cl_int read_item(const struct loading *loading, size_t index, struct error *error)
 {
-    const kiln_binary *given = &loading->options.binaries[place];
-    struct item *item = &loading->items[place];
+    const kiln_binary *given = &loading->options.binaries[index];
+    struct binary_input *item = &loading->items[index];
     const char *name = given->data || !given->path ? loading->name : given->path;
     const kiln_device_info *device =
-        device_find(loading->context->devices, loading->devices[place]);
+        device_find(loading->context->devices, loading->devices[index]);
     if (!device)
         return error_set(error, CL_INVALID_DEVICE,
-                         "binaries[%zu] is for none of the context's devices", place);
+                         "binaries[%zu] is for none of the context's devices", index);
 
     struct bytes contents = {given->data, given->size};
     if (!given->data) {
@@ -100,7 +100,7 @@ cl_int binary_build(const struct context *context, cl_program program, const cha
                     struct error *error)
 {
     struct buffer checked = {0}, log = {0};
-    source_add_options(&checked, options, error); /* only for its checks */
+    options_normalize(&checked, options, error); /* only for its checks */
     cl_int status = error->code ? CL_SUCCESS
                                 : clBuildProgram(program, 0, NULL,
                                                  options && *options ? options : NULL, NULL, NULL);
@@ -184,7 +184,7 @@ cl_program kiln_program_binary(kiln *k, const void *data, size_t size, const cha
     struct error error = {0};
     const struct target *targets[MOST_TARGETS];
     struct backend backend =
-        program_choose_backend(program_workshop(k), &(kiln_program_options){0}, targets, &error);
+        program_choose_backend(program_environment(k), &(kiln_program_options){0}, targets, &error);
     return program_own(k, __func__,
                        load_for_all(k->context, &backend, (struct bytes){data, size}, "the binary",
                                     options, &error),

@@ -8,23 +8,22 @@
 #include <ctype.h>
 #include <string.h>
 
-static void add_place(const struct source *source, size_t line, struct buffer *text)
+static void add_location(const struct source *source, size_t line, struct buffer *text)
 {
-    const struct source_piece *piece = BUFFER_ITEMS(&source->pieces, struct source_piece);
-    const struct source_piece *last =
-        piece + BUFFER_COUNT(&source->pieces, struct source_piece) - 1;
+    const struct source_piece *piece = source->pieces.items;
+    const struct source_piece *last = piece + source->pieces.count - 1;
     while (piece < last && piece[1].first_line <= line)
         piece++;
     printable_format(text, "%s:%zu", buffer_text(&source->piece_names) + piece->name,
                      line + 1 - piece->first_line);
 }
 
-static void add_mended(const struct driver *driver, const struct source *source, struct bytes log,
-                       struct buffer *text)
+static void add_with_user_locations(const struct driver *driver, const struct source *source,
+                                    struct bytes log, struct buffer *text)
 {
     const char *end = log.data + log.size, *copied = log.data, *word = log.data;
     bool is_first_colon = true;
-    for (const char *at = log.data; at < end && source->pieces.size; at++) {
+    for (const char *at = log.data; at < end && source->pieces.count; at++) {
         if (strchr(" \t\r\n=(\"", *at)) {
             word = at + 1;
             is_first_colon = true;
@@ -41,8 +40,8 @@ static void add_mended(const struct driver *driver, const struct source *source,
             for (copied = at + 1; copied < end && isdigit((unsigned char)*copied); copied++)
                 line = line * 10 + (size_t)(*copied - '0');
             if (skips_definitions)
-                line += BUFFER_ITEMS(&source->pieces, struct source_piece)[1].first_line - 1;
-            add_place(source, line, text);
+                line += source->pieces.items[1].first_line - 1;
+            add_location(source, line, text);
         }
     }
     buffer_add(text, bytes_between(copied, end));
@@ -78,7 +77,7 @@ void build_log_present(const struct backend *backend, const struct source *sourc
             buffer_add_text(text, "\n");
         if (kept.size && (headings == HEADINGS_ALWAYS || backend->target_count > 1))
             buffer_format(text, "On %s:\n", buffer_text(&backend->targets[log.tag]->name));
-        add_mended(backend_driver(backend), source, buffer_bytes(&kept), text);
+        add_with_user_locations(backend_driver(backend), source, buffer_bytes(&kept), text);
         buffer_free(&kept);
     }
 }

@@ -4,15 +4,16 @@
  * that is more than a plain word becomes a #define line, and a -U becomes an #undef line. */
 #include "runtime/program/definitions.h"
 
+#include "base/array.h"
 #include "cache/scan/lexer.h"
 #include "cache/scan/option_list.h"
-#include "runtime/program/source.h"
+#include "runtime/program/options.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* One of the `defines`, or one option. */
-struct item {
+struct definition_item {
     struct bytes name;       /* of the macro; empty for an option of another kind */
     struct bytes definition; /* NAME or NAME=VALUE */
     struct bytes option;     /* as written; empty for one of the `defines` */
@@ -75,7 +76,7 @@ static void add_define_line(struct buffer *lines, struct bytes definition, struc
 
 /* Some drivers keep an option's double quotes and some drop them, so such an option is left to the
  * driver. It must be harmless without them too. */
-static void check_quoted(const struct item *item, struct error *error)
+static void check_quoted(const struct definition_item *item, struct error *error)
 {
     struct buffer bare = {0}, line = {0};
     struct bytes rest = item->definition;
@@ -91,9 +92,10 @@ static void check_quoted(const struct item *item, struct error *error)
     buffer_free(&line);
 }
 
-static struct item read_define(const char *define, struct error *error)
+static struct definition_item read_define(const char *define, struct error *error)
 {
-    struct item item = {.name = name_in(bytes_of(define)), .definition = bytes_of(define)};
+    struct definition_item item = {.name = name_in(bytes_of(define)),
+                                   .definition = bytes_of(define)};
     if (!is_macro_head(head_of(item.definition), item.name))
         error_set(error, CL_INVALID_BUILD_OPTIONS, "the definition '%s' does not start with a name",
                   define);
@@ -102,11 +104,11 @@ static struct item read_define(const char *define, struct error *error)
     return item;
 }
 
-static struct item read_option(struct build_option option, struct error *error)
+static struct definition_item read_option(struct build_option option, struct error *error)
 {
-    struct item item = {.definition = option.value,
-                        .option = option.text,
-                        .undefines = bytes_start_with(option.text, "-U")};
+    struct definition_item item = {.definition = option.value,
+                                   .option = option.text,
+                                   .undefines = bytes_start_with(option.text, "-U")};
     if (option.kind != OPTION_DEFINE && !item.undefines)
         return item;
     if (item.undefines)
@@ -125,7 +127,8 @@ static struct item read_option(struct build_option option, struct error *error)
 /* By name, and then the later first. */
 static int compare_items(const void *a, const void *b)
 {
-    const struct item *first = *(struct item *const *)a, *second = *(struct item *const *)b;
+    const struct definition_item *first = *(struct definition_item *const *)a,
+                                 *second = *(struct definition_item *const *)b;
     if (first->name.size != second->name.size)
         return first->name.size < second->name.size ? -1 : 1;
     int order = memcmp(first->name.data, second->name.data, first->name.size);
@@ -134,14 +137,14 @@ static int compare_items(const void *a, const void *b)
 
 /* The compiler reads all options before any line. Where a macro has only options, it keeps the
  * last by itself. Where it has a line too, all but its last definition are left out. */
-static void mark_overridden(struct item *items, size_t count, struct error *error)
+static void mark_overridden(struct definition_item *items, size_t count, struct error *error)
 {
-    struct buffer list = {0};
-    for (struct item *item = items; item < items + count; item++)
+    ARRAY(struct definition_item *) list = {0};
+    for (struct definition_item *item = items; item < items + count; item++)
         if (item->name.size)
-            buffer_append(&list, &item, sizeof item);
-    struct item **sorted = BUFFER_ITEMS(&list, struct item *);
-    size_t total = BUFFER_COUNT(&list, struct item *);
+            ARRAY_PUSH(&list, item);
+    struct definition_item **sorted = list.items;
+    size_t total = list.count;
     if (total)
         qsort(sorted, total, sizeof *sorted, compare_items);
     for (size_t i = 0, last = 0; i < total; i++) {
@@ -151,32 +154,29 @@ static void mark_overridden(struct item *items, size_t count, struct error *erro
     }
     if (list.failed)
         error_out_of_memory(error);
-    buffer_free(&list);
+    ARRAY_FREE(&list);
 }
 
 void definitions_distribute(const kiln_program_options *program, struct buffer *options,
                             struct buffer *lines, struct error *error)
 {
-    struct buffer list = {0}, tidy = {0};
-    for (size_t i = 0; i < program->define_count; i++) {
-        struct item item = read_define(program->defines[i], error);
-        buffer_append(&list, &item, sizeof item);
-    }
-    source_add_options(&tidy, program->options, error);
+    ARRAY(struct definition_item) list = {0};
+    struct buffer tidy = {0};
+    for (size_t i = 0; i < program->define_count; i++)
+        ARRAY_PUSH(&list, read_define(program->defines[i], error));
+    options_normalize(&tidy, program->options, error);
     struct bytes rest = buffer_bytes(&tidy);
-    for (struct build_option option; option_next(&rest, &option);) {
-        struct item item = read_option(option, error);
-        buffer_append(&list, &item, sizeof item);
-    }
+    for (struct build_option option; option_next(&rest, &option);)
+        ARRAY_PUSH(&list, read_option(option, error));
     if (list.failed || tidy.failed)
         error_out_of_memory(error);
 
-    struct item *items = BUFFER_ITEMS(&list, struct item);
-    size_t count = BUFFER_COUNT(&list, struct item);
+    struct definition_item *items = list.items;
+    size_t count = list.count;
     if (count)
         mark_overridden(items, count, error);
     for (size_t i = 0; i < count && !error->code; i++) {
-        const struct item *item = &items[i];
+        const struct definition_item *item = &items[i];
         if (item->is_overridden)
             continue;
         if (item->undefines)
@@ -188,6 +188,6 @@ void definitions_distribute(const kiln_program_options *program, struct buffer *
         else
             buffer_format(options, " -D%.*s", BYTES_FORMAT(item->definition));
     }
-    buffer_free(&list);
+    ARRAY_FREE(&list);
     buffer_free(&tidy);
 }

@@ -1,5 +1,5 @@
 /* Builds in the background. */
-#include "runtime/program/order.h"
+#include "runtime/program/build_task.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -7,7 +7,7 @@
 
 struct kiln_job {
     struct owned owned;
-    struct order order;
+    struct build_task task;
     struct program_result result;
     struct error error;
     pthread_t thread;
@@ -18,7 +18,7 @@ struct kiln_job {
 static void *run(void *argument)
 {
     kiln_job *job = argument;
-    job->result = order_carry_out(&job->order, &job->error);
+    job->result = build_task_run(&job->task, &job->error);
     first_launch_count_build(-1);
     atomic_store(&job->is_done, true);
     return NULL;
@@ -39,7 +39,7 @@ static void destroy_job(kiln *k, struct owned *owned)
         live_leave(&k->context->programs, job->result.live, LIVE_DONE);
     program_result_free(&job->result);
     error_clear(&job->error);
-    order_free(&job->order);
+    build_task_free(&job->task);
     free(job);
 }
 
@@ -68,7 +68,7 @@ kiln_job *kiln_job_start(kiln *k, const kiln_program_options *options)
         return NULL;
     }
     job->owned = (struct owned){.handle = job, .kind = &job_kind};
-    if (order_prepare(&job->order, program_workshop(k), options, STEP_BUILD, &job->error)) {
+    if (build_task_prepare(&job->task, program_environment(k), options, STEP_BUILD, &job->error)) {
         state_report(k, __func__, &job->error);
         destroy_job(k, &job->owned);
         return NULL;

@@ -8,16 +8,24 @@
 
 #include "cache/format/digest.h"
 
-struct context;
+#include <pthread.h>
+
+/* Thread-safe. */
+struct key_table {
+    pthread_mutex_t mutex;
+    struct given_key *keys; /* oldest first */
+};
+
+void key_table_init(struct key_table *table);
 
 /* A key is left out if memory runs short, and the oldest one if the table is full. */
-void key_table_add(struct context *context, const struct digest *key,
+void key_table_add(struct key_table *table, const struct digest *key,
                    const struct digest *fingerprint);
 
 /* Overwrites each of the table's keys in the text with its fingerprint. Returns whether there was
  * any. */
-bool key_table_replace_keys(struct context *context, struct buffer *text);
+bool key_table_replace_keys(struct key_table *table, struct buffer *text);
 
-void key_table_free(struct context *context);
+void key_table_free(struct key_table *table);
 
 #endif

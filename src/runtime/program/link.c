@@ -3,12 +3,14 @@
 #include "compile/native/parameter_types.h"
 #include "driver/query.h"
 #include "runtime/context.h"
-#include "runtime/program/order.h"
+#include "runtime/program/build_task.h"
+#include "runtime/program/options.h"
 
-static cl_program finish(kiln *k, const char *operation, struct order *order, struct error *error)
+static cl_program finish(kiln *k, const char *operation, struct build_task *task,
+                         struct error *error)
 {
-    struct program_result result = order_carry_out(order, error);
-    order_free(order);
+    struct program_result result = build_task_run(task, error);
+    build_task_free(task);
     return program_own(k, operation, result, error);
 }
 
@@ -17,34 +19,33 @@ cl_program kiln_compile(kiln *k, const kiln_program_options *options)
     if (state_check(k))
         return NULL;
     struct error error = {0};
-    struct order order = {0};
-    order_prepare(&order, program_workshop(k), options, STEP_COMPILE, &error);
-    return finish(k, __func__, &order, &error);
+    struct build_task task = {0};
+    build_task_prepare(&task, program_environment(k), options, STEP_COMPILE, &error);
+    return finish(k, __func__, &task, &error);
 }
 
-static void add_inputs(struct order *order, const struct target *target, struct error *error)
+static void add_inputs(struct build_task *task, const struct target *target, struct error *error)
 {
     struct buffer binary = {0};
-    for (size_t i = 0; i < order->given.input_count && !error->code; i++) {
-        cl_program input = order->given.inputs[i];
+    for (size_t i = 0; i < task->given.input_count && !error->code; i++) {
+        cl_program input = task->given.inputs[i];
         buffer_truncate(&binary, 0);
-        if (!query_awaits_a_link(order->backend.cl, input, target->device))
+        if (!query_awaits_a_link(task->backend.cl, input, target->device))
             error_set(error, CL_INVALID_PROGRAM, "inputs[%zu] is no object or library for %s", i,
                       buffer_text(&target->name));
-        else if (!program_export(order->context, input, target, &binary, error))
-            request_add_input(&order->source.parts, &target->identity_digest,
-                              buffer_bytes(&binary));
+        else if (!program_export(task->context, input, target, &binary, error))
+            request_add_input(&task->source.parts, &target->identity_digest, buffer_bytes(&binary));
     }
     buffer_free(&binary);
 }
 
-static void list_objects(const struct order *order, struct buffer *objects)
+static void list_objects(const struct build_task *task, struct buffer *objects)
 {
-    struct live_cache *programs = &order->context->programs;
-    struct bytes rest = buffer_bytes(&order->source.parts), binary;
-    for (size_t i = 0; request_next_input(&rest, &order->targets[0]->identity_digest, &binary);
+    struct live_cache *programs = &task->context->programs;
+    struct bytes rest = buffer_bytes(&task->source.parts), binary;
+    for (size_t i = 0; request_next_input(&rest, &task->targets[0]->identity_digest, &binary);
          i++) {
-        struct live_program *live = live_find(programs, order->given.inputs[i]);
+        struct live_program *live = live_find(programs, task->given.inputs[i]);
         parameter_types_add_input(objects, live ? buffer_bytes(&live->built.origin) : bytes_of(""),
                                   binary);
         if (live)
@@ -59,22 +60,22 @@ static cl_program link_as(kiln *k, const char *operation, const char *kind,
     if (state_check(k))
         return NULL;
     struct error error = {0};
-    struct order order = {.given = given};
-    struct source *source = &order.source;
-    order_place(&order, program_workshop(k), &(kiln_program_options){0}, &error);
+    struct build_task task = {.given = given};
+    struct source *source = &task.source;
+    build_task_set_backend(&task, program_environment(k), &(kiln_program_options){0}, &error);
     if (!given.inputs || given.input_count == 0)
         error_set(&error, CL_INVALID_VALUE, "there is nothing to link");
-    for (size_t i = 0; i < order.backend.target_count; i++)
-        if (!backend_repeats_identity(&order.backend, i))
-            add_inputs(&order, order.targets[i], &error);
+    for (size_t i = 0; i < task.backend.target_count; i++)
+        if (!backend_repeats_identity(&task.backend, i))
+            add_inputs(&task, task.targets[i], &error);
 
     buffer_add_text(&source->options, kind);
-    source_add_options(&source->options, options, &error);
+    options_normalize(&source->options, options, &error);
     buffer_format(&source->name, "<%zu linked>", given.input_count);
     struct buffer objects = {0};
     if (!error.code)
-        list_objects(&order, &objects);
-    order.given.objects = buffer_bytes(&objects);
+        list_objects(&task, &objects);
+    task.given.objects = buffer_bytes(&objects);
     if (source->options.failed || source->parts.failed || objects.failed)
         error_out_of_memory(&error);
     source->request = (struct request){.step = STEP_LINK,
@@ -83,7 +84,7 @@ static cl_program link_as(kiln *k, const char *operation, const char *kind,
                                        .options = buffer_bytes(&source->options),
                                        .folders = bytes_of(""),
                                        .parts = buffer_bytes(&source->parts)};
-    cl_program program = finish(k, operation, &order, &error);
+    cl_program program = finish(k, operation, &task, &error);
     buffer_free(&objects);
     return program;
 }

@@ -12,8 +12,8 @@ static void destroy_all(struct live_program *list)
     struct live_program *program, *next;
     LL_FOREACH_SAFE (list, program, next) {
         build_free(&loader_dispatch, &program->built);
-        buffer_free(&program->targets);
-        buffer_free(&program->keys);
+        ARRAY_FREE(&program->targets);
+        ARRAY_FREE(&program->keys);
         free(program);
     }
 }
@@ -36,7 +36,7 @@ static void forget(struct live_cache *cache, struct live_program *program,
     LL_PREPEND(*unwanted, program);
 }
 
-static void wake(struct live_cache *cache, struct live_program *program)
+static void remove_from_idle(struct live_cache *cache, struct live_program *program)
 {
     DL_DELETE(cache->idle, program);
     cache->idle_count--;
@@ -46,7 +46,7 @@ static void evict(struct live_cache *cache, struct live_program **unwanted)
 {
     while (cache->idle && cache->idle_count > cache->limit) {
         struct live_program *oldest = cache->idle;
-        wake(cache, oldest);
+        remove_from_idle(cache, oldest);
         forget(cache, oldest, unwanted);
     }
 }
@@ -54,7 +54,7 @@ static void evict(struct live_cache *cache, struct live_program **unwanted)
 static struct live_program *use(struct live_cache *cache, struct live_program *program)
 {
     if (program && program->users++ == 0)
-        wake(cache, program);
+        remove_from_idle(cache, program);
     return program;
 }
 
@@ -126,10 +126,10 @@ static void build(struct live_cache *cache, const struct live_request *request,
     struct live_program *program = answer->program, *unwanted = NULL;
     build_run(request->plan, request->given, &program->built, error);
     const struct backend *backend = request->plan->backend;
-    buffer_append(&program->targets, backend->targets,
-                  backend->target_count * sizeof *backend->targets);
-    for (size_t i = 0; i < backend->target_count; i++)
-        buffer_add(&program->keys, digest_bytes(&request->plan->items[i].key));
+    for (size_t i = 0; i < backend->target_count; i++) {
+        ARRAY_PUSH(&program->targets, backend->targets[i]);
+        ARRAY_PUSH(&program->keys, request->plan->items[i].key);
+    }
 
     pthread_mutex_lock(&cache->mutex);
     program->is_building = false;
@@ -198,14 +198,14 @@ struct live_program *live_adopt(struct live_cache *cache, struct built *built)
     return program;
 }
 
-static void leave(struct live_cache *cache, struct live_program *program, enum live_parting parting,
-                  const struct log *log)
+static void leave(struct live_cache *cache, struct live_program *program,
+                  enum live_leave_reason reason, const struct log *log)
 {
     struct live_program *unwanted = NULL;
     struct handoff *handoffs = NULL;
     pthread_mutex_lock(&cache->mutex);
     if (--program->users == 0) {
-        if (parting == LIVE_DONE)
+        if (reason == LIVE_DONE)
             handoffs = take_handoffs(program);
         if (program->is_shared) {
             DL_APPEND(cache->idle, program);
@@ -220,9 +220,10 @@ static void leave(struct live_cache *cache, struct live_program *program, enum l
     destroy_all(unwanted);
 }
 
-void live_leave(struct live_cache *cache, struct live_program *program, enum live_parting parting)
+void live_leave(struct live_cache *cache, struct live_program *program,
+                enum live_leave_reason reason)
 {
-    leave(cache, program, parting, NULL);
+    leave(cache, program, reason, NULL);
 }
 
 void live_let_go(struct live_cache *cache, struct live_program *program, const struct log *log)
@@ -236,7 +237,7 @@ void live_finish(struct live_cache *cache, struct live_program *program,
     pthread_mutex_lock(&cache->mutex);
     struct handoff *handoffs = take_handoffs(program);
     pthread_mutex_unlock(&cache->mutex);
-    for (size_t i = 0; !handoffs && i < BUFFER_COUNT(&program->keys, struct digest); i++)
-        handoff_finish_pending(settings, &BUFFER_ITEMS(&program->keys, struct digest)[i]);
+    for (size_t i = 0; !handoffs && i < program->keys.count; i++)
+        handoff_finish_pending(settings, &program->keys.items[i]);
     handoff_settle(&handoffs, HANDOFF_NOW, &settings->log);
 }

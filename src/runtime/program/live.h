@@ -3,6 +3,7 @@
 #ifndef RUNTIME_PROGRAM_LIVE_H
 #define RUNTIME_PROGRAM_LIVE_H
 
+#include "base/array.h"
 #include "base/table.h"
 #include "compile/build.h"
 #include "compile/finish/handoff.h"
@@ -10,9 +11,9 @@
 #include <pthread.h>
 
 struct live_program {
-    struct built built;    /* its users may read it; only the handoffs still change */
-    struct buffer keys;    /* of its entries */
-    struct buffer targets; /* the addresses of those that it was built for; empty if adopted */
+    struct built built;        /* its users may read it; only the handoffs still change */
+    ARRAY(struct digest) keys; /* of its entries */
+    ARRAY(const struct target *) targets; /* that it was built for; empty if adopted */
 
     UT_hash_handle hh, by_handle;
     struct live_program *prev, *next; /* while idle */
@@ -57,11 +58,12 @@ struct live_program *live_find(struct live_cache *cache, cl_program handle);
  * that if memory runs out. */
 struct live_program *live_adopt(struct live_cache *cache, struct built *built);
 
-enum live_parting {
+enum live_leave_reason {
     LIVE_DONE,      /* this user has made its launches */
     LIVE_HANDED_OUT /* someone has the raw handle now, and has yet to */
 };
-void live_leave(struct live_cache *cache, struct live_program *program, enum live_parting parting);
+void live_leave(struct live_cache *cache, struct live_program *program,
+                enum live_leave_reason reason);
 
 /* As LIVE_DONE, with a log for what goes wrong in finishing. */
 void live_let_go(struct live_cache *cache, struct live_program *program, const struct log *log);

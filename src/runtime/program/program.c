@@ -1,6 +1,7 @@
 /* The programs that a kiln owns. */
 #include "runtime/program/program.h"
 
+#include "base/array.h"
 #include "cache/format/fields.h"
 #include "compile/native/loader.h"
 #include "compile/native/signature.h"
@@ -12,11 +13,11 @@ struct program {
     struct owned owned;
     kiln_program_info info;
     struct buffer log;
-    struct buffer kernel_names;   /* pointers into the live program's signatures */
-    struct buffer key_names;      /* struct digest_name */
-    struct buffer keys;           /* pointers into those */
-    struct buffer included_paths; /* each followed by a NUL */
-    struct buffer included_files; /* pointers into those */
+    ARRAY(const char *) kernel_names; /* pointers into the live program's signatures */
+    ARRAY(struct digest_name) key_names;
+    ARRAY(const char *) keys;           /* pointers into those */
+    struct buffer included_paths;       /* each followed by a NUL */
+    ARRAY(const char *) included_files; /* pointers into those */
 };
 
 static void destroy_program(kiln *k, struct owned *owned)
@@ -24,11 +25,11 @@ static void destroy_program(kiln *k, struct owned *owned)
     struct program *program = (struct program *)owned;
     kernel_drop_idle(k, owned->handle);
     buffer_free(&program->log);
-    buffer_free(&program->kernel_names);
-    buffer_free(&program->key_names);
-    buffer_free(&program->keys);
+    ARRAY_FREE(&program->kernel_names);
+    ARRAY_FREE(&program->key_names);
+    ARRAY_FREE(&program->keys);
     buffer_free(&program->included_paths);
-    buffer_free(&program->included_files);
+    ARRAY_FREE(&program->included_files);
     free(program);
 }
 
@@ -37,41 +38,34 @@ static const struct owned_kind program_kind = {.destroy = destroy_program};
 static void describe(struct program *program, const struct built *built)
 {
     struct bytes rest = buffer_bytes(&built->signatures);
-    for (struct bytes kernel; fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel);) {
-        const char *name = signature_text(kernel, CL_KERNEL_FUNCTION_NAME);
-        buffer_append(&program->kernel_names, &name, sizeof name);
-    }
+    for (struct bytes kernel; fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel);)
+        ARRAY_PUSH(&program->kernel_names, signature_text(kernel, CL_KERNEL_FUNCTION_NAME));
     program->info.log = buffer_text(&program->log);
-    program->info.kernel_names = BUFFER_ITEMS(&program->kernel_names, const char *);
-    program->info.kernel_count = BUFFER_COUNT(&program->kernel_names, const char *);
+    program->info.kernel_names = program->kernel_names.items;
+    program->info.kernel_count = program->kernel_names.count;
 }
 
 static void name_keys(struct program *program, const struct live_program *live)
 {
-    for (size_t i = 0; live->built.matches_plan && i < BUFFER_COUNT(&live->keys, struct digest);
-         i++) {
-        struct digest_name name = digest_name(&BUFFER_ITEMS(&live->keys, struct digest)[i]);
-        buffer_append(&program->key_names, &name, sizeof name);
-    }
-    for (size_t i = 0; i < BUFFER_COUNT(&program->key_names, struct digest_name); i++) {
-        const char *text = BUFFER_ITEMS(&program->key_names, struct digest_name)[i].text;
-        buffer_append(&program->keys, &text, sizeof text);
-    }
-    program->info.keys = BUFFER_ITEMS(&program->keys, const char *);
-    program->info.key_count = BUFFER_COUNT(&program->keys, const char *);
+    for (size_t i = 0; live->built.matches_plan && i < live->keys.count; i++)
+        ARRAY_PUSH(&program->key_names, digest_name(&live->keys.items[i]));
+    for (size_t i = 0; i < program->key_names.count; i++)
+        ARRAY_PUSH(&program->keys, program->key_names.items[i].text);
+    program->info.keys = program->keys.items;
+    program->info.key_count = program->keys.count;
 }
 
 /* Takes over the result's list. One program may be asked for from several folders. */
 static void list_included_files(struct program *program, const struct program_result *result)
 {
     buffer_free(&program->included_paths);
-    buffer_free(&program->included_files);
+    ARRAY_FREE(&program->included_files);
     program->included_paths = result->included_files;
     struct bytes rest = buffer_bytes(&program->included_paths);
     for (struct bytes path; bytes_split(&rest, '\0', &path);)
-        buffer_append(&program->included_files, &path.data, sizeof path.data);
-    program->info.included_files = BUFFER_ITEMS(&program->included_files, const char *);
-    program->info.included_file_count = BUFFER_COUNT(&program->included_files, const char *);
+        ARRAY_PUSH(&program->included_files, path.data);
+    program->info.included_files = program->included_files.items;
+    program->info.included_file_count = program->included_files.count;
     program->info.may_include_others = result->may_include_others || program->included_files.failed;
 }
 

@@ -26,13 +26,13 @@ static size_t count_line_ends(struct bytes text)
     return count;
 }
 
-static void append_piece(struct buffer *pieces, struct buffer *all, struct source_piece piece,
+static void append_piece(source_pieces *pieces, struct buffer *all, struct source_piece piece,
                          struct bytes text)
 {
-    size_t count = BUFFER_COUNT(pieces, struct source_piece);
+    size_t count = pieces->count;
     piece.first_line = 1;
     if (count) {
-        const struct source_piece *last = &BUFFER_ITEMS(pieces, struct source_piece)[count - 1];
+        const struct source_piece *last = &pieces->items[count - 1];
         buffer_add_text(all, PIECE_SEPARATOR);
         piece.first_line =
             last->first_line + count_line_ends(bytes_after(buffer_bytes(all), last->start));
@@ -40,7 +40,7 @@ static void append_piece(struct buffer *pieces, struct buffer *all, struct sourc
     piece.start = all->size;
     piece.size = text.size;
     buffer_add(all, text);
-    buffer_append(pieces, &piece, sizeof piece);
+    ARRAY_PUSH(pieces, piece);
 }
 
 static void add_piece(struct source *source, const char *name, bool is_file, struct bytes text,
@@ -98,30 +98,6 @@ static void add_file(struct source *source, const kiln_program_options *options,
             add_piece(source, path, true, contents, error);
     }
     buffer_free(&file);
-}
-
-/* PoCL 3.1 crashes on a -D or -I that ends the options. */
-void source_add_options(struct buffer *all, const char *options, struct error *error)
-{
-    struct bytes rest = bytes_of(options);
-    for (struct build_option option; option_next(&rest, &option);) {
-        if ((option.kind == OPTION_DEFINE || option.kind == OPTION_INCLUDE) && !option.value.size)
-            error_set(error, CL_INVALID_BUILD_OPTIONS, "the option %.2s has no value",
-                      option.text.data);
-        size_t quotes = 0;
-        for (size_t i = 0; i < option.text.size; i++)
-            quotes += option.text.data[i] == '"';
-        if (quotes % 2)
-            error_set(error, CL_INVALID_BUILD_OPTIONS, "the option %.*s leaves a quote open",
-                      BYTES_FORMAT(option.text));
-        /* Nor does it part options at tabs and line ends. */
-        if (option.kind == OPTION_INCLUDE)
-            continue;
-        if (option.value.size)
-            buffer_format(all, " %.2s%.*s", option.text.data, BYTES_FORMAT(option.value));
-        else
-            buffer_format(all, " %.*s", BYTES_FORMAT(option.text));
-    }
 }
 
 /* Returns false if the list has it already. */
@@ -295,7 +271,7 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
 
 const char *source_file_path(const struct source *source, size_t piece)
 {
-    const struct source_piece *own = &BUFFER_ITEMS(&source->pieces, struct source_piece)[piece];
+    const struct source_piece *own = &source->pieces.items[piece];
     return own->is_file ? buffer_text(&source->piece_names) + own->name : NULL;
 }
 
@@ -317,10 +293,11 @@ static bool write_include(const char *path, struct buffer *line)
 
 bool source_include_files(struct source *source)
 {
-    struct buffer pieces = {0}, text = {0}, line = {0};
+    source_pieces pieces = {0};
+    struct buffer text = {0}, line = {0};
     bool is_possible = true;
-    for (size_t i = 0; i < BUFFER_COUNT(&source->pieces, struct source_piece); i++) {
-        struct source_piece piece = BUFFER_ITEMS(&source->pieces, struct source_piece)[i];
+    for (size_t i = 0; i < source->pieces.count; i++) {
+        struct source_piece piece = source->pieces.items[i];
         const char *path = source_file_path(source, i);
         struct stat status;
         bool is_regular = path && !stat(path, &status) && S_ISREG(status.st_mode);
@@ -337,7 +314,7 @@ bool source_include_files(struct source *source)
     add_folders(&folders, &source->folders);
     is_possible &= !pieces.failed && !text.failed && !folders.failed;
     buffer_free(is_possible ? &source->folders : &folders);
-    buffer_free(is_possible ? &source->pieces : &pieces);
+    ARRAY_FREE(is_possible ? &source->pieces : &pieces);
     buffer_free(is_possible ? &source->text : &text);
     buffer_free(&line);
     if (is_possible) {
@@ -352,7 +329,7 @@ bool source_include_files(struct source *source)
 
 void source_free(struct source *source)
 {
-    buffer_free(&source->pieces);
+    ARRAY_FREE(&source->pieces);
     buffer_free(&source->piece_names);
     buffer_free(&source->parts);
     buffer_free(&source->name);

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_PROGRAM_SOURCE_H
 #define RUNTIME_PROGRAM_SOURCE_H
 
+#include "base/array.h"
 #include "compile/key/request.h"
 #include "driver/driver.h"
 
@@ -15,10 +16,12 @@ struct source_piece {
     bool is_file;       /* then the name is its path */
 };
 
+typedef ARRAY(struct source_piece) source_pieces;
+
 /* Starts as all zeros, and borrows nothing. */
 struct source {
     struct request request; /* points into the rest */
-    struct buffer pieces;   /* of struct source_piece */
+    source_pieces pieces;
     struct buffer piece_names, name, text, options, folders, parts;
     size_t file_folder_count;     /* how many of `folders` are those of its files */
     struct buffer listed_folders; /* those that the caller named, which follow them */
@@ -28,9 +31,6 @@ struct source {
 /* `step` is a build or a compile. Free the source whatever the result. */
 cl_int source_assemble(struct source *source, const kiln_program_options *options,
                        enum request_step step, const struct driver *driver, struct error *error);
-
-/* Appends a caller's option string, with a space before each option, and without its -I. */
-void source_add_options(struct buffer *all, const char *options, struct error *error);
 
 /* The path of a piece that is a file, or NULL. */
 const char *source_file_path(const struct source *source, size_t piece);

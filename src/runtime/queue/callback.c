@@ -5,7 +5,7 @@
 #include "runtime/queue/callback.h"
 
 #include "base/table.h"
-#include "runtime/queue/wait_list.h"
+#include "runtime/queue/event_status.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -65,11 +65,11 @@ static void CL_CALLBACK on_end(cl_event event, cl_int status, void *number)
     run_unless_claimed((uintptr_t)number);
 }
 
-bool callback_end(struct callback *callback, enum watch_patience patience)
+bool callback_end(struct callback *callback, bool waits)
 {
     run_unless_claimed(callback->number);
     pthread_mutex_lock(&mutex);
-    while (patience != WATCH_GLANCE && !callback->has_returned)
+    while (waits && !callback->has_returned)
         pthread_cond_wait(&one_returned, &mutex);
     bool has_returned = callback->has_returned;
     pthread_mutex_unlock(&mutex);
@@ -78,36 +78,21 @@ bool callback_end(struct callback *callback, enum watch_patience patience)
     return has_returned;
 }
 
-static cl_int check_event(kiln *k, const char *operation, cl_event event)
+cl_int callback_register(cl_event event, kiln_event_function *function, void *user_data,
+                         struct callback **registered)
 {
-    if (!event)
-        return state_fail(k, operation, CL_INVALID_EVENT, "the event is NULL");
-    if (event_status(event) < 0)
-        return CL_SUCCESS;
-    cl_command_queue queue = NULL;
-    cl_int status = clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
-    /* Unflushed, the command might not start before the next blocking call. */
-    return state_check_call(k, operation, queue ? clFlush(queue) : status, "clFlush");
-}
-
-cl_int kiln_event_notify(kiln *k, cl_event event, kiln_event_function *function, void *user_data)
-{
-    if (state_check(k) || check_event(k, __func__, event) || watch_reserve(k, __func__))
-        return kiln_status(k);
-    if (!function)
-        return state_fail(k, __func__, CL_INVALID_VALUE, "the function is NULL");
     struct callback *callback = malloc(sizeof *callback);
     if (callback)
         *callback = (struct callback){.event = event, .function = function, .user_data = user_data};
     if (!callback || !enter(callback)) {
         free(callback);
-        return state_out_of_memory(k, __func__);
+        return CL_OUT_OF_HOST_MEMORY;
     }
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never used as a pointer. */
     cl_int status = clSetEventCallback(event, CL_COMPLETE, on_end, (void *)callback->number);
     if (status)
         free(claim(callback->number));
     else
-        watch_add(k, &(struct watched){.event = event, .callback = callback});
-    return state_check_call(k, __func__, status, "clSetEventCallback");
+        *registered = callback;
+    return status;
 }

@@ -5,12 +5,14 @@
 #include "base/sized.h"
 #include "runtime/context.h"
 #include "runtime/queue/event.h"
+#include "runtime/queue/event_status.h"
+#include "runtime/queue/monitor.h"
 #include "runtime/queue/profile.h"
 #include "runtime/queue/queue.h"
 #include "runtime/queue/wait_list.h"
 
 /* A blocking call waits for its list on the host, where it can tell which event failed. */
-static cl_int read_wait_list(kiln *k, struct command *command, const kiln_when *when)
+static cl_int read_wait_list(kiln *k, struct queue_command *command, const kiln_when *when)
 {
     struct wait_list list = {.operation = command->operation,
                              .events = when->after,
@@ -18,14 +20,14 @@ static cl_int read_wait_list(kiln *k, struct command *command, const kiln_when *
                              .queue = command->queue};
     cl_int status = when->async ? wait_list_check(k, &list) : wait_list_wait(k, &list);
     if (status)
-        return watch_settle(k, WATCH_GLANCE, status);
+        return monitor_end_blocking_call(k, MONITOR_POLL, status);
     command->after_count = list.present_count;
     command->after = list.present;
-    command->is_gated = list.is_pending;
+    command->awaits_events = list.is_pending;
     return CL_SUCCESS;
 }
 
-static cl_int read_when(kiln *k, struct command *command, const kiln_when *when)
+static cl_int read_when(kiln *k, struct queue_command *command, const kiln_when *when)
 {
     command->is_async = when->async;
     command->callers_event = when->replace ? when->replace : when->event;
@@ -43,7 +45,7 @@ static cl_int read_when(kiln *k, struct command *command, const kiln_when *when)
     return when->after_count ? read_wait_list(k, command, when) : CL_SUCCESS;
 }
 
-static cl_int begin_with(kiln *k, struct command *command, const kiln_when *given)
+static cl_int begin_with(kiln *k, struct queue_command *command, const kiln_when *given)
 {
     kiln_when when;
     struct error error = {0};
@@ -59,7 +61,7 @@ static cl_int begin_with(kiln *k, struct command *command, const kiln_when *give
     return status;
 }
 
-cl_int command_begin(kiln *k, struct command *command, const kiln_when *when)
+cl_int command_begin(kiln *k, struct queue_command *command, const kiln_when *when)
 {
     command->queue = k ? k->queue : NULL;
     command->device = k ? k->device : NULL;
@@ -67,26 +69,26 @@ cl_int command_begin(kiln *k, struct command *command, const kiln_when *when)
     if (status)
         return status;
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a NULL kiln has failed above. */
-    command->is_watched = k->watches_all || command->is_gated;
-    if (command->is_watched) {
-        if ((status = watch_reserve(k, command->operation)))
+    command->is_monitored = k->monitors_all || command->awaits_events;
+    if (command->is_monitored) {
+        if ((status = monitor_reserve(k, command->operation)))
             return status;
-        command->queued = watch_takes_times(k) ? clock_now() : 0;
+        command->queued = monitor_needs_timing(k) ? clock_now() : 0;
     }
     /* With the blocking flag, PoCL 3.1 waits for the whole queue and reports no failure. */
-    command->block = command->can_block && !command->is_async && !command->is_watched;
+    command->block = command->can_block && !command->is_async && !command->is_monitored;
     bool needs_event =
-        command->callers_event || command->is_watched || (!command->is_async && !command->block);
+        command->callers_event || command->is_monitored || (!command->is_async && !command->block);
     command->event_slot = needs_event ? &command->event : NULL;
     return CL_SUCCESS;
 }
 
 cl_int command_skip(kiln *k, const kiln_when *when)
 {
-    return command_begin(k, &(struct command){0}, when);
+    return command_begin(k, &(struct queue_command){0}, when);
 }
 
-static cl_int wait_for(kiln *k, const struct command *command)
+static cl_int wait_for(kiln *k, const struct queue_command *command)
 {
     cl_int waited = clWaitForEvents(1, &command->event);
     cl_int status = waited ? event_status(command->event) : CL_COMPLETE;
@@ -97,37 +99,37 @@ static cl_int wait_for(kiln *k, const struct command *command)
                       event_failure_words(status).text);
 }
 
-static void watch(kiln *k, const struct command *command)
+static void add_to_monitor(kiln *k, const struct queue_command *command)
 {
-    struct tally *tally =
-        command->only_orders ? NULL : profile_tally(k, command->operation, command->kernel);
-    struct watched watched = {.event = command->event,
-                              .operation = command->operation,
-                              .tally = tally,
-                              .guarded = command->guarded,
-                              .bytes = command->bytes,
-                              .queued = command->queued,
-                              .is_async = command->is_async,
-                              .is_gated = command->is_gated};
-    if (command->event && command->is_gated &&
+    struct profile_entry *entry =
+        command->only_orders ? NULL : profile_find_entry(k, command->operation, command->kernel);
+    struct monitored_event monitored = {.event = command->event,
+                                        .operation = command->operation,
+                                        .entry = entry,
+                                        .on_end = command->on_end,
+                                        .bytes = command->bytes,
+                                        .queued = command->queued,
+                                        .is_async = command->is_async,
+                                        .awaits_events = command->awaits_events};
+    if (command->event && command->awaits_events &&
         k->context->targets[command->device->index].driver->hides_failed_waits)
-        watched.awaited = watch_copy_events(command->after, command->after_count);
+        monitored.awaited = monitor_copy_events(command->after, command->after_count);
     if (command->event)
-        watch_add(k, &watched);
+        monitor_add(k, &monitored);
     else
-        watch_record(k, &watched);
+        monitor_record(k, &monitored);
 }
 
-cl_int command_end(kiln *k, struct command *command, cl_int status, const char *function)
+cl_int command_end(kiln *k, struct queue_command *command, cl_int status, const char *function)
 {
     if (state_check_call(k, command->operation, status, function))
         return status;
     if (command->event && !command->is_async)
         status = wait_for(k, command);
-    if (command->is_watched)
-        watch(k, command);
+    if (command->is_monitored)
+        add_to_monitor(k, command);
     if (!command->is_async)
-        status = watch_settle(k, WATCH_GLANCE, status);
+        status = monitor_end_blocking_call(k, MONITOR_POLL, status);
     if (!command->event)
         return status;
     if (status || !command->callers_event) {
@@ -140,7 +142,7 @@ cl_int command_end(kiln *k, struct command *command, cl_int status, const char *
     return kiln_release(k, command->replaced);
 }
 
-static cl_int end_with_marker(kiln *k, struct command *command)
+static cl_int end_with_marker(kiln *k, struct queue_command *command)
 {
     command->only_orders = true;
     command->event_slot = &command->event;
@@ -149,7 +151,7 @@ static cl_int end_with_marker(kiln *k, struct command *command)
                        "clEnqueueMarkerWithWaitList");
 }
 
-cl_int command_end_empty(kiln *k, struct command *command)
+cl_int command_end_empty(kiln *k, struct queue_command *command)
 {
     return command->after_count || command->callers_event ? end_with_marker(k, command)
                                                           : CL_SUCCESS;
@@ -157,14 +159,14 @@ cl_int command_end_empty(kiln *k, struct command *command)
 
 cl_int kiln_marker(kiln *k, const kiln_when *when)
 {
-    struct command command = {.operation = __func__};
+    struct queue_command command = {.operation = __func__};
     cl_int status = command_begin(k, &command, when);
     return status ? status : end_with_marker(k, &command);
 }
 
 cl_int kiln_barrier(kiln *k, const kiln_when *when)
 {
-    struct command command = {.operation = __func__, .only_orders = true};
+    struct queue_command command = {.operation = __func__, .only_orders = true};
     cl_int status = command_begin(k, &command, when);
     if (status)
         return status;

@@ -1,6 +1,6 @@
 /* What surrounds every clEnqueue call: the queue, the wait list, the event, and blocking.
  *
- *   struct command command = {.operation = __func__, .bytes = size, .can_block = true};
+ *   struct queue_command command = {.operation = __func__, .bytes = size, .can_block = true};
  *   if (command_begin(k, &command, when) || check_the_arguments(...))
  *       return kiln_status(k);
  *   cl_int status = clEnqueueReadBuffer(command.queue, buffer, command.block, 0, size, host,
@@ -13,7 +13,7 @@
 
 #include "runtime/state.h"
 
-struct command {
+struct queue_command {
     /* Set by the caller. */
     const char *operation; /* a static string */
     const char *kernel;    /* its name, for a launch */
@@ -31,11 +31,12 @@ struct command {
     cl_event event;
     cl_event *callers_event;
 
-    struct guarded_launch *guarded; /* set by bounds_begin() */
+    /* May be set before command_end(), on a kiln that monitors all commands. */
+    struct completion_hook *on_end;
 
     /* Private to command.c. */
     cl_event replaced;
-    bool is_gated, is_watched, only_orders;
+    bool awaits_events, is_monitored, only_orders;
     double queued;
 };
 
@@ -43,7 +44,7 @@ struct command {
 #define COMMAND_EVENTS(command) (command)->after_count, (command)->after, (command)->event_slot
 
 /* Includes state_check(). For a blocking command, it waits until the wait list has ended. */
-cl_int command_begin(kiln *k, struct command *command, const kiln_when *when);
+cl_int command_begin(kiln *k, struct queue_command *command, const kiln_when *when);
 
 /* For a command that has failed before it could begin: does to `when` what beginning would have,
  * and returns the failure. */
@@ -51,9 +52,9 @@ cl_int command_skip(kiln *k, const kiln_when *when);
 
 /* `status` is what the driver's `function` returned. Waits if the command is blocking. A blocking
  * one that was done in several pieces may end with no event, and is then timed by the host. */
-cl_int command_end(kiln *k, struct command *command, cl_int status, const char *function);
+cl_int command_end(kiln *k, struct queue_command *command, cl_int status, const char *function);
 
 /* Ends a command that has nothing to do, but whose wait list and event must still work. */
-cl_int command_end_empty(kiln *k, struct command *command);
+cl_int command_end_empty(kiln *k, struct queue_command *command);
 
 #endif

@@ -4,6 +4,9 @@
 #include "compile/native/loader.h"
 #include "compile/native/track.h"
 #include "runtime/owned.h"
+#include "runtime/queue/callback.h"
+#include "runtime/queue/event_status.h"
+#include "runtime/queue/monitor.h"
 #include "runtime/queue/wait_list.h"
 
 static void abandon(cl_event user_event)
@@ -81,7 +84,7 @@ static cl_int end_user_event(kiln *k, const char *operation, cl_event event, cl_
         return state_fail(k, operation, CL_INVALID_OPERATION, "the event has ended already");
     cl_int result = clSetUserEventStatus(event, status);
     if (status < 0)
-        watch_sweep(k, WATCH_GLANCE);
+        monitor_collect(k, MONITOR_POLL);
     return state_check_call(k, operation, result, "clSetUserEventStatus");
 }
 
@@ -101,7 +104,7 @@ cl_int kiln_event_fail(kiln *k, cl_event event, cl_int status)
 static cl_int wait_for(kiln *k, struct wait_list list)
 {
     cl_int status = state_check(k);
-    return status ? status : watch_settle(k, WATCH_GLANCE, wait_list_wait(k, &list));
+    return status ? status : monitor_end_blocking_call(k, MONITOR_POLL, wait_list_wait(k, &list));
 }
 
 cl_int kiln_events_wait(kiln *k, const cl_event *events, size_t count)
@@ -121,7 +124,7 @@ bool kiln_event_is_done(kiln *k, cl_event event)
         return true;
     cl_int status = wait_list_check(k, &list);
     if (status)
-        watch_settle(k, WATCH_GLANCE, status);
+        monitor_end_blocking_call(k, MONITOR_POLL, status);
     return status || !list.is_pending;
 }
 
@@ -138,4 +141,31 @@ double kiln_event_seconds(kiln *k, cl_event event)
                "the event is not that of a command on a queue with profiling; set "
                "`profiling` for the queue, or `profile` for the kiln");
     return -1;
+}
+
+static cl_int flush_queue_of(kiln *k, const char *operation, cl_event event)
+{
+    if (!event)
+        return state_fail(k, operation, CL_INVALID_EVENT, "the event is NULL");
+    if (event_status(event) < 0)
+        return CL_SUCCESS;
+    cl_command_queue queue = NULL;
+    cl_int status = clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
+    /* Unflushed, the command might not start before the next blocking call. */
+    return state_check_call(k, operation, queue ? clFlush(queue) : status, "clFlush");
+}
+
+cl_int kiln_event_notify(kiln *k, cl_event event, kiln_event_function *function, void *user_data)
+{
+    if (state_check(k) || flush_queue_of(k, __func__, event) || monitor_reserve(k, __func__))
+        return kiln_status(k);
+    if (!function)
+        return state_fail(k, __func__, CL_INVALID_VALUE, "the function is NULL");
+    struct callback *callback = NULL;
+    cl_int status = callback_register(event, function, user_data, &callback);
+    if (!status)
+        monitor_add(k, &(struct monitored_event){.event = event, .callback = callback});
+    else if (status == CL_OUT_OF_HOST_MEMORY)
+        return state_out_of_memory(k, __func__);
+    return state_check_call(k, __func__, status, "clSetEventCallback");
 }

@@ -6,7 +6,7 @@
 #include "os/at_exit.h"
 #include "os/children.h"
 #include "runtime/fork.h"
-#include "runtime/queue/wait_list.h"
+#include "runtime/queue/event_status.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -18,8 +18,8 @@
 
 /* How many seconds exit() waits: for the compiler, and for a launch to get its turn. The turn may
  * never come, behind an endless kernel or a user event. */
-#define COMPILER_PATIENCE 60
-#define TURN_PATIENCE 5
+#define COMPILE_TIMEOUT 60
+#define QUEUED_TIMEOUT 5
 
 struct first_launch {
     struct first_launch *prev, *next;
@@ -58,7 +58,7 @@ static void drop(struct first_launch *launch)
     free(launch);
 }
 
-void first_launch_sweep(const struct launch_history *closing)
+void first_launch_collect(const struct launch_history *closing)
 {
     if (!pending)
         return;
@@ -96,11 +96,11 @@ static void await_launches(void *unused)
 {
     (void)unused;
     double start = clock_now(), last_compile = start;
-    while (!fork_has_lost_drivers && clock_now() - start < COMPILER_PATIENCE) {
+    while (!fork_has_lost_drivers && clock_now() - start < COMPILE_TIMEOUT) {
         cl_int status = most_urgent_status();
         if (status == CL_SUBMITTED)
             last_compile = clock_now();
-        if (status == CL_COMPLETE || clock_now() - last_compile > TURN_PATIENCE)
+        if (status == CL_COMPLETE || clock_now() - last_compile > QUEUED_TIMEOUT)
             break;
         clock_pause(start);
     }
@@ -109,7 +109,7 @@ static void await_launches(void *unused)
 static void await_builds_and_launches(void *unused)
 {
     for (double start = clock_now();
-         background_builds && !fork_has_lost_drivers && clock_now() - start < COMPILER_PATIENCE;)
+         background_builds && !fork_has_lost_drivers && clock_now() - start < COMPILE_TIMEOUT;)
         clock_pause(start);
     await_launches(unused);
 }
@@ -118,7 +118,7 @@ static void await_builds_and_launches(void *unused)
  * call it in the middle of a compile, must not wait for itself. */
 static _Thread_local bool waits_at_exit;
 
-__attribute__((constructor)) static void watch_exit(void)
+__attribute__((constructor)) static void register_exit_handler(void)
 {
     waits_at_exit = true;
     at_exit_of_thread(await_builds_and_launches);

@@ -51,7 +51,7 @@ void first_launch_forget_shapes(struct launch_history *history);
 
 /* Lets go of the launches that have begun, and of all that were made with `closing`, which may be
  * NULL. */
-void first_launch_sweep(const struct launch_history *closing);
+void first_launch_collect(const struct launch_history *closing);
 
 /* Around a build in the background, which exit() must wait for too. */
 void first_launch_count_build(int change);

@@ -7,7 +7,7 @@
 #include "runtime/state.h"
 
 /* One for each name, kept until the kiln closes. */
-struct tally {
+struct profile_entry {
     UT_hash_handle hh;
     kiln_profile_row row;
     uint64_t timed_bytes;
@@ -15,9 +15,9 @@ struct tally {
 };
 
 /* The tally of `kernel`, or of `operation` if that is NULL. NULL if memory runs out. */
-struct tally *profile_tally(kiln *k, const char *operation, const char *kernel);
+struct profile_entry *profile_find_entry(kiln *k, const char *operation, const char *kernel);
 
-void profile_count(struct tally *tally, size_t bytes, struct timing timing);
+void profile_count(struct profile_entry *entry, size_t bytes, struct timing timing);
 void profile_free(kiln *k);
 
 #endif

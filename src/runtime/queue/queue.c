@@ -7,6 +7,7 @@
 #include "runtime/device/partition.h"
 #include "runtime/owned.h"
 #include "runtime/queue/event.h"
+#include "runtime/queue/monitor.h"
 #include "runtime/queue/timeline.h"
 #include "trace/trace.h"
 
@@ -39,20 +40,21 @@ static void destroy_queue(kiln *k, struct owned *owned)
     free(queue);
 }
 
-static void rest_queue(kiln *k, struct owned *owned)
+static void retire_queue(kiln *k, struct owned *owned)
 {
     if (k->queue == owned->handle)
         activate_first(k);
     /* Waiting now might be for a user event that this very thread has yet to end. */
-    watch_sweep(k, WATCH_GLANCE);
-    if (k->watch.gated_count)
+    monitor_collect(k, MONITOR_POLL);
+    if (k->monitor.awaiting_count)
         return;
-    watch_finish_queue(k, (cl_command_queue)owned->handle);
-    watch_sweep(k, WATCH_GLANCE);
+    monitor_finish_queue(k, (cl_command_queue)owned->handle);
+    monitor_collect(k, MONITOR_POLL);
     owned_destroy(k, owned);
 }
 
-static const struct owned_kind queue_kind = {.destroy = destroy_queue, .rest = rest_queue};
+static const struct owned_kind queue_kind = {.destroy = destroy_queue,
+                                             .on_last_release = retire_queue};
 
 /* Takes over one reference. */
 static cl_int own(kiln *k, const char *operation, cl_command_queue handle)
@@ -77,7 +79,7 @@ static cl_command_queue create(const kiln *k, const kiln_queue_options *options,
         return NULL;
     }
     cl_command_queue_properties properties = 0, offered = 0;
-    if (options->profiling || watch_takes_times(k))
+    if (options->profiling || monitor_needs_timing(k))
         properties |= CL_QUEUE_PROFILING_ENABLE;
     if (options->out_of_order) {
         properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -108,7 +110,7 @@ cl_int queue_open_first(kiln *k, cl_command_queue adopted, struct error *error)
         timeline_claim(k, adopted);
     }
     activate_first(k);
-    watch_decide(k);
+    monitor_update(k);
     return error->code;
 }
 
@@ -177,9 +179,9 @@ static cl_int finish_all(const kiln *k)
     /* All are flushed first, so that they work side by side. */
     for (const struct queue *queue = k->queues; queue; queue = queue->next)
         clFlush(handle_of(queue));
-    cl_int status = watch_finish_queue(k, k->first_queue);
+    cl_int status = monitor_finish_queue(k, k->first_queue);
     for (const struct queue *queue = k->queues; queue; queue = queue->next) {
-        cl_int finished = watch_finish_queue(k, handle_of(queue));
+        cl_int finished = monitor_finish_queue(k, handle_of(queue));
         status = status ? status : finished;
     }
     return status;
@@ -189,10 +191,10 @@ cl_int queue_wait_all(kiln *k, const char *operation)
 {
     cl_int finished = finish_all(k);
     /* A command's own failure says more than the result of clFinish, in which NVIDIA repeats it. */
-    cl_int status = watch_settle(k, WATCH_WAIT, CL_SUCCESS);
-    if (k->watch.has_seen_failure)
+    cl_int status = monitor_end_blocking_call(k, MONITOR_WAIT, CL_SUCCESS);
+    if (k->monitor.has_seen_failure)
         finished = CL_SUCCESS;
-    k->watch.has_seen_failure = false;
+    k->monitor.has_seen_failure = false;
     struct queue *queue, *next;
     DL_FOREACH_SAFE (k->queues, queue, next)
         if (queue->owned.holds == 0)
@@ -225,13 +227,13 @@ void queue_drain(kiln *k)
         return;
     event_abandon_all(k);
     finish_all(k);
-    watch_sweep(k, WATCH_CLOSE);
+    monitor_collect(k, MONITOR_CLOSE);
 }
 
 void queue_close(kiln *k)
 {
-    buffer_free(&k->wait_list);
-    watch_free(k);
+    ARRAY_FREE(&k->wait_list);
+    monitor_free(k);
     profile_free(k);
     timeline_forget(k, NULL);
     if (k->first_queue)

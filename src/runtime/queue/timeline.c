@@ -34,9 +34,9 @@ static struct track *find_track(kiln *k, cl_event event)
     return known ? &known->track : NULL;
 }
 
-void timeline_add(kiln *k, const struct watched *command, struct timing timing)
+void timeline_add(kiln *k, const struct monitored_event *command, struct timing timing)
 {
-    const kiln_profile_row *row = &command->tally->row;
+    const kiln_profile_row *row = &command->entry->row;
     struct trace_span span = {.category = row->is_kernel ? "kernel" : "transfer",
                               .name = bytes_of(row->name),
                               .start = command->queued,

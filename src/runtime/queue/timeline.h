@@ -8,7 +8,7 @@
  * stays with the layer, which alone can time it. */
 void timeline_claim(const kiln *k, cl_command_queue queue);
 
-void timeline_add(kiln *k, const struct watched *command, struct timing timing);
+void timeline_add(kiln *k, const struct monitored_event *command, struct timing timing);
 
 /* Writes what was added. A failure is only a warning, since the commands themselves worked. */
 void timeline_flush(kiln *k);

@@ -23,13 +23,4 @@ cl_int wait_list_check(kiln *k, struct wait_list *list);
 /* The same, and waits on the host. */
 cl_int wait_list_wait(kiln *k, struct wait_list *list);
 
-/* CL_COMPLETE, positive while the event has yet to end, or negative. */
-cl_int event_status(cl_event event);
-
-/* "failed with status ...", for messages. */
-struct failure_words {
-    char text[128];
-};
-struct failure_words event_failure_words(cl_int status);
-
 #endif

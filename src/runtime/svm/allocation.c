@@ -1,6 +1,7 @@
 /* Allocations of shared virtual memory, found from any pointer into them by any kiln. */
 #include "runtime/svm/allocation.h"
 
+#include "base/array.h"
 #include "runtime/memory/flags.h"
 #include "runtime/owned.h"
 #include "runtime/queue/queue.h"
@@ -32,8 +33,8 @@ struct allocation {
     size_t size;
     bool is_fine_grained;
     cl_context context;
-    struct buffer queues;   /* retained */
-    struct buffer mappings; /* of struct svm_mapping */
+    ARRAY(cl_command_queue) queues; /* retained */
+    ARRAY(struct svm_mapping) mappings;
 };
 
 /* One tree serves the process, as addresses do. The mutex also guards the allocations' lists. */
@@ -54,39 +55,36 @@ static struct allocation *find(const void *pointer)
     return node ? (struct allocation *)(void *)(*node - offsetof(struct allocation, span)) : NULL;
 }
 
-static void **find_item(const struct buffer *list, const void *item)
+static bool has_queue(const struct allocation *allocation, cl_command_queue queue)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(list, void *); i++)
-        if (BUFFER_ITEMS(list, void *)[i] == item)
-            return &BUFFER_ITEMS(list, void *)[i];
-    return NULL;
+    for (size_t i = 0; i < allocation->queues.count; i++)
+        if (allocation->queues.items[i] == queue)
+            return true;
+    return false;
 }
 
 static cl_map_flags mapped_for(const struct allocation *allocation, const void *pointer)
 {
-    const struct svm_mapping *mappings = BUFFER_ITEMS(&allocation->mappings, struct svm_mapping);
+    const struct svm_mapping *mappings = allocation->mappings.items;
     cl_map_flags access = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&allocation->mappings, struct svm_mapping); i++)
+    for (size_t i = 0; i < allocation->mappings.count; i++)
         if ((uintptr_t)pointer - (uintptr_t)mappings[i].pointer < mappings[i].size)
             access |= mappings[i].access;
     return allocation->is_fine_grained ? 0 : access;
 }
 
 cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_command_queue queue,
-                      struct allocation_place *place)
+                      struct allocation_position *position)
 {
-    *place = (struct allocation_place){0};
+    *position = (struct allocation_position){0};
     pthread_mutex_lock(&mutex);
     struct allocation *allocation = find(pointer);
     bool is_foreign = allocation && allocation->context != kiln_context(k), failed = false;
     if (allocation && !is_foreign) {
-        *place = (struct allocation_place){true, (uintptr_t)pointer - allocation->span.start,
-                                           allocation->size, mapped_for(allocation, pointer)};
-        if (!find_item(&allocation->queues, queue)) {
-            buffer_append(&allocation->queues, &queue, sizeof queue);
-            if (!(failed = allocation->queues.failed))
-                clRetainCommandQueue(queue);
-        }
+        *position = (struct allocation_position){true, (uintptr_t)pointer - allocation->span.start,
+                                                 allocation->size, mapped_for(allocation, pointer)};
+        if (!has_queue(allocation, queue) && !(failed = !ARRAY_PUSH(&allocation->queues, queue)))
+            clRetainCommandQueue(queue);
     }
     pthread_mutex_unlock(&mutex);
     if (is_foreign)
@@ -99,10 +97,8 @@ bool allocation_add_mapping(void *pointer, size_t size, cl_map_flags access)
 {
     pthread_mutex_lock(&mutex);
     struct allocation *allocation = find(pointer);
-    if (allocation)
-        buffer_append(&allocation->mappings, &(struct svm_mapping){pointer, size, access},
-                      sizeof(struct svm_mapping));
-    bool added = allocation && !allocation->mappings.failed;
+    bool added = allocation &&
+                 ARRAY_PUSH(&allocation->mappings, (struct svm_mapping){pointer, size, access});
     pthread_mutex_unlock(&mutex);
     return added;
 }
@@ -113,15 +109,12 @@ bool allocation_remove_mapping(const kiln *k, const void *pointer)
     struct allocation *allocation = find(pointer);
     bool found = false;
     if (allocation && allocation->context == kiln_context(k)) {
-        struct buffer *list = &allocation->mappings;
-        struct svm_mapping *mappings = BUFFER_ITEMS(list, struct svm_mapping);
-        size_t count = BUFFER_COUNT(list, struct svm_mapping), i = 0;
+        struct svm_mapping *mappings = allocation->mappings.items;
+        size_t count = allocation->mappings.count, i = 0;
         while (i < count && mappings[i].pointer != pointer)
             i++;
-        if ((found = i < count)) {
-            mappings[i] = mappings[count - 1];
-            buffer_truncate(list, list->size - sizeof *mappings);
-        }
+        if ((found = i < count))
+            mappings[i] = mappings[--allocation->mappings.count];
     }
     pthread_mutex_unlock(&mutex);
     return found;
@@ -133,9 +126,8 @@ static void finish_queues(const void *pointer)
     for (size_t i = 0;; i++) {
         pthread_mutex_lock(&mutex);
         const struct allocation *allocation = find(pointer);
-        cl_command_queue queue = allocation && i < BUFFER_COUNT(&allocation->queues, void *)
-                                     ? BUFFER_ITEMS(&allocation->queues, void *)[i]
-                                     : NULL;
+        cl_command_queue queue =
+            allocation && i < allocation->queues.count ? allocation->queues.items[i] : NULL;
         pthread_mutex_unlock(&mutex);
         if (!queue)
             return;
@@ -149,7 +141,7 @@ void allocation_unmap_now(void *pointer)
     finish_queues(pointer);
     pthread_mutex_lock(&mutex);
     const struct allocation *allocation = find(pointer);
-    cl_command_queue queue = allocation ? *BUFFER_ITEMS(&allocation->queues, void *) : NULL;
+    cl_command_queue queue = allocation ? allocation->queues.items[0] : NULL;
     pthread_mutex_unlock(&mutex);
     if (queue && !clEnqueueSVMUnmap(queue, pointer, 0, NULL, NULL))
         clFinish(queue);
@@ -160,16 +152,16 @@ static void destroy_allocation(kiln *k, struct owned *owned)
     struct allocation *allocation = (struct allocation *)owned;
     queue_wait_all(k, "kiln_release");
     finish_queues(owned->handle);
-    for (size_t i = 0; i < BUFFER_COUNT(&allocation->mappings, struct svm_mapping); i++)
-        allocation_unmap_now(BUFFER_ITEMS(&allocation->mappings, struct svm_mapping)[i].pointer);
+    for (size_t i = 0; i < allocation->mappings.count; i++)
+        allocation_unmap_now(allocation->mappings.items[i].pointer);
     pthread_mutex_lock(&mutex);
     tdelete(&allocation->span, &spans, compare_spans);
     pthread_mutex_unlock(&mutex);
     clSVMFree(allocation->context, allocation->block);
-    for (size_t i = 0; i < BUFFER_COUNT(&allocation->queues, void *); i++)
-        clReleaseCommandQueue(BUFFER_ITEMS(&allocation->queues, void *)[i]);
-    buffer_free(&allocation->queues);
-    buffer_free(&allocation->mappings);
+    for (size_t i = 0; i < allocation->queues.count; i++)
+        clReleaseCommandQueue(allocation->queues.items[i]);
+    ARRAY_FREE(&allocation->queues);
+    ARRAY_FREE(&allocation->mappings);
     free(allocation);
 }
 

@@ -8,7 +8,7 @@
 cl_int allocation_require(kiln *k, const char *operation, const kiln_device_info *device,
                           cl_device_svm_capabilities wanted);
 
-struct allocation_place {
+struct allocation_position {
     bool is_known; /* in one of Kiln's allocations, or just past its end */
     size_t offset;
     size_t size;             /* of the allocation */
@@ -17,7 +17,7 @@ struct allocation_place {
 
 /* Finds a pointer's place, and makes the free wait for `queue`. Fails for another context's. */
 cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_command_queue queue,
-                      struct allocation_place *place);
+                      struct allocation_position *position);
 
 /* The free ends the mappings that are recorded. Returns false if memory ran out. */
 bool allocation_add_mapping(void *pointer, size_t size, cl_map_flags access);

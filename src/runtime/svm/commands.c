@@ -5,7 +5,7 @@
 
 #define LONGEST_PATTERN sizeof(cl_long16)
 
-static cl_int begin(kiln *k, struct command *command, size_t element_size, size_t count,
+static cl_int begin(kiln *k, struct queue_command *command, size_t element_size, size_t count,
                     const kiln_when *when)
 {
     if (command_begin(k, command, when) ||
@@ -19,25 +19,25 @@ static cl_int begin(kiln *k, struct command *command, size_t element_size, size_
     return CL_SUCCESS;
 }
 
-static cl_int check_range(kiln *k, const struct command *command, const char *side,
-                          const void *pointer, struct allocation_place *place)
+static cl_int check_range(kiln *k, const struct queue_command *command, const char *role,
+                          const void *pointer, struct allocation_position *position)
 {
-    if (allocation_use(k, command->operation, pointer, command->queue, place))
+    if (allocation_use(k, command->operation, pointer, command->queue, position))
         return kiln_status(k);
     if (!pointer)
-        return state_fail(k, command->operation, CL_INVALID_VALUE, "the %s is NULL", side);
-    if (place->is_known && place->offset + command->bytes > place->size)
+        return state_fail(k, command->operation, CL_INVALID_VALUE, "the %s is NULL", role);
+    if (position->is_known && position->offset + command->bytes > position->size)
         return state_fail(k, command->operation, CL_INVALID_VALUE,
                           "the %s is at byte %zu of an allocation of %zu, so %zu bytes do not fit",
-                          side, place->offset, place->size, command->bytes);
+                          role, position->offset, position->size, command->bytes);
     return CL_SUCCESS;
 }
 
 /* Drivers take any address for SVM, and write there. */
-static cl_int check_own_range(kiln *k, const struct command *command, const void *pointer,
-                              struct allocation_place *place)
+static cl_int check_own_range(kiln *k, const struct queue_command *command, const void *pointer,
+                              struct allocation_position *position)
 {
-    if (check_range(k, command, "pointer", pointer, place) || place->is_known)
+    if (check_range(k, command, "pointer", pointer, position) || position->is_known)
         return kiln_status(k);
     return state_fail(k, command->operation, CL_INVALID_VALUE,
                       "the pointer is not into memory from kiln_svm_alloc, or that has been freed");
@@ -46,13 +46,13 @@ static cl_int check_own_range(kiln *k, const struct command *command, const void
 cl_int kiln_svm_map_sized(kiln *k, void *pointer, size_t element_size, size_t count,
                           cl_map_flags access, const kiln_when *when)
 {
-    struct command command = {.operation = "kiln_svm_map", .can_block = true};
-    struct allocation_place place;
+    struct queue_command command = {.operation = "kiln_svm_map", .can_block = true};
+    struct allocation_position position;
     if (begin(k, &command, element_size, count, when) ||
         flags_check_map_access(k, command.operation, &access) ||
-        check_own_range(k, &command, pointer, &place))
+        check_own_range(k, &command, pointer, &position))
         return kiln_status(k);
-    if (!command.bytes && !(command.bytes = place.size - place.offset) && place.size)
+    if (!command.bytes && !(command.bytes = position.size - position.offset) && position.size)
         return state_fail(k, command.operation, CL_INVALID_VALUE,
                           "the pointer is at the end of its allocation");
     if (!allocation_add_mapping(pointer, command.bytes, access))
@@ -67,8 +67,8 @@ cl_int kiln_svm_map_sized(kiln *k, void *pointer, size_t element_size, size_t co
 
 cl_int kiln_svm_unmap(kiln *k, void *pointer, const kiln_when *when)
 {
-    struct command command = {.operation = __func__};
-    struct allocation_place place;
+    struct queue_command command = {.operation = __func__};
+    struct allocation_position position;
     cl_int status = begin(k, &command, 0, 0, when);
     if (state_is_unusable(k) || !pointer)
         return status ? status : command_end_empty(k, &command);
@@ -76,7 +76,7 @@ cl_int kiln_svm_unmap(kiln *k, void *pointer, const kiln_when *when)
         return status
                    ? status
                    : state_fail(k, __func__, CL_INVALID_VALUE, "no mapping starts at that pointer");
-    if (!status && !allocation_use(k, __func__, pointer, command.queue, &place)) {
+    if (!status && !allocation_use(k, __func__, pointer, command.queue, &position)) {
         status = clEnqueueSVMUnmap(command.queue, pointer, COMMAND_EVENTS(&command));
         cl_int result = command_end(k, &command, status, "clEnqueueSVMUnmap");
         if (!status)
@@ -89,14 +89,14 @@ cl_int kiln_svm_unmap(kiln *k, void *pointer, const kiln_when *when)
 cl_int kiln_svm_copy_sized(kiln *k, void *destination, const void *source, size_t element_size,
                            size_t count, const kiln_when *when)
 {
-    struct command command = {.operation = "kiln_svm_copy", .can_block = true};
-    struct allocation_place place;
+    struct queue_command command = {.operation = "kiln_svm_copy", .can_block = true};
+    struct allocation_position position;
     if (begin(k, &command, element_size, count, when))
         return kiln_status(k);
     if (!command.bytes)
         return command_end_empty(k, &command);
-    if (check_range(k, &command, "destination", destination, &place) ||
-        check_range(k, &command, "source", source, &place))
+    if (check_range(k, &command, "destination", destination, &position) ||
+        check_range(k, &command, "source", source, &position))
         return kiln_status(k);
     uintptr_t to = (uintptr_t)destination, from = (uintptr_t)source;
     size_t distance = to > from ? to - from : from - to;
@@ -122,13 +122,13 @@ static size_t find_pattern(const void *pointer, const char *value, size_t size)
 cl_int kiln_svm_fill_sized(kiln *k, void *pointer, const void *value, size_t element_size,
                            size_t count, const kiln_when *when)
 {
-    struct command command = {.operation = "kiln_svm_fill"};
-    struct allocation_place place;
+    struct queue_command command = {.operation = "kiln_svm_fill"};
+    struct allocation_position position;
     if (begin(k, &command, element_size, count, when))
         return kiln_status(k);
     if (!command.bytes)
         return command_end_empty(k, &command);
-    if (check_own_range(k, &command, pointer, &place))
+    if (check_own_range(k, &command, pointer, &position))
         return kiln_status(k);
     if (!value)
         return state_fail(k, command.operation, CL_INVALID_VALUE, "the value is NULL");
@@ -137,7 +137,7 @@ cl_int kiln_svm_fill_sized(kiln *k, void *pointer, const void *value, size_t ele
         return state_fail(k, command.operation, CL_INVALID_VALUE,
                           "this value of %zu bytes, at byte %zu, is no aligned pattern of 1, 2, 4 "
                           "... or 128 bytes; copy an array of it instead",
-                          element_size, place.offset);
+                          element_size, position.offset);
     cl_int status = clEnqueueSVMMemFill(command.queue, pointer, value, pattern, command.bytes,
                                         COMMAND_EVENTS(&command));
     return command_end(k, &command, status, "clEnqueueSVMMemFill");
@@ -151,10 +151,10 @@ cl_int kiln_svm_declare(kiln *k, cl_kernel kernel, const void *const *pointers, 
     if (!kernel)
         return state_fail(k, __func__, CL_INVALID_KERNEL, "the kernel is NULL");
     for (size_t i = 0; i < count; i++) {
-        struct allocation_place place;
+        struct allocation_position position;
         if (!pointers || !pointers[i])
             return state_fail(k, __func__, CL_INVALID_VALUE, "pointers[%zu] is NULL", i);
-        if (allocation_use(k, __func__, pointers[i], k->queue, &place))
+        if (allocation_use(k, __func__, pointers[i], k->queue, &position))
             return kiln_status(k);
     }
     cl_int status = clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,

@@ -88,7 +88,7 @@ static void mask_names(char *text)
 }
 
 /* A known difference. When PoCL 3.1 fails to link, it puts in the log what LLVM has remarked on any
- * program of the context so far, twins included. */
+ * program of the context so far, hidden ones included. */
 static void drop_stray_remarks(char *text)
 {
     char *first = strstr(text, "ignoring debug info");

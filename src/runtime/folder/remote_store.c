@@ -1,5 +1,5 @@
 /* Looking for an entry in the team's store, pulling one, and describing the store. */
-#include "runtime/folder/team_store.h"
+#include "runtime/folder/remote_store.h"
 
 #include "cache/store/space.h"
 #include "remote/outbox.h"
@@ -14,7 +14,8 @@ static void take_failure(struct session *session, struct error *error)
     session_close(session);
 }
 
-bool team_store_has(const struct settings *settings, const struct digest *key, struct error *error)
+bool remote_store_has_entry(const struct settings *settings, const struct digest *key,
+                            struct error *error)
 {
     struct session session;
     struct buffer file = {0};
@@ -57,8 +58,8 @@ static void copy_entry(struct session *session, const struct digest *key, struct
 }
 
 /* The folder is opened for each entry, because it may be deleted while a subscription lasts. */
-cl_int team_store_pull(const struct settings *settings, const struct digest *key,
-                       struct error *error)
+cl_int remote_store_pull(const struct settings *settings, const struct digest *key,
+                         struct error *error)
 {
     if (!settings_allow_writing(settings))
         return error_set(error, KILN_CACHE_ERROR, "KILN_CACHE forbids changing the cache");
@@ -73,7 +74,7 @@ cl_int team_store_pull(const struct settings *settings, const struct digest *key
     return error->code;
 }
 
-void team_store_describe(const struct folder *folder, kiln_cache_stats *stats)
+void remote_store_describe(const struct folder *folder, kiln_cache_stats *stats)
 {
     const struct remote_settings *team = &folder->settings.remote;
     const struct address *address = &team->address;

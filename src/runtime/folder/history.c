@@ -1,8 +1,9 @@
 /* Explaining and repeating the builds of the history. */
+#include "compile/finish/history.h"
+#include "base/array.h"
 #include "cache/format/difference.h"
 #include "cache/format/fields.h"
 #include "cache/format/manifest.h"
-#include "compile/finish/history.h"
 #include "compile/finish/launcher.h"
 #include "runtime/folder/folder.h"
 
@@ -22,25 +23,26 @@ enum group {
 };
 
 /* What is kept of a record or an entry, without its source or binary. */
-struct past_build {
+struct known_build {
     struct digest key;
     struct digest program; /* the same for each version of a file that is built in one way */
     struct buffer manifest, name, reason;
     uint64_t time; /* in microseconds */
     kiln_outcome outcome;
     bool is_recorded, is_repeatable;
-    const struct past_build *earlier[GROUP_COUNT]; /* the next older one in each group */
+    const struct known_build *earlier[GROUP_COUNT]; /* the next older one in each group */
 };
 
-static struct past_build *add(struct buffer *past, const struct digest *key,
-                              const struct entry *entry)
+typedef ARRAY(struct known_build) known_builds;
+
+static struct known_build *add(known_builds *history, const struct digest *key,
+                               const struct entry *entry)
 {
-    struct past_build *build = buffer_extend(past, sizeof *build);
-    if (build) {
-        *build = (struct past_build){.key = *key, .time = entry->created * 1000000};
-        buffer_add(&build->manifest, entry->manifest);
-        buffer_add(&build->name, entry->name);
-    }
+    if (!ARRAY_PUSH(history, (struct known_build){.key = *key, .time = entry->created * 1000000}))
+        return NULL;
+    struct known_build *build = &history->items[history->count - 1];
+    buffer_add(&build->manifest, entry->manifest);
+    buffer_add(&build->name, entry->name);
     return build;
 }
 
@@ -69,26 +71,19 @@ static struct digest identify_program(const struct history_item *item)
 
 static int compare_newest_first(const void *first, const void *second)
 {
-    const struct past_build *a = first, *b = second;
+    const struct known_build *a = first, *b = second;
     return (a->time < b->time) - (a->time > b->time);
 }
 
-static void sort_newest_first(struct buffer *past)
-{
-    if (past->size)
-        qsort(past->data, BUFFER_COUNT(past, struct past_build), sizeof(struct past_build),
-              compare_newest_first);
-}
-
-static void load_history(const struct store *store, struct buffer *past)
+static void load_history(const struct store *store, known_builds *history)
 {
     store_items list = {0};
     store_list_own(store, AREA_HISTORY, &list);
     for (size_t i = 0; i < list.count; i++) {
         const struct digest *key = &list.items[i].key;
         struct history_item item;
-        struct past_build *build =
-            history_read(store, key, &item) ? add(past, key, &item.draft) : NULL;
+        struct known_build *build =
+            history_read(store, key, &item) ? add(history, key, &item.draft) : NULL;
         if (build) {
             build->is_recorded = true;
             build->time = item.recipe.time;
@@ -103,7 +98,7 @@ static void load_history(const struct store *store, struct buffer *past)
 }
 
 /* Those that came from a bundle or from another user, and so have no record here. */
-static void load_other_entries(const struct store *store, struct buffer *past)
+static void load_other_entries(const struct store *store, known_builds *history)
 {
     store_items list = {0};
     struct buffer file = {0};
@@ -115,24 +110,24 @@ static void load_other_entries(const struct store *store, struct buffer *past)
         if (store_age(store, AREA_HISTORY, key) < 0 &&
             !store_read(store, AREA_ENTRIES, key, &file) &&
             !entry_decode(buffer_bytes(&file), key, &entry))
-            add(past, key, &entry);
+            add(history, key, &entry);
     }
     ARRAY_FREE(&list);
     buffer_free(&file);
 }
 
-static void free_past(struct buffer *past)
+static void free_history(known_builds *history)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(past, struct past_build); i++) {
-        struct past_build *build = &BUFFER_ITEMS(past, struct past_build)[i];
+    for (size_t i = 0; i < history->count; i++) {
+        struct known_build *build = &history->items[i];
         buffer_free(&build->manifest);
         buffer_free(&build->name);
         buffer_free(&build->reason);
     }
-    buffer_free(past);
+    ARRAY_FREE(history);
 }
 
-static void present(const struct past_build *build, kiln_outcome outcome, const char *reason,
+static void present(const struct known_build *build, kiln_outcome outcome, const char *reason,
                     kiln_build_visitor *visit, void *user_data)
 {
     struct digest_name key = digest_name(&build->key);
@@ -147,10 +142,10 @@ static void present(const struct past_build *build, kiln_outcome outcome, const 
 
 struct group_member {
     struct digest group;
-    struct past_build *build;
+    struct known_build *build;
 };
 
-static struct digest identify_group(const struct past_build *build, enum group group)
+static struct digest identify_group(const struct known_build *build, enum group group)
 {
     struct bytes manifest = buffer_bytes(&build->manifest), name = buffer_bytes(&build->name);
     struct buffer all = {0};
@@ -166,7 +161,7 @@ static struct digest identify_group(const struct past_build *build, enum group g
     return digest;
 }
 
-static int compare_group_then_place(const void *first, const void *second)
+static int compare_group_then_age(const void *first, const void *second)
 {
     const struct group_member *a = first, *b = second;
     int order = memcmp(&a->group, &b->group, sizeof a->group);
@@ -174,7 +169,7 @@ static int compare_group_then_place(const void *first, const void *second)
 }
 
 /* The builds must be sorted newest first. */
-static cl_int link_groups(struct past_build *builds, size_t count, struct error *error)
+static cl_int link_groups(struct known_build *builds, size_t count, struct error *error)
 {
     struct group_member *members = calloc(count, sizeof *members);
     if (!members)
@@ -182,7 +177,7 @@ static cl_int link_groups(struct past_build *builds, size_t count, struct error 
     for (enum group group = 0; group < GROUP_COUNT; group++) {
         for (size_t i = 0; i < count; i++)
             members[i] = (struct group_member){identify_group(&builds[i], group), &builds[i]};
-        qsort(members, count, sizeof *members, compare_group_then_place);
+        qsort(members, count, sizeof *members, compare_group_then_age);
         for (size_t i = 0; i + 1 < count; i++)
             if (digest_equal(&members[i].group, &members[i + 1].group))
                 members[i].build->earlier[group] = members[i + 1].build;
@@ -193,13 +188,13 @@ static cl_int link_groups(struct past_build *builds, size_t count, struct error 
 
 /* Walks a build's groups together, newest first, and meets no build twice. */
 struct earlier_builds {
-    const struct past_build *next[GROUP_COUNT];
+    const struct known_build *next[GROUP_COUNT];
     size_t taken[GROUP_COUNT];
 };
 
-static const struct past_build *take_earlier(struct earlier_builds *walk)
+static const struct known_build *take_earlier(struct earlier_builds *walk)
 {
-    const struct past_build *newest = NULL;
+    const struct known_build *newest = NULL;
     for (size_t i = 0; i < GROUP_COUNT; i++)
         if (walk->next[i] && (!newest || walk->next[i] < newest))
             newest = walk->next[i];
@@ -210,12 +205,12 @@ static const struct past_build *take_earlier(struct earlier_builds *walk)
 }
 
 /* Compares a build with the most alike of its program's earlier ones; of equals, the latest. */
-static void compare_with_earlier(const struct past_build *build, struct buffer *reason)
+static void compare_with_earlier(const struct known_build *build, struct buffer *reason)
 {
     struct earlier_builds walk = {0};
     memcpy(walk.next, build->earlier, sizeof walk.next);
     size_t fewest = SIZE_MAX;
-    for (const struct past_build *other; fewest > 1 && (other = take_earlier(&walk));) {
+    for (const struct known_build *other; fewest > 1 && (other = take_earlier(&walk));) {
         struct buffer text = {0};
         size_t count = difference_describe(buffer_bytes(&other->manifest),
                                            buffer_bytes(&build->manifest), &text);
@@ -233,18 +228,19 @@ cl_int kiln_cache_explain(const kiln_options *options, size_t count, kiln_build_
                           void *user_data)
 {
     struct folder folder;
-    struct buffer past = {0};
+    known_builds history = {0};
     if (!folder_open(&folder, options, FOLDER_READ))
-        load_history(&folder.store, &past);
-    if (past.size)
-        load_other_entries(&folder.store, &past);
-    sort_newest_first(&past);
-    struct past_build *builds = BUFFER_ITEMS(&past, struct past_build);
-    size_t known = BUFFER_COUNT(&past, struct past_build);
+        load_history(&folder.store, &history);
+    if (history.count) {
+        load_other_entries(&folder.store, &history);
+        qsort(history.items, history.count, sizeof *history.items, compare_newest_first);
+    }
+    struct known_build *builds = history.items;
+    size_t known = history.count;
     if (known && link_groups(builds, known, &folder.error))
         known = 0;
     for (size_t i = 0; i < known && count > 0; i++) {
-        const struct past_build *build = &builds[i];
+        const struct known_build *build = &builds[i];
         if (!build->is_recorded)
             continue;
         count--;
@@ -255,7 +251,7 @@ cl_int kiln_cache_explain(const kiln_options *options, size_t count, kiln_build_
                 user_data);
         buffer_free(&reason);
     }
-    free_past(&past);
+    free_history(&history);
     return folder_close(&folder, __func__);
 }
 
@@ -278,7 +274,7 @@ static const char *reason_for(int warming)
 
 static int compare_program_then_newest(const void *first, const void *second)
 {
-    const struct past_build *a = first, *b = second;
+    const struct known_build *a = first, *b = second;
     int order = memcmp(&a->program, &b->program, sizeof a->program);
     return order ? order : compare_newest_first(a, b);
 }
@@ -286,11 +282,11 @@ static int compare_program_then_newest(const void *first, const void *second)
 cl_int kiln_cache_warm(const kiln_options *options, kiln_build_visitor *visit, void *user_data)
 {
     struct folder folder;
-    struct buffer past = {0};
+    known_builds history = {0};
     if (!folder_open(&folder, options, FOLDER_CHANGE))
-        load_history(&folder.store, &past);
-    struct past_build *builds = BUFFER_ITEMS(&past, struct past_build);
-    size_t count = BUFFER_COUNT(&past, struct past_build);
+        load_history(&folder.store, &history);
+    struct known_build *builds = history.items;
+    size_t count = history.count;
     if (count)
         qsort(builds, count, sizeof *builds, compare_program_then_newest);
     if (count && folder.settings.finish == KILN_FINISH_OFF)
@@ -306,6 +302,6 @@ cl_int kiln_cache_warm(const kiln_options *options, kiln_build_visitor *visit, v
             present(&builds[i], *reason_for(warming) ? KILN_BYPASS : outcome, reason_for(warming),
                     visit, user_data);
     }
-    free_past(&past);
+    free_history(&history);
     return folder_close(&folder, __func__);
 }

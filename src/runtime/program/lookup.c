@@ -2,7 +2,7 @@
 #include "compile/native/loader.h"
 #include "driver/query.h"
 #include "runtime/kernel/kernel.h"
-#include "runtime/program/order.h"
+#include "runtime/program/build_task.h"
 
 cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name)
 {
@@ -13,7 +13,7 @@ cl_kernel kiln_kernel(kiln *k, cl_program program, const char *name)
                    program ? "kernel's name" : "program");
         return NULL;
     }
-    cl_kernel kernel = kernel_recall(k, &(struct kernel_key){program, {name, "", ""}});
+    cl_kernel kernel = kernel_cache_find(k, &(struct kernel_key){program, {name, "", ""}});
     if (kernel)
         return kernel;
     return kernel_create(k, __func__, program, live_find(&k->context->programs, program), name);
@@ -82,7 +82,7 @@ static struct live_program *build_registered(kiln *k, const char *name, const ch
     struct program_result result = {0};
     if (!copy_registered(k, name, &source, error))
         result = program_build(
-            program_workshop(k),
+            program_environment(k),
             KILN_PROGRAM_OPTIONS(.source = buffer_text(&source), .name = name, .options = options),
             error);
     program_result_free(&result);
@@ -99,7 +99,7 @@ cl_kernel kiln_lookup(kiln *k, const char *program_name, const char *kernel_name
         state_fail(k, __func__, CL_INVALID_VALUE, "a name is NULL");
         return NULL;
     }
-    cl_kernel kernel = kernel_recall(
+    cl_kernel kernel = kernel_cache_find(
         k, &(struct kernel_key){NULL, {program_name, kernel_name, options ? options : ""}});
     if (kernel)
         return kernel;

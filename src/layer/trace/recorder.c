@@ -1,6 +1,7 @@
 /* The program's queues and pending commands, and their way into the file. */
-#include "layer/trace/ledger.h"
+#include "layer/trace/recorder.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/table.h"
 #include "layer/layer.h"
@@ -11,24 +12,24 @@
 #include <time.h>
 
 #define WRITE_SIZE 65536
-#define SWEEP_INTERVAL 64
-#define EXIT_PATIENCE_SECONDS 5
+#define POLL_INTERVAL 64
+#define EXIT_TIMEOUT_SECONDS 5
 
-struct queue {
+struct traced_queue {
     UT_hash_handle hh;
     cl_command_queue handle;
     struct queue_facts facts;
     struct track track;
-    struct command *commands;  /* pending, oldest first */
-    struct queue *prev, *next; /* among the busy, while it has any */
-    size_t command_count;      /* ever */
+    struct traced_command *commands;  /* pending, oldest first */
+    struct traced_queue *prev, *next; /* among the busy, while it has any */
+    size_t command_count;             /* ever */
 };
 
-struct command {
+struct traced_command {
     UT_hash_handle hh;
     cl_event event;
-    struct queue *queue;
-    struct command *prev, *next;
+    struct traced_queue *queue;
+    struct traced_command *prev, *next;
     bool is_pending;
     unsigned holds; /* one while it is pending, and one for each thread that uses it unlocked */
     struct trace_span span;
@@ -36,8 +37,8 @@ struct command {
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct queue *queues, *busy_queues;
-static struct command *commands;
+static struct traced_queue *queues, *busy_queues;
+static struct traced_command *commands;
 static struct buffer events;
 static bool has_warned, is_exiting;
 static pthread_t exiting_thread;
@@ -74,9 +75,9 @@ static void write_at_least(size_t size)
 }
 
 /* The wait is limited because exit() may come from a signal handler that interrupted the holder. */
-void ledger_write_at_exit(void)
+void recorder_write_at_exit(void)
 {
-    struct timespec limit = {.tv_sec = time(NULL) + EXIT_PATIENCE_SECONDS};
+    struct timespec limit = {.tv_sec = time(NULL) + EXIT_TIMEOUT_SECONDS};
     if (pthread_mutex_timedlock(&mutex, &limit))
         return;
     is_exiting = true;
@@ -85,12 +86,12 @@ void ledger_write_at_exit(void)
     unlock();
 }
 
-void ledger_close(void)
+void recorder_close(void)
 {
     is_closed = true;
-    for (double start = clock_now(); holders && clock_now() - start < EXIT_PATIENCE_SECONDS;)
+    for (double start = clock_now(); holders && clock_now() - start < EXIT_TIMEOUT_SECONDS;)
         clock_pause(start);
-    ledger_write_at_exit();
+    recorder_write_at_exit();
 }
 
 static void leave_events_to_parent(void)
@@ -100,7 +101,7 @@ static void leave_events_to_parent(void)
     unlock();
 }
 
-static void watch_forks(void)
+static void register_fork_handlers(void)
 {
     pthread_atfork(lock, unlock, leave_events_to_parent);
 }
@@ -108,13 +109,13 @@ static void watch_forks(void)
 /* The events are not released, because their driver may have been unloaded. */
 static void forget_all_locked(void)
 {
-    struct queue *queue = queues;
+    struct traced_queue *queue = queues;
     HASH_CLEAR(hh, commands);
     HASH_CLEAR(hh, queues);
     busy_queues = NULL;
-    for (struct queue *following; queue; queue = following) {
+    for (struct traced_queue *following; queue; queue = following) {
         following = queue->hh.next;
-        for (struct command *command = queue->commands, *later; command; command = later) {
+        for (struct traced_command *command = queue->commands, *later; command; command = later) {
             later = command->next;
             free(command);
         }
@@ -122,10 +123,10 @@ static void forget_all_locked(void)
     }
 }
 
-bool ledger_open(void)
+bool recorder_open(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
+    pthread_once(&once, register_fork_handlers);
     lock();
     forget_all_locked();
     is_closed = is_exiting = has_warned = false;
@@ -135,16 +136,16 @@ bool ledger_open(void)
     return is_writable;
 }
 
-static struct queue *find_queue(cl_command_queue handle)
+static struct traced_queue *find_queue(cl_command_queue handle)
 {
-    struct queue *queue;
+    struct traced_queue *queue;
     HASH_FIND_PTR(queues, &handle, queue);
     return queue;
 }
 
-static struct queue *make_queue(cl_command_queue handle)
+static struct traced_queue *make_queue(cl_command_queue handle)
 {
-    struct queue *queue = calloc(1, sizeof *queue);
+    struct traced_queue *queue = calloc(1, sizeof *queue);
     if (!queue)
         return NULL;
     queue->handle = handle;
@@ -155,11 +156,11 @@ static struct queue *make_queue(cl_command_queue handle)
     return NULL;
 }
 
-bool ledger_add_queue(cl_command_queue handle, const struct queue_facts *facts)
+bool recorder_add_queue(cl_command_queue handle, const struct queue_facts *facts)
 {
     struct track track = track_of(&next, handle);
     lock();
-    struct queue *queue = find_queue(handle);
+    struct traced_queue *queue = find_queue(handle);
     if (queue || (queue = make_queue(handle))) {
         queue->facts = *facts;
         queue->track = track;
@@ -168,27 +169,27 @@ bool ledger_add_queue(cl_command_queue handle, const struct queue_facts *facts)
     return queue != NULL;
 }
 
-struct queue_facts ledger_queue(cl_command_queue handle)
+struct queue_facts recorder_queue(cl_command_queue handle)
 {
     lock();
-    const struct queue *queue = find_queue(handle);
+    const struct traced_queue *queue = find_queue(handle);
     struct queue_facts facts = queue ? queue->facts : (struct queue_facts){0};
     unlock();
     return facts;
 }
 
-void ledger_stop_tracing(cl_command_queue handle)
+void recorder_stop_tracing(cl_command_queue handle)
 {
     lock();
-    struct queue *queue = find_queue(handle);
+    struct traced_queue *queue = find_queue(handle);
     if (queue)
         queue->facts.is_traced = false;
     unlock();
 }
 
 /* Returns NULL for NULL, and once the ledger is closed. The hold is counted before that is asked,
- * so that ledger_close() cannot miss it. */
-static struct command *hold_locked(struct command *command)
+ * so that recorder_close() cannot miss it. */
+static struct traced_command *hold_locked(struct traced_command *command)
 {
     holders++;
     if (!command || is_closed) {
@@ -199,9 +200,9 @@ static struct command *hold_locked(struct command *command)
     return command;
 }
 
-static struct command *hold_command(cl_event event)
+static struct traced_command *hold_command(cl_event event)
 {
-    struct command *command;
+    struct traced_command *command;
     lock();
     HASH_FIND_PTR(commands, &event, command);
     command = hold_locked(command);
@@ -209,16 +210,16 @@ static struct command *hold_command(cl_event event)
     return command;
 }
 
-static struct command *hold_oldest(const struct queue *queue)
+static struct traced_command *hold_oldest(const struct traced_queue *queue)
 {
     lock();
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): being listed is a hold. */
-    struct command *command = hold_locked(queue->commands);
+    struct traced_command *command = hold_locked(queue->commands);
     unlock();
     return command;
 }
 
-static void let_go(struct command *command)
+static void release_hold(struct traced_command *command)
 {
     lock();
     bool is_last = --command->holds == 0;
@@ -230,9 +231,9 @@ static void let_go(struct command *command)
     holders--;
 }
 
-static void retire_locked(struct command *command, struct timing timing)
+static void retire_locked(struct traced_command *command, struct timing timing)
 {
-    struct queue *queue = command->queue;
+    struct traced_queue *queue = command->queue;
     command->is_pending = false;
     command->holds--;
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a pending command is in the table. */
@@ -249,7 +250,7 @@ static void retire_locked(struct command *command, struct timing timing)
 
 /* Gives up the caller's hold, and returns whether the command has ended. Each thread reads the
  * times itself, so that none goes on before the span is entered. */
-static bool check_held(struct command *command)
+static bool check_held(struct traced_command *command)
 {
     cl_int status = CL_INVALID_EVENT;
     next.clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
@@ -262,34 +263,34 @@ static bool check_held(struct command *command)
             retire_locked(command, timing);
         unlock();
     }
-    let_go(command);
+    release_hold(command);
     return has_ended;
 }
 
-void ledger_check(cl_event event)
+void recorder_poll_event(cl_event event)
 {
-    struct command *command = hold_command(event);
+    struct traced_command *command = hold_command(event);
     if (command)
         check_held(command);
 }
 
-static void sweep(const struct queue *queue)
+static void poll_queue(const struct traced_queue *queue)
 {
-    struct command *command = hold_oldest(queue);
+    struct traced_command *command = hold_oldest(queue);
     while (command && check_held(command))
         command = hold_oldest(queue);
 }
 
-void ledger_settle(void)
+void recorder_flush(void)
 {
-    struct buffer busy = {0};
+    ARRAY(const struct traced_queue *) busy = {0};
     lock();
-    for (const struct queue *queue = busy_queues; queue; queue = queue->next)
-        buffer_append(&busy, &queue, sizeof queue);
+    for (const struct traced_queue *queue = busy_queues; queue; queue = queue->next)
+        ARRAY_PUSH(&busy, queue);
     unlock();
-    for (size_t i = 0; i < BUFFER_COUNT(&busy, struct queue *); i++)
-        sweep(BUFFER_ITEMS(&busy, struct queue *)[i]);
-    buffer_free(&busy);
+    for (size_t i = 0; i < busy.count; i++)
+        poll_queue(busy.items[i]);
+    ARRAY_FREE(&busy);
     lock();
     write_at_least(1);
     unlock();
@@ -299,10 +300,10 @@ static void CL_CALLBACK on_end(cl_event event, cl_int status, void *unused)
 {
     (void)status;
     (void)unused;
-    ledger_check(event);
+    recorder_poll_event(event);
 }
 
-static bool enter_locked(struct command *command, struct queue *queue)
+static bool insert_locked(struct traced_command *command, struct traced_queue *queue)
 {
     HASH_ADD_PTR(commands, event, command);
     if (!TABLE_ADDED(command))
@@ -316,36 +317,36 @@ static bool enter_locked(struct command *command, struct queue *queue)
     return true;
 }
 
-void ledger_add_command(cl_command_queue handle, cl_event event, const struct trace_span *span)
+void recorder_add_command(cl_command_queue handle, cl_event event, const struct trace_span *span)
 {
-    struct command *command = malloc(sizeof *command + span->name.size);
+    struct traced_command *command = malloc(sizeof *command + span->name.size);
     if (!command) {
         next.clReleaseEvent(event);
         return;
     }
-    *command = (struct command){.event = event, .holds = 1, .span = *span};
+    *command = (struct traced_command){.event = event, .holds = 1, .span = *span};
     holders++;
     command->span.name.data = memcpy(command->name, span->name.data, span->name.size);
     lock();
-    struct queue *queue = find_queue(handle);
-    bool is_entered = queue && enter_locked(command, queue);
-    bool is_sweep_due = is_entered && ++queue->command_count % SWEEP_INTERVAL == 0;
+    struct traced_queue *queue = find_queue(handle);
+    bool is_inserted = queue && insert_locked(command, queue);
+    bool is_poll_due = is_inserted && ++queue->command_count % POLL_INTERVAL == 0;
     unlock();
-    if (is_entered)
+    if (is_inserted)
         next.clSetEventCallback(event, CL_COMPLETE, on_end, NULL);
-    let_go(command);
-    if (is_sweep_due)
-        sweep(queue);
+    release_hold(command);
+    if (is_poll_due)
+        poll_queue(queue);
 }
 
-cl_int ledger_count_references(cl_event event, cl_uint *count)
+cl_int recorder_count_references(cl_event event, cl_uint *count)
 {
-    struct command *command = hold_command(event);
+    struct traced_command *command = hold_command(event);
     cl_int status =
         next.clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof *count, count, NULL);
     if (command) {
         --*count;
-        let_go(command);
+        release_hold(command);
     }
     return status;
 }

@@ -1,5 +1,5 @@
 /* One build, from the caller's options to a live program. */
-#include "runtime/program/order.h"
+#include "runtime/program/build_task.h"
 
 #include "base/clock.h"
 #include "base/printable.h"
@@ -10,16 +10,16 @@
 #include "runtime/program/binary.h"
 #include "runtime/program/build_log.h"
 #include "runtime/program/fingerprint.h"
+#include "runtime/program/header_conflicts.h"
 #include "runtime/program/key_table.h"
-#include "runtime/program/namesakes.h"
 
-cl_int order_place(struct order *order, struct workshop workshop,
-                   const kiln_program_options *options, struct error *error)
+cl_int build_task_set_backend(struct build_task *task, struct build_environment environment,
+                              const kiln_program_options *options, struct error *error)
 {
-    order->start = clock_now();
-    order->context = workshop.context;
-    order->is_private = options->private_program;
-    order->backend = program_choose_backend(workshop, options, order->targets, error);
+    task->start = clock_now();
+    task->context = environment.context;
+    task->is_private = options->private_program;
+    task->backend = program_choose_backend(environment, options, task->targets, error);
     return error->code;
 }
 
@@ -41,31 +41,31 @@ static cl_int check_spirv_support(const kiln_device_info *device, const struct r
     return error->code;
 }
 
-cl_int order_prepare(struct order *order, struct workshop workshop,
-                     const kiln_program_options *options, enum request_step step,
-                     struct error *error)
+cl_int build_task_prepare(struct build_task *task, struct build_environment environment,
+                          const kiln_program_options *options, enum request_step step,
+                          struct error *error)
 {
     kiln_program_options own;
     if (sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_program_options, header_count),
                    error) ||
-        order_place(order, workshop, &own, error) ||
-        source_assemble(&order->source, &own, step, backend_driver(&order->backend), error))
+        build_task_set_backend(task, environment, &own, error) ||
+        source_assemble(&task->source, &own, step, backend_driver(&task->backend), error))
         return error->code;
-    for (size_t i = 0; order->source.request.is_il && i < order->backend.target_count; i++)
-        check_spirv_support(device_find(workshop.context->devices, order->targets[i]->device),
-                            &order->source.request, error);
+    for (size_t i = 0; task->source.request.is_il && i < task->backend.target_count; i++)
+        check_spirv_support(device_find(environment.context->devices, task->targets[i]->device),
+                            &task->source.request, error);
     return error->code;
 }
 
-static struct program_result through_the_cache(struct order *order, struct error *error)
+static struct program_result build_with_cache(struct build_task *task, struct error *error)
 {
-    const struct backend *backend = &order->backend;
-    struct source *source = &order->source;
+    const struct backend *backend = &task->backend;
+    struct source *source = &task->source;
     struct plan plan = {0};
     struct live_answer answer = {0};
-    if (!namesakes_plan(&plan, backend, source, error))
-        answer = live_get(&order->context->programs,
-                          &(struct live_request){&plan, &order->given, order->is_private}, error);
+    if (!header_conflicts_plan(&plan, backend, source, error))
+        answer = live_get(&task->context->programs,
+                          &(struct live_request){&plan, &task->given, task->is_private}, error);
 
     struct program_result result = {.live = answer.program, .was_live = answer.was_live};
     if (result.live)
@@ -90,30 +90,30 @@ static struct program_result through_the_cache(struct order *order, struct error
     return result;
 }
 
-struct program_result order_carry_out(struct order *order, struct error *error)
+struct program_result build_task_run(struct build_task *task, struct error *error)
 {
     if (error->code)
         return (struct program_result){0};
     struct program_result result =
-        order->source.is_saved_program
-            ? binary_load_request(order->context, &order->backend, &order->source.request, error)
-            : through_the_cache(order, error);
-    result.seconds = clock_now() - order->start;
+        task->source.is_saved_program
+            ? binary_load_request(task->context, &task->backend, &task->source.request, error)
+            : build_with_cache(task, error);
+    result.seconds = clock_now() - task->start;
     return result;
 }
 
-void order_free(struct order *order)
+void build_task_free(struct build_task *task)
 {
-    source_free(&order->source);
+    source_free(&task->source);
 }
 
-struct program_result program_build(struct workshop workshop, const kiln_program_options *options,
-                                    struct error *error)
+struct program_result program_build(struct build_environment environment,
+                                    const kiln_program_options *options, struct error *error)
 {
-    struct order order = {0};
-    order_prepare(&order, workshop, options, STEP_BUILD, error);
-    struct program_result result = order_carry_out(&order, error);
-    order_free(&order);
+    struct build_task task = {0};
+    build_task_prepare(&task, environment, options, STEP_BUILD, error);
+    struct program_result result = build_task_run(&task, error);
+    build_task_free(&task);
     return result;
 }
 
@@ -122,7 +122,8 @@ static cl_program create(kiln *k, const char *operation, const kiln_program_opti
     struct error error = {0};
     if (state_check(k))
         return NULL;
-    return program_own(k, operation, program_build(program_workshop(k), options, &error), &error);
+    return program_own(k, operation, program_build(program_environment(k), options, &error),
+                       &error);
 }
 
 cl_program kiln_program_create(kiln *k, const kiln_program_options *options)
@@ -157,24 +158,24 @@ static cl_int write_key(kiln *k, const kiln_program_options *options, enum key_e
     if (!key)
         return state_fail(k, operation, CL_INVALID_VALUE, "the key is NULL");
     struct error error = {0};
-    struct order order = {0};
+    struct build_task task = {0};
     struct plan plan = {0};
-    if (!order_prepare(&order, program_workshop(k), options, STEP_BUILD, &error)) {
-        order.targets[0] = &k->context->targets[k->device->index];
-        order.backend.target_count = 1;
-        if (!namesakes_plan(&plan, &order.backend, &order.source, &error) &&
+    if (!build_task_prepare(&task, program_environment(k), options, STEP_BUILD, &error)) {
+        task.targets[0] = &k->context->targets[k->device->index];
+        task.backend.target_count = 1;
+        if (!header_conflicts_plan(&plan, &task.backend, &task.source, &error) &&
             !plan_bypass_reason(&plan)) {
             const struct plan_item *item = &plan.items[0];
             struct digest fingerprint =
                 digest_of((struct bytes){item->manifest.data, item->fingerprint_size});
             if (extent == WHOLE_KEY)
-                key_table_add(k->context, &item->key, &fingerprint);
+                key_table_add(&k->context->keys, &item->key, &fingerprint);
             memcpy(key, digest_name(extent == WHOLE_KEY ? &item->key : &fingerprint).text,
                    DIGEST_NAME_LENGTH + 1);
         }
     }
     plan_free(&plan);
-    order_free(&order);
+    build_task_free(&task);
     return state_report(k, operation, &error);
 }
 

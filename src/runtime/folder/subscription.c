@@ -3,12 +3,12 @@
 #include "compile/key/target.h"
 #include "compile/native/loader.h"
 #include "remote/listener.h"
-#include "runtime/folder/team_store.h"
+#include "runtime/folder/remote_store.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define MOST_KEPT 4096
+#define RING_SIZE 4096
 #define MOST_DRAINED 100000 /* so that a flood cannot keep a call from returning */
 
 /* Seconds between two tries to connect, and between two looks at the store. */
@@ -18,7 +18,7 @@
  * asked for a sign of life. */
 #define QUIET_TIMEOUTS 10
 
-struct kept {
+struct received {
     struct announcement announcement;
     bool follows_gap;
 };
@@ -27,13 +27,14 @@ struct kiln_team {
     struct settings settings;
     struct connection *listener;
     struct error outage; /* why there is no listener */
-    double next_try, last_sign;
+    double next_try, last_activity;
     bool has_gap;
-    uint64_t heard, drained; /* counts; the last MOST_KEPT that were heard are in the ring */
-    struct kept ring[MOST_KEPT];
+    uint64_t received_count,
+        drained; /* counts; the last RING_SIZE that were heard are in the ring */
+    struct received ring[RING_SIZE];
 };
 
-static void lose(kiln_team *team, struct error *cause)
+static void disconnect(kiln_team *team, struct error *cause)
 {
     error_set(&team->outage, KILN_CACHE_ERROR, "the team's store at %s %s",
               address_name(&team->settings.remote.address.peer).text, error_text(cause));
@@ -51,19 +52,20 @@ static void connect_listener(kiln_team *team)
     if (session_open(&session, &team->settings, NULL))
         error_set(&team->outage, session.error.code, "%s", error_text(&session.error));
     else if (!(team->listener = listener_open(&session, &cause)))
-        lose(team, &cause);
+        disconnect(team, &cause);
     session_close(&session);
-    team->last_sign = clock_now();
-    team->next_try = team->last_sign + RETRY_INTERVAL;
+    team->last_activity = clock_now();
+    team->next_try = team->last_activity + RETRY_INTERVAL;
 }
 
-static void keep(kiln_team *team, const struct announcement *announcement)
+static void add_to_ring(kiln_team *team, const struct announcement *announcement)
 {
-    team->ring[team->heard++ % MOST_KEPT] = (struct kept){*announcement, team->has_gap};
+    team->ring[team->received_count++ % RING_SIZE] =
+        (struct received){*announcement, team->has_gap};
     team->has_gap = false;
-    team->last_sign = clock_now();
-    if (team->heard - team->drained > MOST_KEPT)
-        team->ring[++team->drained % MOST_KEPT].follows_gap = true;
+    team->last_activity = clock_now();
+    if (team->received_count - team->drained > RING_SIZE)
+        team->ring[++team->drained % RING_SIZE].follows_gap = true;
 }
 
 static bool listen_once(kiln_team *team, double deadline)
@@ -71,21 +73,21 @@ static bool listen_once(kiln_team *team, double deadline)
     struct announcement announcement;
     struct error cause = {0};
     double timeout = team->settings.remote.timeout,
-           due = team->last_sign + QUIET_TIMEOUTS * timeout;
-    bool is_heard = listener_next(team->listener, fmin(deadline, due), &announcement, &cause);
-    if (!is_heard && !cause.code && clock_now() >= due) {
-        is_heard = listener_ping(team->listener, clock_now() + timeout, &announcement, &cause);
-        team->last_sign = clock_now();
+           due = team->last_activity + QUIET_TIMEOUTS * timeout;
+    bool has_message = listener_next(team->listener, fmin(deadline, due), &announcement, &cause);
+    if (!has_message && !cause.code && clock_now() >= due) {
+        has_message = listener_ping(team->listener, clock_now() + timeout, &announcement, &cause);
+        team->last_activity = clock_now();
     }
-    if (is_heard)
-        keep(team, &announcement);
+    if (has_message)
+        add_to_ring(team, &announcement);
     else if (cause.code)
-        lose(team, &cause);
-    return is_heard;
+        disconnect(team, &cause);
+    return has_message;
 }
 
 /* Returns whether one more announcement has come by the deadline. */
-static bool hear(kiln_team *team, double deadline)
+static bool receive(kiln_team *team, double deadline)
 {
     for (double start = clock_now();;) {
         if (team->listener && listen_once(team, deadline))
@@ -138,13 +140,13 @@ cl_int kiln_team_drain(kiln_team *team, uint32_t timeout_ms, kiln_announcement_v
         return state_fail(NULL, __func__, CL_INVALID_VALUE, "the %s is NULL",
                           team ? "visitor" : "subscription");
     double deadline = clock_now() + timeout_ms * 1e-3;
-    for (int count = 0;
-         count < MOST_DRAINED && (team->drained < team->heard || hear(team, count ? 0 : deadline));
+    for (int count = 0; count < MOST_DRAINED && (team->drained < team->received_count ||
+                                                 receive(team, count ? 0 : deadline));
          count++) {
         /* A copy, because the visitor may wait, and so turn the ring. */
-        struct kept kept = team->ring[team->drained++ % MOST_KEPT];
-        struct digest_name key = digest_name(&kept.announcement.key);
-        visit(&(kiln_announcement){kept.announcement.channel, key.text, kept.follows_gap},
+        struct received received = team->ring[team->drained++ % RING_SIZE];
+        struct digest_name key = digest_name(&received.announcement.key);
+        visit(&(kiln_announcement){received.announcement.channel, key.text, received.follows_gap},
               user_data);
     }
     return report_outage(team, __func__);
@@ -162,18 +164,18 @@ static cl_int read_key(const kiln_team *team, const char *operation, const char 
     return CL_SUCCESS;
 }
 
-static bool is_kept(const kiln_team *team, uint64_t number, const struct digest *key)
+static bool ring_has_key(const kiln_team *team, uint64_t number, const struct digest *key)
 {
-    return digest_equal(&team->ring[number % MOST_KEPT].announcement.key, key);
+    return digest_equal(&team->ring[number % RING_SIZE].announcement.key, key);
 }
 
-static bool hears_of(kiln_team *team, const struct digest *key, double deadline)
+static bool receives_key(kiln_team *team, const struct digest *key, double deadline)
 {
-    for (uint64_t number = 0; number < team->heard && number < MOST_KEPT; number++)
-        if (is_kept(team, number, key))
+    for (uint64_t number = 0; number < team->received_count && number < RING_SIZE; number++)
+        if (ring_has_key(team, number, key))
             return true;
-    for (int late = 0; late < MOST_KEPT && hear(team, deadline); late += clock_now() > deadline)
-        if (is_kept(team, team->heard - 1, key))
+    for (int late = 0; late < RING_SIZE && receive(team, deadline); late += clock_now() > deadline)
+        if (ring_has_key(team, team->received_count - 1, key))
             return true;
     return false;
 }
@@ -191,8 +193,9 @@ cl_int kiln_team_wait(kiln_team *team, const char *key, uint32_t timeout_ms, boo
     double deadline = clock_now() + timeout_ms * 1e-3, until = 0;
     do {
         error_clear(&error);
-        *is_announced = hears_of(team, &wanted, until) ||
-                        (team->listener && team_store_has(&team->settings, &wanted, &error));
+        *is_announced =
+            receives_key(team, &wanted, until) ||
+            (team->listener && remote_store_has_entry(&team->settings, &wanted, &error));
         until = fmin(clock_now() + RETRY_INTERVAL, deadline);
     } while (!*is_announced && clock_now() < deadline);
     if (*is_announced)
@@ -206,7 +209,7 @@ cl_int kiln_team_pull(kiln_team *team, const char *key)
     struct error error = {0};
     if (read_key(team, __func__, key, &wanted))
         return CL_INVALID_VALUE;
-    team_store_pull(&team->settings, &wanted, &error);
+    remote_store_pull(&team->settings, &wanted, &error);
     return state_report(NULL, __func__, &error);
 }
 

@@ -5,13 +5,13 @@
  * for itself wherever the program may learn of an end. The exit then only has to write.
  *
  * Any thread may call these. No OpenCL function is called under the ledger's lock. */
-#ifndef LAYER_TRACE_LEDGER_H
-#define LAYER_TRACE_LEDGER_H
+#ifndef LAYER_TRACE_RECORDER_H
+#define LAYER_TRACE_RECORDER_H
 
 #include "compile/native/track.h"
 
 /* Longer than any list that names each known property once. */
-#define QUEUE_LIST_ROOM 32
+#define QUEUE_LIST_CAPACITY 32
 
 struct queue_facts {
     bool is_traced;
@@ -20,38 +20,38 @@ struct queue_facts {
     /* The property list as the program gave it, if the driver got another. */
     bool has_other_list;
     size_t list_count;
-    cl_queue_properties list[QUEUE_LIST_ROOM];
+    cl_queue_properties list[QUEUE_LIST_CAPACITY];
 };
 
 /* Starts with no queues and no commands. Returns false, after a warning, if the trace cannot be
  * written. */
-bool ledger_open(void);
+bool recorder_open(void);
 
 /* Writes what is left. From then on only the calling thread writes, and it does so at once. */
-void ledger_write_at_exit(void);
+void recorder_write_at_exit(void);
 
 /* Writes what is left and gives up on pending commands. When it returns, the drivers' callbacks no
  * longer call OpenCL, so the loader may be unloaded. */
-void ledger_close(void);
+void recorder_close(void);
 
 /* A queue is remembered until another has its address, since its events may outlive the program's
  * last reference. Returns false if memory runs out. */
-bool ledger_add_queue(cl_command_queue handle, const struct queue_facts *facts);
+bool recorder_add_queue(cl_command_queue handle, const struct queue_facts *facts);
 
 /* All zeros for an unknown queue. */
-struct queue_facts ledger_queue(cl_command_queue handle);
-void ledger_stop_tracing(cl_command_queue handle);
+struct queue_facts recorder_queue(cl_command_queue handle);
+void recorder_stop_tracing(cl_command_queue handle);
 
 /* Takes over one reference to the event. The span starts just before the command was enqueued. */
-void ledger_add_command(cl_command_queue handle, cl_event event, const struct trace_span *span);
+void recorder_add_command(cl_command_queue handle, cl_event event, const struct trace_span *span);
 
 /* Enters the event's command if it is pending and has ended. Any handle will do. */
-void ledger_check(cl_event event);
+void recorder_poll_event(cl_event event);
 
 /* Checks each queue's commands up to the first that has not ended, and writes the file. */
-void ledger_settle(void);
+void recorder_flush(void);
 
 /* CL_EVENT_REFERENCE_COUNT, without the ledger's own reference. */
-cl_int ledger_count_references(cl_event event, cl_uint *count);
+cl_int recorder_count_references(cl_event event, cl_uint *count);
 
 #endif

@@ -5,7 +5,7 @@
  * includes it. Where that could find the wrong one, the driver is told to include the files
  * instead, and then treats them as a C compiler does. That is not done always, because it puts
  * their paths in the key. */
-#include "runtime/program/namesakes.h"
+#include "runtime/program/header_conflicts.h"
 
 #include "base/file.h"
 
@@ -100,8 +100,8 @@ static cl_int refuse(const struct source *source, const struct conflict *conflic
                      buffer_text(&source->name), conflict->wrong.path, conflict->right.path);
 }
 
-cl_int namesakes_plan(struct plan *plan, const struct backend *backend, struct source *source,
-                      struct error *error)
+cl_int header_conflicts_plan(struct plan *plan, const struct backend *backend,
+                             struct source *source, struct error *error)
 {
     if (plan_make(plan, backend, &source->request, error) || !source->file_folder_count)
         return error->code;

@@ -8,7 +8,7 @@
 #include "compile/sharing.h"
 #include "runtime/context.h"
 #include "runtime/folder/folder.h"
-#include "runtime/folder/team_store.h"
+#include "runtime/folder/remote_store.h"
 #include "runtime/owned.h"
 
 #include <math.h>
@@ -51,7 +51,7 @@ cl_int kiln_cache_describe(const kiln_options *options, kiln_cache_stats *stats)
         if (counters_are_foreign(&folder.store))
             log_warning(&folder.settings.log, "%s/counters is not Kiln's, so nothing is counted",
                         folder.store.path);
-        team_store_describe(&folder, &own);
+        remote_store_describe(&folder, &own);
         sized_write(stats, &own, sizeof own, SIZE_THROUGH(kiln_cache_stats, remote_fault));
     }
     return folder_close(&folder, __func__);

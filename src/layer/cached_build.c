@@ -1,0 +1,149 @@
+/* One trip through the cache. */
+#include "layer/cached_build.h"
+
+#include "base/clock.h"
+#include "cache/format/fields.h"
+#include "cache/format/record.h"
+#include "compile/native/guarded.h"
+#include "layer/layer.h"
+#include "layer/report.h"
+
+#include <stdlib.h>
+
+static bool describe_backend(struct cached_build *cached, cl_context context,
+                             const struct buffer *devices)
+{
+    size_t count = BUFFER_COUNT(devices, cl_device_id);
+    if (count == 0 || count > MOST_TARGETS)
+        return false;
+    const struct target **targets = calloc(count, sizeof(struct target *));
+    cached->targets = calloc(count, sizeof *cached->targets);
+    cached->backend = (struct backend){&next, context, targets, 0, &layer_settings};
+    struct error error = {0};
+    for (size_t i = 0; targets && cached->targets && i < count && !error.code; i++) {
+        targets[cached->backend.target_count++] = &cached->targets[i];
+        target_describe(&cached->targets[i], &next, BUFFER_ITEMS(devices, cl_device_id)[i], &error);
+    }
+    bool described = cached->backend.target_count == count && !error.code;
+    error_clear(&error);
+    return described;
+}
+
+struct cached_build *cached_build_prepare(cl_context context, const struct buffer *devices,
+                                          enum request_step step, const char *options)
+{
+    struct cached_build *cached = calloc(1, sizeof *cached);
+    if (!cached)
+        return NULL;
+    atomic_init(&cached->users, 1);
+    cached->built.keeps_binary_frames = true;
+    /* A request cannot tell "" from NULL, but PoCL does: only NULL gives argument information. */
+    cached->has_empty_options = options && !*options;
+    buffer_add_text(&cached->options, cached->has_empty_options ? " " : options);
+    report_name(&cached->name);
+    cached->request = (struct request){.step = step,
+                                       .name = buffer_bytes(&cached->name),
+                                       .source = bytes_of(""),
+                                       .options = buffer_bytes(&cached->options),
+                                       .folders = bytes_of("")};
+    if (describe_backend(cached, context, devices))
+        return cached;
+    cached_build_release(cached);
+    return NULL;
+}
+
+void cached_build_run(struct cached_build *cached, const struct given_handles *given)
+{
+    if (cached->options.failed || cached->parts.failed)
+        return;
+    double start = clock_now();
+    struct plan plan;
+    struct error error = {0};
+    cached->request.parts = buffer_bytes(&cached->parts);
+    if (!plan_make(&plan, &cached->backend, &cached->request, &error)) {
+        cached->key = plan.items[0].key;
+        build_run(&plan, given, &cached->built, &error);
+        report_build(&cached->built, start);
+    }
+    plan_free(&plan);
+    error_clear(&error);
+}
+
+void cached_build_compile(const struct cached_build *cached, const struct given_handles *given)
+{
+    struct plan plan;
+    struct error ignored = {0};
+    struct buffer logs = {0};
+    cl_program program = NULL;
+    if (!plan_make(&plan, &cached->backend, &cached->request, &ignored))
+        guarded_compile(&plan, given, &program, &logs, &ignored);
+    if (program)
+        next.clReleaseProgram(program);
+    plan_free(&plan);
+    buffer_free(&logs);
+    error_clear(&ignored);
+}
+
+bool cached_build_is_current(const struct cached_build *cached)
+{
+    struct plan plan;
+    struct error error = {0};
+    bool is_current = !plan_make(&plan, &cached->backend, &cached->request, &error) &&
+                      digest_equal(&plan.items[0].key, &cached->key);
+    plan_free(&plan);
+    error_clear(&error);
+    return is_current;
+}
+
+void cached_build_forget_program(struct cached_build *cached)
+{
+    if (cached->built.program)
+        next.clReleaseProgram(cached->built.program);
+    cached->built.program = NULL;
+}
+
+struct cached_build *cached_build_retain(struct cached_build *cached)
+{
+    if (cached)
+        atomic_fetch_add(&cached->users, 1);
+    return cached;
+}
+
+void cached_build_release(struct cached_build *cached)
+{
+    if (!cached || atomic_fetch_sub(&cached->users, 1) > 1)
+        return;
+    build_free(&next, &cached->built);
+    for (size_t i = 0; i < cached->backend.target_count; i++)
+        target_free(&cached->targets[i]);
+    free(cached->targets);
+    free((void *)cached->backend.targets);
+    buffer_free(&cached->name);
+    buffer_free(&cached->options);
+    buffer_free(&cached->parts);
+    free(cached);
+}
+
+size_t cached_build_device_index(const struct cached_build *cached, cl_device_id device)
+{
+    size_t index = 0;
+    while (index < cached->backend.target_count && cached->targets[index].device != device)
+        index++;
+    return index;
+}
+
+size_t cached_build_nearest_index(const struct cached_build *cached, cl_device_id device)
+{
+    while (device && cached_build_device_index(cached, device) == cached->backend.target_count) {
+        cl_device_id parent = NULL;
+        next.clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent, NULL);
+        device = parent;
+    }
+    return device ? cached_build_device_index(cached, device) : 0;
+}
+
+bool cached_build_binary(const struct cached_build *cached, size_t index, struct buffer *binary)
+{
+    return record_expand(binary,
+                         fields_find(buffer_bytes(&cached->built.binary_frames), (uint32_t)index));
+}
