@@ -1,4 +1,4 @@
-/* Matrix Market files of real numbers. docs/formats.md says what is accepted.
+/* Matrix Market files of real numbers. docs/commands.md says what is accepted.
  *
  * Everything here is thread-safe and independent of the locale. */
 #ifndef FORMATS_MARKET_H
