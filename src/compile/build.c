@@ -1,276 +1,167 @@
-/* The order of a cached build: look, take a turn, look again, compile, store. */
+/* The steps of a cached build. Start at build_run(), near the end. */
 #include "compile/build.h"
 
 #include "base/clock.h"
-#include "cache/format/fields.h"
-#include "cache/format/manifest.h"
-#include "cache/format/record.h"
 #include "cache/store/counters.h"
+#include "cache/store/entry_state.h"
 #include "cache/store/lock.h"
-#include "cache/store/space.h"
+#include "compile/fetch.h"
 #include "compile/finish/handoff.h"
 #include "compile/finish/history.h"
 #include "compile/hit.h"
-#include "compile/native/answer.h"
-#include "compile/native/guarded.h"
+#include "compile/miss.h"
 #include "compile/native/parameter_types.h"
-#include "compile/native/signature.h"
-#include "compile/native/spirv.h"
-#include "compile/sharing.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-struct job {
+/* One call of build_run(). */
+struct build_state {
     const struct plan *plan;
     const struct settings *settings;
     const struct given_handles *given;
     struct built *built;
     struct error *error;
+    double start;
+    bool may_write; /* by the settings */
     struct store store;
-    bool may_write;
-    const char *mismatch; /* why the keys may not describe what was compiled, or NULL */
+    struct lock lock; /* on compiling the plan's first key */
+    struct hit hit;
 };
 
-static struct bytes objects_of(const struct job *job)
+static void set_reason(const struct build_state *build, const char *reason)
 {
-    return job->given && job->given->objects.size ? job->given->objects : bytes_of("");
+    buffer_truncate(&build->built->reason, 0);
+    buffer_add_text(&build->built->reason, reason);
 }
 
-/* At the build and not at the launch, since exporting a binary would end the process too. */
-static cl_int check_kernel_names(const struct job *job)
-{
-    const struct target *target = job->plan->backend->targets[0];
-    size_t limit = target->driver->longest_kernel_name;
-    char version[16];
-    snprintf(version, sizeof version, "%.*s",
-             BYTES_FORMAT(fields_find(buffer_bytes(&target->identity), MANIFEST_DRIVER)));
-    if (!limit || strtol(version, NULL, 10) >= target->driver->limits_kernel_names_before)
-        return CL_SUCCESS;
-    struct bytes rest = buffer_bytes(&job->built->signatures);
-    for (struct bytes kernel; fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel);) {
-        const char *name = signature_text(kernel, CL_KERNEL_FUNCTION_NAME);
-        if (strlen(name) > limit)
-            return error_set(job->error, CL_INVALID_KERNEL_NAME,
-                             "%.*s: the name of the kernel %.40s... is %zu bytes long, but this "
-                             "driver takes at most %zu",
-                             BYTES_FORMAT(job->plan->request->name), name, strlen(name), limit);
-    }
-    return CL_SUCCESS;
-}
-
-static bool open_store(struct job *job)
+/* A folder that cannot be used gives a warning, and becomes the build's reason. */
+static bool open_store(struct build_state *build)
 {
     struct error error = {0};
-    store_close(&job->store);
-    if (!store_open(&job->store, job->settings, job->may_write ? STORE_CREATE : STORE_AS_FOUND,
-                    &error))
+    if (!store_open(&build->store, build->settings,
+                    build->may_write ? STORE_CREATE : STORE_AS_FOUND, &error))
         return true;
-    log_warning(&job->settings->log, "builds are not %s: %s",
-                job->settings->readonly_dirs[0] ? "stored" : "cached", error_text(&error));
-    buffer_truncate(&job->built->reason, 0);
-    buffer_add_text(&job->built->reason, error_text(&error));
+    log_warning(&build->settings->log, "builds are not %s: %s",
+                build->settings->readonly_dirs[0] ? "stored" : "cached", error_text(&error));
+    set_reason(build, error_text(&error));
     error_clear(&error);
     return false;
 }
 
-static cl_int compile_and_describe(struct job *job)
+static bool can_write(const struct build_state *build)
 {
-    const struct backend *backend = job->plan->backend;
-    const struct request *request = job->plan->request;
-    struct built *built = job->built;
-    double start = clock_now();
-    job->mismatch =
-        guarded_compile(job->plan, job->given, &built->program, &built->logs, job->error);
-    if (job->error->code)
-        return job->error->code;
-    bool described = true;
-    if (request_is_executable(request))
-        described = !signature_of_program(backend->cl, built->program, &built->signatures);
-    if (request->is_il) {
-        fields_add_number(&built->signatures, SIGNATURE_ANY_SIGN, true);
-        spirv_add_names(request->source, &built->signatures);
-    }
-    answer_record_all(backend, request, built->program, &built->signatures);
-    if (!given_is_foreign(job->given) && check_kernel_names(job))
-        return job->error->code;
-    if (!given_is_foreign(job->given) &&
-        !parameter_types_find(job->plan, objects_of(job), &built->signatures) && !job->mismatch)
-        job->mismatch = GUARDED_HEADER_CHANGED;
-    built->compile_seconds = clock_now() - start;
-    if (!described || built->logs.failed || built->signatures.failed)
-        job->mismatch = "its kernels cannot be described";
-    built->matches_plan = !job->mismatch;
-    return CL_SUCCESS;
+    return build->may_write && build->store.folder >= 0;
 }
 
-/* The folder is opened again afterwards. A compile is long, and meanwhile the folder may be
- * deleted, or another thread may close every descriptor. */
-static cl_int compile(struct job *job)
+static enum hit_access access_of(const struct build_state *build)
 {
-    bool was_open = job->store.folder >= 0;
-    store_close(&job->store);
-    cl_int status = compile_and_describe(job);
-    if (was_open)
-        open_store(job);
-    return status;
+    return can_write(build) ? HIT_MAINTAIN : HIT_READ_ONLY;
 }
 
-static void store_at_once(const struct job *job, size_t place, struct entry entry,
-                          struct error *error)
+static bool look_in_own_folder(struct build_state *build)
 {
-    const struct backend *backend = job->plan->backend;
-    struct buffer binary = {0}, frame = {0}, file = {0};
-    if (!compiler_export(backend, job->built->program, backend->targets[place]->device, &binary,
-                         error)) {
-        bool compressed = record_compress(&frame, buffer_bytes(&binary), COMPRESS_QUICKLY);
-        entry.binary = buffer_bytes(&frame);
-        if (compressed && entry_encode(&entry, &file))
-            space_put(&job->store, AREA_ENTRIES, &job->plan->items[place].key, buffer_bytes(&file),
-                      error);
-        else
-            error_set(error, KILN_CACHE_ERROR, "its binary of %zu bytes is too large", binary.size);
-    }
-    buffer_free(&binary);
-    buffer_free(&frame);
-    buffer_free(&file);
+    return build->settings->cache != KILN_CACHE_REFRESH &&
+           hit_load(&build->hit, build->plan, &build->store, access_of(build), NULL, build->built);
 }
 
-static void store_one(const struct job *job, size_t place)
+static bool look_in_readonly_folders(struct build_state *build)
 {
-    const struct plan_item *item = &job->plan->items[place];
-    struct built *built = job->built;
-    struct entry draft = {
-        .manifest = buffer_bytes(&item->manifest),
-        .name = job->plan->request->name,
-        .log = fields_find(buffer_bytes(&built->logs), (uint32_t)place),
-        .signatures = buffer_bytes(&built->signatures),
-        .compile_microseconds = (uint64_t)(built->compile_seconds * 1e6),
-        .created = (uint64_t)clock_calendar(),
-    };
-    if (job->settings->cache == KILN_CACHE_REFRESH)
-        for (enum store_area area = 0; area < AREA_TEMPORARY; area++)
-            space_remove(&job->store, area, &item->key);
-
-    struct error error = {0};
-    struct buffer why = {0};
-    if (handoff_has_failed(&job->store, &item->key, &why))
-        error_set(&error, KILN_CACHE_ERROR, "%s; KILN_CACHE=refresh tries again", why.data);
-    else if (!backend_driver(job->plan->backend)->exports_late ||
-             !request_is_executable(job->plan->request))
-        store_at_once(job, place, draft, &error);
-    if (error.code)
-        log_warning(&job->settings->log, "a build is not cached: %s", error_text(&error));
-    else
-        handoff_leave(&built->handoffs, job->plan, &job->store, &draft);
-    error_clear(&error);
-    buffer_free(&why);
-}
-
-static void store_all(struct job *job)
-{
-    if (job->mismatch) {
-        buffer_format(&job->built->reason, "; not stored: %s", job->mismatch);
-        return;
-    }
-    if (job->store.folder < 0)
-        return;
-    for (size_t i = 0; i < job->plan->backend->target_count; i++)
-        if (!job->plan->items[i].repeats)
-            store_one(job, i);
-}
-
-static bool look_in_readonly_folders(const struct job *job)
-{
+    if (build->settings->cache == KILN_CACHE_REFRESH)
+        return false;
     bool found = false;
-    struct bytes rest = bytes_of(job->settings->readonly_dirs);
+    struct bytes rest = bytes_of(build->settings->readonly_dirs);
     for (struct bytes folder; !found && bytes_split(&rest, ':', &folder);) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%.*s", BYTES_FORMAT(folder));
         struct store store;
         struct error error = {0};
-        if (store_open_other(&store, path, job->settings, &error))
-            log_warning(&job->settings->log, "a read-only folder is not used: %s",
+        if (store_open_other(&store, path, build->settings, &error))
+            log_warning(&build->settings->log, "a read-only folder is not used: %s",
                         error_text(&error));
-        found = hit_try(job->plan, &store, HIT_READ_ONLY, job->built);
+        found = hit_load(&build->hit, build->plan, &store, HIT_READ_ONLY, NULL, build->built);
         store_close(&store);
         error_clear(&error);
     }
     return found;
 }
 
-static enum hit_access access_of(const struct job *job)
+static bool look_in_remote_store(struct build_state *build)
 {
-    return job->may_write ? HIT_MAINTAIN : HIT_READ_ONLY;
-}
-
-static bool look(const struct job *job)
-{
-    return job->settings->cache != KILN_CACHE_REFRESH &&
-           hit_try(job->plan, &job->store, access_of(job), job->built);
+    return fetch_and_load(&build->hit, build->plan, &build->store, access_of(build), build->built);
 }
 
 /* PoCL compiles a kernel at its first launch, in every process that gets there before one has
- * finished. So those who come just after a compile let its process launch first. */
-static void await_first_launches(const struct job *job)
+ * finished. So a build that comes just after another lets that one's process launch first. */
+static void await_first_launches(const struct build_state *build)
 {
     const double head_start = 1;
-    const struct digest *key = &job->plan->items[0].key;
+    const struct digest *key = &build->plan->items[0].key;
     for (double start = clock_now();
-         job->may_write && clock_now() - start < job->settings->lock_wait &&
-         clock_now() - start < head_start && lock_is_held(&job->store, LOCK_HOLD, key) &&
-         store_age(&job->store, AREA_RECIPES, key) < head_start;)
+         build->may_write && clock_now() - start < build->settings->lock_wait &&
+         clock_now() - start < head_start && lock_is_held(&build->store, LOCK_HOLD, key) &&
+         entry_pending_seconds(&build->store, key) < head_start;)
         clock_pause(start);
 }
 
-static void miss(struct job *job, struct lock *turn)
+static void begin_miss(struct build_state *build)
 {
-    struct built *built = job->built;
-    bool is_pending = store_age(&job->store, AREA_RECIPES, &job->plan->items[0].key) >= 0;
-    /* Someone has compiled this already, so the driver's own cache has it: no need to queue. */
-    if (is_pending) {
-        lock_release(turn);
-        await_first_launches(job);
+    const char *reason = HISTORY_NO_ENTRY;
+    /* A pending entry has been compiled before, so the driver's own cache has it, and other builds
+     * gain nothing by waiting for this one. */
+    if (entry_state(&build->store, &build->plan->items[0].key) == ENTRY_PENDING) {
+        reason = "its entry is not finished yet";
+        lock_release(&build->lock);
+        await_first_launches(build);
     }
-    built->outcome = KILN_MISS;
-    if (job->settings->cache == KILN_CACHE_REFRESH)
-        buffer_add_text(&built->reason, "the cache is set to refresh");
-    else if (!built->reason.size)
-        buffer_add_text(&built->reason,
-                        is_pending ? "its entry is not finished yet" : HISTORY_NO_ENTRY);
-    if (compile(job) == CL_SUCCESS && job->may_write)
-        store_all(job);
+    build->built->outcome = KILN_MISS;
+    if (build->settings->cache == KILN_CACHE_REFRESH)
+        buffer_add_text(&build->built->reason, "the cache is set to refresh");
+    else if (!build->built->reason.size)
+        set_reason(build, reason);
 }
 
-static void compile_in_turn(struct job *job)
+/* Returns what miss_compile() does. The folder is opened again afterwards: a compile is long, and
+ * meanwhile the folder may be deleted, or another thread may close every descriptor. */
+static const char *compile(struct build_state *build)
 {
-    struct lock turn = {.file = -1};
-    if (job->may_write)
-        lock_take(&turn, &job->store, LOCK_COMPILE, &job->plan->items[0].key,
-                  job->settings->lock_wait);
-    if (!(job->may_write && look(job)) &&
-        !sharing_fetch(job->plan, &job->store, access_of(job), job->built))
-        miss(job, &turn);
-    lock_release(&turn);
+    bool was_open = build->store.folder >= 0;
+    store_close(&build->store);
+    const char *mismatch = miss_compile(build->plan, build->given, build->built, build->error);
+    if (was_open)
+        open_store(build);
+    return mismatch;
 }
 
-static void bypass(struct job *job, const char *reason)
+static void store_and_schedule(const struct build_state *build)
 {
-    if (reason) {
-        buffer_truncate(&job->built->reason, 0);
-        buffer_add_text(&job->built->reason, reason);
+    const struct plan *plan = build->plan;
+    for (size_t i = 0; i < plan->backend->target_count && can_write(build); i++) {
+        struct entry draft = miss_draft(plan, i, build->built);
+        if (!plan->items[i].repeats &&
+            miss_store(plan, i, &build->store, build->built->program, draft))
+            handoff_add_pending(&build->built->handoffs, plan, &build->store, &draft);
     }
-    job->built->outcome = KILN_BYPASS;
-    compile(job);
 }
 
-static const char *reason_to_bypass(const struct job *job)
+/* An entry that gave a hit may still lack its trial load or its machine code. One that lacks
+ * nothing may be missing from the remote store, and may grow when its kernels are launched. */
+static void schedule_after_hit(const struct build_state *build, size_t index)
 {
-    if (job->settings->cache == KILN_CACHE_OFF)
-        return "the cache is off";
-    return job->plan->driver_bypass_reason.size ? job->plan->driver_bypass_reason.data
-                                                : plan_bypass_reason(job->plan);
+    const struct plan *plan = build->plan;
+    const struct hit_item *item = &build->hit.items[index];
+    const struct digest *key = &plan->items[index].key;
+    struct handoff **handoffs = &build->built->handoffs;
+    if (plan_wanted_flags(plan) & ~item->entry.flags) {
+        if (entry_state(&build->store, key) != ENTRY_FAILED)
+            handoff_add_pending(handoffs, plan, &build->store, &item->entry);
+        return;
+    }
+    handoff_add_upload(handoffs, build->settings, &build->store, key);
+    /* The driver's own cache goes by the exact text of the options. If this build's differs from
+     * the entry's, the finisher would not find the code that launches add. */
+    struct digest spelling = request_spelling(plan->request);
+    if (bytes_equal(item->entry.spelling, digest_bytes(&spelling)))
+        handoff_add_growth_watch(handoffs, plan, key, buffer_bytes(&item->binary));
 }
 
 void build_trace(const struct settings *settings, struct trace_span span)
@@ -291,7 +182,8 @@ double build_seconds_saved(const struct built *built, double spent)
                : 0;
 }
 
-static void account(const struct job *job, double start)
+/* Tells the trace, the folder's counters and the log. */
+static void report(const struct build_state *build)
 {
     static const struct {
         const char *word;
@@ -299,72 +191,133 @@ static void account(const struct job *job, double start)
     } outcomes[] = {[KILN_MISS] = {"miss", COUNTER_MISSES},
                     [KILN_HIT] = {"hit", COUNTER_HITS},
                     [KILN_BYPASS] = {"bypass", COUNTER_BYPASSED}};
-    const struct built *built = job->built;
-    double seconds = clock_now() - start;
-    build_trace(job->settings,
+    const struct built *built = build->built;
+    double seconds = clock_now() - build->start;
+    build_trace(build->settings,
                 (struct trace_span){
-                    .name = job->plan->request->name,
-                    .start = start,
+                    .name = build->plan->request->name,
+                    .start = build->start,
                     .seconds = seconds,
-                    .outcome = job->error->code ? "failed" : outcomes[built->outcome].word,
+                    .outcome = build->error->code ? "failed" : outcomes[built->outcome].word,
                     .reason = built->outcome == KILN_HIT ? NULL : buffer_text(&built->reason)});
-    if (job->may_write && job->store.folder >= 0) {
+    if (can_write(build)) {
         struct counters amounts = {0};
         amounts.values[outcomes[built->outcome].counter] = 1;
         amounts.values[COUNTER_MICROSECONDS_SAVED] =
             (uint64_t)(build_seconds_saved(built, seconds) * 1e6);
         amounts.values[COUNTER_REMOTE_HITS] = built->is_remote;
-        counters_add(&job->store, &amounts);
+        counters_add(&build->store, &amounts);
     }
-    if (job->settings->log.level < KILN_LOG_INFO)
+    if (build->settings->log.level < KILN_LOG_INFO)
         return;
     const char *form = built->is_machine_code ? "loaded machine code" : "loaded the binary";
-    log_info(&job->settings->log, "%s: %.*s: %s%s (%.1f ms, key %.12s)",
-             outcomes[built->outcome].word, BYTES_FORMAT(job->plan->request->name),
+    log_info(&build->settings->log, "%s: %.*s: %s%s (%.1f ms, key %.12s)",
+             outcomes[built->outcome].word, BYTES_FORMAT(build->plan->request->name),
              built->outcome == KILN_HIT ? form : buffer_text(&built->reason),
              built->is_remote ? " from the team's remote store" : "", seconds * 1e3,
-             digest_name(&job->plan->items[0].key).text);
+             digest_name(&build->plan->items[0].key).text);
 }
 
-static void note_origin(const struct job *job)
+/* A link looks up the types of kernel parameters in the sources that its inputs came from. */
+static void note_origin(const struct build_state *build)
 {
-    if (job->plan->request->step == STEP_LINK)
-        buffer_add(&job->built->origin, objects_of(job));
-    else if (!job->plan->request->is_il)
-        parameter_types_write_origin(job->plan, &job->built->origin);
+    if (build->plan->request->step != STEP_LINK) {
+        if (!build->plan->request->is_il)
+            parameter_types_write_origin(build->plan, &build->built->origin);
+    } else if (build->given && build->given->objects.size) {
+        buffer_add(&build->built->origin, build->given->objects);
+    }
+}
+
+/* Every build ends here, whatever its outcome. */
+static cl_int end_build(struct build_state *build)
+{
+    const struct built *built = build->built;
+    lock_release(&build->lock);
+    if (built->outcome != KILN_HIT && !build->error->code && can_write(build))
+        history_record(build->plan, &build->store, built->outcome, buffer_bytes(&built->reason));
+    if (!request_is_executable(build->plan->request) && !given_is_foreign(build->given))
+        note_origin(build);
+    report(build);
+    store_close(&build->store);
+    return build->error->code;
+}
+
+static cl_int end_with_hit(struct build_state *build)
+{
+    for (size_t i = 0; i < build->hit.count && build->hit.access == HIT_MAINTAIN; i++)
+        if (!build->plan->items[i].repeats)
+            schedule_after_hit(build, i);
+    hit_free(&build->hit);
+    return end_build(build);
+}
+
+/* Compiles without the cache. A NULL `reason` keeps the one that is set. */
+static cl_int end_with_bypass(struct build_state *build, const char *reason)
+{
+    if (reason)
+        set_reason(build, reason);
+    build->built->outcome = KILN_BYPASS;
+    compile(build);
+    return end_build(build);
 }
 
 cl_int build_run(const struct plan *plan, const struct given_handles *given, struct built *built,
                  struct error *error)
 {
-    double start = clock_now();
     const struct settings *settings = plan->backend->settings;
-    struct job job = {
-        plan, settings, given, built, error, {.folder = -1}, settings_allow_writing(settings),
-        NULL};
-    const char *obstacle = reason_to_bypass(&job);
-    bool is_open = settings->cache != KILN_CACHE_OFF && open_store(&job);
-    bool is_hit = !obstacle && settings->cache != KILN_CACHE_REFRESH &&
-                  (look(&job) || look_in_readonly_folders(&job));
-    if (!is_hit && !obstacle && !is_open)
-        is_hit = sharing_fetch(plan, &job.store, HIT_READ_ONLY, built);
-    if (!is_hit && (obstacle || !is_open))
-        bypass(&job, obstacle);
-    else if (!is_hit)
-        compile_in_turn(&job);
+    struct build_state build = {plan,
+                                settings,
+                                given,
+                                built,
+                                error,
+                                .start = clock_now(),
+                                .may_write = settings_allow_writing(settings),
+                                .store.folder = -1,
+                                .lock.file = -1};
+    if (settings->cache == KILN_CACHE_OFF)
+        return end_with_bypass(&build, "the cache is off");
+    bool has_store = open_store(&build);
 
-    if (built->outcome != KILN_HIT && !error->code && job.may_write && job.store.folder >= 0)
-        history_record(plan, &job.store, built);
-    if (!request_is_executable(plan->request) && !given_is_foreign(given))
-        note_origin(&job);
-    account(&job, start);
-    store_close(&job.store);
-    return error->code;
+    /* The key is the plan's. It is of use only if it covers all that decides the code. */
+    if (plan->driver_bypass_reason.size)
+        return end_with_bypass(&build, plan->driver_bypass_reason.data);
+    if (plan_bypass_reason(plan))
+        return end_with_bypass(&build, plan_bypass_reason(plan));
+
+    /* Look up. Without a folder of our own, there is nothing to lock or to store in. */
+    if (look_in_own_folder(&build) || look_in_readonly_folders(&build))
+        return end_with_hit(&build);
+    if (!has_store)
+        return look_in_remote_store(&build) ? end_with_hit(&build) : end_with_bypass(&build, NULL);
+
+    /* Lock, and look again, because the lock's last holder may have stored the entry. */
+    if (build.may_write) {
+        lock_take(&build.lock, &build.store, LOCK_COMPILE, &plan->items[0].key,
+                  settings->lock_wait);
+        if (look_in_own_folder(&build))
+            return end_with_hit(&build);
+    }
+    if (look_in_remote_store(&build))
+        return end_with_hit(&build);
+
+    /* Compile. */
+    begin_miss(&build);
+    const char *mismatch = compile(&build);
+    if (error->code || !build.may_write)
+        return end_build(&build);
+
+    /* Store, and schedule the rest. */
+    if (mismatch)
+        buffer_format(&built->reason, "; not stored: %s", mismatch);
+    else
+        store_and_schedule(&build);
+    return end_build(&build);
 }
 
 void build_free(const cl_icd_dispatch *cl, struct built *built)
 {
-    handoff_settle(&built->handoffs, HANDOFF_AS_SET, NULL);
+    handoff_complete(&built->handoffs, HANDOFF_AS_SET, NULL);
     if (built->program)
         cl->clReleaseProgram(built->program);
     buffer_free(&built->reason);

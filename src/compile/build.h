@@ -1,4 +1,5 @@
-/* The cached build on raw handles, which the library and the layer share. Thread-safe. */
+/* Building a program through the cache. The library and the layer both use this, so it works on
+ * OpenCL's own handles. Thread-safe. */
 #ifndef COMPILE_BUILD_H
 #define COMPILE_BUILD_H
 
@@ -12,10 +13,10 @@
 cl_int build_run(const struct plan *plan, const struct given_handles *given, struct built *built,
                  struct error *error);
 
-/* Settles the handoffs and releases the program. */
+/* Completes the handoffs and releases the program. */
 void build_free(const cl_icd_dispatch *cl, struct built *built);
 
-/* For a build that took `spent` seconds. */
+/* The compile time that a hit saved, given that it took `spent` seconds. Zero for other builds. */
 double build_seconds_saved(const struct built *built, double spent);
 
 /* Puts a build on the calling thread's track, if there is a trace. */

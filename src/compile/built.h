@@ -11,19 +11,20 @@ struct built {
     cl_program program; /* may be set after a failure too */
     kiln_outcome outcome;
     struct buffer reason;     /* for a miss or a bypass */
-    struct buffer logs;       /* fields, whose tags are the targets' places */
+    struct buffer logs;       /* fields, whose tags are the targets' indexes */
     struct buffer signatures; /* signature.h */
-    /* Of an object or library that was loaded, as a link's inputs (request.h). PoCL 3.1 does not
-     * give these back. */
+    /* For an object or a library that was a hit: its binaries, in the form of a link's inputs
+     * (request.h). They are kept because PoCL 3.1 cannot export them again. */
     struct buffer binaries;
     struct buffer origin; /* of an object or a library (parameter_types.h) */
-    /* If asked for beforehand, a hit's CL_PROGRAM_BINARIES: zstd frames, tagged as the logs are. */
+    /* If the caller sets this before the build, a hit fills `binary_frames` with its
+     * CL_PROGRAM_BINARIES, as zstd frames that are tagged like the logs. */
     bool keeps_binary_frames;
     struct buffer binary_frames;
-    struct handoff *handoffs; /* handoff.h */
+    struct handoff *handoffs; /* the work that is left (finish/handoff.h) */
     double compile_seconds;   /* now, or when the entry was made */
     bool is_machine_code;
-    bool is_remote;    /* a hit that came from the team's store */
+    bool is_remote;    /* a hit that came from the remote store */
     bool matches_plan; /* the plan's keys are certain to describe this program */
 };
 

@@ -4,197 +4,176 @@
 #include "cache/format/fields.h"
 #include "cache/format/record.h"
 #include "cache/store/space.h"
-#include "compile/finish/handoff.h"
 #include "compile/native/compiler.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct found {
-    struct buffer file;
-    struct entry entry;
-    struct buffer binary; /* what the driver is given */
-};
-
-struct attempt {
+struct lookup {
     const struct plan *plan;
     const struct store *store;
     enum hit_access access;
     struct built *built;
-    struct found *found; /* one for each target */
+    struct hit_item *items; /* one for each target */
     size_t count;
     const struct buffer *files; /* may be NULL */
 };
 
-static void drop(const struct attempt *attempt, size_t place, const char *fault)
+static void drop(const struct lookup *lookup, size_t index, const char *fault)
 {
-    buffer_truncate(&attempt->built->reason, 0);
-    buffer_format(&attempt->built->reason, "the entry is %s", fault);
-    if (attempt->access == HIT_MAINTAIN)
-        space_remove(attempt->store, AREA_ENTRIES, &attempt->plan->items[place].key);
+    buffer_truncate(&lookup->built->reason, 0);
+    buffer_format(&lookup->built->reason, "the entry is %s", fault);
+    if (lookup->access == HIT_MAINTAIN)
+        space_remove(lookup->store, AREA_ENTRIES, &lookup->plan->items[index].key);
 }
 
-/* A broken binary can crash its driver, and no checksum sees one that was exported broken. */
-static bool awaits_proof(const struct attempt *attempt, size_t place)
+/* A binary that was exported broken has a good checksum, and can crash some drivers. On those, an
+ * entry is used only after the finisher has loaded it in another process. */
+static bool awaits_proof(const struct lookup *lookup, size_t index)
 {
-    return backend_driver(attempt->plan->backend)->needs_proof &&
-           !(attempt->found[place].entry.flags & ENTRY_PROVEN);
+    return backend_driver(lookup->plan->backend)->needs_proof &&
+           !(lookup->items[index].entry.flags & ENTRY_PROVEN);
 }
 
-static int read_file(const struct attempt *attempt, const struct digest *key, struct buffer *file)
+static int read_file(const struct lookup *lookup, const struct digest *key, struct buffer *file)
 {
-    for (size_t i = 0; attempt->files && i < attempt->count; i++) {
-        if (attempt->files[i].size && digest_equal(&attempt->plan->items[i].key, key)) {
-            buffer_add(file, buffer_bytes(&attempt->files[i]));
+    for (size_t i = 0; lookup->files && i < lookup->count; i++) {
+        if (lookup->files[i].size && digest_equal(&lookup->plan->items[i].key, key)) {
+            buffer_add(file, buffer_bytes(&lookup->files[i]));
             return file->failed ? ENOMEM : 0;
         }
     }
-    return store_read(attempt->store, AREA_ENTRIES, key, file);
+    return store_read(lookup->store, AREA_ENTRIES, key, file);
 }
 
-static bool read_entry(const struct attempt *attempt, size_t place)
+static bool read_entry(const struct lookup *lookup, size_t index)
 {
-    struct found *found = &attempt->found[place];
-    const struct digest *key = &attempt->plan->items[place].key;
-    int failure = read_file(attempt, key, &found->file);
+    struct hit_item *item = &lookup->items[index];
+    const struct digest *key = &lookup->plan->items[index].key;
+    int failure = read_file(lookup, key, &item->file);
     if (failure && !store_fault(failure)) {
-        if (failure != ENOENT && !attempt->built->reason.size)
-            buffer_format(&attempt->built->reason, "cannot read the entry: %s", strerror(failure));
+        if (failure != ENOENT && !lookup->built->reason.size)
+            buffer_format(&lookup->built->reason, "cannot read the entry: %s", strerror(failure));
         return false;
     }
-    const char *fault = failure ? store_fault(failure)
-                                : entry_decode(buffer_bytes(&found->file), key, &found->entry);
+    const char *fault =
+        failure ? store_fault(failure) : entry_decode(buffer_bytes(&item->file), key, &item->entry);
     if (fault)
-        drop(attempt, place, fault);
-    return !fault && !awaits_proof(attempt, place);
+        drop(lookup, index, fault);
+    return !fault && !awaits_proof(lookup, index);
 }
 
-enum form {
+enum hit_form {
     FORM_BINARY,
     FORM_MACHINE_CODE
 };
 
-static cl_int load(const struct attempt *attempt, enum form form)
+static cl_int load(const struct lookup *lookup, enum hit_form form)
 {
     bool machine_code = form == FORM_MACHINE_CODE;
     struct bytes binaries[MOST_TARGETS];
-    for (size_t i = 0; i < attempt->count; i++) {
-        struct found *found = &attempt->found[i];
-        buffer_truncate(&found->binary, 0);
-        if (!record_expand(&found->binary,
-                           machine_code ? found->entry.machine_code : found->entry.binary))
-            return found->binary.failed ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_BINARY;
-        binaries[i] = buffer_bytes(&found->binary);
+    for (size_t i = 0; i < lookup->count; i++) {
+        struct hit_item *item = &lookup->items[i];
+        buffer_truncate(&item->binary, 0);
+        if (!record_expand(&item->binary,
+                           machine_code ? item->entry.machine_code : item->entry.binary))
+            return item->binary.failed ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_BINARY;
+        binaries[i] = buffer_bytes(&item->binary);
     }
     struct error ignored = {0};
-    attempt->built->program =
-        compiler_load(attempt->plan->backend, attempt->plan->request, binaries, &ignored);
-    attempt->built->is_machine_code = machine_code && attempt->built->program;
+    lookup->built->program =
+        compiler_load(lookup->plan->backend, lookup->plan->request, binaries, &ignored);
+    lookup->built->is_machine_code = machine_code && lookup->built->program;
     cl_int status = ignored.code;
     error_clear(&ignored);
     return status;
 }
 
-static void forget_machine_code(const struct attempt *attempt)
+static void forget_machine_code(const struct lookup *lookup)
 {
-    log_info(&attempt->plan->backend->settings->log, "%.*s: the driver refused the cached cubin",
-             BYTES_FORMAT(attempt->plan->request->name));
-    for (size_t i = 0; i < attempt->count && attempt->access == HIT_MAINTAIN; i++) {
-        struct entry entry = attempt->found[i].entry;
+    log_info(&lookup->plan->backend->settings->log, "%.*s: the driver refused the cached cubin",
+             BYTES_FORMAT(lookup->plan->request->name));
+    for (size_t i = 0; i < lookup->count && lookup->access == HIT_MAINTAIN; i++) {
+        struct entry entry = lookup->items[i].entry;
         entry.machine_code = bytes_of("");
         struct buffer file = {0};
         struct error ignored = {0};
         if (entry_encode(&entry, &file))
-            space_put(attempt->store, AREA_ENTRIES, &attempt->plan->items[i].key,
-                      buffer_bytes(&file), &ignored);
+            space_put(lookup->store, AREA_ENTRIES, &lookup->plan->items[i].key, buffer_bytes(&file),
+                      &ignored);
         error_clear(&ignored);
         buffer_free(&file);
     }
 }
 
-static bool load_best_form(const struct attempt *attempt)
+/* Tries the machine code and then the binary. Entries that the driver refuses are removed, unless
+ * it was only short of memory. */
+static bool load_best_form(const struct lookup *lookup)
 {
-    bool machine_code = attempt->plan->backend->settings->machine_code;
-    for (size_t i = 0; i < attempt->count; i++)
-        machine_code &= attempt->found[i].entry.machine_code.size > 0;
-    cl_int first = load(attempt, machine_code ? FORM_MACHINE_CODE : FORM_BINARY);
-    cl_int last = first && machine_code ? load(attempt, FORM_BINARY) : first;
+    bool machine_code = lookup->plan->backend->settings->machine_code;
+    for (size_t i = 0; i < lookup->count; i++)
+        machine_code &= lookup->items[i].entry.machine_code.size > 0;
+    cl_int first = load(lookup, machine_code ? FORM_MACHINE_CODE : FORM_BINARY);
+    cl_int last = first && machine_code ? load(lookup, FORM_BINARY) : first;
     if (first && !last && !compiler_ran_short(first))
-        forget_machine_code(attempt);
+        forget_machine_code(lookup);
     if (!last || compiler_ran_short(last))
         return !last;
-    for (size_t i = 0; i < attempt->count; i++)
-        drop(attempt, i, "refused by the driver");
+    for (size_t i = 0; i < lookup->count; i++)
+        drop(lookup, i, "refused by the driver");
     return false;
 }
 
-static void maintain(const struct attempt *attempt, size_t place)
+/* Gives `built` what the compile that made the entries gave. */
+static void fill_result(const struct lookup *lookup)
 {
-    const struct found *found = &attempt->found[place];
-    const struct digest *key = &attempt->plan->items[place].key;
-    struct handoff **handoffs = &attempt->built->handoffs;
-    struct buffer why = {0};
-    store_touch(attempt->store, AREA_ENTRIES, key);
-    store_touch(attempt->store, AREA_HISTORY, key);
-    if (plan_wanted_flags(attempt->plan) & ~found->entry.flags) {
-        if (!handoff_has_failed(attempt->store, key, &why))
-            handoff_leave(handoffs, attempt->plan, attempt->store, &found->entry);
-    } else {
-        handoff_offer(handoffs, attempt->plan, attempt->store, key);
-        /* Under another spelling, the finisher's build would not find what launches add. */
-        struct digest spelling = request_spelling(attempt->plan->request);
-        if (bytes_equal(found->entry.spelling, digest_bytes(&spelling)))
-            handoff_watch(handoffs, attempt->plan, key, buffer_bytes(&found->binary));
-    }
-    buffer_free(&why);
-}
-
-static void replay(const struct attempt *attempt)
-{
-    struct built *built = attempt->built;
+    struct built *built = lookup->built;
     built->outcome = KILN_HIT;
     built->matches_plan = true;
-    built->compile_seconds = (double)attempt->found[0].entry.compile_microseconds * 1e-6;
+    built->compile_seconds = (double)lookup->items[0].entry.compile_microseconds * 1e-6;
     buffer_truncate(&built->reason, 0);
-    buffer_add(&built->signatures, attempt->found[0].entry.signatures);
-    for (size_t i = 0; i < attempt->count; i++) {
-        fields_add(&built->logs, (uint32_t)i, attempt->found[i].entry.log);
+    buffer_add(&built->signatures, lookup->items[0].entry.signatures);
+    for (size_t i = 0; i < lookup->count; i++) {
+        fields_add(&built->logs, (uint32_t)i, lookup->items[i].entry.log);
         if (built->keeps_binary_frames)
-            fields_add(&built->binary_frames, (uint32_t)i, attempt->found[i].entry.binary);
-        else if (!request_is_executable(attempt->plan->request))
-            request_add_input(&built->binaries,
-                              &attempt->plan->backend->targets[i]->identity_digest,
-                              buffer_bytes(&attempt->found[i].binary));
-        if (attempt->access == HIT_MAINTAIN && !attempt->plan->items[i].repeats)
-            maintain(attempt, i);
+            fields_add(&built->binary_frames, (uint32_t)i, lookup->items[i].entry.binary);
+        else if (!request_is_executable(lookup->plan->request))
+            request_add_input(&built->binaries, &lookup->plan->backend->targets[i]->identity_digest,
+                              buffer_bytes(&lookup->items[i].binary));
+        if (lookup->access == HIT_MAINTAIN && !lookup->plan->items[i].repeats) {
+            store_touch(lookup->store, AREA_ENTRIES, &lookup->plan->items[i].key);
+            store_touch(lookup->store, AREA_HISTORY, &lookup->plan->items[i].key);
+        }
     }
 }
 
-bool hit_try(const struct plan *plan, const struct store *store, enum hit_access access,
-             struct built *built)
-{
-    return hit_try_with(plan, store, access, NULL, built);
-}
-
-bool hit_try_with(const struct plan *plan, const struct store *store, enum hit_access access,
-                  const struct buffer *files, struct built *built)
+bool hit_load(struct hit *hit, const struct plan *plan, const struct store *store,
+              enum hit_access access, const struct buffer *files, struct built *built)
 {
     size_t count = plan->backend->target_count;
-    struct attempt attempt = {plan,  store, access, built, calloc(count, sizeof *attempt.found),
-                              count, files};
-    if (!attempt.found)
+    struct hit_item *items = calloc(count, sizeof *items);
+    if (!items)
         return false;
+    *hit = (struct hit){items, count, access};
+    struct lookup lookup = {plan, store, access, built, items, count, files};
     bool good = true;
     for (size_t i = 0; i < count && good; i++)
-        good = read_entry(&attempt, i);
-    good = good && load_best_form(&attempt);
+        good = read_entry(&lookup, i);
+    good = good && load_best_form(&lookup);
     if (good)
-        replay(&attempt);
-    for (size_t i = 0; i < count; i++) {
-        buffer_free(&attempt.found[i].file);
-        buffer_free(&attempt.found[i].binary);
-    }
-    free(attempt.found);
+        fill_result(&lookup);
+    else
+        hit_free(hit);
     return good;
+}
+
+void hit_free(struct hit *hit)
+{
+    for (size_t i = 0; i < hit->count; i++) {
+        buffer_free(&hit->items[i].file);
+        buffer_free(&hit->items[i].binary);
+    }
+    free(hit->items);
+    *hit = (struct hit){0};
 }

@@ -15,8 +15,8 @@ static int usage(void)
     return 2;
 }
 
-/* Its settings come on standard input, from a library of the same build. */
-static int be_uploader(void)
+/* The uploader's settings come on standard input, from a library of the same build. */
+static int run_uploader(void)
 {
     static struct settings settings;
     struct stat input;
@@ -40,7 +40,7 @@ int main(int count, char **words)
         _exit((int)step_run(words[2], words[3])); /* drivers can crash or dawdle at exit */
 
     if (count == 4 && strcmp(words[3], "courier") == 0)
-        return be_uploader();
+        return run_uploader();
 
     struct digest key;
     if (count < 3 || count > 5 || (count > 3 && !digest_parse(bytes_of(words[3]), &key)) ||

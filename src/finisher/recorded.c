@@ -23,25 +23,25 @@ void recorded_enter_folder(const struct recipe *recipe, const char *fallback)
     free(folder);
 }
 
-bool recorded_find_device(struct bytes manifest, likeness_function *rate, struct target *best)
+bool recorded_find_device(struct bytes manifest, device_score_function *rate, struct target *best)
 {
     struct buffer devices = {0};
     loader_list_devices(&devices);
-    int best_likeness = 0;
+    int best_score = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&devices, cl_device_id); i++) {
         struct target target;
         struct error ignored = {0};
-        int likeness = 0;
+        int score = 0;
         if (!target_describe(&target, &loader_dispatch, BUFFER_ITEMS(&devices, cl_device_id)[i],
                              &ignored))
-            likeness = rate(&target, manifest);
-        target_free(likeness > best_likeness ? best : &target);
-        if (likeness > best_likeness) {
+            score = rate(&target, manifest);
+        target_free(score > best_score ? best : &target);
+        if (score > best_score) {
             *best = target;
-            best_likeness = likeness;
+            best_score = score;
         }
         error_clear(&ignored);
     }
     buffer_free(&devices);
-    return best_likeness > 0;
+    return best_score > 0;
 }

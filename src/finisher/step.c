@@ -19,10 +19,10 @@
 #include <string.h>
 #include <unistd.h>
 
-struct step {
+struct finisher_step {
     int scratch;
-    bool plainly;
-    bool is_put_off; /* the error is the surroundings' */
+    bool plainly;      /* export no machine code, and start from an empty driver cache */
+    bool is_postponed; /* the error is the machine's, and not the build's */
     bool wants_machine_code;
     char driver_cache[PATH_MAX]; /* if it was emptied */
     struct buffer recipe_file, entry_file;
@@ -38,14 +38,14 @@ struct step {
     struct error error;
 };
 
-static void read_entry(struct step *step, const char *name)
+static void read_entry(struct finisher_step *step, const char *name)
 {
     if (file_read_regular(step->scratch, name, RECORD_SIZE_LIMIT, &step->entry_file) ||
         entry_decode(buffer_bytes(&step->entry_file), &step->key, &step->entry))
         step->entry = (struct entry){0};
 }
 
-static bool read_scratch(struct step *step, const char *entry_name)
+static bool read_scratch(struct finisher_step *step, const char *entry_name)
 {
     if (file_read_regular(step->scratch, SCRATCH_RECIPE, RECORD_SIZE_LIMIT, &step->recipe_file) ||
         recipe_decode(buffer_bytes(&step->recipe_file), &step->recipe) ||
@@ -58,14 +58,15 @@ static bool read_scratch(struct step *step, const char *entry_name)
     return true;
 }
 
-static void empty_driver_cache(struct step *step, const char *scratch)
+static void empty_driver_cache(struct finisher_step *step, const char *scratch)
 {
     snprintf(step->driver_cache, sizeof step->driver_cache, "%s/driver-XXXXXX", scratch);
     if (mkdtemp(step->driver_cache))
         variables_move_caches(step->driver_cache);
 }
 
-/* The device, or else one like it whose compiler or chip is no longer the recipe's. */
+/* Prefers the recipe's exact device. One whose compiler or chip has changed comes second, so that
+ * the recipe is reported as outdated, and not as lacking its device. */
 static int rate_by_identity(const struct target *target, struct bytes manifest)
 {
     struct digest identity = manifest_identity(manifest);
@@ -74,7 +75,7 @@ static int rate_by_identity(const struct target *target, struct bytes manifest)
                : 0;
 }
 
-static cl_int open_backend(struct step *step)
+static cl_int open_backend(struct finisher_step *step)
 {
     cl_int status = CL_SUCCESS;
     if (step->backend.context)
@@ -83,11 +84,11 @@ static cl_int open_backend(struct step *step)
     step->backend = (struct backend){
         &loader_dispatch, clCreateContext(NULL, 1, &step->target.device, NULL, NULL, &status),
         step->targets, 1, &step->settings};
-    step->is_put_off = status != CL_SUCCESS;
+    step->is_postponed = status != CL_SUCCESS;
     return error_check(&step->error, status, "clCreateContext");
 }
 
-static enum step_result build_again(struct step *step, struct buffer *binary)
+static enum step_result build_again(struct finisher_step *step, struct buffer *binary)
 {
     struct plan plan = {0};
     struct buffer logs = {0};
@@ -109,12 +110,13 @@ static enum step_result build_again(struct step *step, struct buffer *binary)
     return is_current ? STEP_DONE : STEP_OUTDATED;
 }
 
-static enum step_result get_binary(struct step *step, struct buffer *binary)
+/* Takes the binary that the build stored if that will do, and otherwise compiles again. */
+static enum step_result get_binary(struct finisher_step *step, struct buffer *binary)
 {
     bool is_finished = step->entry.binary.size && !(step->recipe.wanted & ~step->entry.flags);
     bool can_grow = step->target.driver->exports_late && request_is_executable(&step->request);
     if (is_finished && !can_grow)
-        return STEP_POINTLESS;
+        return STEP_NOT_NEEDED;
     struct buffer stored = {0};
     if (record_expand(&stored, step->entry.binary) && !can_grow && !step->plainly) {
         *binary = stored;
@@ -122,12 +124,13 @@ static enum step_result get_binary(struct step *step, struct buffer *binary)
     }
     enum step_result result = build_again(step, binary);
     if (result == STEP_DONE && is_finished && binary->size <= stored.size)
-        result = STEP_POINTLESS;
+        result = STEP_NOT_NEEDED;
     buffer_free(&stored);
     return result;
 }
 
-static void write_candidate(struct step *step, struct bytes binary, struct bytes machine_code)
+static void write_candidate(struct finisher_step *step, struct bytes binary,
+                            struct bytes machine_code)
 {
     struct buffer binary_frame = {0}, code_frame = {0}, file = {0};
     bool compressed =
@@ -144,7 +147,7 @@ static void write_candidate(struct step *step, struct bytes binary, struct bytes
         failure = file_replace(
             (struct replacement){step->scratch, SCRATCH_CANDIDATE, SCRATCH_CANDIDATE, 0},
             buffer_bytes(&file));
-    step->is_put_off = failure != 0;
+    step->is_postponed = failure != 0;
     if (failure)
         error_set(&step->error, KILN_CACHE_ERROR, "cannot write the entry: %s", strerror(failure));
     buffer_free(&binary_frame);
@@ -152,7 +155,7 @@ static void write_candidate(struct step *step, struct bytes binary, struct bytes
     buffer_free(&file);
 }
 
-static void make_machine_code(struct step *step, struct bytes binary, struct buffer *code)
+static void make_machine_code(struct finisher_step *step, struct bytes binary, struct buffer *code)
 {
     const struct driver *driver = step->target.driver;
     if (open_backend(step) || !compiler_load(&step->backend, &step->request, &binary, &step->error))
@@ -162,7 +165,7 @@ static void make_machine_code(struct step *step, struct bytes binary, struct buf
         error_set(&step->error, KILN_CACHE_ERROR, "the driver left no machine code");
 }
 
-static enum step_result export_candidate(struct step *step)
+static enum step_result export_candidate(struct finisher_step *step)
 {
     struct buffer binary = {0}, machine_code = {0};
     enum step_result result = get_binary(step, &binary);
@@ -175,7 +178,7 @@ static enum step_result export_candidate(struct step *step)
     return step->error.code ? STEP_FAILED : result;
 }
 
-static void compare_kernels(struct step *step, cl_program program)
+static void compare_kernels(struct finisher_step *step, cl_program program)
 {
     size_t count = 0, listed = 0;
     struct bytes rest = step->entry.signatures, kernel;
@@ -189,8 +192,8 @@ static void compare_kernels(struct step *step, cl_program program)
         error_set(&step->error, CL_INVALID_BINARY, "it has %zu kernels, not %zu", listed, count);
 }
 
-/* Loads what a hit would, which must have just the kernels of the source. */
-static enum step_result trial(struct step *step)
+/* Loads the candidate as a hit would, and checks that it has exactly the source's kernels. */
+static enum step_result trial(struct finisher_step *step)
 {
     struct buffer binary = {0};
     const struct entry *entry = &step->entry;
@@ -208,7 +211,7 @@ static enum step_result trial(struct step *step)
 
 /* Machine code is made on an empty driver cache and loads without that, so its trial needs no new
  * process. NVIDIA's driver opens contexts one at a time, which limits parallel builds. */
-static enum step_result export_and_maybe_try(struct step *step)
+static enum step_result export_and_maybe_try(struct finisher_step *step)
 {
     enum step_result result = export_candidate(step);
     if (result != STEP_DONE || !step->wants_machine_code)
@@ -218,12 +221,12 @@ static enum step_result export_and_maybe_try(struct step *step)
     return trial(step) == STEP_DONE ? STEP_PROVEN : STEP_FAILED;
 }
 
-static void complain(struct step *step)
+static void write_reason(struct finisher_step *step)
 {
     struct buffer text = {0};
     buffer_format(&text, "%s (%s)", error_text(&step->error),
                   error_code_words(step->error.code).text);
-    file_replace((struct replacement){step->scratch, SCRATCH_COMPLAINT, SCRATCH_COMPLAINT, 0},
+    file_replace((struct replacement){step->scratch, SCRATCH_REASON, SCRATCH_REASON, 0},
                  buffer_bytes(&text));
     buffer_free(&text);
 }
@@ -232,19 +235,20 @@ enum step_result step_run(const char *name, const char *scratch)
 {
     os_set_process_name("kiln-step");
     /* The process ends with the step, and takes the driver's objects with it. */
-    static struct step step;
+    static struct finisher_step step;
     bool is_trial = strcmp(name, "trial") == 0;
     step.plainly = strcmp(name, "export-plainly") == 0;
     step.scratch = open(scratch, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (!read_scratch(&step, is_trial ? SCRATCH_CANDIDATE : SCRATCH_ENTRY))
-        return STEP_POINTLESS;
+        return STEP_NOT_NEEDED;
     recorded_enter_folder(&step.recipe, scratch);
-    /* For headers in memory. The program's may be gone, and this one is cleared after a crash. */
+    /* Headers in memory are written to TMPDIR. The program's may be gone, and the task removes the
+     * scratch folder even after a crash. */
     setenv("TMPDIR", scratch, 1);
     step.wants_machine_code = step.recipe.wanted & ENTRY_MACHINE_CODE_TRIED && !step.plainly;
     if (is_trial || step.plainly || step.wants_machine_code)
         empty_driver_cache(&step, scratch);
-    enum step_result result = STEP_PUT_OFF;
+    enum step_result result = STEP_POSTPONED;
     if (!recorded_find_device(step.draft.manifest, rate_by_identity, &step.target))
         error_set(&step.error, CL_DEVICE_NOT_FOUND, "it does not see the device");
     else if (!target_has_compiler_of(&step.target, step.draft.manifest))
@@ -252,6 +256,6 @@ enum step_result step_run(const char *name, const char *scratch)
     else
         result = is_trial ? trial(&step) : export_and_maybe_try(&step);
     if (step.error.code)
-        complain(&step);
-    return step.is_put_off || compiler_ran_short(step.error.code) ? STEP_PUT_OFF : result;
+        write_reason(&step);
+    return step.is_postponed || compiler_ran_short(step.error.code) ? STEP_POSTPONED : result;
 }

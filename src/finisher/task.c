@@ -5,6 +5,7 @@
 #include "cache/format/entry.h"
 #include "cache/format/recipe.h"
 #include "cache/format/record.h"
+#include "cache/store/entry_state.h"
 #include "cache/store/lock.h"
 #include "cache/store/space.h"
 #include "driver/variables.h"
@@ -17,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A step that takes longer than this is taken to hang. */
+/* Seconds. A step that takes longer is taken to hang. */
 #define LONGEST_STEP 3600
 
 struct task {
@@ -27,7 +28,7 @@ struct task {
     struct recipe recipe;
     char scratch_path[PATH_MAX];
     int scratch;
-    struct buffer complaint;
+    struct buffer reason; /* why the last step failed */
 };
 
 static volatile sig_atomic_t running_step, ending_signal;
@@ -47,7 +48,8 @@ static void handle_signals(void (*handler)(int))
         sigaction(numbers[i], &(struct sigaction){.sa_handler = handler}, NULL);
 }
 
-/* The step must meet the drivers that the program met, not those of whoever started us. */
+/* The step must load the drivers that the program had, and not those of whoever started the
+ * finisher. */
 static void adopt_environment(struct bytes recorded)
 {
     char **inherited = environ;
@@ -65,12 +67,13 @@ static void adopt_environment(struct bytes recorded)
     setenv("KILN_CACHE", "off", 1);
 }
 
+/* Runs a step in a new process, and puts the cause of any failure in the task's `reason`. */
 static enum step_result run_step(struct task *task, const char *name)
 {
-    unlinkat(task->scratch, SCRATCH_COMPLAINT, 0);
-    buffer_truncate(&task->complaint, 0);
+    unlinkat(task->scratch, SCRATCH_REASON, 0);
+    buffer_truncate(&task->reason, 0);
     if (ending_signal)
-        return STEP_PUT_OFF;
+        return STEP_POSTPONED;
     pid_t child = running_step = fork();
     if (child == 0) {
         os_signal_when_parent_ends(SIGKILL);
@@ -83,19 +86,20 @@ static enum step_result run_step(struct task *task, const char *name)
     bool ran = child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
     running_step = 0;
     if (!ran) {
-        buffer_format(&task->complaint, "cannot start a process: %s", strerror(errno));
-        return STEP_PUT_OFF;
+        buffer_format(&task->reason, "cannot start a process: %s", strerror(errno));
+        return STEP_POSTPONED;
     }
     int code = WIFEXITED(status) ? WEXITSTATUS(status) : STEP_FAILED;
     if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM))
-        code = STEP_PUT_OFF;
-    if (code == STEP_DONE || code == STEP_PROVEN || code == STEP_POINTLESS || code == STEP_OUTDATED)
+        code = STEP_POSTPONED;
+    if (code == STEP_DONE || code == STEP_PROVEN || code == STEP_NOT_NEEDED ||
+        code == STEP_OUTDATED)
         return (enum step_result)code;
-    buffer_format(&task->complaint, "the finisher's %s failed: ", name);
-    if (file_read_regular(task->scratch, SCRATCH_COMPLAINT, 4096, &task->complaint))
-        buffer_add_text(&task->complaint,
+    buffer_format(&task->reason, "the finisher's %s failed: ", name);
+    if (file_read_regular(task->scratch, SCRATCH_REASON, 4096, &task->reason))
+        buffer_add_text(&task->reason,
                         WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the driver gave up");
-    return code == STEP_PUT_OFF ? STEP_PUT_OFF : STEP_FAILED;
+    return code == STEP_POSTPONED ? STEP_POSTPONED : STEP_FAILED;
 }
 
 static enum step_result export_and_prove(struct task *task, const char *step_name)
@@ -113,10 +117,10 @@ static enum step_result publish(struct task *task)
     if (file_read_regular(task->scratch, SCRATCH_CANDIDATE, RECORD_SIZE_LIMIT, &candidate))
         error_set(&error, KILN_CACHE_ERROR, "its entry cannot be read back");
     /* A recipe that has gone was cleared or evicted, and its entry is no longer wanted. */
-    else if (store_age(&task->store, AREA_RECIPES, task->key) >= 0)
+    else if (entry_state(&task->store, task->key) == ENTRY_PENDING)
         space_put(&task->store, AREA_ENTRIES, task->key, buffer_bytes(&candidate), &error);
-    buffer_add_text(&task->complaint, error_text(&error));
-    enum step_result result = error.code ? STEP_PUT_OFF : STEP_DONE;
+    buffer_add_text(&task->reason, error_text(&error));
+    enum step_result result = error.code ? STEP_POSTPONED : STEP_DONE;
     error_clear(&error);
     buffer_free(&candidate);
     return result;
@@ -139,18 +143,14 @@ static int prepare_scratch(struct task *task, const struct buffer *entry)
     return failure || !entry->size ? failure : put_in_scratch(task, SCRATCH_ENTRY, entry);
 }
 
-static void record_failure(struct task *task, enum step_result result)
+static void record_result(struct task *task, enum step_result result)
 {
-    struct error ignored = {0};
-    struct buffer text = {0};
-    buffer_format(&text, "%s%s", result == STEP_PUT_OFF ? FAILURE_IS_PASSING : "",
-                  buffer_text(&task->complaint));
-    if (result == STEP_FAILED || result == STEP_PUT_OFF)
-        space_put(&task->store, AREA_FAILURES, task->key, buffer_bytes(&text), &ignored);
+    if (result == STEP_FAILED || result == STEP_POSTPONED)
+        entry_record_failure(&task->store, task->key,
+                             result == STEP_FAILED ? FAILURE_LASTING : FAILURE_TEMPORARY,
+                             buffer_text(&task->reason));
     else
-        space_remove(&task->store, AREA_FAILURES, task->key);
-    buffer_free(&text);
-    error_clear(&ignored);
+        entry_forget_failure(&task->store, task->key);
 }
 
 static enum step_result carry_out(struct task *task)
@@ -160,11 +160,11 @@ static enum step_result carry_out(struct task *task)
     store_read(&task->store, AREA_ENTRIES, task->key, &file);
     entry_decode(buffer_bytes(&file), task->key, &entry);
 
-    enum step_result result = STEP_PUT_OFF;
+    enum step_result result = STEP_POSTPONED;
     handle_signals(on_signal);
     int failure = prepare_scratch(task, &file);
     if (failure) {
-        buffer_format(&task->complaint, "cannot write to %s: %s", task->scratch_path,
+        buffer_format(&task->reason, "cannot write to %s: %s", task->scratch_path,
                       strerror(failure));
     } else {
         result = export_and_prove(task, "export");
@@ -184,7 +184,7 @@ static enum step_result carry_out(struct task *task)
     handle_signals(SIG_DFL);
     if (ending_signal)
         raise(ending_signal);
-    record_failure(task, result);
+    record_result(task, result);
     buffer_free(&file);
     return result;
 }
@@ -201,24 +201,24 @@ static bool run_once(const struct store *store, const struct digest *key, enum s
         *result = carry_out(&task);
         replaced = !store_read(store, AREA_RECIPES, key, &now) &&
                    !bytes_equal(buffer_bytes(&now), buffer_bytes(&task.file)) &&
-                   store_age(store, AREA_ENTRIES, key) < 0 &&
-                   store_age(store, AREA_FAILURES, key) < 0;
+                   !store_has(store, AREA_ENTRIES, key) && !store_has(store, AREA_FAILURES, key);
     }
     buffer_free(&now);
     buffer_free(&task.file);
-    buffer_free(&task.complaint);
+    buffer_free(&task.reason);
     return replaced;
 }
 
-/* Publishing is atomic, so two finishers at one recipe only waste time. */
-int task_run(const struct store *store, const struct digest *key, double patience)
+/* The task goes on without the lock if need be: publishing is atomic, so two finishers that work on
+ * one recipe only waste time. */
+int task_run(const struct store *store, const struct digest *key, double lock_wait)
 {
     enum step_result result = STEP_DONE;
-    struct lock turn;
-    lock_take(&turn, store, LOCK_FINISH, key, patience);
+    struct lock lock;
+    lock_take(&lock, store, LOCK_FINISH, key, lock_wait);
     while (run_once(store, key, &result))
         continue;
     space_remove(store, AREA_RECIPES, key);
-    lock_release(&turn);
+    lock_release(&lock);
     return result == STEP_OUTDATED ? FINISHER_OUTDATED : 0;
 }

@@ -1,11 +1,12 @@
-/* The uploader: one for each user of a folder and each team, until the outbox is empty or the store
- * has failed. It keeps the leases of entries that are being made, and uploads them when they are
- * finished. While another machine has an entry's lease, it keeps the finisher off that entry, and
- * fetches the other's instead. It loads no driver. */
+/* The uploader: one for each user of a folder and each remote store, until the outbox is empty or
+ * the store has failed. It keeps the leases of entries that are being made, and uploads them when
+ * they are finished. While another machine has an entry's lease, it keeps the finisher off that
+ * entry, and fetches the other's instead. It loads no driver. */
 #include "finisher/finisher.h"
 
 #include "base/clock.h"
 #include "base/table.h"
+#include "cache/store/entry_state.h"
 #include "cache/store/lock.h"
 #include "cache/store/space.h"
 #include "remote/outbox.h"
@@ -20,30 +21,31 @@
 #define LONGEST_COMPILE 600 /* after which its program is taken to be stopped */
 #define PAUSE 0.02
 
-/* An entry that is not finished yet. */
-struct watched {
+/* An upload whose entry is being built or is pending. */
+struct unfinished_upload {
     UT_hash_handle hh;
     struct digest key;
-    double since, last_beat;
-    struct lock deferral;
-    bool has_called_finisher, is_listed;
+    double since, last_update;
+    struct lock deferral; /* held while another machine has the lease */
+    bool has_started_finisher, is_listed;
 };
 
 struct uploader {
     const struct settings *settings;
     const struct store *store;
     struct session session;
-    struct watched *watched;
-    struct lock turn;
+    struct unfinished_upload *watched;
+    struct lock lock;
 };
 
-static bool take_turn(struct uploader *uploader)
+static bool take_lock(struct uploader *uploader)
 {
-    return lock_take(&uploader->turn, uploader->store, LOCK_UPLOADER, &uploader->session.remote_id,
+    return lock_take(&uploader->lock, uploader->store, LOCK_UPLOADER, &uploader->session.remote_id,
                      0) != LOCK_BUSY;
 }
 
-/* PoCL's binaries grow with the launches that they have code for. */
+/* An entry is better with more flags, or with a clearly larger binary, since PoCL's grow with the
+ * launches that they have code for. */
 static bool is_better(const struct entry *own, const struct entry *theirs)
 {
     return !(theirs->flags & ~own->flags) &&
@@ -88,6 +90,7 @@ static void deliver(struct session *session, const struct upload *upload, struct
     buffer_free(&their_file);
 }
 
+/* For an entry on which all work has ended: uploads it if it is proven, and ends its lease. */
 static void close_upload(struct uploader *uploader, const struct upload *upload)
 {
     struct buffer file = {0};
@@ -101,7 +104,7 @@ static void close_upload(struct uploader *uploader, const struct upload *upload)
     buffer_free(&file);
 }
 
-static void take_theirs(struct uploader *uploader, const struct digest *key)
+static void download(struct uploader *uploader, const struct digest *key)
 {
     struct buffer file = {0};
     struct entry entry;
@@ -113,7 +116,10 @@ static void take_theirs(struct uploader *uploader, const struct digest *key)
     buffer_free(&file);
 }
 
-static void beat(struct uploader *uploader, const struct upload *upload, struct watched *watched)
+/* Takes or renews the entry's lease. While another machine has it, the local finisher is kept off
+ * the entry, and afterwards that machine's is downloaded. */
+static void update_lease(struct uploader *uploader, const struct upload *upload,
+                         struct unfinished_upload *watched)
 {
     enum lease lease = remote_lease_take(&uploader->session, &upload->key);
     if (lease == LEASE_OURS)
@@ -125,20 +131,21 @@ static void beat(struct uploader *uploader, const struct upload *upload, struct 
             LOCK_TAKEN)
         lock_release(&watched->deferral);
     if (watched->deferral.file >= 0 && !defers) {
-        take_theirs(uploader, &upload->key);
+        download(uploader, &upload->key);
         lock_release(&watched->deferral);
     }
-    watched->last_beat = clock_now();
+    watched->last_update = clock_now();
 }
 
 /* Others may be waiting for this entry, so it is finished even if its program would have had that
  * done only at its end. Returns whether anything is still at work on it. */
-static bool watch(struct uploader *uploader, const struct upload *upload, bool has_recipe)
+static bool watch(struct uploader *uploader, const struct upload *upload, bool is_pending)
 {
-    struct watched *watched;
+    struct unfinished_upload *watched;
     HASH_FIND(hh, uploader->watched, &upload->key, sizeof upload->key, watched);
     if (!watched && (watched = calloc(1, sizeof *watched))) {
-        *watched = (struct watched){.key = upload->key, .since = clock_now(), .deferral.file = -1};
+        *watched = (struct unfinished_upload){
+            .key = upload->key, .since = clock_now(), .deferral.file = -1};
         HASH_ADD(hh, uploader->watched, key, sizeof watched->key, watched);
     }
     if (!watched || !TABLE_ADDED(watched)) {
@@ -146,23 +153,23 @@ static bool watch(struct uploader *uploader, const struct upload *upload, bool h
         return false;
     }
     watched->is_listed = true;
-    if (!has_recipe && clock_now() - watched->since > LONGEST_COMPILE)
+    if (!is_pending && clock_now() - watched->since > LONGEST_COMPILE)
         return false;
-    if (clock_now() - watched->last_beat >= HEARTBEAT)
-        beat(uploader, upload, watched);
+    if (clock_now() - watched->last_update >= HEARTBEAT)
+        update_lease(uploader, upload, watched);
     struct error ignored = {0};
-    if (has_recipe && !watched->has_called_finisher)
+    if (is_pending && !watched->has_started_finisher)
         launcher_start(uploader->store, uploader->settings, &ignored);
     error_clear(&ignored);
-    watched->has_called_finisher = has_recipe;
-    return !has_recipe || lock_is_held(uploader->store, LOCK_FINISHER, NULL) ||
+    watched->has_started_finisher = is_pending;
+    return !is_pending || lock_is_held(uploader->store, LOCK_FINISHER, NULL) ||
            lock_is_held(uploader->store, LOCK_FINISH, &upload->key) ||
-           store_age(uploader->store, AREA_RECIPES, &upload->key) < 0;
+           entry_state(uploader->store, &upload->key) != ENTRY_PENDING;
 }
 
 static void forget_unlisted(struct uploader *uploader)
 {
-    struct watched *watched, *next;
+    struct unfinished_upload *watched, *next;
     HASH_ITER (hh, uploader->watched, watched, next) {
         if (watched->is_listed) {
             watched->is_listed = false;
@@ -175,20 +182,19 @@ static void forget_unlisted(struct uploader *uploader)
     }
 }
 
-/* A build holds its turn until it has written its recipe, so they are looked at in that order.
- * Returns whether there is more to wait for. */
-static bool make_round(struct uploader *uploader)
+/* Goes through the outbox once. Returns whether there is more to wait for. */
+static bool process_outbox(struct uploader *uploader)
 {
     upload_list uploads = {0};
     outbox_list(&uploader->session, &uploads);
     bool waits = false;
     for (size_t i = 0; i < uploads.count && !session_write_error(&uploader->session); i++) {
         const struct upload *upload = &uploads.items[i];
-        lock_renew(&uploader->turn);
-        bool is_compiling = lock_is_held(uploader->store, LOCK_COMPILE, &upload->lock_key);
-        bool has_recipe = store_age(uploader->store, AREA_RECIPES, &upload->key) >= 0;
-        if (is_compiling || has_recipe)
-            waits |= watch(uploader, upload, has_recipe);
+        lock_renew(&uploader->lock);
+        enum entry_state state =
+            entry_state_in_build(uploader->store, &upload->key, &upload->lock_key);
+        if (state == ENTRY_BEING_BUILT || state == ENTRY_PENDING)
+            waits |= watch(uploader, upload, state == ENTRY_PENDING);
         else
             close_upload(uploader, upload);
     }
@@ -208,22 +214,22 @@ static size_t count_uploads(const struct uploader *uploader)
 
 static void serve(struct uploader *uploader)
 {
-    const int most_returns = 100;
-    for (int returns = 0; returns < most_returns; returns++) {
+    const int most_restarts = 100;
+    for (int restarts = 0; restarts < most_restarts; restarts++) {
         /* A long outbox takes long to read, so it is read less often. */
         double start = clock_now();
-        while (make_round(uploader) && !lock_is_lost(&uploader->turn)) {
+        while (process_outbox(uploader) && !lock_is_lost(&uploader->lock)) {
             double pause = PAUSE + (clock_now() - start) * 4;
             usleep((useconds_t)((pause < HEARTBEAT ? pause : HEARTBEAT) * 1e6));
             start = clock_now();
         }
         /* Whoever added an upload just now saw the lock held, and so started no other uploader. */
-        lock_release(&uploader->turn);
+        lock_release(&uploader->lock);
         if (session_write_error(&uploader->session) ||
-            count_uploads(uploader) <= HASH_COUNT(uploader->watched) || !take_turn(uploader))
+            count_uploads(uploader) <= HASH_COUNT(uploader->watched) || !take_lock(uploader))
             return;
     }
-    lock_release(&uploader->turn);
+    lock_release(&uploader->lock);
 }
 
 int uploader_in_background(const struct store *store, const struct settings *settings)
@@ -232,11 +238,11 @@ int uploader_in_background(const struct store *store, const struct settings *set
     uploader = (struct uploader){.settings = settings, .store = store};
     /* Taken before the fork, so that it is held by the time that the library's wait returns. */
     if (session_open(&uploader.session, settings, store) || !uploader.session.store ||
-        !take_turn(&uploader))
+        !take_lock(&uploader))
         return 0;
     pid_t child = fork();
     if (child < 0)
-        lock_release(&uploader.turn);
+        lock_release(&uploader.lock);
     if (child != 0)
         return child < 0;
     setsid();

@@ -13,8 +13,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The drivers are the caller's, but what changed the code is the recorded program's. */
-static void adopt_surroundings(const struct history_item *item, struct settings *settings)
+/* The build uses the caller's drivers, with the recorded program's variables, salt and folder. */
+static void adopt_settings(const struct history_item *item, struct settings *settings)
 {
     struct bytes rest = item->draft.manifest;
     for (struct bytes variable; fields_next_tagged(&rest, MANIFEST_VARIABLE, &variable);) {
@@ -38,7 +38,8 @@ static bool shares(const struct target *target, struct bytes manifest, enum mani
                        fields_find(manifest, tag));
 }
 
-/* The device of that name, or else, since upgrades rename devices, its platform's first. */
+/* Prefers the device of the recorded name. Upgrades rename devices, so any of the platform's will
+ * do. */
 static int rate_by_names(const struct target *target, struct bytes manifest)
 {
     return shares(target, manifest, MANIFEST_PLATFORM)
@@ -57,7 +58,7 @@ enum warming warm_run(const struct store *store, struct settings settings, const
     os_set_process_name("kiln-step");
     if (!history_read(store, key, &item))
         return WARMING_NOT_NEEDED;
-    adopt_surroundings(&item, &settings);
+    adopt_settings(&item, &settings);
     if (!recorded_find_device(item.draft.manifest, rate_by_names, &target))
         return WARMING_NO_DEVICE;
     struct backend backend = {&loader_dispatch,
@@ -66,9 +67,9 @@ enum warming warm_run(const struct store *store, struct settings settings, const
     enum warming result = backend.context ? WARMING_DOES_NOT_BUILD : WARMING_NO_DEVICE;
     if (backend.context && !plan_make(&plan, &backend, &item.request, &error) &&
         !build_run(&plan, NULL, &built, &error)) {
-        handoff_settle(&built.handoffs, HANDOFF_NOW, NULL);
-        result = store_age(store, AREA_ENTRIES, &plan.items[0].key) < 0 ? WARMING_NOT_STORED
-                                                                        : WARMING_BUILT;
+        handoff_complete(&built.handoffs, HANDOFF_NOW, NULL);
+        result =
+            store_has(store, AREA_ENTRIES, &plan.items[0].key) ? WARMING_BUILT : WARMING_NOT_STORED;
         result = built.outcome == KILN_HIT ? WARMING_NOT_NEEDED : result;
     }
     plan_free(&plan);

@@ -120,7 +120,7 @@ static cl_int start(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_co
 /* The layer goes on working, because the application's exit handlers may come after this one. */
 static void finish_at_exit(void)
 {
-    handoff_settle_all();
+    handoff_complete_all();
     recorder_write_at_exit();
 }
 
@@ -158,7 +158,7 @@ cl_int CL_API_CALL clDeinitLayer(void)
 {
     if (!is_started)
         return CL_INVALID_OPERATION;
-    handoff_settle_all();
+    handoff_complete_all();
     recorder_close();
     is_started = false;
     return CL_SUCCESS;

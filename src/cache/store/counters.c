@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "cache/store/lock.h"
-#include "cache/store/space.h"
 
 #include <endian.h>
 #include <unistd.h>
@@ -23,7 +22,7 @@ static bool read_file(int file, struct counters *counters)
     uint64_t values[LARGEST_FILE / sizeof(uint64_t) + 1] = {0};
     ssize_t size = pread(file, values, sizeof values, 0);
     bool is_own = size >= 0 && size <= LARGEST_FILE && (size_t)size % sizeof *values == 0 &&
-                  space_for(le64toh(values[COUNTER_SPACE])) == le64toh(values[COUNTER_SPACE]);
+                  le64toh(values[COUNTER_SPACE]) % STORE_BLOCK == 0;
     for (size_t i = 0; i < COUNTER_MICROSECONDS_SAVED; i++)
         is_own = is_own && le64toh(values[i]) < LARGEST_COUNT;
     for (size_t i = 0; i < COUNTER_COUNT; i++)

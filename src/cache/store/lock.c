@@ -14,21 +14,22 @@
 /* Seconds. A finisher has the lowest priority, so it may miss many heartbeats. */
 #define MARKER_LAPSES_AFTER 15
 
-static off_t place_of(enum lock_purpose purpose, const struct digest *key)
+/* The byte that stands for a lock. Other releases share the folder, so this must not change. */
+static off_t offset_of(enum lock_purpose purpose, const struct digest *key)
 {
-    uint64_t place = purpose == LOCK_FINISHER ? geteuid() : 0;
+    uint64_t offset = purpose == LOCK_FINISHER ? geteuid() : 0;
     for (size_t i = 0; key && i < 7; i++)
-        place = place << 8 | key->bytes[i];
+        offset = offset << 8 | key->bytes[i];
     if (purpose == LOCK_UPLOADER)
-        place ^= geteuid();
-    return (off_t)((uint64_t)purpose << 56 | place);
+        offset ^= geteuid();
+    return (off_t)((uint64_t)purpose << 56 | offset);
 }
 
 /* Polls, because the kernel's own wait has no time limit but a signal. */
-static enum lock_result await_byte(int file, off_t place, double seconds)
+static enum lock_result await_byte(int file, off_t offset, double seconds)
 {
     double start = clock_now();
-    for (int failure; (failure = os_lock_byte(file, place, OS_EXCLUSIVE));) {
+    for (int failure; (failure = os_lock_byte(file, offset, OS_EXCLUSIVE));) {
         if (failure != EAGAIN)
             return LOCK_UNAVAILABLE;
         if (clock_now() - start >= seconds)
@@ -65,7 +66,7 @@ static int create_marker(const struct lock *lock)
                   0600);
 }
 
-/* Of two that replace a lapsed marker at once, the first finds its lock lost. */
+/* If two processes replace a lapsed marker at once, the first finds later that its lock is lost. */
 static enum lock_result take_marker(struct lock *lock, const struct digest *key)
 {
     lock_release(lock);
@@ -92,11 +93,11 @@ int lock_open(const struct store *store)
 enum lock_result lock_take(struct lock *lock, const struct store *store, enum lock_purpose purpose,
                            const struct digest *key, double seconds)
 {
-    *lock = (struct lock){lock_open(store), place_of(purpose, key), .store = store};
+    *lock = (struct lock){lock_open(store), offset_of(purpose, key), .store = store};
     if (lock->file < 0)
         return LOCK_UNAVAILABLE;
     lock->mark = descriptor_mark(lock->file);
-    enum lock_result result = await_byte(lock->file, lock->place, seconds);
+    enum lock_result result = await_byte(lock->file, lock->offset, seconds);
     return result == LOCK_UNAVAILABLE && has_marker(purpose) ? take_marker(lock, key) : result;
 }
 
@@ -108,7 +109,7 @@ void lock_release(struct lock *lock)
     }
     /* Closing is not enough: a child forked meanwhile shares the open file. */
     if (!lock->is_marker)
-        os_lock_byte(lock->file, lock->place, OS_UNLOCKED);
+        os_lock_byte(lock->file, lock->offset, OS_UNLOCKED);
     else if (!lock_is_lost(lock))
         unlinkat(lock->store->folder, lock->marker.text, 0);
     close(lock->file);
@@ -136,7 +137,7 @@ bool lock_is_held(const struct store *store, enum lock_purpose purpose, const st
     if (file < 0)
         return false;
     bool is_locked;
-    bool has_locks = !os_test_byte(file, place_of(purpose, key), &is_locked);
+    bool has_locks = !os_test_byte(file, offset_of(purpose, key), &is_locked);
     close(file);
     return has_locks ? is_locked
                      : has_marker(purpose) && marker_is_fresh(store, marker_path(key).text);
@@ -144,12 +145,12 @@ bool lock_is_held(const struct store *store, enum lock_purpose purpose, const st
 
 void lock_hold(int file, const struct digest *key)
 {
-    os_lock_byte(file, place_of(LOCK_HOLD, key), OS_SHARED);
+    os_lock_byte(file, offset_of(LOCK_HOLD, key), OS_SHARED);
 }
 
 void lock_release_hold(int file, const struct digest *key)
 {
-    os_lock_byte(file, place_of(LOCK_HOLD, key), OS_UNLOCKED);
+    os_lock_byte(file, offset_of(LOCK_HOLD, key), OS_UNLOCKED);
 }
 
 enum lock_result lock_enter_file(int file, double seconds)

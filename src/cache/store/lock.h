@@ -4,9 +4,9 @@
  * behind. They belong to the open file and not to the process, so threads exclude each other too.
  * All of them only save work: whoever cannot have one goes on without it.
  *
- * On a file system without locks, LOCK_FINISHER and LOCK_UPLOADER have a stand-in, since each miss
- * would start a process otherwise: an empty marker file in tmp/, which lapses unless its holder
- * renews it. */
+ * On a file system without locks, LOCK_FINISHER and LOCK_UPLOADER fall back on an empty marker
+ * file in tmp/, which lapses unless its holder renews it. Otherwise each miss would start a
+ * process. */
 #ifndef CACHE_STORE_LOCK_H
 #define CACHE_STORE_LOCK_H
 
@@ -19,13 +19,13 @@ enum lock_purpose {
     LOCK_COMPILE,  /* compiling a key */
     LOCK_FINISH,   /* finishing a key */
     LOCK_HOLD,     /* shared: a program that has yet to launch its kernels holds its recipe back */
-    LOCK_UPLOADER, /* being this user's uploader; the key is the team's */
+    LOCK_UPLOADER, /* being this user's uploader; the key stands for the remote store */
     LOCK_ELSEWHERE /* the uploader holds a recipe back, because another machine is finishing it */
 };
 
 struct lock {
     int file; /* negative if nothing is held */
-    off_t place;
+    off_t offset;
     struct descriptor_mark mark;
     const struct store *store;
     bool is_marker;
@@ -55,7 +55,8 @@ bool lock_is_lost(const struct lock *lock);
 
 bool lock_is_held(const struct store *store, enum lock_purpose purpose, const struct digest *key);
 
-/* Many holds can share one descriptor from lock_open(), which the caller closes. */
+/* LOCK_HOLD is taken through a descriptor from lock_open(), which many holds can share and which
+ * the caller closes. */
 int lock_open(const struct store *store);
 void lock_hold(int file, const struct digest *key);
 void lock_release_hold(int file, const struct digest *key);

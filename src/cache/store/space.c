@@ -16,8 +16,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BLOCK UINT64_C(4096)
-
 /* Seconds to wait for the lock: enough for another writer to evict from a very large folder. */
 #define LONGEST_WAIT 5
 
@@ -26,7 +24,7 @@
 
 uint64_t space_for(uint64_t size)
 {
-    return (size + BLOCK - 1) / BLOCK * BLOCK;
+    return (size + STORE_BLOCK - 1) / STORE_BLOCK * STORE_BLOCK;
 }
 
 static uint64_t space_of_file(const struct store *store, enum store_area area,

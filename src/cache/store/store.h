@@ -35,6 +35,9 @@ enum store_area {
     AREA_COUNT
 };
 
+/* Disk space is counted in blocks of this many bytes. */
+#define STORE_BLOCK UINT64_C(4096)
+
 struct store {
     int folder; /* negative if it does not exist */
     const char *path;

@@ -1,2 +1,2 @@
 target_sources(kiln_compile PRIVATE
-    handoff.c history.c launcher.c)
+    growth.c handoff.c history.c hold.c launcher.c pending.c uploads.c)

@@ -1,65 +1,44 @@
-/* Leaving the slow part of a build to the finisher. */
+/* Keeping track of the work that builds leave, until their programs are done or the process exits.
+ */
 #include "compile/finish/handoff.h"
 
-#include "base/clock.h"
 #include "base/table.h"
-#include "cache/format/recipe.h"
-#include "cache/store/lock.h"
-#include "cache/store/space.h"
-#include "compile/finish/launcher.h"
-#include "compile/sharing.h"
-#include "driver/variables.h"
-#include "os/library.h"
+#include "cache/store/entry_state.h"
+#include "compile/finish/growth.h"
+#include "compile/finish/hold.h"
+#include "compile/finish/pending.h"
+#include "compile/finish/uploads.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define RETRY_FAILURES_AFTER (24 * 3600)
-#define RETRY_PASSING_FAILURES_AFTER 600
-
-/* One descriptor for all the holds on a folder, however many programs there are. */
-struct hold_file {
-    int file;
-    struct descriptor_mark mark;
-    size_t users;
-};
-
 struct handoff {
     struct handoff *sibling;     /* in the program's list */
-    struct handoff *prev, *next; /* in the process's */
-    bool is_listed;
-    pid_t process;
+    struct handoff *prev, *next; /* in the process's list, while it is open */
+    bool is_open;                /* nobody has begun to complete it */
+    pid_t process;               /* a forked child leaves its parent's handoffs alone */
     struct settings settings;
     struct digest key;
-    struct hold_file *hold;
-    struct buffer request, environment; /* for a recipe that is yet to be written */
 
-    /* Only while watching a hit. */
-    const struct driver *driver;
-    struct buffer note;
-    double loaded;
+    /* At most one of these is set. */
+    struct hold_file *hold;
+    struct growth_watch *growth;
 };
 
+/* Guards the process's list, and the holds. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct handoff *unsettled;
+static struct handoff *open_handoffs;
 static bool may_use_atexit = true;
 
-bool handoff_has_failed(const struct store *store, const struct digest *key, struct buffer *why)
+static void lock_list(void)
 {
-    double age = store_age(store, AREA_FAILURES, key);
-    return age >= 0 && age < RETRY_FAILURES_AFTER && !store_read(store, AREA_FAILURES, key, why) &&
-           !bytes_start_with(buffer_bytes(why), FAILURE_IS_PASSING);
+    pthread_mutex_lock(&mutex);
 }
 
-/* After a passing failure the recipe is left, but only those who wait for it start a finisher. */
-static void start_in_background(const struct handoff *handoff, const struct store *store,
-                                struct error *error)
+static void unlock_list(void)
 {
-    double age = store_age(store, AREA_FAILURES, &handoff->key);
-    if (handoff->settings.finish == KILN_FINISH_BACKGROUND &&
-        (age < 0 || age >= RETRY_PASSING_FAILURES_AFTER))
-        launcher_start(store, &handoff->settings, error);
+    pthread_mutex_unlock(&mutex);
 }
 
 static void warn(const struct log *log, struct error *error)
@@ -69,142 +48,82 @@ static void warn(const struct log *log, struct error *error)
     error_clear(error);
 }
 
-static bool same_surroundings(const struct recipe *a, const struct recipe *b)
-{
-    return bytes_equal(a->request, b->request) && bytes_equal(a->environment, b->environment) &&
-           bytes_equal(a->working_folder, b->working_folder) && a->wanted == b->wanted;
-}
-
-/* `recipe` comes with its request, environment and wanted flags. */
-static cl_int write_recipe(const struct store *store, struct entry draft, struct recipe recipe,
-                           struct error *error)
-{
-    struct buffer draft_file = {0}, file = {0}, earlier_file = {0};
-    char working[PATH_MAX];
-    draft.binary = draft.machine_code = bytes_of("");
-    bool encoded = entry_encode(&draft, &draft_file);
-    recipe.draft = buffer_bytes(&draft_file);
-    recipe.working_folder = bytes_of(getcwd(working, sizeof working));
-    recipe.cache_size = store->limit;
-
-    /* The first build's draft is the true one: after it, the driver's own cache answers quickly
-     * and without the log. But the latest surroundings are the likeliest to still exist. */
-    struct digest key = digest_of(draft.manifest);
-    struct recipe earlier;
-    bool has_earlier = !store_read(store, AREA_RECIPES, &key, &earlier_file) &&
-                       !recipe_decode(buffer_bytes(&earlier_file), &earlier);
-    if (has_earlier)
-        recipe.draft = earlier.draft;
-    if (!encoded || !recipe_encode(&recipe, &file))
-        error_out_of_memory(error);
-    else if (!has_earlier || !same_surroundings(&recipe, &earlier))
-        space_put(store, AREA_RECIPES, &key, buffer_bytes(&file), error);
-    buffer_free(&draft_file);
-    buffer_free(&file);
-    buffer_free(&earlier_file);
-    return error->code;
-}
-
-static struct recipe recipe_of(const struct handoff *handoff, uint64_t wanted)
-{
-    return (struct recipe){.request = buffer_bytes(&handoff->request),
-                           .environment = buffer_bytes(&handoff->environment),
-                           .wanted = wanted};
-}
-
-static void leave_recipe_for_more_code(const struct handoff *handoff, const struct store *store,
-                                       struct error *error)
-{
-    struct buffer file = {0}, why = {0};
-    struct entry entry;
-    if (!handoff_has_failed(store, &handoff->key, &why) &&
-        !store_read(store, AREA_ENTRIES, &handoff->key, &file) &&
-        !entry_decode(buffer_bytes(&file), &handoff->key, &entry) &&
-        !write_recipe(store, entry, recipe_of(handoff, entry.flags), error))
-        sharing_offer(&handoff->settings, store, &handoff->key, OFFER_WHEN_FINISHED);
-    buffer_free(&file);
-    buffer_free(&why);
-}
-
-static void finish_now(const struct handoff *handoff, const struct store *store,
-                       struct error *error)
-{
-    struct buffer why = {0};
-    if (handoff->settings.finish == KILN_FINISH_OFF)
-        error_set(error, KILN_CACHE_ERROR, "KILN_FINISH is off, so it stays pending");
-    else if (!launcher_finish(&handoff->settings, &handoff->key, error) &&
-             !store_read(store, AREA_FAILURES, &handoff->key, &why))
-        error_set(error, KILN_CACHE_ERROR, "%s", buffer_text(&why));
-    buffer_free(&why);
-}
-
-/* Called with no lock held, because it may wait. */
-static void hand_over(const struct handoff *handoff, enum handoff_urgency urgency,
-                      const struct log *log)
+/* Does a handoff's remaining work, which may take as long as a compile. */
+static void complete(const struct handoff *handoff, enum handoff_urgency urgency,
+                     const struct log *log)
 {
     const struct settings *settings = &handoff->settings;
-    bool now = urgency == HANDOFF_NOW || settings->finish == KILN_FINISH_WAIT;
-    bool has_grown = handoff->driver &&
-                     handoff->driver->compiled_since(buffer_text(&handoff->note), handoff->loaded);
-    if (handoff->process != getpid() || (handoff->driver ? !has_grown : !now))
+    const struct digest *key = &handoff->key;
+    bool waits = urgency == HANDOFF_NOW || settings->finish == KILN_FINISH_WAIT;
+    /* Only growth is new work. All else was started by the build, and can only be waited for. */
+    bool has_work = handoff->growth ? growth_has_happened(handoff->growth) : waits;
+    if (!has_work || handoff->process != getpid())
         return;
+
     struct error error = {0};
     struct store store;
     if (!store_open(&store, settings, STORE_AS_FOUND, &error)) {
-        if (has_grown)
-            leave_recipe_for_more_code(handoff, &store, &error);
-        bool is_pending = store_age(&store, AREA_RECIPES, &handoff->key) >= 0;
-        if (is_pending && now)
-            finish_now(handoff, &store, &error);
-        else if (is_pending)
-            start_in_background(handoff, &store, &error);
-        if (now)
-            sharing_await(settings, &store, &handoff->key, log);
+        if (handoff->growth && growth_write_recipe(handoff->growth, &store, key, &error))
+            uploads_queue(settings, &store, key, UPLOAD_WHEN_FINISHED);
+        if (entry_state(&store, key) == ENTRY_PENDING) {
+            if (waits)
+                pending_finish_now(settings, &store, key, &error);
+            else
+                pending_finish_in_background(settings, &store, key, &error);
+        }
+        if (waits)
+            uploads_await(settings, &store, key, log);
     }
     store_close(&store);
     warn(log, &error);
 }
 
-/* With the mutex held. Returns whether the handoff was still unsettled. */
-static bool unlist(struct handoff *handoff)
+/* Takes a handoff off the process's list, with the mutex held. Returns whether it was still open,
+ * in which case the caller is to complete it. */
+static bool close_handoff(struct handoff *handoff)
 {
-    if (!handoff->is_listed)
+    if (!handoff->is_open)
         return false;
-    DL_DELETE(unsettled, handoff);
-    handoff->is_listed = false;
-    /* A forked child shares the hold, which is still its parent's. */
-    if (handoff->hold && handoff->process == getpid() &&
-        descriptor_is_own(handoff->hold->file, &handoff->hold->mark))
-        lock_release_hold(handoff->hold->file, &handoff->key);
-    if (handoff->hold && --handoff->hold->users == 0) {
-        descriptor_close(handoff->hold->file, &handoff->hold->mark);
-        free(handoff->hold);
-    }
+    DL_DELETE(open_handoffs, handoff);
+    handoff->is_open = false;
+    hold_release(handoff->hold, &handoff->key);
     return true;
 }
 
-static void enter(void)
+void handoff_complete(struct handoff **list, enum handoff_urgency urgency, const struct log *log)
 {
-    pthread_mutex_lock(&mutex);
-}
-
-static void leave(void)
-{
-    pthread_mutex_unlock(&mutex);
+    while (*list) {
+        struct handoff *handoff = *list;
+        *list = handoff->sibling;
+        lock_list();
+        bool was_open = close_handoff(handoff);
+        unlock_list();
+        if (was_open)
+            complete(handoff, urgency, log);
+        growth_watch_free(handoff->growth);
+        free(handoff);
+    }
 }
 
 /* The mutex stays held, so that no other thread frees a handoff meanwhile. */
-void handoff_settle_all(void)
+void handoff_complete_all(void)
 {
-    enter();
-    while (unsettled) {
-        struct handoff *handoff = unsettled;
-        unlist(handoff);
+    lock_list();
+    while (open_handoffs) {
+        struct handoff *handoff = open_handoffs;
+        close_handoff(handoff);
         /* A log function's data may be gone by now. */
         const struct log *log = &handoff->settings.log;
-        hand_over(handoff, HANDOFF_AS_SET, log->function ? NULL : log);
+        complete(handoff, HANDOFF_AS_SET, log->function ? NULL : log);
     }
-    leave();
+    unlock_list();
+}
+
+void handoff_finish_pending(const struct settings *settings, const struct digest *key)
+{
+    struct handoff handoff = {.process = getpid(), .settings = *settings, .key = *key};
+    if (settings_allow_writing(settings))
+        complete(&handoff, HANDOFF_NOW, &settings->log);
 }
 
 void handoff_avoid_atexit(void)
@@ -212,129 +131,68 @@ void handoff_avoid_atexit(void)
     may_use_atexit = false;
 }
 
-static void watch_process(void)
+static void register_process_handlers(void)
 {
-    pthread_atfork(enter, leave, leave);
+    pthread_atfork(lock_list, unlock_list, unlock_list);
     if (may_use_atexit)
-        atexit(handoff_settle_all);
+        atexit(handoff_complete_all);
 }
 
-/* With the mutex held. */
-static void hold(struct handoff *handoff, const struct store *store)
-{
-    struct stat status;
-    for (const struct handoff *other = unsettled; other && !handoff->hold; other = other->next)
-        if (other->hold && strcmp(other->settings.cache_dir, store->path) == 0 &&
-            other->process == handoff->process &&
-            descriptor_is_own(other->hold->file, &other->hold->mark) &&
-            !fstat(other->hold->file, &status) && status.st_nlink)
-            handoff->hold = other->hold;
-    if (!handoff->hold) {
-        int file = lock_open(store);
-        if (file >= 0 && (handoff->hold = calloc(1, sizeof *handoff->hold)))
-            *handoff->hold = (struct hold_file){.file = file, .mark = descriptor_mark(file)};
-        else if (file >= 0)
-            close(file);
-    }
-    if (handoff->hold) {
-        handoff->hold->users++;
-        lock_hold(handoff->hold->file, &handoff->key);
-    }
-}
-
-static struct handoff *create(const struct plan *plan, const struct digest *key)
-{
-    struct handoff *handoff = calloc(1, sizeof *handoff);
-    if (handoff) {
-        handoff->process = getpid();
-        handoff->settings = *plan->backend->settings;
-        handoff->key = *key;
-        request_encode(plan->request, &handoff->request);
-        variables_record(os_library_at(plan->backend->targets[0]->driver_function).path,
-                         &handoff->environment);
-    }
-    return handoff;
-}
-
-/* Holds the recipe back if there is a store. */
-static void enlist(struct handoff **list, struct handoff *handoff, const struct store *store)
+/* Adds an open handoff, which takes `growth` over and holds the key in `hold_in`. Either may be
+ * NULL. Returns false if memory ran out. */
+static bool add(struct handoff **list, const struct settings *settings, const struct digest *key,
+                const struct store *hold_in, struct growth_watch *growth)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_process);
-    enter();
-    if (store)
-        hold(handoff, store);
-    handoff->is_listed = true;
-    DL_PREPEND(unsettled, handoff);
-    leave();
+    pthread_once(&once, register_process_handlers);
+    struct handoff *handoff = malloc(sizeof *handoff);
+    if (!handoff) {
+        growth_watch_free(growth);
+        return false;
+    }
+    *handoff = (struct handoff){
+        .is_open = true, .process = getpid(), .settings = *settings, .key = *key, .growth = growth};
+    lock_list();
+    if (hold_in)
+        handoff->hold = hold_take(hold_in, key);
+    DL_PREPEND(open_handoffs, handoff);
+    unlock_list();
     LL_PREPEND2(*list, handoff, sibling);
+    return true;
 }
 
-void handoff_leave(struct handoff **list, const struct plan *plan, const struct store *store,
-                   const struct entry *draft)
+/* The order matters. The hold comes before the recipe, which a running finisher would take up at
+ * once. The recipe comes before the start, because a finisher that is leaving looks for recipes
+ * once more after it has unlocked. */
+void handoff_add_pending(struct handoff **list, const struct plan *plan, const struct store *store,
+                         const struct entry *draft)
 {
     const struct settings *settings = plan->backend->settings;
     struct digest key = digest_of(draft->manifest);
-    struct handoff *handoff = create(plan, &key);
-    if (!handoff)
+    if (!add(list, settings, &key, backend_driver(plan->backend)->exports_late ? store : NULL,
+             NULL))
         return;
-    enlist(list, handoff, backend_driver(plan->backend)->exports_late ? store : NULL);
-
-    /* The recipe comes first: a finisher that is leaving looks once more after it has unlocked. */
     struct error error = {0};
-    if (!write_recipe(store, *draft, recipe_of(handoff, plan_wanted_flags(plan)), &error)) {
-        start_in_background(handoff, store, &error);
-        sharing_offer(settings, store, &key, OFFER_WHEN_FINISHED);
+    struct recipe_inputs inputs = recipe_inputs_of(plan);
+    if (!pending_write_recipe(store, *draft, &inputs, plan_wanted_flags(plan), &error)) {
+        pending_finish_in_background(settings, store, &key, &error);
+        uploads_queue(settings, store, &key, UPLOAD_WHEN_FINISHED);
     }
+    recipe_inputs_free(&inputs);
     warn(&settings->log, &error);
-    buffer_free(&handoff->request);
 }
 
-void handoff_offer(struct handoff **list, const struct plan *plan, const struct store *store,
-                   const struct digest *key)
+void handoff_add_growth_watch(struct handoff **list, const struct plan *plan,
+                              const struct digest *key, struct bytes binary)
 {
-    bool is_owed = sharing_offer(plan->backend->settings, store, key, OFFER_UNLESS_DELIVERED);
-    struct handoff *handoff = is_owed ? create(plan, key) : NULL;
-    if (handoff)
-        enlist(list, handoff, NULL);
+    struct growth_watch *growth = growth_watch_start(plan, binary);
+    if (growth)
+        add(list, plan->backend->settings, key, NULL, growth);
 }
 
-void handoff_watch(struct handoff **list, const struct plan *plan, const struct digest *key,
-                   struct bytes binary)
+void handoff_add_upload(struct handoff **list, const struct settings *settings,
+                        const struct store *store, const struct digest *key)
 {
-    const struct driver *driver = backend_driver(plan->backend);
-    if (!driver->note_load || !request_is_executable(plan->request) ||
-        plan->backend->settings->finish == KILN_FINISH_OFF)
-        return;
-    struct handoff *handoff = create(plan, key);
-    if (!handoff)
-        return;
-    handoff->driver = driver;
-    handoff->loaded = clock_calendar();
-    driver->note_load(binary, &handoff->note);
-    enlist(list, handoff, NULL);
-}
-
-void handoff_settle(struct handoff **list, enum handoff_urgency urgency, const struct log *log)
-{
-    while (*list) {
-        struct handoff *handoff = *list;
-        *list = handoff->sibling;
-        enter();
-        bool was_unsettled = unlist(handoff);
-        leave();
-        if (was_unsettled)
-            hand_over(handoff, urgency, log);
-        buffer_free(&handoff->request);
-        buffer_free(&handoff->environment);
-        buffer_free(&handoff->note);
-        free(handoff);
-    }
-}
-
-void handoff_finish_pending(const struct settings *settings, const struct digest *key)
-{
-    struct handoff handoff = {.process = getpid(), .settings = *settings, .key = *key};
-    if (settings_allow_writing(settings))
-        hand_over(&handoff, HANDOFF_NOW, &settings->log);
+    if (uploads_queue(settings, store, key, UPLOAD_UNLESS_DELIVERED))
+        add(list, settings, key, NULL, NULL);
 }

@@ -6,12 +6,11 @@
 
 #include <unistd.h>
 
-static void record_one(const struct plan *plan, const struct store *store, size_t place,
+static void record_one(const struct plan *plan, const struct store *store, size_t index,
                        struct recipe recipe)
 {
-    const struct plan_item *item = &plan->items[place];
-    if (bytes_are(recipe.reason, HISTORY_NO_ENTRY) &&
-        store_age(store, AREA_HISTORY, &item->key) >= 0)
+    const struct plan_item *item = &plan->items[index];
+    if (bytes_are(recipe.reason, HISTORY_NO_ENTRY) && store_has(store, AREA_HISTORY, &item->key))
         recipe.reason = bytes_of("it was built before, but its entry was removed or never stored");
     struct buffer draft = {0}, file = {0};
     struct error ignored = {0};
@@ -25,11 +24,12 @@ static void record_one(const struct plan *plan, const struct store *store, size_
     buffer_free(&file);
 }
 
-void history_record(const struct plan *plan, const struct store *store, const struct built *built)
+void history_record(const struct plan *plan, const struct store *store, kiln_outcome outcome,
+                    struct bytes reason)
 {
     /* What cannot be repeated needs no source: a bypass, or a link of one driver's binaries. */
     struct request request = *plan->request;
-    if (built->outcome == KILN_BYPASS || request.step == STEP_LINK)
+    if (outcome == KILN_BYPASS || request.step == STEP_LINK)
         request.source = request.parts = bytes_of("");
     struct buffer encoded = {0};
     request_encode(&request, &encoded);
@@ -38,8 +38,8 @@ void history_record(const struct plan *plan, const struct store *store, const st
                             .working_folder = bytes_of(getcwd(working, sizeof working)),
                             .cache_size = store->limit,
                             .wanted = plan_wanted_flags(plan),
-                            .reason = buffer_bytes(&built->reason),
-                            .outcome = built->outcome,
+                            .reason = reason,
+                            .outcome = outcome,
                             .time = (uint64_t)(clock_calendar() * 1e6)};
     /* A record must not push out the entries that it is about. */
     for (size_t i = 0; i < plan->backend->target_count && encoded.size < store->limit / 8; i++)

@@ -6,16 +6,18 @@
 #include "cache/format/entry.h"
 #include "cache/format/recipe.h"
 #include "cache/store/store.h"
-#include "compile/built.h"
 #include "compile/key/plan.h"
+
+#include <kiln/program.h>
 
 /* The reason of a miss that only a comparison with earlier builds can explain. */
 #define HISTORY_NO_ENTRY "no entry"
 
-/* Fails silently. */
-void history_record(const struct plan *plan, const struct store *store, const struct built *built);
+/* Records a miss or a bypass, and the reason for it. Fails silently. */
+void history_record(const struct plan *plan, const struct store *store, kiln_outcome outcome,
+                    struct bytes reason);
 
-/* The rest points into `file`. */
+/* One record, decoded. The other fields point into `file`. */
 struct history_item {
     struct buffer file;
     struct recipe recipe;

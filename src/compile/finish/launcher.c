@@ -1,7 +1,6 @@
 /* Starting the finisher. */
 #include "compile/finish/launcher.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "cache/store/lock.h"
 #include "os/children.h"
@@ -16,60 +15,58 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Finishers that launcher_drain() starts before it concludes that they achieve nothing. */
-#define MOST_IDLE_STARTS 3
-
 /* A handler or a thread of the application's has reaped the finisher first. */
 #define STATUS_LOST (-1)
 
-/* Found from the file that holds this code: a shared library, or a program that links libkiln.a. */
+/* Where the finisher is. It is found from the file that holds this code: a shared library, or a
+ * program that links libkiln.a. */
 static struct {
     char finisher[PATH_MAX];
-    char neighbour[PATH_MAX]; /* what lies beside that file: the finisher, or its folder */
-    uid_t owner;              /* of that file */
+    char beside[PATH_MAX]; /* what lies beside that file: the finisher, or its folder */
+    uid_t owner;           /* of that file */
     bool is_in_program;
     bool is_in_common_folder; /* such as /tmp, where others can add files but not replace any */
-} home;
+} location;
 
 static void locate_finisher(void)
 {
-    struct os_library own = os_library_at((uintptr_t)&home);
+    struct os_library own = os_library_at((uintptr_t)&location);
     char file[PATH_MAX];
     struct stat status;
     if (!os_library_real_path(&own, file) || stat(file, &status))
         return;
-    home.is_in_program = !own.path[0];
-    home.owner = status.st_uid;
+    location.is_in_program = !own.path[0];
+    location.owner = status.st_uid;
     char *name = strrchr(file, '/') + 1;
     *name = '\0';
-    home.is_in_common_folder = !stat(file, &status) && (status.st_mode & S_ISVTX);
+    location.is_in_common_folder = !stat(file, &status) && (status.st_mode & S_ISVTX);
     int length = (int)(name - file);
-    snprintf(home.neighbour, PATH_MAX, "%.*s%s", length, file,
-             home.is_in_program ? "kiln-finisher" : "kiln");
-    snprintf(home.finisher, PATH_MAX, "%.*s%skiln-finisher", length, file,
-             home.is_in_program ? "" : "kiln/");
+    snprintf(location.beside, PATH_MAX, "%.*s%s", length, file,
+             location.is_in_program ? "kiln-finisher" : "kiln");
+    snprintf(location.finisher, PATH_MAX, "%.*s%skiln-finisher", length, file,
+             location.is_in_program ? "" : "kiln/");
 }
 
 /* Why the finisher that was located must not be started, or NULL. */
-static const char *fault_of_home(void)
+static const char *check_location(void)
 {
     struct stat status;
-    if (!home.finisher[0])
+    if (!location.finisher[0])
         return "the file that holds Kiln is not found, so set KILN_FINISHER";
-    if (lstat(home.neighbour, &status))
-        return home.is_in_program
+    if (lstat(location.beside, &status))
+        return location.is_in_program
                    ? "a program that links libkiln.a needs a copy there, or a path in KILN_FINISHER"
                    : strerror(errno);
     bool is_foreign =
-        status.st_uid != home.owner && status.st_uid != geteuid() && status.st_uid != 0;
-    return home.is_in_common_folder && is_foreign ? "another user put it there" : NULL;
+        status.st_uid != location.owner && status.st_uid != geteuid() && status.st_uid != 0;
+    return location.is_in_common_folder && is_foreign ? "another user put it there" : NULL;
 }
 
 static const char *finisher_path(const struct settings *settings)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, locate_finisher);
-    return settings->finisher[0] ? settings->finisher : home.finisher;
+    return settings->finisher[0] ? settings->finisher : location.finisher;
 }
 
 /* Returns the status that waitpid() gives, or STATUS_LOST. `key` and `task` may be NULL. */
@@ -83,7 +80,7 @@ static int run_and_wait(const struct settings *settings, const char *key, const 
                                task,
                                NULL};
     pid_t child = 0;
-    const char *fault = settings->finisher[0] ? NULL : fault_of_home();
+    const char *fault = settings->finisher[0] ? NULL : check_location();
     children_keep_statuses();
     int status = 0, failure = fault ? 0 : os_spawn_detached(&child, arguments, input);
     if (fault || failure)
@@ -130,7 +127,8 @@ cl_int launcher_finish(const struct settings *settings, const struct digest *key
     return run(settings, digest_name(key).text, -1, error);
 }
 
-/* The settings have secrets, so they go in memory, and not in arguments or variables. */
+/* The settings hold secrets, so they are passed in a file in memory, and not in arguments or
+ * variables, which other users can read. "courier" is the finisher's command word for uploading. */
 cl_int launcher_start_uploader(const struct settings *settings, struct error *error)
 {
     int input = os_create_memory_file("kiln-settings");
@@ -145,58 +143,4 @@ cl_int launcher_start_uploader(const struct settings *settings, struct error *er
     if (input >= 0)
         close(input);
     return error->code;
-}
-
-/* Whoever waits here does not wait for another machine. */
-static void finish_deferred(const struct store *store, const struct settings *settings)
-{
-    store_items list = {0};
-    struct error ignored = {0};
-    if (settings->remote.is_set && settings->finish != KILN_FINISH_OFF &&
-        settings_allow_writing(settings))
-        store_list_own(store, AREA_RECIPES, &list);
-    for (size_t i = 0; i < list.count; i++) {
-        const struct digest *key = &list.items[i].key;
-        if (lock_is_held(store, LOCK_ELSEWHERE, key))
-            launcher_finish(settings, key, &ignored);
-    }
-    error_clear(&ignored);
-    ARRAY_FREE(&list);
-}
-
-static size_t count_own_recipes(const struct store *store)
-{
-    store_items list = {0};
-    store_list_own(store, AREA_RECIPES, &list);
-    size_t count = list.count;
-    ARRAY_FREE(&list);
-    return count;
-}
-
-cl_int launcher_drain(const struct store *store, const struct settings *settings,
-                      struct error *error)
-{
-    size_t before = 0;
-    for (int idle_starts = 0;;) {
-        for (double start = clock_now(); lock_is_held(store, LOCK_FINISHER, NULL);
-             clock_pause(start))
-            finish_deferred(store, settings);
-        size_t pending = count_own_recipes(store);
-        if (pending == 0)
-            return CL_SUCCESS;
-        if (settings->finish == KILN_FINISH_OFF)
-            return error_set(error, KILN_CACHE_ERROR,
-                             "builds are pending (%zu), but KILN_FINISH is off", pending);
-        if (!settings_allow_writing(settings))
-            return error_set(error, KILN_CACHE_ERROR,
-                             "builds are pending (%zu), but KILN_CACHE forbids writing", pending);
-        idle_starts = pending == before ? idle_starts + 1 : 0;
-        if (idle_starts == MOST_IDLE_STARTS)
-            return error_set(error, KILN_CACHE_ERROR,
-                             "builds are pending (%zu), and the finisher cannot change %s", pending,
-                             store->path);
-        before = pending;
-        if (launcher_start(store, settings, error))
-            return error->code;
-    }
 }

@@ -1,5 +1,6 @@
-/* Starting the finisher. It gets none of the application's descriptors or signal settings, and no
- * child is left for the application's wait().
+/* Starting the finisher, the program that does the slow part of storing a build. It gets none of
+ * the application's descriptors or signal settings, and no child is left for the application's
+ * wait().
  *
  * Unless the settings name one, it is kiln/kiln-finisher beside the shared library that holds this
  * code, or kiln-finisher beside the program that does. No other place is searched. */
@@ -11,14 +12,11 @@
 /* The exit status of a finisher whose recipe's headers or compiler have changed. */
 #define FINISHER_OUTDATED 12
 
-/* Begins a failure's file if the surroundings were at fault, and not the build. */
-#define FAILURE_IS_PASSING "for now, "
-
 /* Starts the folder's background finisher, unless it is running. */
 cl_int launcher_start(const struct store *store, const struct settings *settings,
                       struct error *error);
 
-/* Starts the finisher's program as the uploader for the settings' team. */
+/* Starts the finisher's program as the uploader for the settings' remote store. */
 cl_int launcher_start_uploader(const struct settings *settings, struct error *error);
 
 /* Has one recipe finished now, at normal priority, and waits for that. */
@@ -37,9 +35,5 @@ enum warming {
 /* Has a build of the history repeated for today's driver, and waits for that. Returns its enum
  * warming, or another number if the process crashed or could not be started. */
 int launcher_warm(const struct settings *settings, const struct digest *key, struct error *error);
-
-/* Waits until this user has no recipe left and the finisher has gone. */
-cl_int launcher_drain(const struct store *store, const struct settings *settings,
-                      struct error *error);
 
 #endif

@@ -5,7 +5,7 @@
 #include "cache/format/record.h"
 #include "cache/format/tuning.h"
 #include "cache/store/space.h"
-#include "compile/finish/launcher.h"
+#include "compile/finish/pending.h"
 #include "runtime/folder/folder.h"
 
 #include <errno.h>
@@ -77,7 +77,7 @@ cl_int kiln_cache_export(const kiln_options *options, const char *path, kiln_cac
                   path);
     if (!folder.error.code) {
         struct error pending = {0};
-        if (launcher_drain(&folder.store, &folder.settings, &pending))
+        if (pending_finish_all(&folder.settings, &folder.store, &pending))
             log_warning(&folder.settings.log, "the bundle may lack entries: %s",
                         error_text(&pending));
         error_clear(&pending);

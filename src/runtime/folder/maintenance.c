@@ -4,8 +4,8 @@
 #include "cache/store/counters.h"
 #include "cache/store/entry_state.h"
 #include "cache/store/space.h"
-#include "compile/finish/launcher.h"
-#include "compile/sharing.h"
+#include "compile/finish/pending.h"
+#include "compile/finish/uploads.h"
 #include "runtime/context.h"
 #include "runtime/folder/folder.h"
 #include "runtime/folder/remote_store.h"
@@ -61,8 +61,8 @@ cl_int kiln_cache_wait(const kiln_options *options)
 {
     struct folder folder;
     if (!folder_open(&folder, options, FOLDER_READ) &&
-        !launcher_drain(&folder.store, &folder.settings, &folder.error))
-        sharing_await(&folder.settings, &folder.store, NULL, &folder.settings.log);
+        !pending_finish_all(&folder.settings, &folder.store, &folder.error))
+        uploads_await(&folder.settings, &folder.store, NULL, &folder.settings.log);
     return folder_close(&folder, __func__);
 }
 

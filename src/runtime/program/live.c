@@ -216,7 +216,7 @@ static void leave(struct live_cache *cache, struct live_program *program,
         }
     }
     pthread_mutex_unlock(&cache->mutex);
-    handoff_settle(&handoffs, HANDOFF_AS_SET, log);
+    handoff_complete(&handoffs, HANDOFF_AS_SET, log);
     destroy_all(unwanted);
 }
 
@@ -239,5 +239,5 @@ void live_finish(struct live_cache *cache, struct live_program *program,
     pthread_mutex_unlock(&cache->mutex);
     for (size_t i = 0; !handoffs && i < program->keys.count; i++)
         handoff_finish_pending(settings, &program->keys.items[i]);
-    handoff_settle(&handoffs, HANDOFF_NOW, &settings->log);
+    handoff_complete(&handoffs, HANDOFF_NOW, &settings->log);
 }

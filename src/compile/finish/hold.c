@@ -1,0 +1,71 @@
+/* Holding a recipe back while its program may still launch kernels. */
+#include "compile/finish/hold.h"
+
+#include "base/table.h"
+#include "cache/store/lock.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct hold_file {
+    struct hold_file *next;
+    int descriptor;
+    struct descriptor_mark mark;
+    pid_t process;
+    size_t users;
+    char folder[];
+};
+
+static struct hold_file *files;
+
+/* A forked child shares the open file, whose locks are still its parent's. The application may also
+ * have closed the descriptor. */
+static bool is_own(const struct hold_file *file)
+{
+    return file->process == getpid() && descriptor_is_own(file->descriptor, &file->mark);
+}
+
+static struct hold_file *find_or_open(const struct store *store)
+{
+    struct stat status;
+    for (struct hold_file *file = files; file; file = file->next)
+        if (strcmp(file->folder, store->path) == 0 && is_own(file) &&
+            !fstat(file->descriptor, &status) && status.st_nlink)
+            return file;
+
+    size_t path_size = strlen(store->path) + 1;
+    struct hold_file *file = calloc(1, sizeof *file + path_size);
+    if (!file || (file->descriptor = lock_open(store)) < 0) {
+        free(file);
+        return NULL;
+    }
+    file->mark = descriptor_mark(file->descriptor);
+    file->process = getpid();
+    memcpy(file->folder, store->path, path_size);
+    LL_PREPEND(files, file);
+    return file;
+}
+
+struct hold_file *hold_take(const struct store *store, const struct digest *key)
+{
+    struct hold_file *file = find_or_open(store);
+    if (file) {
+        file->users++;
+        lock_hold(file->descriptor, key);
+    }
+    return file;
+}
+
+void hold_release(struct hold_file *file, const struct digest *key)
+{
+    if (!file)
+        return;
+    if (is_own(file))
+        lock_release_hold(file->descriptor, key);
+    if (--file->users == 0) {
+        LL_DELETE(files, file);
+        descriptor_close(file->descriptor, &file->mark);
+        free(file);
+    }
+}

@@ -1,0 +1,144 @@
+/* Writing recipes, and having the finisher carry them out. */
+#include "compile/finish/pending.h"
+
+#include "base/clock.h"
+#include "cache/format/recipe.h"
+#include "cache/store/entry_state.h"
+#include "cache/store/lock.h"
+#include "cache/store/space.h"
+#include "compile/finish/launcher.h"
+#include "driver/variables.h"
+#include "os/library.h"
+
+#include <unistd.h>
+
+/* Finishers that pending_finish_all() starts before it concludes that they achieve nothing. */
+#define MOST_IDLE_STARTS 3
+
+struct recipe_inputs recipe_inputs_of(const struct plan *plan)
+{
+    struct recipe_inputs inputs = {0};
+    request_encode(plan->request, &inputs.request);
+    variables_record(os_library_at(plan->backend->targets[0]->driver_function).path,
+                     &inputs.environment);
+    return inputs;
+}
+
+void recipe_inputs_free(struct recipe_inputs *inputs)
+{
+    buffer_free(&inputs->request);
+    buffer_free(&inputs->environment);
+}
+
+static bool same_but_for_draft(const struct recipe *a, const struct recipe *b)
+{
+    return bytes_equal(a->request, b->request) && bytes_equal(a->environment, b->environment) &&
+           bytes_equal(a->working_folder, b->working_folder) && a->wanted == b->wanted;
+}
+
+cl_int pending_write_recipe(const struct store *store, struct entry draft,
+                            const struct recipe_inputs *inputs, uint64_t wanted,
+                            struct error *error)
+{
+    struct buffer draft_file = {0}, file = {0}, earlier_file = {0};
+    char working[PATH_MAX];
+    draft.binary = draft.machine_code = bytes_of("");
+    bool encoded = entry_encode(&draft, &draft_file);
+    struct recipe recipe = {.draft = buffer_bytes(&draft_file),
+                            .request = buffer_bytes(&inputs->request),
+                            .working_folder = bytes_of(getcwd(working, sizeof working)),
+                            .environment = buffer_bytes(&inputs->environment),
+                            .cache_size = store->limit,
+                            .wanted = wanted};
+
+    /* An earlier recipe's draft is kept, because later builds are answered by the driver's own
+     * cache, and so lack the log and the true compile time. The rest is replaced, because the
+     * latest build's folders are the likeliest to still exist. */
+    struct digest key = digest_of(draft.manifest);
+    struct recipe earlier;
+    bool has_earlier = !store_read(store, AREA_RECIPES, &key, &earlier_file) &&
+                       !recipe_decode(buffer_bytes(&earlier_file), &earlier);
+    if (has_earlier)
+        recipe.draft = earlier.draft;
+    if (!encoded || !recipe_encode(&recipe, &file))
+        error_out_of_memory(error);
+    else if (!has_earlier || !same_but_for_draft(&recipe, &earlier))
+        space_put(store, AREA_RECIPES, &key, buffer_bytes(&file), error);
+    buffer_free(&draft_file);
+    buffer_free(&file);
+    buffer_free(&earlier_file);
+    return error->code;
+}
+
+void pending_finish_in_background(const struct settings *settings, const struct store *store,
+                                  const struct digest *key, struct error *error)
+{
+    if (settings->finish == KILN_FINISH_BACKGROUND && !entry_is_backing_off(store, key))
+        launcher_start(store, settings, error);
+}
+
+void pending_finish_now(const struct settings *settings, const struct store *store,
+                        const struct digest *key, struct error *error)
+{
+    struct buffer reason = {0};
+    if (settings->finish == KILN_FINISH_OFF)
+        error_set(error, KILN_CACHE_ERROR, "KILN_FINISH is off, so it stays pending");
+    else if (!launcher_finish(settings, key, error) && entry_failure_reason(store, key, &reason))
+        error_set(error, KILN_CACHE_ERROR, "%s", buffer_text(&reason));
+    buffer_free(&reason);
+}
+
+/* The background finisher skips entries that another machine is finishing. A caller who waits
+ * should not depend on that machine, so they are finished here. */
+static void finish_deferred(const struct store *store, const struct settings *settings)
+{
+    store_items list = {0};
+    struct error ignored = {0};
+    if (settings->remote.is_set && settings->finish != KILN_FINISH_OFF &&
+        settings_allow_writing(settings))
+        entry_list_pending(store, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        const struct digest *key = &list.items[i].key;
+        if (lock_is_held(store, LOCK_ELSEWHERE, key))
+            launcher_finish(settings, key, &ignored);
+    }
+    error_clear(&ignored);
+    ARRAY_FREE(&list);
+}
+
+static size_t count_pending(const struct store *store)
+{
+    store_items list = {0};
+    entry_list_pending(store, &list);
+    size_t count = list.count;
+    ARRAY_FREE(&list);
+    return count;
+}
+
+cl_int pending_finish_all(const struct settings *settings, const struct store *store,
+                          struct error *error)
+{
+    size_t before = 0;
+    for (int idle_starts = 0;;) {
+        for (double start = clock_now(); lock_is_held(store, LOCK_FINISHER, NULL);
+             clock_pause(start))
+            finish_deferred(store, settings);
+        size_t pending = count_pending(store);
+        if (pending == 0)
+            return CL_SUCCESS;
+        if (settings->finish == KILN_FINISH_OFF)
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), but KILN_FINISH is off", pending);
+        if (!settings_allow_writing(settings))
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), but KILN_CACHE forbids writing", pending);
+        idle_starts = pending == before ? idle_starts + 1 : 0;
+        if (idle_starts == MOST_IDLE_STARTS)
+            return error_set(error, KILN_CACHE_ERROR,
+                             "builds are pending (%zu), and the finisher cannot change %s", pending,
+                             store->path);
+        before = pending;
+        if (launcher_start(store, settings, error))
+            return error->code;
+    }
+}
