@@ -20,23 +20,24 @@ const char *settings_variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-/* A setting with a few values. Each word's place, counted from 1, is its value in the API. */
-struct choice {
+/* A setting with a few values. `words` are separated by |, and each one's position, counted from 1,
+ * is its value in the API. */
+struct setting_choice {
     const char *variable;
     const char *words;
 };
 
-static unsigned choose(struct choice choice, unsigned option, unsigned fallback,
+static unsigned choose(struct setting_choice choice, unsigned option, unsigned fallback,
                        struct error *error)
 {
     const char *value = settings_variable(choice.variable);
     if (!option && !value)
         return fallback;
     struct bytes rest = bytes_of(choice.words), word;
-    for (unsigned place = 1; bytes_split(&rest, '|', &word); place++)
-        if (option ? option == place
+    for (unsigned number = 1; bytes_split(&rest, '|', &word); number++)
+        if (option ? option == number
                    : strlen(value) == word.size && ascii_same_start(value, word.data, word.size))
-            return place;
+            return number;
     if (option)
         error_set(error, CL_INVALID_VALUE, "the option for %s is %u, which is none of its values",
                   choice.variable, option);
@@ -49,7 +50,7 @@ static unsigned choose(struct choice choice, unsigned option, unsigned fallback,
 static bool choose_switch(const char *variable, kiln_switch option, kiln_switch fallback,
                           struct error *error)
 {
-    return choose((struct choice){variable, "on|off"}, option, fallback, error) == KILN_ON;
+    return choose((struct setting_choice){variable, "on|off"}, option, fallback, error) == KILN_ON;
 }
 
 /* Not strtod, which would follow the application's locale. Returns what follows the number, or
@@ -237,19 +238,19 @@ cl_int settings_resolve(struct settings *settings, const kiln_options *options, 
     kiln_options own;
     settings_read_options(&own, options, error);
     *settings = (struct settings){
-        .cache = choose((struct choice){"KILN_CACHE", "on|off|readonly|refresh"}, own.cache,
+        .cache = choose((struct setting_choice){"KILN_CACHE", "on|off|readonly|refresh"}, own.cache,
                         KILN_CACHE_ON, error),
-        .finish = choose((struct choice){"KILN_FINISH", "background|wait|off"}, own.finish,
+        .finish = choose((struct setting_choice){"KILN_FINISH", "background|wait|off"}, own.finish,
                          KILN_FINISH_BACKGROUND, error),
         .cache_size = choose_size(own.cache_size, error),
         .lock_wait = choose_seconds("KILN_LOCK_WAIT", own.lock_wait_ms, DEFAULT_LOCK_WAIT, error),
         .group = choose_switch("KILN_CACHE_GROUP", own.cache_group, KILN_OFF, error),
         .machine_code = choose_switch("KILN_MACHINE_CODE", own.machine_code, KILN_ON, error),
         .profile = own.profile,
-        .checks_bounds = choose((struct choice){"KILN_CHECK", "off|bounds"},
+        .checks_bounds = choose((struct setting_choice){"KILN_CHECK", "off|bounds"},
                                 own.check > UINT_MAX ? UINT_MAX : (unsigned)own.check,
                                 KILN_CHECK_OFF, error) == KILN_CHECK_BOUNDS,
-        .log = {choose((struct choice){"KILN_LOG", "off|warn|info"}, own.log_level,
+        .log = {choose((struct setting_choice){"KILN_LOG", "off|warn|info"}, own.log_level,
                        own.log ? KILN_LOG_WARN : KILN_LOG_OFF, error),
                 own.log, own.log_data},
     };

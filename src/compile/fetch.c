@@ -100,7 +100,7 @@ static enum remote_find await_holder(struct fetch *fetch, size_t index)
 static bool has_usable_entry(const struct fetch *fetch, const struct digest *key)
 {
     return store_has(fetch->store, AREA_ENTRIES, key) &&
-           !(backend_driver(fetch->plan->backend)->needs_proof &&
+           !(backend_driver(fetch->plan->backend)->needs_trial_load &&
              entry_state(fetch->store, key) == ENTRY_PENDING);
 }
 

@@ -32,7 +32,7 @@ static void drop(const struct lookup *lookup, size_t index, const char *fault)
  * entry is used only after the finisher has loaded it in another process. */
 static bool awaits_proof(const struct lookup *lookup, size_t index)
 {
-    return backend_driver(lookup->plan->backend)->needs_proof &&
+    return backend_driver(lookup->plan->backend)->needs_trial_load &&
            !(lookup->items[index].entry.flags & ENTRY_PROVEN);
 }
 

@@ -38,6 +38,6 @@ const struct driver driver_amd = {
 
     .source_names = LIST("CompileSource:"),
 
-    .needs_proof = true,
-    .objects_may_forget = true,
+    .needs_trial_load = true,
+    .objects_lose_argument_info = true,
 };

@@ -54,11 +54,11 @@ struct driver {
     const char *const *bypass_variables;   /* make it read files or run programs */
     const char *const *option_variables;   /* whole names of those that add build options */
     const char *debug_switch; /* a variable that makes it obey others with names in CamelCase */
-    const char *const *settings_files; /* paths of files that may change anything, if they exist */
-    const char *(*obstacle)(void);     /* any other reason why nothing can be cached, or NULL */
+    const char *const *settings_files;  /* paths of files that may change anything, if they exist */
+    const char *(*bypass_reason)(void); /* any other reason why nothing can be cached, or NULL */
 
     /* An option of which the first compile's value stays in force for the whole process. */
-    const char *lasting_option;
+    const char *process_wide_option;
 
     /* Where it finds headers, besides the working folder and the -I folders. */
     const char *const *system_folders;   /* searched last */
@@ -83,13 +83,13 @@ struct driver {
     const char *const *log_noise;    /* parts of lines that every log has, and that mean nothing */
 
     /* What it does well and badly. */
-    bool is_unknown;          /* it may be any driver, or be derived from any */
-    bool exports_late;        /* an executable's binary is slow to get, and better after a launch */
-    bool compiles_at_launch;  /* on a thread of its own, and perhaps for each work-group size */
-    bool links_in_a_child;    /* that compile starts a process, and needs its exit status */
-    bool needs_proof;         /* a binary is used only after a trial load in another process */
-    bool objects_may_forget;  /* a link of loaded objects may lack argument information */
-    bool ignores_value_sizes; /* clSetKernelArg takes any size for a typedef or a struct */
+    bool is_unknown;         /* it may be any driver, or be derived from any */
+    bool exports_late;       /* an executable's binary is slow to get, and better after a launch */
+    bool compiles_at_launch; /* on a thread of its own, and perhaps for each work-group size */
+    bool links_in_a_child;   /* that compile starts a process, and needs its exit status */
+    bool needs_trial_load;   /* a binary is used only after a trial load in another process */
+    bool objects_lose_argument_info; /* a link of loaded objects may lack argument information */
+    bool ignores_value_sizes;        /* clSetKernelArg takes any size for a typedef or a struct */
     bool null_options_give_argument_info; /* and any others do not, unless they ask for it */
     bool gains_from_staging;              /* Kiln's own transfers of pageable memory are faster */
     bool crashes_on_sub_buffer_rectangles;
@@ -105,7 +105,7 @@ struct driver {
 
     /* For a build that failed on the driver's own output: repairs that, and shortens the log to
      * what is about the source. Returns false if this is no such case. */
-    bool (*mend_binary)(struct bytes binary, struct buffer *mended, struct buffer *log);
+    bool (*repair_binary)(struct bytes binary, struct buffer *repaired, struct buffer *log);
 
     /* Whether an object that is compiled from this source with -cl-kernel-arg-info will link. */
     bool (*links_with_argument_info)(struct bytes source);
@@ -115,7 +115,7 @@ struct driver {
     bool (*find_machine_code)(struct bytes binary, struct buffer *code);
 
     /* Noticing that launches made the driver compile code that a loaded binary lacked. */
-    void (*note_load)(struct bytes binary, struct buffer *note);
+    void (*unpack_folder)(struct bytes binary, struct buffer *note);
     bool (*compiled_since)(const char *note, double calendar_time);
 };
 

@@ -20,6 +20,6 @@ const struct driver driver_generic = {
     .source_names = LIST("input.cl:"),
     .numbers_sources = true,
 
-    .needs_proof = true,
-    .objects_may_forget = true,
+    .needs_trial_load = true,
+    .objects_lose_argument_info = true,
 };

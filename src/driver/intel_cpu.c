@@ -37,7 +37,7 @@ const struct driver driver_intel_cpu = {
                       "\" was not vectorized", "\" was successfully vectorized", "Done.",
                       "Reload Program Binary Object."),
 
-    .needs_proof = true,
-    .objects_may_forget = true,
+    .needs_trial_load = true,
+    .objects_lose_argument_info = true,
     .hides_failed_waits = true, /* 2026.2 */
 };

@@ -19,7 +19,7 @@
 #define UUID_CHIP_SIZE 6
 
 /* IGC has hundreds of variables. Those that name or imply files have one of these in their name. */
-static const char *obstacle(void)
+static const char *bypass_reason(void)
 {
     static const char *const parts[] = {
         "Dump",        "Override",     "IntfInfo",         "CommandLine",
@@ -57,8 +57,8 @@ const struct driver driver_intel_gpu = {
              "InjectApiBuildOptions", "NEO_InjectApiBuildOptions", "NEO_OCL_InjectApiBuildOptions"),
     .debug_switch = "NEOReadDebugKeys",
     .settings_files = LIST("igdrcl.config", "neo.config", "/tmp/IntelIGC/debugFlags/Options.txt"),
-    .obstacle = obstacle,
-    .lasting_option = "-igc_opts",
+    .bypass_reason = bypass_reason,
+    .process_wide_option = "-igc_opts",
 
     .system_folders = LIST("/usr/local/include", "include", "/usr/include"),
 
@@ -66,6 +66,6 @@ const struct driver driver_intel_gpu = {
 
     .numbers_sources = true,
 
-    .needs_proof = true,
-    .objects_may_forget = true,
+    .needs_trial_load = true,
+    .objects_lose_argument_info = true,
 };

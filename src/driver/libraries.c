@@ -143,7 +143,8 @@ struct known_compiler {
 
 static struct known_compiler *_Atomic known_compilers;
 
-void libraries_recall(const struct driver *driver, uintptr_t function, struct buffer *manifest)
+void libraries_describe_cached(const struct driver *driver, uintptr_t function,
+                               struct buffer *manifest)
 {
     struct known_compiler *known = atomic_load(&known_compilers);
     while (known && (known->driver != driver || known->function != function))

@@ -13,6 +13,7 @@
 void libraries_describe(const struct driver *driver, uintptr_t function, struct buffer *manifest);
 
 /* The same as they were when this process first asked, which costs next to nothing. */
-void libraries_recall(const struct driver *driver, uintptr_t function, struct buffer *manifest);
+void libraries_describe_cached(const struct driver *driver, uintptr_t function,
+                               struct buffer *manifest);
 
 #endif

@@ -55,7 +55,7 @@ static bool find_machine_code(struct bytes ptx, struct buffer *code)
 
 /* With -cl-kernel-arg-info, a kernel without parameters gets empty lists in the PTX's metadata,
  * which the driver then cannot parse. Such a kernel needs no metadata, so its blocks are cut. */
-static bool mend_binary(struct bytes ptx, struct buffer *mended, struct buffer *log)
+static bool repair_binary(struct bytes ptx, struct buffer *repaired, struct buffer *log)
 {
     const char *complaint = strstr(buffer_text(log), "ptxas application ptx input");
     const char *end = ptx.data + ptx.size, *copied = ptx.data, *after;
@@ -65,18 +65,19 @@ static bool mend_binary(struct bytes ptx, struct buffer *mended, struct buffer *
         struct bytes block = bytes_between(at, after += 2);
         if (bytes_contain(block, "\"cl_kernel_arg_") &&
             (!bytes_contain(block, ",") || bytes_contain(block, ".b32 0,"))) {
-            buffer_add(mended, bytes_between(copied, at));
+            buffer_add(repaired, bytes_between(copied, at));
             copied = after;
         }
     }
     if (copied == ptx.data)
         return false;
-    buffer_add(mended, bytes_between(copied, end));
+    buffer_add(repaired, bytes_between(copied, end));
     buffer_truncate(log, (size_t)(complaint - log->data));
-    return !mended->failed;
+    return !repaired->failed;
 }
 
-/* The same fault in a link leaves no PTX to mend, so such a kernel is looked for in the source. */
+/* The same fault in a link leaves no PTX to repair, so such a kernel is looked for in the source.
+ */
 static bool links_with_argument_info(struct bytes source)
 {
     regex_t pattern;
@@ -120,7 +121,7 @@ const struct driver driver_nvidia = {
     .log_noise = LIST("is a kernel, so overriding noinline attribute"),
 
     .gains_from_staging = true,
-    .mend_binary = mend_binary,
+    .repair_binary = repair_binary,
     .links_with_argument_info = links_with_argument_info,
     .find_machine_code = find_machine_code,
 };

@@ -16,7 +16,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *obstacle(void)
+static const char *bypass_reason(void)
 {
     /* Each release of a program then deletes files that other processes have just unpacked. */
     const char *keeps_files = getenv("POCL_KERNEL_CACHE");
@@ -39,7 +39,7 @@ static void cache_folder(struct buffer *folder)
 
 /* The note is the folder that the binary was unpacked into. Its head is a magic word, 28 bytes of
  * numbers, and HASH. A wrong guess costs nothing but the chance to improve the entry. */
-static void note_load(struct bytes binary, struct buffer *note)
+static void unpack_folder(struct bytes binary, struct buffer *note)
 {
     const size_t hash_start = 36, hash_length = 40;
     if (!bytes_start_with(binary, "poclbin") || binary.size < hash_start + hash_length)
@@ -93,7 +93,7 @@ const struct driver driver_pocl = {
     .bypass_variables =
         LIST("POCL_BITCODE_FINALIZER=", "POCL_PATH_", "POCL_ARGS_", "POCL_BUILDING="),
     .option_variables = LIST("POCL_EXTRA_BUILD_FLAGS"),
-    .obstacle = obstacle,
+    .bypass_reason = bypass_reason,
 
     .source_folder = cache_folder,
     .searches_working_folder_first = true,
@@ -119,6 +119,6 @@ const struct driver driver_pocl = {
     .compiles_each_group_size = true,
     .most_overlapping_launches = most_overlapping_launches,
 
-    .note_load = note_load,
+    .unpack_folder = unpack_folder,
     .compiled_since = compiled_since,
 };

@@ -30,7 +30,7 @@ const struct driver driver_rusticl = {
     .source_names = LIST("input.cl:"),
 
     .compiles_at_launch = true, /* llvmpipe does */
-    .needs_proof = true,
+    .needs_trial_load = true,
 
     .largest_global_size = UINT32_MAX, /* beyond which 22.3 ends the process */
 };

@@ -1,6 +1,7 @@
 /* The environment variables and settings files that drivers obey. */
 #include "driver/variables.h"
 
+#include "base/array.h"
 #include "cache/format/digest.h"
 #include "cache/format/fields.h"
 #include "cache/format/manifest.h"
@@ -70,22 +71,21 @@ static void add_debug_key(const char *variable, struct buffer *manifest)
 static void add_fields(const struct driver *row, struct buffer *manifest)
 {
     bool has_debug_keys = reads_debug_keys(row);
-    struct buffer list = {0};
+    ARRAY(const char *) list = {0};
     for (char **variable = environ; variable && *variable; variable++)
         if (changes_code(row, *variable) || (has_debug_keys && may_be_debug_key(*variable)))
-            buffer_append(&list, variable, sizeof *variable);
-    size_t count = BUFFER_COUNT(&list, char *);
-    if (count)
-        qsort(list.data, count, sizeof(char *), compare_texts);
-    for (size_t i = 0; i < count; i++) {
-        const char *variable = BUFFER_ITEMS(&list, char *)[i];
+            ARRAY_PUSH(&list, *variable);
+    if (list.count)
+        qsort(list.items, list.count, sizeof *list.items, compare_texts);
+    for (size_t i = 0; i < list.count; i++) {
+        const char *variable = list.items[i];
         if (changes_code(row, variable))
             fields_add(manifest, MANIFEST_VARIABLE, bytes_of(variable));
         else
             add_debug_key(variable, manifest);
     }
     manifest->failed |= list.failed;
-    buffer_free(&list);
+    ARRAY_FREE(&list);
 }
 
 void variables_add_fields(const struct driver *driver, struct buffer *manifest)
@@ -146,11 +146,11 @@ static const char *find_bypass_variable(const struct driver *row)
     return NULL;
 }
 
-static void find_obstacle(size_t place, struct buffer *reason)
+static void find_bypass_reason(size_t index, struct buffer *reason)
 {
-    const struct driver *row = drivers[place];
-    const char *own = row->obstacle ? row->obstacle() : NULL;
-    const char *file = at_start[place].file ? at_start[place].file : find_settings_file(row);
+    const struct driver *row = drivers[index];
+    const char *own = row->bypass_reason ? row->bypass_reason() : NULL;
+    const char *file = at_start[index].file ? at_start[index].file : find_settings_file(row);
     const char *variable = find_bypass_variable(row);
     struct digest now = digest_variables(row);
     if (own)
@@ -160,16 +160,16 @@ static void find_obstacle(size_t place, struct buffer *reason)
     else if (variable)
         buffer_format(reason, "%.*s makes the driver use other files", (int)strcspn(variable, "="),
                       variable);
-    else if (!digest_equal(&now, &at_start[place].variables))
+    else if (!digest_equal(&now, &at_start[index].variables))
         buffer_add_text(reason, "the driver's variables were changed after it had started");
 }
 
-void variables_find_obstacle(const struct driver *driver, struct buffer *reason)
+void variables_find_bypass_reason(const struct driver *driver, struct buffer *reason)
 {
     variables_note_start();
     for (size_t i = 0; i < DRIVER_COUNT && !reason->size; i++)
         if (applies(drivers[i], driver))
-            find_obstacle(i, reason);
+            find_bypass_reason(i, reason);
 }
 
 /* Recipes store these, so nothing that may hold a secret belongs here. */

@@ -16,7 +16,7 @@ void variables_add_fields(const struct driver *driver, struct buffer *manifest);
 void variables_add_options(const struct driver *driver, struct buffer *options);
 
 /* Appends why those fields do not describe what the driver will do, if there is a reason. */
-void variables_find_obstacle(const struct driver *driver, struct buffer *reason);
+void variables_find_bypass_reason(const struct driver *driver, struct buffer *reason);
 
 /* Whether a NAME=VALUE could decide which drivers a process gets, or how they behave. */
 bool variables_concern_drivers(const char *variable);

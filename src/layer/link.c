@@ -52,7 +52,7 @@ static void inputs_run_skipped_builds(const struct inputs *inputs)
     for (size_t i = 0; i < inputs->count; i++) {
         const struct cached_build *cached = inputs->cache_hits[i];
         if (!cached || cached->request.step != STEP_COMPILE || cached->request.is_il ||
-            !backend_driver(&cached->backend)->objects_may_forget ||
+            !backend_driver(&cached->backend)->objects_lose_argument_info ||
             !cached_build_is_current(cached))
             continue;
         struct tracked_program *program = program_use(inputs->given[i]);

@@ -27,14 +27,14 @@ static json_t *string_of(struct bytes text)
     json_t *string = json_stringn(text.size ? text.data : "", text.size);
     if (string)
         return string;
-    struct buffer mended = {0};
+    struct buffer repaired = {0};
     while (text.size) {
         size_t size = character_size(text);
-        buffer_add(&mended, size ? (struct bytes){text.data, size} : bytes_of("\xef\xbf\xbd"));
+        buffer_add(&repaired, size ? (struct bytes){text.data, size} : bytes_of("\xef\xbf\xbd"));
         text = bytes_after(text, size ? size : 1);
     }
-    string = json_stringn(buffer_text(&mended), mended.size);
-    buffer_free(&mended);
+    string = json_stringn(buffer_text(&repaired), repaired.size);
+    buffer_free(&repaired);
     return string;
 }
 

@@ -17,14 +17,14 @@ struct growth_watch {
 struct growth_watch *growth_watch_start(const struct plan *plan, struct bytes binary)
 {
     const struct driver *driver = backend_driver(plan->backend);
-    if (!driver->note_load || !request_is_executable(plan->request) ||
+    if (!driver->unpack_folder || !request_is_executable(plan->request) ||
         plan->backend->settings->finish == KILN_FINISH_OFF)
         return NULL;
     struct growth_watch *watch = malloc(sizeof *watch);
     if (watch) {
         *watch = (struct growth_watch){
             .driver = driver, .loaded = clock_calendar(), .inputs = recipe_inputs_of(plan)};
-        driver->note_load(binary, &watch->note);
+        driver->unpack_folder(binary, &watch->note);
     }
     return watch;
 }

@@ -138,7 +138,7 @@ cl_int plan_make(struct plan *plan, const struct backend *backend, const struct 
         return error_out_of_memory(error);
     run_scan(&plan->scan, backend, request);
     variables_add_fields(backend_driver(backend), &plan->variables);
-    variables_find_obstacle(backend_driver(backend), &plan->driver_bypass_reason);
+    variables_find_bypass_reason(backend_driver(backend), &plan->driver_bypass_reason);
 
     struct buffer common = {0};
     add_common(&common, plan);

@@ -148,7 +148,7 @@ cl_int target_describe(struct target *target, const cl_icd_dispatch *cl, cl_devi
     variables_note_start();
     target->driver = recognise(cl, platform, device);
     target->driver_function = find_driver_function(cl, platform, device);
-    libraries_recall(target->driver, target->driver_function, &target->compiler);
+    libraries_describe_cached(target->driver, target->driver_function, &target->compiler);
     add_chip(target, cl, &target->compiler);
     return identity->failed || target->compiler.failed ? error_out_of_memory(error) : CL_SUCCESS;
 }

@@ -17,12 +17,12 @@ static bool mend(const struct backend *backend, const struct request *request, c
     struct buffer mended[MOST_TARGETS] = {0}, binary = {0};
     struct bytes binaries[MOST_TARGETS] = {0};
     struct error ignored = {0};
-    bool possible = backend_driver(backend)->mend_binary != NULL;
+    bool possible = backend_driver(backend)->repair_binary != NULL;
     for (size_t i = 0; i < backend->target_count && possible; i++) {
         buffer_truncate(&binary, 0);
         possible =
             !compiler_export(backend, *program, backend->targets[i]->device, &binary, &ignored) &&
-            backend_driver(backend)->mend_binary(buffer_bytes(&binary), &mended[i], &logs[i]);
+            backend_driver(backend)->repair_binary(buffer_bytes(&binary), &mended[i], &logs[i]);
         binaries[i] = buffer_bytes(&mended[i]);
     }
     cl_program loaded = possible ? compiler_load(backend, request, binaries, &ignored) : NULL;

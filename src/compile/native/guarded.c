@@ -16,7 +16,7 @@ static atomic_bool has_mixed_lasting_options;
  * then applies one compile's to the others. */
 static bool mixes_lasting_options(const struct plan *plan)
 {
-    const char *name = backend_driver(plan->backend)->lasting_option;
+    const char *name = backend_driver(plan->backend)->process_wide_option;
     if (!name)
         return false;
     struct buffer all = {0};
