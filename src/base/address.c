@@ -11,11 +11,12 @@
 
 #define DEFAULT_PORT 6379
 
-/* A % that no two hexadecimal digits follow stands for itself. */
-static bool decode(char *text, size_t room, struct bytes encoded)
+/* Decodes a URL's %XX escapes. A % without two hexadecimal digits stands for itself. Fails if the
+ * result is too long or has a NUL. */
+static bool decode(char *text, size_t capacity, struct bytes encoded)
 {
     size_t length = 0;
-    for (size_t i = 0; i < encoded.size && length < room; i++) {
+    for (size_t i = 0; i < encoded.size && length < capacity; i++) {
         const char *at = encoded.data + i;
         bool is_escape = *at == '%' && i + 2 < encoded.size && isxdigit((unsigned char)at[1]) &&
                          isxdigit((unsigned char)at[2]);
@@ -25,7 +26,7 @@ static bool decode(char *text, size_t room, struct bytes encoded)
             i += 2;
         }
     }
-    if (length == room)
+    if (length == capacity)
         return false;
     text[length] = '\0';
     return strlen(text) == length;

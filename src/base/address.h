@@ -24,10 +24,10 @@ struct address {
 /* Returns NULL, or what is wrong, in words that show no part of the URL. */
 const char *address_parse(struct address *address, const char *url);
 
-/* HOST[:PORT], as URLs and Redis's redirects have it. */
+/* Parses HOST[:PORT], as URLs and Redis's redirects have it. */
 bool address_parse_peer(struct peer *peer, struct bytes text);
 
-/* For messages. */
+/* HOST:PORT or the socket's path, for messages. */
 struct peer_name {
     char text[280];
 };

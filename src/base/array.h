@@ -24,8 +24,7 @@
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Makes room for `more` items after the last, and is false if there is no memory. Items may move.
- */
+/* Reserves `more` items after the last, and is false if there is no memory. Items may move. */
 #define ARRAY_RESERVE(array, more)                                                                 \
     ((array)->items = array_grow((array)->items, sizeof(__typeof__(*(array)->items)),              \
                                  (array)->count, (more), &(array)->capacity, &(array)->failed),    \

@@ -2,8 +2,8 @@
 #include "base/ascii.h"
 
 #include <pthread.h>
-#include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 static locale_t plain;
 
@@ -37,15 +37,12 @@ bool ascii_is_letter_or_digit(char letter)
 
 bool ascii_same(const char *a, const char *b)
 {
-    return ascii_same_start(a, b, SIZE_MAX);
+    return strcasecmp_l(a, b, ascii_locale()) == 0;
 }
 
 bool ascii_same_start(const char *a, const char *b, size_t size)
 {
-    for (size_t i = 0; i < size && (a[i] || b[i]); i++)
-        if (ascii_lower(a[i]) != ascii_lower(b[i]))
-            return false;
-    return true;
+    return strncasecmp_l(a, b, size, ascii_locale()) == 0;
 }
 
 bool ascii_contains(const char *text, const char *part)

@@ -93,9 +93,9 @@ void *buffer_extend(struct buffer *buffer, size_t count)
 
 void buffer_append(struct buffer *buffer, const void *data, size_t size)
 {
-    void *room = buffer_extend(buffer, size);
-    if (room && size)
-        memcpy(room, data, size);
+    void *space = buffer_extend(buffer, size);
+    if (space && size)
+        memcpy(space, data, size);
 }
 
 void buffer_add(struct buffer *buffer, struct bytes bytes)

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-/* Steady, from an arbitrary start. */
+/* A monotonic clock, with an arbitrary start. */
 double clock_now(void);
 
 /* Since 1970, as file times are. */
@@ -12,8 +12,8 @@ double clock_calendar(void);
 
 double clock_seconds(struct timespec time);
 
-/* The pause between two polls of something that has been awaited since `start`: short while the
- * wait is young, so that brief waits stay brief. */
+/* Sleeps between two polls of something that has been awaited since `start`. The sleep grows with
+ * the wait, up to 20 ms, so that brief waits stay brief. */
 void clock_pause(double start);
 
 #endif

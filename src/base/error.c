@@ -1,4 +1,4 @@
-/* The one way that a failure is reported. */
+/* Recording failures, and the names of error codes. */
 #include "base/error.h"
 
 #include "base/printable.h"

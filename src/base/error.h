@@ -1,4 +1,4 @@
-/* The one way that a failure is reported: a code and a message, of which the first stays. */
+/* The one way that a failure is reported: a code and a message. Only the first failure is kept. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
@@ -12,18 +12,18 @@ struct error {
     struct buffer message;
 };
 
-/* Records a failure unless there is one already. Returns the code that stands. The message is
+/* Records a failure unless there is one already. Returns the recorded code. The message is
  * made by printable_format(), so only the format can break its lines. */
 PRINTF_LIKE(3, 4) cl_int error_set(struct error *error, cl_int code, const char *format, ...);
 PRINTF_LIKE(3, 0)
 cl_int error_vset(struct error *error, cl_int code, const char *format, va_list values);
 cl_int error_out_of_memory(struct error *error);
 
-/* For the result of a driver's function: does nothing if that is CL_SUCCESS. */
+/* Records that a driver's function failed, unless `code` is CL_SUCCESS. */
 cl_int error_check(struct error *error, cl_int code, const char *function);
 
 /* Moves `cause` into `error` in the form that users see: the operation first, and the code's name
- * at the end of the first line. Returns the code that stands. */
+ * at the end of the first line. Returns the recorded code. */
 cl_int error_report(struct error *error, const char *operation, struct error *cause);
 
 const char *error_text(const struct error *error);

@@ -20,14 +20,14 @@ static int read_rest(int file, const struct stat *status, size_t limit, struct b
         return EFBIG;
     size_t start = contents->size;
     /* One byte more than the file's size, so that one read both takes it and finds its end. */
-    size_t room = status->st_size ? (size_t)status->st_size + 1 : 4096;
+    size_t wanted = status->st_size ? (size_t)status->st_size + 1 : 4096;
     for (;;) {
-        char *place = buffer_extend(contents, room);
-        if (!place)
+        char *space = buffer_extend(contents, wanted);
+        if (!space)
             return ENOMEM;
-        ssize_t got = TEMP_FAILURE_RETRY(read(file, place, room));
+        ssize_t got = TEMP_FAILURE_RETRY(read(file, space, wanted));
         int failure = got < 0 ? errno : 0;
-        buffer_truncate(contents, contents->size - room + (got > 0 ? (size_t)got : 0));
+        buffer_truncate(contents, contents->size - wanted + (got > 0 ? (size_t)got : 0));
         if (got <= 0)
             return failure;
         if (contents->size - start > limit)
@@ -35,7 +35,7 @@ static int read_rest(int file, const struct stat *status, size_t limit, struct b
         if (S_ISREG(status->st_mode) && status->st_size &&
             contents->size - start == (size_t)status->st_size)
             return 0;
-        room = (size_t)got < room ? room - (size_t)got : 65536;
+        wanted = (size_t)got < wanted ? wanted - (size_t)got : 65536;
     }
 }
 
@@ -73,15 +73,15 @@ bool file_passes_size_limit(uint64_t size)
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
 }
 
-int file_write_at(int file, off_t place, struct bytes contents)
+int file_write_at(int file, off_t offset, struct bytes contents)
 {
-    if (file_passes_size_limit((uint64_t)place + contents.size))
+    if (file_passes_size_limit((uint64_t)offset + contents.size))
         return EFBIG;
     while (contents.size) {
-        ssize_t written = TEMP_FAILURE_RETRY(pwrite(file, contents.data, contents.size, place));
+        ssize_t written = TEMP_FAILURE_RETRY(pwrite(file, contents.data, contents.size, offset));
         if (written < 0)
             return errno;
-        place += written;
+        offset += written;
         contents = bytes_after(contents, (size_t)written);
     }
     return 0;

@@ -10,19 +10,22 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Appends a user's file, which may be a pipe. EFBIG if it has more than `limit` bytes. */
+/* Reads a user's file, which may be a pipe, onto the end of `contents`. EFBIG if it has more than
+ * `limit` bytes. */
 int file_read(const char *path, size_t limit, struct buffer *contents);
 
-/* Appends a regular file, and never waits for anything else: that is EINVAL or EISDIR. */
+/* The same for a regular file only, so that it cannot block. Any other is EINVAL or EISDIR. */
 int file_read_regular(int folder, const char *path, size_t limit, struct buffer *contents);
 
-/* Writing past the process's limit on the size of files would raise a signal that ends it. */
+/* Whether `size` is above the process's limit for files. Writing past that limit raises a signal
+ * that ends the process. */
 bool file_passes_size_limit(uint64_t size);
 
-/* Past that limit, this is EFBIG and raises no signal. */
-int file_write_at(int file, off_t place, struct bytes contents);
+/* Writes all of `contents`. Past the size limit, it returns EFBIG and raises no signal. */
+int file_write_at(int file, off_t offset, struct bytes contents);
 
-/* One of Kiln's own files, which appears whole or not at all. Users' files have output.h. */
+/* Writes one of Kiln's own files atomically, through a temporary file. For users' files, see
+ * output.h. */
 struct replacement {
     int folder;
     const char *path;

@@ -1,4 +1,4 @@
-/* The one way that the library speaks. */
+/* Sends log messages to the user's function, or to standard error. */
 #include "base/log.h"
 
 #include "base/printable.h"

@@ -1,4 +1,4 @@
-/* The one way that the library speaks, and only if asked to. */
+/* The library's log. It prints nothing else, and logs only if the user has set a level. */
 #ifndef BASE_LOG_H
 #define BASE_LOG_H
 
@@ -14,7 +14,7 @@ struct log {
 
 PRINTF_LIKE(2, 3) void log_info(const struct log *log, const char *format, ...);
 
-/* Only a process's first warning is one. Later ones count as information. */
+/* Only a process's first warning has the warning level. Later ones are logged as information. */
 PRINTF_LIKE(2, 3) void log_warning(const struct log *log, const char *format, ...);
 
 #endif

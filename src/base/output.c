@@ -1,4 +1,4 @@
-/* Writes users' files whole or not at all. */
+/* Writes users' files atomically, through a temporary file. */
 #include "base/output.h"
 
 #include "base/file.h"
@@ -41,8 +41,8 @@ static int follow_links(const char *path, char target[PATH_MAX])
     return failure;
 }
 
-/* A rename would replace a read-only file, so permission is asked for here. `target` is left empty
- * for what is written directly. */
+/* Finds the file that writing to `path` replaces, or leaves `target` empty if it is written
+ * directly. Permission is checked here, because a rename would replace even a read-only file. */
 static int find_target(const char *path, char target[PATH_MAX])
 {
     struct stat status;
@@ -90,7 +90,7 @@ bool output_is_same(const char *one, const char *other)
 }
 
 /* Returns a descriptor, or -1 with errno set. */
-static int create_draft(struct output_file *file)
+static int create_temporary(struct output_file *file)
 {
     uint64_t random;
     char name[32], folder[PATH_MAX];
@@ -119,7 +119,7 @@ int output_open(struct output_file *file, const char *path)
         return failure;
     /* Appending keeps what a shell has already sent to the same descriptor. */
     int descriptor = file->target[0]
-                         ? create_draft(file)
+                         ? create_temporary(file)
                          : descriptor_lift(open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
     if (descriptor < 0)
         return errno;
@@ -130,50 +130,50 @@ int output_open(struct output_file *file, const char *path)
     return ENOMEM;
 }
 
-static bool take_owner(int draft, const struct stat *old)
+static bool take_owner(int temporary, const struct stat *old)
 {
     struct stat own;
-    return !fstat(draft, &own) && ((own.st_uid == old->st_uid && own.st_gid == old->st_gid) ||
-                                   !fchown(draft, old->st_uid, old->st_gid));
+    return !fstat(temporary, &own) && ((own.st_uid == old->st_uid && own.st_gid == old->st_gid) ||
+                                       !fchown(temporary, old->st_uid, old->st_gid));
 }
 
-/* For a file that can be written but not replaced: another user's, or one that is mounted on its
- * own. */
-static int copy_over(int draft, const char *path)
+/* Overwrites a file that can be written but not replaced: another user's, or one that is mounted on
+ * its own. */
+static int copy_over(int temporary, const char *path)
 {
     int target = descriptor_lift(open(path, O_WRONLY | O_CLOEXEC));
     if (target < 0)
         return errno;
-    off_t size = lseek(draft, 0, SEEK_END);
-    int failure = os_copy_contents(draft, target, size);
+    off_t size = lseek(temporary, 0, SEEK_END);
+    int failure = os_copy_contents(temporary, target, size);
     if (!failure && (ftruncate(target, size) || fsync(target)))
         failure = errno;
     close(target);
     return failure;
 }
 
-static int publish(struct output_file *file, int draft)
+static int publish(struct output_file *file, int temporary)
 {
     struct stat old;
     bool replaces = stat(file->target, &old) == 0;
     if (replaces) {
-        if (!take_owner(draft, &old))
-            return copy_over(draft, file->target);
-        os_copy_attributes(file->target, draft);
-        fchmod(draft, old.st_mode & ALLPERMS);
+        if (!take_owner(temporary, &old))
+            return copy_over(temporary, file->target);
+        os_copy_attributes(file->target, temporary);
+        fchmod(temporary, old.st_mode & ALLPERMS);
     }
     /* The old contents may be the input, of which a power cut must not leave an empty file. And
-     * NFS, where the draft has a name, reports a failed write only now. */
-    if ((replaces || file->has_name) && fsync(draft) && errno != EINVAL)
+     * NFS, where the temporary file has a name, reports a failed write only now. */
+    if ((replaces || file->has_name) && fsync(temporary) && errno != EINVAL)
         return errno;
     if (!file->has_name) {
-        int failure = replaces ? EEXIST : os_name_file(draft, file->target);
-        if (failure != EEXIST || (failure = os_name_file(draft, file->temporary)))
+        int failure = replaces ? EEXIST : os_name_file(temporary, file->target);
+        if (failure != EEXIST || (failure = os_name_file(temporary, file->temporary)))
             return failure;
         file->has_name = true;
     }
     if (rename(file->temporary, file->target))
-        return errno == EBUSY ? copy_over(draft, file->target) : errno;
+        return errno == EBUSY ? copy_over(temporary, file->target) : errno;
     file->has_name = false;
     return 0;
 }

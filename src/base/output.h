@@ -31,7 +31,7 @@ int output_open(struct output_file *file, const char *path);
 int output_commit(struct output_file *file);
 void output_discard(struct output_file *file);
 
-/* All the steps at once. */
+/* Opens, writes and commits in one call. */
 int output_save(const char *path, struct bytes contents);
 
 /* Whether `path` could be written now, to find out before long work. It leaves nothing behind. */
@@ -43,7 +43,7 @@ bool output_replaces(const char *path);
 /* Whether two paths lead to one regular file, or would once it is made. */
 bool output_is_same(const char *one, const char *other);
 
-/* The system lets root write to such a file, but its owner has asked that nobody does. */
+/* Whether a regular file has no write permission at all. Kiln leaves it alone even as root. */
 static inline bool output_is_read_only(const struct stat *status)
 {
     return S_ISREG(status->st_mode) && !(status->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));

@@ -24,7 +24,7 @@ static size_t decode(struct bytes text, unsigned *code_point)
     return size;
 }
 
-/* Also Unicode's line separators, and its marks that reorder the rest of a line. */
+/* Control characters, and also Unicode's line separators and its marks that reorder a line. */
 static bool is_control(unsigned code_point)
 {
     return code_point < 0x20 || (code_point >= 0x7f && code_point <= 0x9f) ||
@@ -66,7 +66,8 @@ void printable_add_lines(struct buffer *buffer, struct bytes text)
 /* The compiler has checked the whole format, and so any of its first lines. */
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 
-/* Formatting up to the end of each line in turn tells which text that line gave. */
+/* To learn which text each line of the format gives, the format is applied up to the end of its
+ * first line, then of its second, and so on. */
 void printable_vformat(struct buffer *buffer, const char *format, va_list values)
 {
     size_t done = 0;

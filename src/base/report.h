@@ -1,5 +1,5 @@
-/* Failing a kiln, for the folders that use libkiln as any program would. These are inline, so that
- * nothing else in src/base needs libkiln. */
+/* Reporting a struct error through the public API, for algo/ and gl/, which use libkiln as any
+ * program would. These are inline, so that nothing else in src/base needs libkiln. */
 #ifndef BASE_REPORT_H
 #define BASE_REPORT_H
 
@@ -7,14 +7,14 @@
 
 #include <kiln/error.h>
 
-/* Every operation begins with this, and does nothing unless it gives CL_SUCCESS. To fail a NULL
- * kiln again would replace the reason why it did not open. */
+/* Every operation begins with this, and does nothing unless it gives CL_SUCCESS. Going on with a
+ * NULL kiln would overwrite the reason why it did not open. */
 static inline cl_int report_status(kiln *k)
 {
     return kiln_check(k, NULL, CL_SUCCESS);
 }
 
-/* Makes a failure stick, if there is one, and clears `cause`. Returns kiln_status(). */
+/* Records the failure in `k`, if there is one, and clears `cause`. Returns kiln_status(). */
 static inline cl_int report_error(kiln *k, const char *operation, struct error *cause)
 {
     kiln_fail(k, operation, cause->code, error_text(cause));

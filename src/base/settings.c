@@ -53,20 +53,13 @@ static bool choose_switch(const char *variable, kiln_switch option, kiln_switch 
     return choose((struct setting_choice){variable, "on|off"}, option, fallback, error) == KILN_ON;
 }
 
-/* Not strtod, which would follow the application's locale. Returns what follows the number, or
- * NULL if there is none. */
+/* Reads a plain decimal number, with no sign or exponent. Returns what follows it, or NULL if there
+ * is none. */
 static const char *read_number(const char *text, double *number)
 {
-    if (!isdigit((unsigned char)*text))
-        return NULL;
-    for (*number = 0; isdigit((unsigned char)*text); text++)
-        *number = *number * 10 + (*text - '0');
-    if (*text != '.')
-        return text;
-    double unit = 1;
-    while (isdigit((unsigned char)*++text))
-        *number += (*text - '0') * (unit /= 10);
-    return text;
+    char *end;
+    *number = strtod_l(text, &end, ascii_locale());
+    return isdigit((unsigned char)*text) && end <= text + strspn(text, "0123456789.") ? end : NULL;
 }
 
 uint64_t settings_parse_size(const char *text)
@@ -119,8 +112,8 @@ static const char *choose_text(const char *variable, const char *option)
     return option && *option ? option : settings_variable(variable);
 }
 
-/* Absolute, so that it survives a change of the working folder and means the same to the
- * finisher. */
+/* Makes the path absolute, so that it survives a change of the working folder and means the same to
+ * the finisher. */
 static void set_path(char path[PATH_MAX], const char *value, const char *ending,
                      struct error *error)
 {
@@ -189,7 +182,8 @@ static void choose_secret(struct remote_settings *remote, const kiln_options *ow
         set_path(remote->secret_file, file, "", error);
 }
 
-/* No character of it may mean anything in a channel's pattern, or to a cluster's hashing. */
+/* The namespace goes into Redis's keys and channel patterns, so it may have no character that is
+ * special there. */
 static void choose_namespace(struct remote_settings *remote, const char *option,
                              struct error *error)
 {

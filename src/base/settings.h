@@ -21,7 +21,8 @@ struct remote_settings {
     double wait, timeout, pause;
 };
 
-/* Owns no memory, so it can be copied. No field is left at its ..._DEFAULT. */
+/* All settings, resolved. It owns no memory, so it can be copied. No field is left at its
+ * ..._DEFAULT. */
 struct settings {
     char cache_dir[PATH_MAX];     /* absolute; empty if the user has no home */
     char readonly_dirs[PATH_MAX]; /* absolute, each followed by a colon */
@@ -40,7 +41,7 @@ struct settings {
     struct log log;
 };
 
-/* This release's form of the caller's options, which may be NULL. */
+/* Copies the caller's options, which may be NULL or of another release, into `own`. */
 cl_int settings_read_options(kiln_options *own, const kiln_options *given, struct error *error);
 
 /* `options` may be NULL. A value that makes no sense is CL_INVALID_VALUE. */
@@ -52,7 +53,7 @@ static inline bool settings_allow_writing(const struct settings *settings)
     return settings->cache == KILN_CACHE_ON || settings->cache == KILN_CACHE_REFRESH;
 }
 
-/* Such as "500M". Zero if it is no size. */
+/* Parses a size such as "500M". Zero if it is no size. */
 uint64_t settings_parse_size(const char *text);
 
 /* NULL if the variable is unset or empty, and always in a setuid or setgid program. */

@@ -20,7 +20,7 @@ cl_int sized_read(void *own, size_t own_size, const void *given, size_t first_si
     if (!given)
         return CL_SUCCESS;
     size_t size = size_of(given, first_size);
-    /* Any other would end in the middle of a field. */
+    /* Any other size would end in the middle of a field. */
     bool is_whole = size == first_size || size % sizeof size == 0;
     if (!is_whole || size > LARGEST_PLAUSIBLE_SIZE)
         return error_set(error, CL_INVALID_VALUE,

@@ -1,4 +1,5 @@
-/* uthash and utlist, set up never to end the process. */
+/* Hash tables (uthash) and linked lists (utlist), set up so that running out of memory does not end
+ * the process. */
 #ifndef BASE_TABLE_H
 #define BASE_TABLE_H
 

@@ -19,7 +19,7 @@ static const struct {
     [KILN_DOUBLE] = SCALAR("double", 8),
 };
 
-/* The type's place in `widths`, or -1 if it is no type. */
+/* The type's index in `widths`, or -1 if it is no type. */
 static int width_of(kiln_type type)
 {
     if (type_scalar(type) != KILN_UNTYPED && type_scalar(type) < COUNT_OF(scalars))

@@ -1,9 +1,9 @@
 /* AMD's ROCm driver, from the source of its runtime (clr 6.4) and of its compiler's library (comgr
- * 7.0). It has never been run.
+ * 7.0). Kiln has never been run on it.
  *
  * A device's name is its compiler's target, such as gfx906:sramecc+:xnack-. Patch releases report
- * the same version. Alone among the known drivers it compiles through Clang's own front door, which
- * heeds CPATH and configuration files. */
+ * the same version. Alone among the known drivers it compiles through Clang's command-line driver,
+ * which obeys CPATH and configuration files. */
 #include "driver/driver.h"
 
 #define WAVEFRONT_WIDTH 0x4043 /* cl_amd_device_attribute_query */

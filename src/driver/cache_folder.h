@@ -5,10 +5,12 @@
 
 #include "driver/driver.h"
 
-/* Before a compile. The failure is CL_OUT_OF_RESOURCES, and names the folder and its fault. */
+/* Checks the folder before a compile. The failure is CL_OUT_OF_RESOURCES, and names the folder and
+ * its fault. */
 cl_int cache_folder_check(const struct driver *driver, struct error *error);
 
-/* The same before a binary is loaded. One that the driver has unpacked already needs no room. */
+/* The same before a binary is loaded. One that the driver has unpacked already needs no disk space.
+ */
 cl_int cache_folder_check_load(const struct driver *driver, struct bytes binary,
                                struct error *error);
 

@@ -15,8 +15,8 @@ struct driver_names {
     const char *platform, *vendor, *version, *device_version;
 };
 
-/* A question for clGetDeviceInfo, and how many bytes of the answer count. A list of them ends with
- * zeros. */
+/* A clGetDeviceInfo query that identifies the chip, and how many bytes of its answer go into the
+ * cache key. A list of them ends with zeros. */
 struct chip_query {
     cl_device_info name;
     size_t size;
@@ -32,79 +32,87 @@ struct compiler_files {
 /* A list of texts, which ends with NULL. */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Any list or function may be NULL. A NUL follows each binary and source that is given here. */
+/* One row of the table of drivers. Any list or function may be NULL. Each binary and source that is
+ * passed to one of the functions is followed by a NUL. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by topic, and there are few. */
 struct driver {
-    struct driver_names names; /* a part of each, in any letter case; NULL matches anything */
+    /* How it is recognised: a substring of each name, in any letter case. NULL matches anything. */
+    struct driver_names names;
+    bool is_unknown; /* the last row: it may be any driver, or be derived from any */
 
-    /* Starts of libraries' names, which tell about a driver before any device of it is known. */
+    /* Prefixes of library names, by which it is detected before any of its devices is known. */
     const char *main_library;    /* is loaded if the driver is installed */
     const char *threads_library; /* is loaded once it has started threads, which a fork loses */
 
-    /* Its compiler (libraries.h), and the chip that this compiles for. */
-    const char *const *opened_libraries; /* starts of the names of those that it loads itself */
+    /* What identifies its compiler (libraries.h), and the chip that it compiles for. */
+    const char *const *opened_libraries; /* name prefixes of those that it loads with dlopen() */
     const struct compiler_files *files;  /* ends with zeros */
     bool is_patched_at_install;          /* so the time of its main library means nothing */
     const struct chip_query *chip_queries;
 
-    /* Its variables (variables.h), each given as a start of NAME=VALUE. */
-    const char *const *code_variables;     /* change the code */
+    /* Its environment variables (variables.h). Each is a prefix of NAME=VALUE, unless noted. */
+    const char *const *code_variables;     /* change the code, and so are part of the cache key */
     const char *const *harmless_variables; /* exceptions to those */
     const char *const *device_variables;   /* choose devices, or change what these report */
-    const char *const *bypass_variables;   /* make it read files or run programs */
     const char *const *option_variables;   /* whole names of those that add build options */
     const char *debug_switch; /* a variable that makes it obey others with names in CamelCase */
-    const char *const *settings_files;  /* paths of files that may change anything, if they exist */
-    const char *(*bypass_reason)(void); /* any other reason why nothing can be cached, or NULL */
 
-    /* An option of which the first compile's value stays in force for the whole process. */
+    /* When its builds bypass Kiln's cache, because no key could describe them. */
+    const char *const *bypass_variables; /* prefixes of those that make it use other files */
+    const char *const *settings_files;   /* paths of files that may change anything */
+    const char *(*bypass_reason)(void);  /* any other reason that holds now, or NULL */
+
+    /* A build option whose value in the first compile stays in force for the whole process. */
     const char *process_wide_option;
 
     /* Where it finds headers, besides the working folder and the -I folders. */
     const char *const *system_folders;   /* searched last */
-    const char *const *folder_variables; /* whole names of those that list more such folders */
+    const char *const *folder_variables; /* whole names of variables that list more such folders */
     void (*source_folder)(struct buffer *folder); /* appends where it writes a source to compile */
     bool searches_working_folder_first;           /* before any -I, whichever file includes */
     bool assembler_reads_files;                   /* inline assembly may have .incbin */
 
-    /* Its own cache. */
+    /* The driver's own cache of compiled code. */
     bool has_no_cache;
-    const char *const *cache_variables; /* whole names of those that say where it is */
+    const char *const *cache_variables; /* whole names of variables that say where it is */
     const char *const *cache_limiters;  /* and of those that could keep things out of it */
-    bool cache_sees_headers;            /* it goes by the preprocessed source */
-    bool links_take_definitions;        /* clLinkProgram accepts -D, and the cache goes by it */
+    bool cache_sees_headers;            /* its key covers the preprocessed source */
+    bool links_take_definitions;        /* clLinkProgram accepts -D, and its key covers that */
 
     /* Appends its cache's folder, if it cannot work without writing there (cache_folder.h). */
     void (*needed_folder)(struct buffer *folder);
 
-    /* Its logs. */
-    const char *const *source_names; /* how a place in the source begins, after any folder */
+    /* Its build logs. */
+    const char *const *source_names; /* what it calls the source file, after any folder */
     bool numbers_sources;            /* it calls each source by a number instead */
     const char *const *log_noise;    /* parts of lines that every log has, and that mean nothing */
 
-    /* What it does well and badly. */
-    bool is_unknown;         /* it may be any driver, or be derived from any */
+    /* Its builds and binaries. */
     bool exports_late;       /* an executable's binary is slow to get, and better after a launch */
     bool compiles_at_launch; /* on a thread of its own, and perhaps for each work-group size */
     bool links_in_a_child;   /* that compile starts a process, and needs its exit status */
-    bool needs_trial_load;   /* a binary is used only after a trial load in another process */
-    bool objects_lose_argument_info; /* a link of loaded objects may lack argument information */
-    bool ignores_value_sizes;        /* clSetKernelArg takes any size for a typedef or a struct */
+    bool needs_trial_load;   /* a binary is used only after it has loaded in another process */
+    bool objects_lose_argument_info;      /* when they are loaded from binaries and then linked */
     bool null_options_give_argument_info; /* and any others do not, unless they ask for it */
-    bool gains_from_staging;              /* Kiln's own transfers of pageable memory are faster */
+    size_t longest_kernel_name;           /* in bytes; a longer one ends the process */
+    long limits_kernel_names_before;      /* the first major version without that limit */
+
+    /* Its transfers and commands. */
+    bool gains_from_staging; /* Kiln's own transfers of pageable memory are faster */
     bool crashes_on_sub_buffer_rectangles;
     bool hides_failed_waits; /* a command that is dropped for a failed event counts as complete */
-    size_t longest_kernel_name;      /* in bytes; a longer one ends the process */
-    long limits_kernel_names_before; /* the first release that is known to take any */
 
     /* Its launches. A limit of zero is none, or one that the driver reports by itself. */
+    bool ignores_value_sizes;      /* clSetKernelArg takes any size for a typedef or a struct */
     uint64_t largest_global_size;  /* along each axis */
     uint64_t most_groups;          /* in one launch */
     bool compiles_each_group_size; /* on a CPU, when a kernel is first launched with it */
-    size_t (*most_overlapping_launches)(long release); /* of one kernel, whose size changes */
 
-    /* For a build that failed on the driver's own output: repairs that, and shortens the log to
-     * what is about the source. Returns false if this is no such case. */
+    /* How many launches of one kernel with different sizes may be in flight, by major version. */
+    size_t (*most_overlapping_launches)(long release);
+
+    /* For a build that failed because the driver could not read its own output: repairs that
+     * output, and cuts the log down to what is about the source. False for any other failure. */
     bool (*repair_binary)(struct bytes binary, struct buffer *repaired, struct buffer *log);
 
     /* Whether an object that is compiled from this source with -cl-kernel-arg-info will link. */
@@ -114,18 +122,21 @@ struct driver {
      * binary on an empty cache, and that cache is the working folder. */
     bool (*find_machine_code)(struct bytes binary, struct buffer *code);
 
-    /* Noticing that launches made the driver compile code that a loaded binary lacked. */
-    void (*unpack_folder)(struct bytes binary, struct buffer *note);
-    bool (*compiled_since)(const char *note, double calendar_time);
+    /* For noticing that launches made the driver compile code that a loaded binary lacked. The
+     * first appends the folder that the binary is unpacked into, and the second tells whether new
+     * code has appeared there. */
+    void (*unpack_folder)(struct bytes binary, struct buffer *folder);
+    bool (*compiled_since)(const char *folder, double calendar_time);
 };
 
 extern const struct driver driver_pocl, driver_nvidia, driver_intel_gpu, driver_intel_cpu,
     driver_amd, driver_rusticl, driver_generic;
 
-/* The generic driver is the last. */
+/* The table, in driver.c. The generic driver matches anything, and so is the last. */
 #define DRIVER_COUNT 7
 extern const struct driver *const drivers[DRIVER_COUNT];
 
+/* The first row that matches. Never NULL. */
 const struct driver *driver_for(struct driver_names names);
 
 /* Whether "PATH:" in a build log stands for the source that was handed to the driver. */

@@ -15,7 +15,7 @@
 #define DEVICE_ID 0x4251
 #define UUID 0x106a
 
-/* A UUID starts with the chip's vendor, model and revision. The rest is its place on the bus. */
+/* A UUID starts with the chip's vendor, model and revision. The rest is its address on the bus. */
 #define UUID_CHIP_SIZE 6
 
 /* IGC has hundreds of variables. Those that name or imply files have one of these in their name. */

@@ -1,4 +1,4 @@
-/* The compiler that really runs, told by the files that it is made of. */
+/* Identifies a driver's compiler by its libraries and data files. */
 #include "driver/libraries.h"
 
 #include "base/array.h"
@@ -25,8 +25,9 @@ static void add_once(library_list *list, struct os_library library)
         ARRAY_PUSH(list, library);
 }
 
-/* Every known compiler is built on LLVM. Of an unknown one, only the C and C++ runtimes are left
- * out. Each library that counts needlessly keeps machines from sharing entries. */
+/* Whether a dependency goes into the cache key. Every known compiler is built on LLVM. For an
+ * unknown one, all but the C and C++ runtimes count. Each needless library in the key keeps
+ * machines from sharing entries. */
 static bool is_part_of_compiler(const struct driver *driver, const char *name)
 {
     if (!driver->is_unknown)
@@ -36,7 +37,7 @@ static bool is_part_of_compiler(const struct driver *driver, const char *name)
                                       "libpthread.so", "libgcc_s.so", "libstdc++.so"));
 }
 
-/* The driver's own library comes first. */
+/* Lists the compiler's libraries, with the driver's own first. */
 static void list_libraries(const struct driver *driver, uintptr_t function, library_list *list)
 {
     add_once(list, os_library_at(function));
@@ -50,7 +51,7 @@ static void list_libraries(const struct driver *driver, uintptr_t function, libr
     }
 }
 
-/* In whole seconds, since archives and container images keep no more. */
+/* The time is in whole seconds, since archives and container images keep no more. */
 static void add_size_and_time(const char *path, bool with_time, struct buffer *text)
 {
     struct stat status = {0};
@@ -65,7 +66,8 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Sorted here, because glob() would sort by the locale. */
+/* Appends a line for each file that matches. They are sorted here, because glob() would sort by the
+ * locale. */
 static void describe_matches(const char *folder, const char *pattern, struct buffer *text)
 {
     struct buffer escaped = {0};
@@ -118,7 +120,8 @@ void libraries_describe(const struct driver *driver, uintptr_t function, struct 
     list_libraries(driver, function, &list);
     for (size_t i = 0; i < list.count; i++)
         describe_files(driver, &list.items[i], &files);
-    /* The files that came in the same package have that package's times. */
+    /* A library that is patched at install has a new time on each machine. Its data files keep the
+     * package's times, and stand in for it. */
     for (size_t i = 0; i < list.count; i++)
         add_library(&list.items[i], i > 0 || !driver->is_patched_at_install || !files.size,
                     manifest);
@@ -133,7 +136,8 @@ void libraries_describe(const struct driver *driver, uintptr_t function, struct 
     buffer_free(&files);
 }
 
-/* One for each driver in the process. They are never changed or freed. */
+/* The cached fields, with one item for each driver in the process. Items are never changed or
+ * freed. */
 struct known_compiler {
     struct known_compiler *next;
     const struct driver *driver;

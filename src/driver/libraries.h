@@ -1,5 +1,6 @@
-/* The compiler that really runs, told by the files that it is made of. A driver's version does not
- * change when its package is rebuilt, or when a compiler that it loads is upgraded.
+/* Identifies a driver's compiler, for the cache key, by the files that it is made of. The driver's
+ * version is not enough: it does not change when its package is rebuilt, or when a compiler that it
+ * loads is upgraded.
  *
  * A library is known by its build ID, which is read from memory, and any other file by its size and
  * time. No path counts, so machines with the same packages agree. */
@@ -12,7 +13,7 @@
  * the address of any function of the driver's. */
 void libraries_describe(const struct driver *driver, uintptr_t function, struct buffer *manifest);
 
-/* The same as they were when this process first asked, which costs next to nothing. */
+/* Appends the same fields as they were when this process first asked, without reading any file. */
 void libraries_describe_cached(const struct driver *driver, uintptr_t function,
                                struct buffer *manifest);
 

@@ -18,7 +18,8 @@
 
 static const char *bypass_reason(void)
 {
-    /* Each release of a program then deletes files that other processes have just unpacked. */
+    /* With its cache off, clReleaseProgram deletes files that other processes have just unpacked.
+     */
     const char *keeps_files = getenv("POCL_KERNEL_CACHE");
     return keeps_files && keeps_files[0] != '1' ? "POCL_KERNEL_CACHE is off" : NULL;
 }
@@ -37,21 +38,21 @@ static void cache_folder(struct buffer *folder)
         buffer_add_text(folder, "/tmp/pocl/kcache");
 }
 
-/* The note is the folder that the binary was unpacked into. Its head is a magic word, 28 bytes of
+/* A binary starts with a magic word, 28 bytes of
  * numbers, and HASH. A wrong guess costs nothing but the chance to improve the entry. */
-static void unpack_folder(struct bytes binary, struct buffer *note)
+static void unpack_folder(struct bytes binary, struct buffer *folder)
 {
     const size_t hash_start = 36, hash_length = 40;
     if (!bytes_start_with(binary, "poclbin") || binary.size < hash_start + hash_length)
         return;
-    cache_folder(note);
-    buffer_add_text(note, "/");
-    buffer_append(note, binary.data + hash_start, hash_length);
+    cache_folder(folder);
+    buffer_add_text(folder, "/");
+    buffer_append(folder, binary.data + hash_start, hash_length);
 }
 
-static bool compiled_since(const char *note, double calendar_time)
+static bool compiled_since(const char *path, double calendar_time)
 {
-    DIR *folder = opendir(note);
+    DIR *folder = opendir(path);
     if (!folder)
         return false;
     bool found = false;
@@ -64,7 +65,7 @@ static bool compiled_since(const char *note, double calendar_time)
 }
 
 /* Before 6.0, a launch that ends may give back another launch's reference to the kernel's code, and
- * an assertion fails. 3.1 takes two references for each launch, so it bears two launches. */
+ * an assertion fails. 3.1 takes two references for each launch, so two at once are safe. */
 static size_t most_overlapping_launches(long release)
 {
     return release >= 6 ? 0 : release == 3 ? 2 : 1;

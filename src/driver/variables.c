@@ -12,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What each row of the table had to obey at the start: its variables, and its settings files. */
+/* For each driver, its variables and the settings file that it had, if any, when drivers started.
+ */
 static struct {
     struct digest variables;
     const char *file;
@@ -23,7 +24,7 @@ static bool applies(const struct driver *row, const struct driver *driver)
     return row == driver || driver->is_unknown;
 }
 
-/* Values can be long, and no list has a longer start than this. */
+/* Enough of a variable to match any prefix in the table. Values can be long. */
 static struct bytes start_of(const char *variable)
 {
     return (struct bytes){variable, strnlen(variable, 64)};
@@ -35,7 +36,8 @@ static bool changes_code(const struct driver *row, const char *variable)
            !bytes_start_with_any(start_of(variable), row->harmless_variables);
 }
 
-/* Intel's GPU driver has a thousand such names, each also with either of two prefixes. */
+/* A debug key is a variable with a name in CamelCase. Intel's GPU driver has a thousand of them,
+ * each also with either of two prefixes. */
 static bool may_be_debug_key(const char *variable)
 {
     variable += strncmp(variable, "NEO_OCL_", 8) == 0 ? 8 : strncmp(variable, "NEO_", 4) ? 0 : 4;
@@ -58,7 +60,8 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Any variable may look like a debug key, and entries are shared. So its value is not shown. */
+/* Only a digest of the value is stored: an unrelated variable with a secret may look like a debug
+ * key, and entries are shared. */
 static void add_debug_key(const char *variable, struct buffer *manifest)
 {
     struct digest whole = digest_of(bytes_of(variable));
@@ -172,7 +175,8 @@ void variables_find_bypass_reason(const struct driver *driver, struct buffer *re
             find_bypass_reason(i, reason);
 }
 
-/* Recipes store these, so nothing that may hold a secret belongs here. */
+/* Whether a variable is passed on to the finisher. It is stored in a recipe for that, so none that
+ * may hold a secret belongs here. */
 static bool is_listed(const char *variable)
 {
     struct bytes start = start_of(variable);

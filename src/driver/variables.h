@@ -15,7 +15,8 @@ void variables_add_fields(const struct driver *driver, struct buffer *manifest);
 /* Appends the build options that its variables add. */
 void variables_add_options(const struct driver *driver, struct buffer *options);
 
-/* Appends why those fields do not describe what the driver will do, if there is a reason. */
+/* Appends the reason, if there is one, why builds must bypass the cache: the fields above would not
+ * describe what the driver does. */
 void variables_find_bypass_reason(const struct driver *driver, struct buffer *reason);
 
 /* Whether a NAME=VALUE could decide which drivers a process gets, or how they behave. */

@@ -11,7 +11,8 @@ static size_t users;
 static bool is_replaced;
 static struct sigaction original, replacement;
 
-/* An action that the application has set since stays. Returns whether the original is back. */
+/* Restores the original action, unless the application has set a new one meanwhile. Returns whether
+ * it did. */
 static bool put_back(void)
 {
     struct sigaction now;

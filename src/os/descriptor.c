@@ -18,9 +18,9 @@ int descriptor_lift(int file)
     return lifted;
 }
 
-/* The inode is not enough. Kiln may open the same file again and get the same number, so each
- * opening has a position of its own. And inotify shares one inode with epoll, eventfd and others,
- * so it gets a flag that means nothing to any of them. */
+/* The inode alone does not tell openings apart. Kiln may open the same file again and get the same
+ * number, so each opening has a position of its own. And inotify shares one inode with epoll,
+ * eventfd and others, so it gets a flag that means nothing to any of them. */
 struct descriptor_mark descriptor_mark(int file)
 {
     static atomic_uint count;

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Zero unless `text` starts with a character in UTF-8. */
+/* The size of the UTF-8 character that `text` starts with, or zero if it is not valid. */
 static size_t character_size(struct bytes text)
 {
     for (size_t size = 1; size <= 4 && size <= text.size; size++) {
@@ -47,7 +47,8 @@ static int collect(const char *data, size_t size, void *events)
 static void add_event(struct buffer *events, json_t *event)
 {
     buffer_add_text(events, ",\n");
-    /* jansson mends a decimal comma, but not a mark of several bytes, such as Pashto's. */
+    /* jansson corrects a locale's decimal comma, but not a decimal mark of several bytes, such as
+     * Pashto's. */
     locale_t before = uselocale(ascii_locale());
     if (!event ||
         json_dump_callback(event, collect, events, JSON_COMPACT | JSON_REAL_PRECISION(15)))

@@ -11,16 +11,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Between these, each event is on a line of its own. */
+/* A trace file is HEAD, then one event on each line, then TAIL. */
 #define HEAD "{\"traceEvents\":["
 #define TAIL "\n]}\n"
 #define LENGTH_OF(text) ((off_t)sizeof(text) - 1)
 #define NOT_A_TRACE (-1)
 
-static bool has_at(int file, off_t place, const char *text)
+static bool has_at(int file, off_t offset, const char *text)
 {
     char found[sizeof HEAD] = "";
-    return pread(file, found, strlen(text), place) >= 0 && strcmp(found, text) == 0;
+    return pread(file, found, strlen(text), offset) >= 0 && strcmp(found, text) == 0;
 }
 
 static bool is_start_of(struct bytes part, const char *text)
@@ -40,7 +40,7 @@ static bool starts_as_event(struct bytes text)
 
 /* Whether an interrupted write could have left this after the last whole event: part of the tail,
  * part of one event, or the tail partly overwritten. Anything else is another program's trace. */
-static bool is_cut_piece(struct bytes piece)
+static bool is_partial_write(struct bytes piece)
 {
     if (is_start_of(piece, TAIL) || bytes_are(piece, ",]}\n") || bytes_are(piece, ",\n}\n") ||
         bytes_are(piece, ",\n{\n"))
@@ -69,18 +69,19 @@ static off_t find_last_event(struct bytes text)
         return LENGTH_OF(HEAD);
     if (!bytes_start_with(text, HEAD "\n"))
         return NOT_A_TRACE;
-    size_t end = LENGTH_OF(HEAD), place = text.size;
-    /* A cut piece has at most two line breaks, so the event is on one of the last three lines. */
-    for (int lines = 0; lines < 3 && place > LENGTH_OF(HEAD); lines++) {
-        place = (size_t)((const char *)memrchr(text.data, '\n', place) - text.data);
-        struct bytes line = bytes_after(text, place);
+    size_t end = LENGTH_OF(HEAD), offset = text.size;
+    /* A partial write has at most two line breaks, so the event is on one of the last three lines.
+     */
+    for (int lines = 0; lines < 3 && offset > LENGTH_OF(HEAD); lines++) {
+        offset = (size_t)((const char *)memrchr(text.data, '\n', offset) - text.data);
+        struct bytes line = bytes_after(text, offset);
         size_t size = starts_as_event(line) ? whole_event_size(line) : 0;
         if (size) {
-            end = place + size;
+            end = offset + size;
             break;
         }
     }
-    return is_cut_piece(bytes_after(text, end)) ? (off_t)end : NOT_A_TRACE;
+    return is_partial_write(bytes_after(text, end)) ? (off_t)end : NOT_A_TRACE;
 }
 
 /* Ends the file with a tail at `end`. */
@@ -89,7 +90,7 @@ static int close_at(int file, off_t end)
     return ftruncate(file, end) ? errno : file_write_at(file, end, bytes_of(TAIL));
 }
 
-/* Makes a whole trace of an empty or cut one, and sets `end` to the place of its tail. */
+/* Turns an empty or truncated file into a valid trace, and sets `end` to the offset of its tail. */
 static int recover(int file, size_t size, off_t *end)
 {
     *end = LENGTH_OF(HEAD);
@@ -109,17 +110,17 @@ static int recover(int file, size_t size, off_t *end)
 /* `events` end with a tail of their own, and go in place of the file's. */
 static int append_locked(int file, struct bytes events)
 {
-    struct stat facts;
-    if (fstat(file, &facts))
+    struct stat status;
+    if (fstat(file, &status))
         return errno;
-    if (!S_ISREG(facts.st_mode))
+    if (!S_ISREG(status.st_mode))
         return NOT_A_TRACE;
-    if (output_is_read_only(&facts))
+    if (output_is_read_only(&status))
         return EACCES;
-    off_t end = facts.st_size - LENGTH_OF(TAIL);
+    off_t end = status.st_size - LENGTH_OF(TAIL);
     int failure = has_at(file, 0, HEAD) && has_at(file, end, TAIL)
                       ? 0
-                      : recover(file, (size_t)facts.st_size, &end);
+                      : recover(file, (size_t)status.st_size, &end);
     if (failure)
         return failure;
     if (end == LENGTH_OF(HEAD) && bytes_start_with(events, ","))
