@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-/* Not through libepoxy, which loads a library that the program has not, and aborts without one. */
-static void *ask(const char *library, const char *name)
+/* Calls a function of a library, if the program has loaded that. libepoxy is no use here: it would
+ * load the library itself, and abort if there is none. */
+static void *call_if_loaded(const char *library, const char *name)
 {
     void *symbol = os_loaded_symbol(library, name);
     void *(*function)(void);
@@ -23,10 +24,10 @@ struct gl_context context_current(void)
                    {"libGLX.so.0", "glXGetCurrentContext", "glXGetCurrentDisplay", false},
                    {"libGL.so.1", "glXGetCurrentContext", "glXGetCurrentDisplay", false}};
     for (size_t i = 0; i < COUNT_OF(systems); i++) {
-        void *handle = ask(systems[i].library, systems[i].context);
+        void *handle = call_if_loaded(systems[i].library, systems[i].context);
         if (handle)
-            return (struct gl_context){handle, ask(systems[i].library, systems[i].display),
-                                       systems[i].is_egl};
+            return (struct gl_context){
+                handle, call_if_loaded(systems[i].library, systems[i].display), systems[i].is_egl};
     }
     return (struct gl_context){0};
 }

@@ -7,17 +7,17 @@ bool copy_can_reach_renderbuffers(void)
     return epoxy_gl_version() >= 43 || epoxy_has_gl_extension("GL_ARB_copy_image");
 }
 
-static bool is_buffer(const struct object *object)
+static bool is_buffer(const struct gl_object *object)
 {
     return object->info.type == CL_GL_OBJECT_BUFFER;
 }
 
-static bool maps_itself(const struct object *object, GLbitfield way)
+static bool can_map_directly(const struct gl_object *object, GLbitfield way)
 {
     return is_buffer(object) && object->storage.map_flags & way;
 }
 
-static void bind_staging(struct object *object, GLenum target)
+static void bind_staging(struct gl_object *object, GLenum target)
 {
     bool is_new = !object->staging_buffer;
     if (is_new)
@@ -30,16 +30,16 @@ static void bind_staging(struct object *object, GLenum target)
 
 /* A renderbuffer goes through a texture, because a framebuffer's transfers depend on much more of
  * the caller's state. Returns the level. */
-static GLint bind_texture(struct object *object)
+static GLint bind_texture(struct gl_object *object)
 {
-    const struct storage *storage = &object->storage;
+    const struct gl_storage *storage = &object->storage;
     bool is_own = object->info.type == CL_GL_OBJECT_TEXTURE2D,
          is_new = !is_own && !object->staging_texture;
     if (is_new)
         glGenTextures(1, &object->staging_texture);
     glBindTexture(GL_TEXTURE_2D, is_own ? object->info.name : object->staging_texture);
     if (is_new) {
-        const struct format *format = format_find(storage->internal);
+        const struct gl_format *format = format_find(storage->internal);
         glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
@@ -49,9 +49,9 @@ static GLint bind_texture(struct object *object)
     return object->info.level;
 }
 
-static void fill_staging(struct object *object)
+static void fill_staging(struct gl_object *object)
 {
-    const struct storage *storage = &object->storage;
+    const struct gl_storage *storage = &object->storage;
     bind_staging(object, GL_PIXEL_PACK_BUFFER);
     if (is_buffer(object)) {
         glBindBuffer(GL_COPY_READ_BUFFER, object->info.name);
@@ -59,7 +59,7 @@ static void fill_staging(struct object *object)
                             (GLsizeiptr)storage->size);
         return;
     }
-    const struct format *format = format_find(storage->internal);
+    const struct gl_format *format = format_find(storage->internal);
     GLint level = bind_texture(object);
     if (object->staging_texture)
         glCopyImageSubData(object->info.name, GL_RENDERBUFFER, 0, 0, 0, 0, object->staging_texture,
@@ -67,16 +67,16 @@ static void fill_staging(struct object *object)
     glGetTexImage(GL_TEXTURE_2D, level, format->layout, format->channel, NULL);
 }
 
-static void drain_staging(struct object *object)
+static void drain_staging(struct gl_object *object)
 {
-    const struct storage *storage = &object->storage;
+    const struct gl_storage *storage = &object->storage;
     if (is_buffer(object)) {
         glBindBuffer(GL_COPY_WRITE_BUFFER, object->info.name);
         glCopyBufferSubData(GL_PIXEL_UNPACK_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0,
                             (GLsizeiptr)storage->size);
         return;
     }
-    const struct format *format = format_find(storage->internal);
+    const struct gl_format *format = format_find(storage->internal);
     GLint level = bind_texture(object);
     bind_staging(object, GL_PIXEL_UNPACK_BUFFER);
     glTexSubImage2D(GL_TEXTURE_2D, level, 0, 0, storage->width, storage->height, format->layout,
@@ -100,14 +100,14 @@ static void unmap(kiln *k, const char *operation, GLenum target)
         kiln_fail(k, operation, CL_MAP_FAILURE, "OpenGL lost a buffer's contents during the copy");
 }
 
-void copy_to_opencl(kiln *k, cl_mem memory, struct object *object)
+void copy_to_opencl(kiln *k, cl_mem memory, struct gl_object *object)
 {
     const char *operation = "kiln_gl_acquire";
     size_t size = object->storage.size;
     /* What shaders have stored is not ordered with a transfer otherwise. */
     if (epoxy_gl_version() >= 42)
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT);
-    if (maps_itself(object, GL_MAP_READ_BIT))
+    if (can_map_directly(object, GL_MAP_READ_BIT))
         glBindBuffer(GL_PIXEL_PACK_BUFFER, object->info.name);
     else
         fill_staging(object);
@@ -121,11 +121,11 @@ void copy_to_opencl(kiln *k, cl_mem memory, struct object *object)
     unmap(k, operation, GL_PIXEL_PACK_BUFFER);
 }
 
-void copy_to_opengl(kiln *k, cl_mem memory, struct object *object)
+void copy_to_opengl(kiln *k, cl_mem memory, struct gl_object *object)
 {
     const char *operation = "kiln_gl_release";
     size_t size = object->storage.size;
-    bool is_direct = maps_itself(object, GL_MAP_WRITE_BIT);
+    bool is_direct = can_map_directly(object, GL_MAP_WRITE_BIT);
     if (is_direct)
         glBindBuffer(GL_PIXEL_UNPACK_BUFFER, object->info.name);
     else

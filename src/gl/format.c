@@ -20,9 +20,9 @@
         ROW(name, count, 16UI, whole, GL_UNSIGNED_SHORT, CL_UNSIGNED_INT16, 2),                    \
         ROW(name, count, 32UI, whole, GL_UNSIGNED_INT, CL_UNSIGNED_INT32, 4)
 
-const struct format *format_find(GLenum internal)
+const struct gl_format *format_find(GLenum internal)
 {
-    static const struct format formats[] = {
+    static const struct gl_format formats[] = {
         ROWS(R, 1, GL_RED, GL_RED_INTEGER),
         ROWS(RG, 2, GL_RG, GL_RG_INTEGER),
         ROWS(RGBA, 4, GL_RGBA, GL_RGBA_INTEGER),

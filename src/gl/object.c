@@ -3,10 +3,11 @@
 
 #include <stdlib.h>
 
-/* OpenCL's side has gone by now. In another context the names would be someone else's. */
+/* The cl_mem has been released by now. OpenGL's objects are deleted only if their context is
+ * current, since in another one the same names mean other objects. */
 static void destroy(void *memory)
 {
-    const struct object *object = memory;
+    const struct gl_object *object = memory;
     if (!object->context.handle || context_current().handle != object->context.handle)
         return;
     glDeleteBuffers(1, &object->staging_buffer);
@@ -15,27 +16,27 @@ static void destroy(void *memory)
         glDeleteBuffers(1, &object->info.name);
 }
 
-static const kiln_object_kind object_kind = {sizeof object_kind, sizeof(struct object), destroy};
+static const kiln_object_kind object_kind = {sizeof object_kind, sizeof(struct gl_object), destroy};
 
-struct object *object_find(const kiln *k, cl_mem memory)
+struct gl_object *object_find(const kiln *k, cl_mem memory)
 {
     return kiln_object_find(k, memory, &object_kind);
 }
 
 const kiln_gl_info *kiln_gl_describe(const kiln *k, cl_mem object)
 {
-    const struct object *found = object_find(k, object);
+    const struct gl_object *found = object_find(k, object);
     return found ? &found->info : NULL;
 }
 
-void object_set_acquired(kiln *k, cl_mem memory, struct object *object, bool is_acquired)
+void object_set_acquired(kiln *k, cl_mem memory, struct gl_object *object, bool is_acquired)
 {
     object->info.is_acquired = is_acquired;
     kiln_memory_withhold(
         k, memory, is_acquired ? NULL : "is OpenGL's until it is acquired with kiln_gl_acquire()");
 }
 
-static struct storage measure_buffer(GLuint name)
+static struct gl_storage measure_buffer(GLuint name)
 {
     GLint64 size = 0;
     GLint is_mapped = 0, flags = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT, mapping = 0;
@@ -45,10 +46,10 @@ static struct storage measure_buffer(GLuint name)
     glGetBufferParameteriv(GL_COPY_READ_BUFFER, GL_BUFFER_ACCESS_FLAGS, &mapping);
     if (epoxy_gl_version() >= 44 || epoxy_has_gl_extension("GL_ARB_buffer_storage"))
         glGetBufferParameteriv(GL_COPY_READ_BUFFER, GL_BUFFER_STORAGE_FLAGS, &flags);
-    /* OpenGL can copy to and from a buffer that is mapped for good, but not map it again. */
-    return (struct storage){.size = (size_t)size,
-                            .is_mapped = is_mapped && !(mapping & GL_MAP_PERSISTENT_BIT),
-                            .map_flags = is_mapped ? 0 : (GLbitfield)flags};
+    /* OpenGL can copy to and from a buffer that is mapped persistently, but not map it again. */
+    return (struct gl_storage){.size = (size_t)size,
+                               .is_mapped = is_mapped && !(mapping & GL_MAP_PERSISTENT_BIT),
+                               .map_flags = is_mapped ? 0 : (GLbitfield)flags};
 }
 
 /* Binding a texture of another kind would leave the caller an error. Before OpenGL 4.5 there is no
@@ -72,9 +73,9 @@ static bool has_level(GLint level)
     return level >= 0 && level < 31 && side >> level;
 }
 
-struct storage object_measure(const kiln_gl_info *info)
+struct gl_storage object_measure(const kiln_gl_info *info)
 {
-    struct storage storage = {0};
+    struct gl_storage storage = {0};
     GLint internal = 0;
     if (info->type == CL_GL_OBJECT_BUFFER)
         return glIsBuffer(info->name) ? measure_buffer(info->name) : storage;
@@ -91,25 +92,25 @@ struct storage object_measure(const kiln_gl_info *info)
         glGetRenderbufferParameteriv(GL_RENDERBUFFER, GL_RENDERBUFFER_INTERNAL_FORMAT, &internal);
     }
     storage.internal = (GLenum)internal;
-    const struct format *format = format_find(storage.internal);
+    const struct gl_format *format = format_find(storage.internal);
     storage.size =
         (size_t)storage.width * (size_t)storage.height * (format ? format->pixel_size : 1);
     return storage;
 }
 
-struct wrapping {
+struct wrap_request {
     const char *operation;
-    const struct link *link;
+    const struct gl_interop *interop;
     kiln_type type; /* of a buffer's elements */
-    struct object object;
+    struct gl_object object;
     struct error error;
 };
 
-static cl_int check(struct wrapping *wrapping)
+static cl_int check(struct wrap_request *request)
 {
-    kiln_gl_info *info = &wrapping->object.info;
-    const struct storage *storage = &wrapping->object.storage;
-    struct error *error = &wrapping->error;
+    kiln_gl_info *info = &request->object.info;
+    const struct gl_storage *storage = &request->object.storage;
+    struct error *error = &request->error;
     bool is_buffer = info->type == CL_GL_OBJECT_BUFFER,
          is_texture = info->type == CL_GL_OBJECT_TEXTURE2D;
     if (!info->access)
@@ -123,10 +124,10 @@ static cl_int check(struct wrapping *wrapping)
                   : is_texture ? "2D texture"
                                : "renderbuffer",
                   is_texture ? " at that level" : "");
-    if (wrapping->type &&
-        (!kiln_type_size(wrapping->type) || storage->size % kiln_type_size(wrapping->type)))
+    if (request->type &&
+        (!kiln_type_size(request->type) || storage->size % kiln_type_size(request->type)))
         error_set(error, CL_INVALID_VALUE, "the buffer's %zu bytes are no whole number of %s",
-                  storage->size, kiln_type_name(wrapping->type));
+                  storage->size, kiln_type_name(request->type));
     if (!is_buffer && !format_find(storage->internal))
         error_set(error, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
                   "OpenCL has nothing like the internal format 0x%04X; use one such as GL_RGBA8, "
@@ -134,15 +135,16 @@ static cl_int check(struct wrapping *wrapping)
                   storage->internal);
     if (storage->samples > 0)
         error_set(error, CL_INVALID_OPERATION, "the renderbuffer is multisampled");
-    if (!is_buffer && !is_texture && !wrapping->link->is_sharing && !copy_can_reach_renderbuffers())
+    if (!is_buffer && !is_texture && !request->interop->is_sharing &&
+        !copy_can_reach_renderbuffers())
         error_set(error, CL_INVALID_OPERATION,
                   "copying a renderbuffer needs OpenGL 4.3 or GL_ARB_copy_image");
     return error->code;
 }
 
-static cl_mem create_shared(kiln *k, struct wrapping *wrapping)
+static cl_mem create_shared(kiln *k, struct wrap_request *request)
 {
-    const kiln_gl_info *info = &wrapping->object.info;
+    const kiln_gl_info *info = &request->object.info;
     cl_mem_flags flags = info->access;
     cl_int status = CL_SUCCESS;
     cl_mem memory;
@@ -156,71 +158,72 @@ static cl_mem create_shared(kiln *k, struct wrapping *wrapping)
     else
         memory = clCreateFromGLRenderbuffer(kiln_context(k), flags, info->name, &status);
     if (memory)
-        return kiln_memory_adopt(k, memory, wrapping->type);
+        return kiln_memory_adopt(k, memory, request->type);
     error_set(
-        &wrapping->error, status ? status : CL_INVALID_GL_OBJECT, "the driver will not share it%s",
+        &request->error, status ? status : CL_INVALID_GL_OBJECT, "the driver will not share it%s",
         info->type == CL_GL_OBJECT_TEXTURE2D ? "; a texture must be complete, so one with a single "
                                                "level needs a minifying filter without mipmaps"
                                              : "");
     return NULL;
 }
 
-static cl_mem create_copy(kiln *k, const struct wrapping *wrapping)
+static cl_mem create_copy(kiln *k, const struct wrap_request *request)
 {
-    const struct object *object = &wrapping->object;
+    const struct gl_object *object = &request->object;
     if (object->info.type != CL_GL_OBJECT_BUFFER)
         return kiln_image_create(
             k, KILN_IMAGE_OPTIONS(.width = (size_t)object->storage.width,
                                   .height = (size_t)object->storage.height,
                                   .format = format_find(object->storage.internal)->image,
                                   .access = object->info.access));
-    size_t element = wrapping->type ? kiln_type_size(wrapping->type) : 1;
-    return kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.type = wrapping->type,
+    size_t element = request->type ? kiln_type_size(request->type) : 1;
+    return kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.type = request->type,
                                                      .count = object->storage.size / element,
                                                      .access = object->info.access));
 }
 
-static cl_mem wrap(kiln *k, struct wrapping wrapping)
+static cl_mem wrap(kiln *k, struct wrap_request request)
 {
-    if (!(wrapping.link = link_of(k, wrapping.operation)))
+    if (!(request.interop = interop_of(k, request.operation)))
         return NULL;
-    struct state state;
+    struct gl_state state;
     state_save(&state);
-    wrapping.object.storage = object_measure(&wrapping.object.info);
-    wrapping.object.context = wrapping.link->context;
+    request.object.storage = object_measure(&request.object.info);
+    request.object.context = request.interop->context;
     state_restore(&state);
     cl_mem memory = NULL;
-    if (!check(&wrapping))
+    if (!check(&request))
         memory =
-            wrapping.link->is_sharing ? create_shared(k, &wrapping) : create_copy(k, &wrapping);
-    report_error(k, wrapping.operation, &wrapping.error);
-    struct object *object = kiln_object_attach(k, memory, &object_kind);
+            request.interop->is_sharing ? create_shared(k, &request) : create_copy(k, &request);
+    report_error(k, request.operation, &request.error);
+    struct gl_object *object = kiln_object_attach(k, memory, &object_kind);
     if (!object) {
         kiln_release(k, memory);
         return NULL;
     }
-    *object = wrapping.object;
+    *object = request.object;
     object_set_acquired(k, memory, object, false);
     return memory;
 }
 
 cl_mem kiln_gl_wrap_buffer(kiln *k, cl_GLuint buffer, kiln_type type, cl_mem_flags access)
 {
-    return wrap(k,
-                (struct wrapping){__func__, .type = type,
-                                  .object.info = {CL_GL_OBJECT_BUFFER, buffer, 0, access, false}});
+    return wrap(
+        k, (struct wrap_request){__func__, .type = type,
+                                 .object.info = {CL_GL_OBJECT_BUFFER, buffer, 0, access, false}});
 }
 
 cl_mem kiln_gl_wrap_texture(kiln *k, cl_GLuint texture, cl_GLint level, cl_mem_flags access)
 {
-    return wrap(k, (struct wrapping){__func__, .object.info = {CL_GL_OBJECT_TEXTURE2D, texture,
-                                                               level, access, false}});
+    return wrap(k, (struct wrap_request){__func__, .object.info = {CL_GL_OBJECT_TEXTURE2D, texture,
+                                                                   level, access, false}});
 }
 
 cl_mem kiln_gl_wrap_renderbuffer(kiln *k, cl_GLuint renderbuffer, cl_mem_flags access)
 {
-    return wrap(k, (struct wrapping){__func__, .object.info = {CL_GL_OBJECT_RENDERBUFFER,
-                                                               renderbuffer, 0, access, false}});
+    return wrap(k,
+                (struct wrap_request){__func__, .object.info = {CL_GL_OBJECT_RENDERBUFFER,
+                                                                renderbuffer, 0, access, false}});
 }
 
 static bool is_usage(GLenum usage)
@@ -245,7 +248,7 @@ static GLuint create_buffer(const kiln *k, const kiln_gl_buffer_options *options
     if (error->code)
         return 0;
     GLuint name = 0;
-    struct state state;
+    struct gl_state state;
     state_save(&state);
     glGenBuffers(1, &name);
     glBindBuffer(GL_COPY_WRITE_BUFFER, name);
@@ -257,17 +260,17 @@ static GLuint create_buffer(const kiln *k, const kiln_gl_buffer_options *options
 
 cl_mem kiln_gl_buffer_create(kiln *k, const kiln_gl_buffer_options *options)
 {
-    if (!link_of(k, __func__))
+    if (!interop_of(k, __func__))
         return NULL;
     struct error error = {0};
     kiln_gl_buffer_options own;
     sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_gl_buffer_options, access), &error);
     GLuint name = create_buffer(k, &own, &error);
     report_error(k, __func__, &error);
-    cl_mem memory = wrap(
-        k, (struct wrapping){__func__, .type = own.type,
-                             .object = {.info = {CL_GL_OBJECT_BUFFER, name, 0, own.access, false},
-                                        .owns_name = true}});
+    cl_mem memory = wrap(k, (struct wrap_request){__func__, .type = own.type,
+                                                  .object = {.info = {CL_GL_OBJECT_BUFFER, name, 0,
+                                                                      own.access, false},
+                                                             .owns_name = true}});
     if (!memory)
         glDeleteBuffers(1, &name);
     return memory;

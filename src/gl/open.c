@@ -8,37 +8,37 @@
 
 #define NO_CONTEXT CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR
 
-static const kiln_object_kind link_kind = {sizeof link_kind, sizeof(struct link), NULL};
+static const kiln_object_kind interop_kind = {sizeof interop_kind, sizeof(struct gl_interop), NULL};
 
-const struct link *link_of(kiln *k, const char *operation)
+const struct gl_interop *interop_of(kiln *k, const char *operation)
 {
     if (report_status(k))
         return NULL;
-    const struct link *link = kiln_object_find(k, k, &link_kind);
-    if (!link)
+    const struct gl_interop *interop = kiln_object_find(k, k, &interop_kind);
+    if (!interop)
         kiln_fail(k, operation, CL_INVALID_CONTEXT, "the kiln was not opened with kiln_gl_open()");
-    else if (context_current().handle != link->context.handle)
+    else if (context_current().handle != interop->context.handle)
         kiln_fail(k, operation, NO_CONTEXT,
                   "the kiln's OpenGL context is not current on this thread");
-    return kiln_status(k) ? NULL : link;
+    return kiln_status(k) ? NULL : interop;
 }
 
 bool kiln_gl_is_sharing(const kiln *k)
 {
-    const struct link *link = kiln_object_find(k, k, &link_kind);
-    return link && link->is_sharing;
+    const struct gl_interop *interop = kiln_object_find(k, k, &interop_kind);
+    return interop && interop->is_sharing;
 }
 
-struct properties {
+struct gl_properties {
     cl_context_properties list[7];
 };
 
-static struct properties properties_for(struct gl_context gl, cl_platform_id platform)
+static struct gl_properties properties_for(struct gl_context gl, cl_platform_id platform)
 {
-    return (struct properties){{CL_GL_CONTEXT_KHR, (cl_context_properties)gl.handle,
-                                gl.is_egl ? CL_EGL_DISPLAY_KHR : CL_GLX_DISPLAY_KHR,
-                                (cl_context_properties)gl.display, CL_CONTEXT_PLATFORM,
-                                (cl_context_properties)platform, 0}};
+    return (struct gl_properties){{CL_GL_CONTEXT_KHR, (cl_context_properties)gl.handle,
+                                   gl.is_egl ? CL_EGL_DISPLAY_KHR : CL_GLX_DISPLAY_KHR,
+                                   (cl_context_properties)gl.display, CL_CONTEXT_PLATFORM,
+                                   (cl_context_properties)platform, 0}};
 }
 
 /* Only a device that lists the extension is asked: PoCL ends the process in a sharing function, and
@@ -58,8 +58,9 @@ static bool can_share(const kiln_device_info *device, struct gl_context gl)
            driver == device->id;
 }
 
-/* By its UUID, which tells two cards of one kind apart; without one, by its name. */
-static bool draws(const kiln_device_info *device)
+/* Whether the current OpenGL context runs on this device. The UUID tells two cards of one kind
+ * apart. Without one, the name is compared. */
+static bool is_renderer(const kiln_device_info *device)
 {
     if (!*device->uuid || !epoxy_has_gl_extension("GL_EXT_memory_object"))
         return *device->name && strstr((const char *)glGetString(GL_RENDERER), device->name);
@@ -71,26 +72,27 @@ static bool draws(const kiln_device_info *device)
     return kiln_device_matches(device, selector);
 }
 
-struct choice {
+struct gl_device_choice {
     cl_device_id device; /* NULL leaves it to the options */
     cl_platform_id platform;
     bool shares;
 };
 
-static struct choice choose(const kiln_options *options, struct gl_context gl, kiln_switch sharing)
+static struct gl_device_choice choose(const kiln_options *options, struct gl_context gl,
+                                      kiln_switch sharing)
 {
     bool is_selected =
         options->device || options->score || options->devices || settings_variable("KILN_DEVICE");
     cl_device_id selected = is_selected ? kiln_device_select(options) : NULL;
     const kiln_device_info *const *devices = kiln_devices_find(NULL);
-    struct choice choice = {0};
+    struct gl_device_choice choice = {0};
     for (size_t i = 0; devices && devices[i] && !choice.shares; i++) {
         const kiln_device_info *device = devices[i];
         if (is_selected && device->id != selected)
             continue;
         bool shares = sharing != KILN_OFF && can_share(device, gl);
-        if (shares || (!choice.device && !is_selected && draws(device)))
-            choice = (struct choice){device->id, device->platform, shares};
+        if (shares || (!choice.device && !is_selected && is_renderer(device)))
+            choice = (struct gl_device_choice){device->id, device->platform, shares};
     }
     kiln_devices_free(devices);
     return choice;
@@ -112,8 +114,9 @@ static cl_int check_request(const kiln_gl_options *own, const kiln_options *opti
     return error->code;
 }
 
-/* A context that a driver refuses after all is a reason to copy, unless sharing was demanded. */
-static kiln *open_on(kiln_options options, struct choice *choice, struct gl_context gl,
+/* If the driver refuses a sharing context after all, objects are copied, unless the caller demanded
+ * sharing. */
+static kiln *open_on(kiln_options options, struct gl_device_choice *choice, struct gl_context gl,
                      kiln_switch sharing, struct error *error)
 {
     cl_int status = CL_SUCCESS;
@@ -144,7 +147,7 @@ kiln *kiln_gl_open(const kiln_gl_options *options)
     kiln_gl_options own;
     kiln_options inner;
     struct gl_context gl = context_current();
-    struct choice choice = {0};
+    struct gl_device_choice choice = {0};
     kiln *k = NULL;
     sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_gl_options, sharing), &error);
     settings_read_options(&inner, own.options, &error);
@@ -153,10 +156,10 @@ kiln *kiln_gl_open(const kiln_gl_options *options)
         choice = choose(&inner, gl, own.sharing);
         k = open_on(inner, &choice, gl, own.sharing, &error);
     }
-    struct link *link = k ? kiln_object_attach(k, k, &link_kind) : NULL;
-    if (link) {
-        *link = (struct link){gl, choice.shares,
-                              kiln_device_matches(kiln_device_describe(k), "ext=cl_khr_gl_event")};
+    struct gl_interop *interop = k ? kiln_object_attach(k, k, &interop_kind) : NULL;
+    if (interop) {
+        *interop = (struct gl_interop){
+            gl, choice.shares, kiln_device_matches(kiln_device_describe(k), "ext=cl_khr_gl_event")};
         return k;
     }
     if (k)

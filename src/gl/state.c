@@ -14,7 +14,7 @@ static const GLenum stores[STATE_STORE_COUNT] = {
     GL_PACK_SKIP_ROWS,  GL_UNPACK_SKIP_ROWS,  GL_PACK_SKIP_PIXELS, GL_UNPACK_SKIP_PIXELS,
     GL_PACK_SWAP_BYTES, GL_UNPACK_SWAP_BYTES, GL_PACK_SKIP_IMAGES, GL_UNPACK_SKIP_IMAGES};
 
-void state_save(struct state *state)
+void state_save(struct gl_state *state)
 {
     for (size_t i = 0; i < STATE_BUFFER_COUNT; i++)
         glGetIntegerv(buffers[i].query, &state->buffers[i]);
@@ -26,7 +26,7 @@ void state_save(struct state *state)
     }
 }
 
-void state_restore(const struct state *state)
+void state_restore(const struct gl_state *state)
 {
     for (size_t i = 0; i < STATE_BUFFER_COUNT; i++)
         glBindBuffer(buffers[i].target, (GLuint)state->buffers[i]);

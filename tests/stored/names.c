@@ -2,7 +2,8 @@
 #include "stored/describe.h"
 #include "stored/requests.h"
 
-#include "algo/tune/tuner.h"
+#include "algo/filter/tuned.h"
+#include "algo/solve/tuned.h"
 #include "runtime/program/fingerprint.h"
 
 #include <stdlib.h>
@@ -101,7 +102,7 @@ static void add_candidates(struct buffer *text, const char *device)
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         for (const struct tuning_case *own = families[i]; own->name; own++) {
             buffer_format(text, "\n%s on a %s\n", own->name, device);
-            own->family->list(k, own, text);
+            own->list(k, own, text);
         }
     }
     fixed_close(k);

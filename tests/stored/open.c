@@ -3,7 +3,7 @@
 #include "stored/describe.h"
 #include "stored/requests.h"
 
-#include "algo/tune/tuner.h"
+#include "algo/filter/tuned.h"
 #include "cache/format/entry.h"
 #include "cache/format/recipe.h"
 

@@ -2,7 +2,7 @@
 #include "stored/describe.h"
 #include "stored/requests.h"
 
-#include "algo/tune/tuner.h"
+#include "algo/filter/tuned.h"
 #include "cache/format/entry.h"
 #include "cache/format/record.h"
 #include "cache/store/counters.h"
@@ -12,12 +12,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* As kiln_tune_case() does after its race, which the samples' device cannot run. */
+/* As kiln_tune_case() does after timing the candidates, which the samples' device cannot run. */
 static void store_winner(kiln *k, const struct tuning_case *own, size_t place)
 {
     struct buffer source = {0};
     char seal[65];
-    own->family->list(k, own, &source);
+    own->list(k, own, &source);
     program_fingerprint(k, KILN_PROGRAM_OPTIONS(.source = source.data), seal);
     assert_true(winner_store(k, own->name, place, seal));
     assert_int_equal(case_winner(k, own), place);

@@ -1,1 +1,1 @@
-target_sources(kiln PRIVATE support.c)
+target_sources(kiln PRIVATE arguments.c groups.c kernel.c scratch.c)

@@ -1,13 +1,17 @@
 /* Making a filter, and giving it new weights. */
 #include "algo/filter/filter.h"
 
+#include "algo/common/arguments.h"
+#include "algo/common/groups.h"
+#include "base/sized.h"
+
 #include <stdlib.h>
 
 static void destroy(void *object)
 {
     kiln_filter *filter = object;
     weights_free(&filter->weights);
-    for (struct variant *next; filter->variants; filter->variants = next) {
+    for (struct filter_variant *next; filter->variants; filter->variants = next) {
         next = filter->variants->next;
         free(filter->variants);
     }
@@ -22,29 +26,16 @@ cl_int filter_check(kiln *k, const kiln_filter *filter, const char *operation)
     return kiln_status(k);
 }
 
-/* Nothing else orders two queues' use of the rooms. */
 cl_int filter_take_queue(kiln_filter *filter, struct error *error)
 {
     kiln *k = filter->k;
-    if (!support_check_queue(k, filter->device, error) && filter->queue != kiln_queue(k) &&
+    if (!algo_check_queue(k, filter->device, error) && filter->queue != kiln_queue(k) &&
         !kiln_wait(k))
         filter->queue = kiln_queue(k);
     return error->code;
 }
 
-cl_mem filter_room(kiln_filter *filter, struct room *room, size_t size)
-{
-    kiln *k = filter->k;
-    if (room->size < size) {
-        kiln_object_drop(k, filter, room->buffer);
-        room->buffer =
-            kiln_object_keep(k, filter, kiln_buffer_from(k, KILN_UNTYPED, 1, size, NULL));
-        room->size = room->buffer ? size : 0;
-    }
-    return room->buffer;
-}
-
-/* Weights that are a product only to within the rounding of floats run whole here. */
+/* Weights that are separable only to within the rounding of floats are not separated here. */
 cl_mem filter_double_weights(kiln_filter *filter)
 {
     if (filter->double_weights)
@@ -61,14 +52,16 @@ cl_mem filter_double_weights(kiln_filter *filter)
     return filter->double_weights;
 }
 
-/* A buffer that is too small goes only once the new one has the weights. */
+/* A buffer that is too small is released only once the new one has the weights, so that a failure
+ * leaves the filter as it was. */
 static void upload(kiln_filter *filter, const struct buffer *uploaded)
 {
     kiln *k = filter->k;
-    struct room larger = {0}, *held = &filter->weights_room;
-    struct room *room = held->size < uploaded->size ? &larger : held;
-    kiln_write(k, filter_room(filter, room, uploaded->size), uploaded->data, uploaded->size);
-    if (room == held || kiln_status(k)) {
+    struct scratch larger = {0}, *held = &filter->float_weights;
+    struct scratch *target = held->size < uploaded->size ? &larger : held;
+    kiln_write(k, scratch_reserve(filter->k, filter, target, uploaded->size), uploaded->data,
+               uploaded->size);
+    if (target == held || kiln_status(k)) {
         kiln_object_drop(k, filter, larger.buffer);
         return;
     }
@@ -81,12 +74,12 @@ static cl_int set(kiln_filter *filter, const kiln_filter_options *options, const
 {
     kiln *k = filter->k;
     struct error error = {0};
-    struct weights weights = {0};
+    struct filter_weights weights = {0};
     kiln_filter_options own;
     sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_filter_options, tuned_for), &error);
     if ((unsigned)own.border > KILN_BORDER_ZERO)
         error_set(&error, CL_INVALID_VALUE, "%u is no border", (unsigned)own.border);
-    bool for_gpu = support_is_for_gpu(k, own.tuned_for, &error);
+    bool for_gpu = uses_gpu_kernels(k, own.tuned_for, &error);
     if (!filter_take_queue(filter, &error) && !weights_prepare(&weights, &own, &error))
         upload(filter, &weights.uploaded);
     if (report_error(k, operation, &error)) {

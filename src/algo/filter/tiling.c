@@ -1,13 +1,16 @@
 /* How each kernel divides its work, unless it has been tuned. */
-#include "algo/filter/filter.h"
+#include "algo/filter/tiling.h"
 
+#include "algo/common/groups.h"
+
+#include <kiln/filter.h>
 #include <sys/param.h>
 
 /* Multiplications in a tile, up to which its whole loop fits a GPU's instruction cache. */
 #define MOST_UNROLLED 2600
 #define TALLEST_UNROLLED 17
 
-size_t tiling_lanes(const struct shape *shape)
+size_t tiling_lanes(const struct filter_shape *shape)
 {
     if (shape_real(shape) == KILN_DOUBLE)
         return shape->for_gpu ? 4 : 8;
@@ -18,12 +21,12 @@ size_t tiling_lanes(const struct shape *shape)
 
 /* Above this a fused kernel filters each row across too many times. More channels widen the window
  * that it must load for that. */
-static size_t tallest_fused(const struct shape *shape)
+static size_t tallest_fused(const struct filter_shape *shape)
 {
     return shape->channels == 1 ? 17 : 7;
 }
 
-static bool is_needed(const struct shape *shape, enum pass pass)
+static bool is_needed(const struct filter_shape *shape, enum filter_pass pass)
 {
     if (pass == PASS_WHOLE)
         return shape->width * shape->height <= KILN_FILTER_MOST_WEIGHTS ||
@@ -33,10 +36,10 @@ static bool is_needed(const struct shape *shape, enum pass pass)
            (pass == PASS_FUSED || (shape->for_gpu && shape->height > tallest_fused(shape)));
 }
 
-static struct tiling for_gpu(const kiln *k, const struct shape *shape, enum pass pass)
+static struct tiling for_gpu(const kiln *k, const struct filter_shape *shape, enum filter_pass pass)
 {
     const size_t sums = 128 / kiln_type_size(shape_real(shape));
-    size_t lanes = tiling_lanes(shape), group = support_group_size(k, 128);
+    size_t lanes = tiling_lanes(shape), group = group_size_up_to(k, 128);
     size_t width = pass == PASS_DOWN ? 1 : shape->width;
     size_t height = pass == PASS_ACROSS ? 1 : shape->height;
     size_t rows = sums / lanes;
@@ -57,14 +60,14 @@ static struct tiling for_gpu(const kiln *k, const struct shape *shape, enum pass
     return tiling;
 }
 
-static struct tiling for_cpu(const struct shape *shape)
+static struct tiling for_cpu(const struct filter_shape *shape)
 {
     size_t rows = MIN(2, shape->height);
     return (struct tiling){
         .vectors = 4 / rows, .rows = rows, .span = shape->height > 15 ? 1024 : 4096};
 }
 
-struct tiling tiling_default(const kiln *k, const struct shape *shape, enum pass pass)
+struct tiling tiling_default(const kiln *k, const struct filter_shape *shape, enum filter_pass pass)
 {
     if (!is_needed(shape, pass))
         return (struct tiling){0};

@@ -1,6 +1,8 @@
 /* The programs of a filter: one for each shape of weights and kind of pixel that it has met. */
-#include "algo/filter/filter.h"
+#include "algo/filter/variant.h"
 
+#include "algo/common/kernel.h"
+#include "base/report.h"
 #include "base/table.h"
 
 #include <stdlib.h>
@@ -18,63 +20,59 @@ static const struct {
 } names[PASS_COUNT] = {
     {"whole", "WHOLE"}, {"fused", "FUSED"}, {"across", "ACROSS"}, {"down", "DOWN"}};
 
-static void forget_oldest(kiln_filter *filter)
+static void drop_oldest(kiln *k, void *owner, struct filter_variant **list)
 {
-    struct variant **last = &filter->variants;
+    struct filter_variant **last = list;
     for (size_t count = 1; *last && count < MOST_VARIANTS; count++)
         last = &(*last)->next;
     if (!*last)
         return;
-    for (enum pass pass = 0; pass < PASS_COUNT; pass++)
-        kiln_object_drop(filter->k, filter, (*last)->kernels[pass]);
+    for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++)
+        kiln_object_drop(k, owner, (*last)->kernels[pass]);
     free(*last);
     *last = NULL;
 }
 
-struct variant *variant_find(kiln_filter *filter, const struct shape *shape)
+struct filter_variant *variant_find(struct filter_variant **list, const struct filter_shape *shape)
 {
-    struct variant *variant = filter->variants;
+    struct filter_variant *variant = *list;
     while (variant && memcmp(&variant->shape, shape, sizeof *shape) != 0)
         variant = variant->next;
     if (variant) {
-        LL_DELETE(filter->variants, variant);
-    } else if ((variant = calloc(1, sizeof *variant))) {
-        forget_oldest(filter);
-        variant->shape = *shape;
-        for (enum pass pass = 0; pass < PASS_COUNT; pass++)
-            variant->tilings[pass] = tiling_choose(filter, shape, pass);
-    } else {
-        report_out_of_memory(filter->k, "kiln_filter_apply");
-        return NULL;
+        LL_DELETE(*list, variant);
+        LL_PREPEND(*list, variant);
     }
-    LL_PREPEND(filter->variants, variant);
     return variant;
 }
 
-static void describe_type(const char *name, kiln_type type, struct buffer *options)
+struct filter_variant *variant_add(kiln *k, void *owner, struct filter_variant **list,
+                                   const struct filter_shape *shape)
 {
-    buffer_format(options, " -D%s=%s", name, kiln_type_name(type));
-    if (type == KILN_UCHAR || type == KILN_USHORT)
-        buffer_format(options, " -D%s_MAX=%d", name, type == KILN_UCHAR ? UINT8_MAX : UINT16_MAX);
+    struct filter_variant *variant = calloc(1, sizeof *variant);
+    if (!variant) {
+        report_out_of_memory(k, "kiln_filter_apply");
+        return NULL;
+    }
+    drop_oldest(k, owner, list);
+    variant->shape = *shape;
+    LL_PREPEND(*list, variant);
+    return variant;
 }
 
-static void describe(const struct variant *variant, struct buffer *options)
+static void add_defines(const struct filter_variant *variant, struct buffer *options)
 {
-    const struct shape *shape = &variant->shape;
-    buffer_format(
-        options,
-        "-w -DWIDTH=%u -DHEIGHT=%u -DANCHOR_X=%u -DCHANNELS=%u -DIS_ALIGNED=%u -DLANES=%zu",
-        shape->width, shape->height, shape->anchor_x, shape->channels, shape->is_aligned,
-        tiling_lanes(shape));
+    const struct filter_shape *shape = &variant->shape;
+    buffer_format(options,
+                  "-DWIDTH=%u -DHEIGHT=%u -DANCHOR_X=%u -DCHANNELS=%u -DIS_ALIGNED=%u -DLANES=%zu",
+                  shape->width, shape->height, shape->anchor_x, shape->channels, shape->is_aligned,
+                  tiling_lanes(shape));
     buffer_format(
         options,
         " -DKEEPS_ALPHA=%u -DWEIGHTS_BY_ALPHA=%u -DIS_ABSOLUTE=%u -DIS_DOUBLE=%d -DIS_WHOLE=%d",
         shape->keeps_alpha, shape->weights_by_alpha, shape->is_absolute,
         shape_real(shape) == KILN_DOUBLE,
         shape->to_type != KILN_FLOAT && shape->to_type != KILN_DOUBLE);
-    describe_type("PIXEL", shape->type, options);
-    describe_type("RESULT", shape->to_type, options);
-    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
+    for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++) {
         const struct tiling *tiling = &variant->tilings[pass];
         const char *name = names[pass].macro;
         buffer_format(options, " -DHAS_%s=%d", name, tiling->rows > 0);
@@ -90,7 +88,8 @@ static void describe(const struct variant *variant, struct buffer *options)
     }
 }
 
-cl_kernel variant_kernel(kiln_filter *filter, struct variant *variant, enum pass pass)
+cl_kernel variant_kernel(kiln *k, void *owner, struct filter_variant *variant,
+                         enum filter_pass pass)
 {
     if (variant->kernels[pass])
         return variant->kernels[pass];
@@ -103,13 +102,15 @@ cl_kernel variant_kernel(kiln_filter *filter, struct variant *variant, enum pass
             variant->shape.for_gpu ? filter_gpu_text : filter_cpu_text;
     }
     struct buffer options = {0};
-    describe(variant, &options);
+    add_defines(variant, &options);
     if (options.failed)
-        report_out_of_memory(filter->k, "kiln_filter_apply");
-    struct kernel_recipe recipe = {variant->shape.for_gpu ? "<kiln>/filter_gpu.cl"
-                                                          : "<kiln>/filter_cpu.cl",
-                                   texts, buffer_text(&options)};
-    cl_kernel kernel = support_kernel(filter->k, recipe, names[pass].kernel);
+        report_out_of_memory(k, "kiln_filter_apply");
+    struct embedded_program program = {
+        variant->shape.for_gpu ? "<kiln>/filter_gpu.cl" : "<kiln>/filter_cpu.cl",
+        texts,
+        buffer_text(&options),
+        {{"PIXEL", variant->shape.type}, {"RESULT", variant->shape.to_type}}};
+    variant->kernels[pass] = embedded_kernel(k, owner, program, names[pass].kernel);
     buffer_free(&options);
-    return variant->kernels[pass] = kiln_object_keep(filter->k, filter, kernel);
+    return variant->kernels[pass];
 }

@@ -1,14 +1,14 @@
 /* Checking weights, finding whether they are separable, and laying them out for the kernels. */
-#include "algo/filter/filter.h"
+#include "algo/filter/weights.h"
 
 #include <float.h>
 #include <math.h>
 
-static void take_given(struct weights *weights, const kiln_filter_options *options,
+static void take_given(struct weight_grid *grid, const kiln_filter_options *options,
                        struct error *error)
 {
-    size_t width = weights->info.width = options->width;
-    size_t height = weights->info.height = options->height;
+    size_t width = grid->width = options->width;
+    size_t height = grid->height = options->height;
     if (width == 0 || height == 0 || width > KILN_FILTER_LONGEST_SIDE ||
         height > KILN_FILTER_LONGEST_SIDE) {
         error_set(error, CL_INVALID_VALUE, "the weights are %zu by %zu, but a side must be 1 to %d",
@@ -21,7 +21,7 @@ static void take_given(struct weights *weights, const kiln_filter_options *optio
             error_set(error, CL_INVALID_VALUE, "the weight in row %zu, column %zu is %s",
                       i / width + 1, i % width + 1,
                       isfinite(weight) ? "beyond the range of floats" : "not finite");
-        buffer_append(&weights->values, &weight, sizeof weight);
+        ARRAY_PUSH(&grid->values, weight);
     }
 }
 
@@ -41,11 +41,11 @@ static void add_padded(struct buffer *laid_out, kiln_type real, const double *ro
     }
 }
 
-/* The row of the largest weight, times its column over that weight, must give them all to within
- * what rounding them to `real` has lost. */
-static bool separate(const struct weights *weights, kiln_type real, struct buffer *laid_out)
+/* Appends the weights as a row and a column, if they are such a product to within the rounding of
+ * `real`. The row is that of the largest weight, and the column is its column divided by it. */
+static bool separate(const struct filter_weights *weights, kiln_type real, struct buffer *laid_out)
 {
-    const double *values = BUFFER_ITEMS(&weights->values, double);
+    const double *values = weights->grid.values.items;
     size_t width = weights->info.width, height = weights->info.height, largest = 0;
     for (size_t i = 1; i < width * height; i++)
         if (fabs(rounded(values[i], real)) > fabs(rounded(values[largest], real)))
@@ -70,25 +70,25 @@ static bool separate(const struct weights *weights, kiln_type real, struct buffe
     return true;
 }
 
-bool weights_lay_out(const struct weights *weights, kiln_type real, bool may_separate,
+bool weights_lay_out(const struct filter_weights *weights, kiln_type real, bool may_separate,
                      struct buffer *laid_out)
 {
     if (may_separate && separate(weights, real, laid_out))
         return true;
     size_t width = weights->info.width;
     for (size_t y = 0; y < weights->info.height; y++)
-        add_padded(laid_out, real, BUFFER_ITEMS(&weights->values, double) + y * width, width);
+        add_padded(laid_out, real, weights->grid.values.items + y * width, width);
     return false;
 }
 
-static void summarise(struct weights *weights)
+static void summarise(struct filter_weights *weights)
 {
     const kiln_filter_info *info = &weights->info;
-    const double *values = BUFFER_ITEMS(&weights->values, double);
+    const double *values = weights->grid.values.items;
     long double sum = 0, magnitude = 0;
     size_t negatives = 0, positives = 0;
     for (size_t i = 0; i < info->width * info->height; i++) {
-        buffer_append(&weights->floats, &(float){(float)values[i]}, sizeof(float));
+        ARRAY_PUSH(&weights->floats, (float)values[i]);
         sum += values[i];
         magnitude += fabs(values[i]);
         negatives += values[i] < 0;
@@ -117,7 +117,7 @@ static void place_anchor(kiln_filter_info *info, const kiln_filter_options *opti
                   info->anchor_y, info->width, info->height);
 }
 
-cl_int weights_prepare(struct weights *weights, const kiln_filter_options *options,
+cl_int weights_prepare(struct filter_weights *weights, const kiln_filter_options *options,
                        struct error *error)
 {
     kiln_filter_info *info = &weights->info;
@@ -126,17 +126,19 @@ cl_int weights_prepare(struct weights *weights, const kiln_filter_options *optio
     if (!(options->weights || options->double_weights) == !options->preset)
         return error_set(error, CL_INVALID_VALUE, "give either weights or a preset");
     if (options->preset)
-        preset_make(options->preset, weights, error);
+        preset_make(options->preset, &weights->grid, error);
     else
-        take_given(weights, options, error);
-    if (weights->values.failed)
+        take_given(&weights->grid, options, error);
+    info->width = weights->grid.width;
+    info->height = weights->grid.height;
+    if (weights->grid.values.failed)
         error_out_of_memory(error);
     place_anchor(info, options, error);
     if (error->code)
         return error->code;
 
     summarise(weights);
-    info->weights = BUFFER_ITEMS(&weights->floats, float);
+    info->weights = weights->floats.items;
     info->is_separable =
         weights_lay_out(weights, KILN_FLOAT, options->separate != KILN_OFF, &weights->uploaded);
     /* Padded, they must fit the 64 KiB of constant memory that every device has. */
@@ -150,9 +152,9 @@ cl_int weights_prepare(struct weights *weights, const kiln_filter_options *optio
                                                               : CL_SUCCESS;
 }
 
-void weights_free(struct weights *weights)
+void weights_free(struct filter_weights *weights)
 {
-    buffer_free(&weights->values);
-    buffer_free(&weights->floats);
+    ARRAY_FREE(&weights->grid.values);
+    ARRAY_FREE(&weights->floats);
     buffer_free(&weights->uploaded);
 }

@@ -2,14 +2,14 @@
 #ifndef ALGO_SOLVE_CONTROL_H
 #define ALGO_SOLVE_CONTROL_H
 
-/* A number of the solver's type, in the same room whichever that is. */
+/* A number of the solver's type. It takes 8 bytes in either, so that structs have one layout. */
 #ifdef __OPENCL_VERSION__
 #if WIDEST == 8
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 typedef union {
     REAL value;
-    ulong room;
+    ulong padding;
 } cell;
 #else
 typedef union {
@@ -44,7 +44,7 @@ enum vector {
 #define MODE_COUNT 4
 
 /* What a launch of `scale_rows` does. Those before PASS_WEIGH give maxima, and the others sums. */
-enum pass {
+enum scaling_pass {
     PASS_ENERGY,   /* the exponent of b * b / diagonal, plus ENERGY_BIAS to make it positive */
     PASS_ESTIMATE, /* puts a first idea of x's magnitudes into P */
     PASS_COUPLING,
@@ -55,8 +55,8 @@ enum pass {
 };
 #define ENERGY_BIAS 4096
 
-/* What a launch of `update`, of `judge` or of a product does; chosen by an argument. */
-enum step {
+/* What a launch of `update`, `update_scalars` or a product does; chosen by an argument. */
+enum solver_step {
     STEP_MEASURE,
     STEP_SCALE,
     STEP_UNSCALE,
@@ -73,7 +73,7 @@ enum step {
 };
 
 /* Once this is not STATUS_RUNNING, the launches that are still queued do nothing. */
-enum status {
+enum run_status {
     STATUS_RUNNING,
     STATUS_REACHED,
     STATUS_LIMIT,
@@ -82,25 +82,26 @@ enum status {
     STATUS_BROKE_DOWN
 };
 
-/* Residuals are relative. */
+/* The state of a run, which the kernels keep up to date. Residuals are relative. */
 struct progress {
     unsigned status;
-    unsigned iteration; /* the last that was judged */
+    unsigned iteration; /* the last that was tested for convergence */
     unsigned first;     /* the one at which this run began */
     unsigned limit;
     unsigned best_iteration;
     unsigned patience; /* iterations without a new best before a stall; zero for any number */
     unsigned by_change;
     unsigned owes_step; /* CG has yet to add this iteration's step to x */
-    cell target, ceiling, best, b_norm, damping;
+    cell target;
+    cell ceiling; /* a residual above this has diverged */
+    cell best, b_norm, damping;
     cell scale, inverse_scale;
-    cell
-        norm_scale; /* what b and a recomputed residual are multiplied by before they are squared */
-    cell stir;      /* 1 if BiCGSTAB's shadow residual is to differ from the residual, else 0 */
+    cell norm_scale;   /* multiplies b and a true residual before they are squared */
+    cell perturbation; /* 1 to perturb BiCGSTAB's shadow residual, else 0 */
     cell alpha, beta, omega, rho;
 };
 
-/* The most iterations between two looks by the host. */
+/* The most iterations between two reads by the host. */
 #define HISTORY_LENGTH 512
 
 /* Each group's pair of partial sums follows this in its buffer. A Jacobi launch reads one progress

@@ -1,5 +1,12 @@
 /* Making a solver: its options, the constants of its kernels, and its working memory. */
-#include "algo/solve/solver.h"
+#include "algo/solve/create.h"
+
+#include "algo/common/arguments.h"
+#include "algo/solve/inspect.h"
+#include "algo/solve/matrix.h"
+#include "algo/solve/method.h"
+#include "algo/solve/tuned.h"
+#include "base/sized.h"
 
 #include <sys/param.h>
 
@@ -26,31 +33,33 @@ static cl_int check_options(const kiln *k, const kiln_solver_options *options, s
     if (options->n == 0 || options->n > MOST_ROWS)
         error_set(error, CL_INVALID_VALUE, "the matrix has %zu rows, not 1 to %zu", options->n,
                   MOST_ROWS);
-    if ((unsigned)options->method > KILN_METHOD_BICGSTAB)
+    const struct solver_method *method = method_find(options->method);
+    if (!method && options->method != KILN_METHOD_AUTO)
         error_set(error, CL_INVALID_VALUE, "%u is no method", (unsigned)options->method);
     if (!(options->damping >= 0 && options->damping < 2))
         error_set(error, CL_INVALID_VALUE, "the damping is %g, but must lie between 0 and 2",
                   options->damping);
-    if ((options->damping > 0 || options->stop_on_change) && options->method > KILN_METHOD_JACOBI)
+    if ((options->damping > 0 || options->stop_on_change) && method && !method->is_stationary)
         error_set(error, CL_INVALID_VALUE,
                   "damping and stopping on the change in x are for Jacobi only");
-    return support_check_queue(k, device->id, error);
+    return algo_check_queue(k, device->id, error);
 }
 
 /* A GPU's dense row gets more lanes as it gets longer, until each has a few loads to make. Dense
  * groups are many, so that the last ones end together; a CSR group needs a run of blocks to
  * overlap. */
-static struct tuning tuning_for_gpu(const kiln_solver *solver, const kiln_solver_options *options)
+static struct solver_tuning tuning_for_gpu(const kiln_solver *solver,
+                                           const kiln_solver_options *options)
 {
     bool is_csr = options->row_starts || options->row_starts_buffer;
-    struct tuning tuning = {.for_gpu = true,
-                            .group = support_group_size(solver->k, 256),
-                            .width = 16 / kiln_type_size(solver->type),
-                            .lanes = 8,
-                            .rows = 1,
-                            .unroll = 4,
-                            .items = 8,
-                            .groups_per_compute_unit = is_csr ? 32 : 256};
+    struct solver_tuning tuning = {.for_gpu = true,
+                                   .group = group_size_up_to(solver->k, 256),
+                                   .width = 16 / kiln_type_size(solver->type),
+                                   .lanes = 8,
+                                   .rows = 1,
+                                   .unroll = 4,
+                                   .items = 8,
+                                   .groups_per_compute_unit = is_csr ? 32 : 256};
     while (tuning.lanes < tuning.group && tuning.lanes * tuning.width * tuning.unroll < solver->n)
         tuning.lanes *= 2;
     if (tuning.lanes * tuning.width * tuning.unroll * 2 <= solver->n)
@@ -61,32 +70,33 @@ static struct tuning tuning_for_gpu(const kiln_solver *solver, const kiln_solver
     return tuning;
 }
 
-static struct tuning tuning_for_cpu(const kiln_solver *solver)
+static struct solver_tuning tuning_for_cpu(const kiln_solver *solver)
 {
-    return (struct tuning){.group = 1,
-                           .width = 64 / kiln_type_size(solver->type),
-                           .lanes = 1,
-                           .rows = 4,
-                           .unroll = 1,
-                           .items = 16384,
-                           .groups_per_compute_unit = 16};
+    return (struct solver_tuning){.group = 1,
+                                  .width = 64 / kiln_type_size(solver->type),
+                                  .lanes = 1,
+                                  .rows = 4,
+                                  .unroll = 1,
+                                  .items = 16384,
+                                  .groups_per_compute_unit = 16};
 }
 
 static void choose_tuning(kiln_solver *solver, const kiln_solver_options *options,
                           struct error *error)
 {
-    bool for_gpu = support_is_for_gpu(solver->k, options->tuned_for, error) &&
-                   support_group_size(solver->k, LEAST_GPU_GROUP) == LEAST_GPU_GROUP;
+    bool for_gpu = uses_gpu_kernels(solver->k, options->tuned_for, error) &&
+                   group_size_up_to(solver->k, LEAST_GPU_GROUP) == LEAST_GPU_GROUP;
     solver->tuning = for_gpu ? tuning_for_gpu(solver, options) : tuning_for_cpu(solver);
 }
 
 static void allocate(kiln_solver *solver)
 {
     kiln *k = solver->k;
-    const struct tuning *tuning = &solver->tuning;
+    const struct solver_tuning *tuning = &solver->tuning;
     size_t per_unit = tuning->group * tuning->width;
-    solver->vector_share = launch_share(solver, howmany(solver->stride, per_unit));
-    size_t pairs = 2 * MAX(solver->matrix.share.groups, solver->vector_share.groups);
+    solver->vector_partition =
+        partition_units(k, howmany(solver->stride, per_unit), tuning->groups_per_compute_unit);
+    size_t pairs = 2 * MAX(solver->matrix.partition.groups, solver->vector_partition.groups);
     solver->vectors = kiln_object_keep(
         k, solver, kiln_zeros(k, solver->type, solver->stride * solver->vector_count));
     solver->control = kiln_object_keep(
@@ -94,7 +104,8 @@ static void allocate(kiln_solver *solver)
         kiln_zeros(k, KILN_UNTYPED, sizeof(struct control) + solver_bytes(solver, 2 * pairs)));
 }
 
-kiln_solver *solver_create(kiln *k, const kiln_solver_options *options, const struct tuning *trial)
+kiln_solver *solver_create(kiln *k, const kiln_solver_options *options,
+                           const struct solver_tuning *trial)
 {
     struct error error = {0};
     kiln_solver_options own;
@@ -104,7 +115,7 @@ kiln_solver *solver_create(kiln *k, const kiln_solver_options *options, const st
     if (!sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_solver_options, tuned_for),
                     &error) &&
         !check_options(k, &own, &error) &&
-        !support_take_input("values", own.values_array, own.type, &own.values, &error)) {
+        !algo_take_input("values", own.values_array, own.type, &own.values, &error)) {
         *solver = (kiln_solver){.k = k,
                                 .device = kiln_device(k),
                                 .type = own.type,
@@ -118,15 +129,15 @@ kiln_solver *solver_create(kiln *k, const kiln_solver_options *options, const st
             solver->method = KILN_METHOD_JACOBI;
             solver->method_reason = "an option that only it has was given";
         }
-        bool needs_all =
-            solver->method == KILN_METHOD_AUTO || solver->method == KILN_METHOD_BICGSTAB;
-        solver->vector_count = needs_all ? VECTOR_COUNT : VECTOR_SHADOW;
+        const struct solver_method *method = method_find(solver->method);
+        solver->vector_count = method ? method->vector_count : VECTOR_COUNT;
         choose_tuning(solver, &own, &error);
         tuning_adjust(solver, &own, trial);
     }
     if (!error.code && !matrix_prepare(solver, &own, &error)) {
         allocate(solver);
-        inspect_matrix(solver, &error);
+        if (!inspect_matrix(solver, &error) && solver->method == KILN_METHOD_AUTO)
+            method_choose(solver);
     }
     if (!report_error(k, "kiln_solver_create", &error))
         return solver;

@@ -1,11 +1,10 @@
-/* The first look at a matrix, and the choice of a method. */
-#include "algo/solve/solver.h"
+/* Running kernels/inspect.cl on a new matrix, and merging what its work-items find. */
+#include "algo/solve/inspect.h"
+
+#include "algo/solve/launch.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
-
-/* With this much dominance Jacobi gains a digit every two of its cheap iterations, or more. */
-#define STRONG_DOMINANCE 0.3f
 
 static void merge(struct findings *all, const struct findings *part)
 {
@@ -29,7 +28,7 @@ static kiln_argument array_or_null(cl_mem buffer)
 static void run_inspection(kiln_solver *solver, struct error *error)
 {
     kiln *k = solver->k;
-    const struct matrix *matrix = &solver->matrix;
+    const struct solver_matrix *matrix = &solver->matrix;
     size_t group = MIN(solver->tuning.group, 32);
     size_t most_items = (size_t)kiln_device_describe(k)->compute_units * group * 16;
     size_t rows_each = howmany(solver->n, most_items);
@@ -52,24 +51,6 @@ static void run_inspection(kiln_solver *solver, struct error *error)
     free(parts);
 }
 
-static void choose_method(kiln_solver *solver)
-{
-    const struct findings *findings = &solver->findings;
-    solver->method = KILN_METHOD_BICGSTAB;
-    if (findings->dominance <= STRONG_DOMINANCE) {
-        solver->method = KILN_METHOD_JACOBI;
-        solver->method_reason = "the diagonal dominates every row strongly";
-    } else if (findings->asymmetry[0] || findings->asymmetry[1]) {
-        solver->method_reason = "the matrix is not symmetric";
-    } else if (findings->has_positive && findings->has_negative) {
-        solver->method_reason = "the matrix is symmetric, but its diagonal has both signs";
-    } else {
-        solver->method = KILN_METHOD_CG;
-        solver->method_reason = "the matrix is symmetric, and its diagonal has one sign";
-        solver->may_change_method = true;
-    }
-}
-
 cl_int inspect_matrix(kiln_solver *solver, struct error *error)
 {
     run_inspection(solver, error);
@@ -80,7 +61,5 @@ cl_int inspect_matrix(kiln_solver *solver, struct error *error)
         error_set(error, CL_INVALID_VALUE,
                   "an entry from row_starts[%u] on has a column that is not 0 to %zu", row,
                   solver->n - 1);
-    else if (solver->method == KILN_METHOD_AUTO)
-        choose_method(solver);
     return error->code;
 }

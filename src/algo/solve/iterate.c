@@ -1,11 +1,14 @@
-/* Steering a solve. The device iterates and judges by itself, in a run that goes on until it sets a
- * status. The host only keeps its queue full. After each run it recomputes the residual, and ends
- * the solve or starts another run from there. Nothing that it decides depends on time.
+/* The loop that drives any iterative method. A solve consists of runs. In a run the device iterates
+ * and tests for convergence by itself until it sets a status, and the host only keeps its queue
+ * full. After each run the host recomputes the true residual, and ends the solve or starts another
+ * run from there. Nothing that it decides depends on time.
  *
- * A run steers by the plain residual, which is cheaper, until that is seen to miss some rows. From
- * then on it steers by the scaled one, with the weights that the run before left. */
-#include "algo/solve/solver.h"
+ * Runs test the plain residual, which is cheaper, until that is seen to miss some rows. From then
+ * on they test the scaled one (see scaling.c), with the weights that the run before left. */
+#include "algo/solve/iterate.h"
 
+#include "algo/solve/method.h"
+#include "algo/solve/scaling.h"
 #include "base/clock.h"
 
 #include <math.h>
@@ -16,7 +19,7 @@
 #define FIRST_BATCH 8
 
 #define FIRST_PATIENCE 100
-#define MOST_STRIKES 3
+#define MOST_POOR_RUNS 3
 
 /* How far above the floor a residual that has stalled is still put down to rounding. */
 #define NEAR_FLOOR 100
@@ -24,112 +27,80 @@
 /* A residual may rise this far and still come back, as it does for a triangular matrix. */
 #define MOST_GROWTH 1e12
 
-/* How closely CG's own residual must match the true one for CG to keep its direction. */
+/* How closely the device's estimate must match the true residual for a method to resume. */
 #define MOST_DRIFT 1e-3
 
-struct course {
-    double start;  /* the residual of the guess */
-    double target; /* for the device's own measure, which may flatter */
-    unsigned patience;
-    unsigned strikes; /* runs in a row that claimed the target and gained little */
-    bool stirs;
-    bool resumes;   /* CG goes on in its direction, where a restart would lose what it has learnt */
-    cell rho;       /* for that, as the last run left it */
-    double claimed; /* the last run's last residual, by the device's own measure */
+/* What one run hands on to the next. */
+struct restart_state {
+    double start;       /* the residual of the guess */
+    double target;      /* for the device's estimate of the residual, which may be too low */
+    unsigned patience;  /* as in struct progress */
+    unsigned poor_runs; /* runs in a row that reached the target but did not halve the residual */
+    bool resumes;       /* the next run keeps the search direction, which a restart would lose */
+    cell rho;           /* for resuming, as the last run left it */
+    double estimate;    /* the device's last estimate of the residual */
 };
 
-/* The measure that the runs steer by. */
-static const struct measure *steering(const struct attempt *attempt)
+/* The residual that the runs test. */
+static const struct residual_norm *tested_norm(const struct solve_state *state)
 {
-    return attempt->solver->is_weighted ? &attempt->scaled : &attempt->plain;
+    return state->solver->is_weighted ? &state->scaled : &state->plain;
 }
 
-static void recompute_residual(struct attempt *attempt)
+static void recompute_residual(struct solve_state *state)
 {
-    kiln_solver *solver = attempt->solver;
-    struct measure *plain = &attempt->plain;
-    launch_multiply(solver, MODE_RESIDUAL, 0);
-    struct total total = launch_total(solver, &solver->matrix.share);
-    attempt->solution->residual = plain->residual = sqrt(total.first) / plain->b_norm;
+    kiln_solver *solver = state->solver;
+    struct residual_norm *plain = &state->plain;
+    launch_multiply(solver, MODE_RESIDUAL, 0, UNWEIGHTED);
+    struct pair_total total = launch_total(solver, &solver->matrix.partition);
+    state->solution->residual = plain->residual = sqrt(total.first) / plain->b_norm;
     plain->floor = solver_epsilon(solver) * sqrt(total.second_sum) / plain->b_norm;
 }
 
-static void reweigh(struct attempt *attempt)
+static void reweigh(struct solve_state *state)
 {
-    attempt->scaled = scaling_weigh(attempt->solver);
-    attempt->solution->scaled_residual = attempt->scaled.residual;
+    state->scaled = scaling_weigh(state->solver);
+    state->solution->scaled_residual = state->scaled.residual;
 }
 
-void iterate_assess(struct attempt *attempt)
+void iterate_assess(struct solve_state *state)
 {
-    recompute_residual(attempt);
-    reweigh(attempt);
+    recompute_residual(state);
+    reweigh(state);
 }
 
-static void report(struct attempt *attempt, double residual)
+static void report(struct solve_state *state, double residual)
 {
-    const kiln_solve_options *options = &attempt->options;
-    if (options->progress && !attempt->is_cancelled)
-        attempt->is_cancelled = !options->progress(attempt->reported, residual, options->user_data);
-    attempt->reported++;
+    const kiln_solve_options *options = &state->options;
+    if (options->progress && !state->is_cancelled)
+        state->is_cancelled = !options->progress(state->reported, residual, options->user_data);
+    state->reported++;
 }
 
-static void queue_vector_step(kiln_solver *solver, enum step step)
+/* The device's state at the start of a run. The target is no further below the present residual
+ * than the type's precision can follow. */
+static struct progress first_progress(const struct solve_state *state,
+                                      const struct restart_state *restart)
 {
-    launch_update(solver, step);
-    launch_judge(solver, step, &solver->vector_share);
-}
-
-static void queue_product(kiln_solver *solver, enum step step)
-{
-    launch_multiply(solver, MODE_PRODUCT, step);
-    launch_judge(solver, step, &solver->matrix.share);
-}
-
-/* `turn` counts from the start of the run, and from 1 if the run resumes the last one. */
-static void queue_iteration(kiln_solver *solver, kiln_method method, unsigned turn)
-{
-    if (method == KILN_METHOD_JACOBI) {
-        launch_multiply(solver, MODE_JACOBI, turn);
-    } else if (method == KILN_METHOD_CG) {
-        if (turn == 0)
-            queue_vector_step(solver, STEP_CG_START);
-        queue_product(solver, STEP_CG_PRODUCT);
-        queue_vector_step(solver, STEP_CG_RESIDUAL);
-        launch_update(solver, STEP_CG_DIRECTION);
-    } else {
-        if (turn == 0)
-            queue_vector_step(solver, STEP_BICGSTAB_START);
-        launch_update(solver, STEP_BICGSTAB_DIRECTION);
-        queue_product(solver, STEP_BICGSTAB_FIRST_PRODUCT);
-        launch_update(solver, STEP_BICGSTAB_HALF);
-        queue_product(solver, STEP_BICGSTAB_SECOND_PRODUCT);
-        queue_vector_step(solver, STEP_BICGSTAB_RESIDUAL);
-    }
-}
-
-/* A run aims no further below its start than the type can follow. */
-static struct progress first_progress(const struct attempt *attempt, const struct course *course)
-{
-    const kiln_solver *solver = attempt->solver;
-    const kiln_solution *solution = attempt->solution;
-    bool is_jacobi = solution->method == KILN_METHOD_JACOBI;
+    const kiln_solver *solver = state->solver;
+    const kiln_solution *solution = state->solution;
+    bool may_stall = method_find(solution->method)->is_stationary;
     double reach =
-        solver->stops_on_change ? 0 : steering(attempt)->residual * solver_epsilon(solver);
+        solver->stops_on_change ? 0 : tested_norm(state)->residual * solver_epsilon(solver);
     return (struct progress){.iteration = (unsigned)solution->iterations,
                              .first = (unsigned)solution->iterations,
-                             .limit = (unsigned)attempt->options.max_iterations,
+                             .limit = (unsigned)state->options.max_iterations,
                              .best_iteration = (unsigned)solution->iterations,
-                             .patience = is_jacobi ? course->patience : 0,
+                             .patience = may_stall ? restart->patience : 0,
                              .by_change = solver->stops_on_change,
-                             .target = cell_of(solver, fmax(course->target, reach)),
-                             .ceiling = cell_of(solver, fmax(course->start, 1) * MOST_GROWTH),
+                             .target = cell_of(solver, fmax(restart->target, reach)),
+                             .ceiling = cell_of(solver, fmax(restart->start, 1) * MOST_GROWTH),
                              .best = cell_of(solver, INFINITY),
-                             .b_norm = cell_of(solver, steering(attempt)->b_norm),
-                             .norm_scale = cell_of(solver, attempt->norm_scale),
-                             .rho = course->rho,
+                             .b_norm = cell_of(solver, tested_norm(state)->b_norm),
+                             .norm_scale = cell_of(solver, state->norm_scale),
+                             .rho = restart->rho,
                              .damping = cell_of(solver, solver->damping),
-                             .stir = cell_of(solver, course->stirs)};
+                             .perturbation = cell_of(solver, state->perturbs_shadow)};
 }
 
 /* Launches past the end of a run do nothing, but are not free: so the batch ends where the run is
@@ -142,188 +113,169 @@ static double likely_remainder(const kiln_solver *solver, const struct progress 
     return remainder > 0 ? remainder + 2 : HISTORY_LENGTH;
 }
 
-/* Jacobi's last iterate may lie in any of its three places. */
-static void bring_x_home(struct attempt *attempt, const struct progress *now)
+static enum run_status run(struct solve_state *state, struct restart_state *restart)
 {
-    kiln_solver *solver = attempt->solver;
-    attempt->solution->iterations += now->by_change && now->status == STATUS_REACHED;
-    unsigned place = (unsigned)(attempt->solution->iterations - now->first) % 3;
-    if (place)
-        kiln_copy(solver->k, solver->vectors, solver_offset(solver, VECTOR_X), solver->vectors,
-                  solver_offset(solver, VECTOR_X + place), solver_bytes(solver, solver->n),
-                  KILN_ASYNC());
-}
-
-static enum status run(struct attempt *attempt, struct course *course)
-{
-    kiln_solver *solver = attempt->solver;
-    kiln_method method = attempt->solution->method;
-    unsigned lag = method == KILN_METHOD_JACOBI ? 2 : 0; /* launches ahead of the verdict */
-    struct progress now = first_progress(attempt, course);
+    kiln_solver *solver = state->solver;
+    const struct solver_method *method = method_find(state->solution->method);
+    struct progress now = first_progress(state, restart);
     struct control control = {.progress = {now, now}};
     kiln_write(solver->k, solver->control, (void *)&control, sizeof control.progress);
-    unsigned turn = 0, room = FIRST_BATCH, batch = room;
-    while (now.status == STATUS_RUNNING && !attempt->is_cancelled) {
+    unsigned queued = 0, longest_batch = FIRST_BATCH, batch = longest_batch;
+    while (now.status == STATUS_RUNNING && !state->is_cancelled) {
         double start = clock_now(), before = cell_value(solver, now.best);
-        batch = MIN(batch, now.limit - now.first + lag - turn);
+        batch = MIN(batch, now.limit - now.first + method->test_lag - queued);
         for (unsigned i = 0; i < batch; i++)
-            queue_iteration(solver, method, course->resumes + turn++);
+            method->queue_iteration(solver, restart->resumes + queued++);
         if (kiln_read(solver->k, solver->control, (void *)&control, sizeof control))
             break;
-        now = control.progress[lag ? turn % 2 : 0];
-        while (attempt->reported <= now.iteration)
-            report(attempt,
-                   cell_value(solver, control.history[attempt->reported % HISTORY_LENGTH]));
+        now = control.progress[method->test_lag ? queued % 2 : 0];
+        while (state->reported <= now.iteration)
+            report(state, cell_value(solver, control.history[state->reported % HISTORY_LENGTH]));
         if (clock_now() - start < BATCH_SECONDS)
-            room = MIN(room * 2, HISTORY_LENGTH);
-        batch = (unsigned)fmin(room, likely_remainder(solver, &now, before, batch));
+            longest_batch = MIN(longest_batch * 2, HISTORY_LENGTH);
+        batch = (unsigned)fmin(longest_batch, likely_remainder(solver, &now, before, batch));
     }
-    attempt->solution->iterations = now.iteration;
-    course->rho = now.rho;
-    course->claimed = cell_value(solver, control.history[now.iteration % HISTORY_LENGTH]);
-    if (lag)
-        bring_x_home(attempt, &now);
-    return (enum status)now.status;
+    state->solution->iterations = now.iteration;
+    restart->rho = now.rho;
+    restart->estimate = cell_value(solver, control.history[now.iteration % HISTORY_LENGTH]);
+    if (method->finish_run)
+        method->finish_run(state, &now);
+    return (enum run_status)now.status;
 }
 
-/* These return whether the solve goes on. The run cut the residual by the factor `gain`. */
-static bool end_with(const struct attempt *attempt, kiln_solve_outcome outcome)
+/* This and the after_ functions return whether the solve goes on. Their `gain` is the factor by
+ * which the run divided the residual. */
+static bool end_with(const struct solve_state *state, kiln_solve_outcome outcome)
 {
-    attempt->solution->outcome = outcome;
+    state->solution->outcome = outcome;
     return false;
 }
 
-static bool is_near_floor(const struct attempt *attempt)
+static bool is_near_floor(const struct solve_state *state)
 {
-    const struct measure *measure = steering(attempt);
+    const struct residual_norm *measure = tested_norm(state);
     return measure->residual <=
-           NEAR_FLOOR * measure->floor * (1 + fmin(attempt->solver->findings.dominance, 100));
+           NEAR_FLOOR * measure->floor * (1 + fmin(state->solver->findings.dominance, 100));
 }
 
 /* A singular matrix lets x grow until rounding swamps the residual. No tolerance helps there. */
-static bool end_at_floor(const struct attempt *attempt, const struct course *course)
+static bool end_at_floor(const struct solve_state *state, const struct restart_state *restart)
 {
-    bool has_lost_ground = steering(attempt)->residual > fmax(course->start, 1);
-    return end_with(attempt, has_lost_ground ? KILN_SOLVE_DIVERGED : KILN_SOLVE_OUT_OF_REACH);
+    bool has_lost_ground = tested_norm(state)->residual > fmax(restart->start, 1);
+    return end_with(state, has_lost_ground ? KILN_SOLVE_DIVERGED : KILN_SOLVE_OUT_OF_REACH);
 }
 
-static bool after_breakdown(struct attempt *attempt, struct course *course, double gain)
+static bool after_breakdown(struct solve_state *state, const struct restart_state *restart,
+                            double gain)
 {
-    kiln_solution *solution = attempt->solution;
-    if (is_near_floor(attempt) && gain < 2)
-        return end_at_floor(attempt, course);
-    if (solution->method == KILN_METHOD_CG && attempt->solver->may_change_method) {
-        solution->method = KILN_METHOD_BICGSTAB;
-        solution->method_reason = "the matrix is symmetric, but CG found that it is not definite";
-        return true;
-    }
-    /* A restart gives BiCGSTAB a new shadow residual if it has moved; if not, stirring does. */
-    if (solution->method != KILN_METHOD_BICGSTAB || (gain == 1 && course->stirs))
-        return end_with(attempt, KILN_SOLVE_BREAKDOWN);
-    course->stirs |= gain == 1;
-    return true;
+    const struct solver_method *method = method_find(state->solution->method);
+    if (is_near_floor(state) && gain < 2)
+        return end_at_floor(state, restart);
+    return (method->recover && method->recover(state, gain)) ||
+           end_with(state, KILN_SOLVE_BREAKDOWN);
 }
 
-/* Where the steering measure has to get for both residuals to be within the tolerance. */
-static double needed(const struct attempt *attempt)
+/* How low the tested residual has to get for both residuals to be within the tolerance. */
+static double needed_residual(const struct solve_state *state)
 {
-    double residual = steering(attempt)->residual;
-    return attempt->options.tolerance * fmin(residual / attempt->plain.residual, 1);
+    double residual = tested_norm(state)->residual;
+    return state->options.tolerance * fmin(residual / state->plain.residual, 1);
 }
 
-/* The device reached its target, and yet x is not good enough. */
-static bool after_claim(struct attempt *attempt, struct course *course, double gain)
+/* The device reached its target, but the true residual is still too high: lowers the target. */
+static bool after_target(struct solve_state *state, struct restart_state *restart, double gain)
 {
-    kiln_solver *solver = attempt->solver;
-    double residual = attempt->plain.residual;
-    solver->is_weighted |= residual <= attempt->options.tolerance;
-    course->strikes = gain < 2 ? course->strikes + 1 : 0;
-    course->target = needed(attempt) / (2 << course->strikes);
+    kiln_solver *solver = state->solver;
+    double residual = state->plain.residual;
+    solver->is_weighted |= residual <= state->options.tolerance;
+    restart->poor_runs = gain < 2 ? restart->poor_runs + 1 : 0;
+    restart->target = needed_residual(state) / (2 << restart->poor_runs);
     if (!solver->is_weighted)
-        course->target = fmax(course->target, residual / 100);
-    return course->strikes < MOST_STRIKES || end_at_floor(attempt, course);
+        restart->target = fmax(restart->target, residual / 100);
+    return restart->poor_runs < MOST_POOR_RUNS || end_at_floor(state, restart);
 }
 
 /* Weights from an early x can be far too large for rows that it had not reached. Growth that new
  * weights explain away is no divergence. */
-static bool has_diverged(const struct attempt *attempt, const struct course *course,
-                         enum status status)
+static bool has_diverged(const struct solve_state *state, const struct restart_state *restart,
+                         enum run_status status)
 {
-    double residual = steering(attempt)->residual;
+    double residual = tested_norm(state)->residual;
     if (status != STATUS_DIVERGED || !isfinite(residual))
         return !isfinite(residual);
-    return !attempt->solver->is_weighted || residual > fmax(course->start, 1) * sqrt(MOST_GROWTH);
+    return !state->solver->is_weighted || residual > fmax(restart->start, 1) * sqrt(MOST_GROWTH);
 }
 
-static bool after_run(struct attempt *attempt, struct course *course, enum status status,
-                      double gain)
+static bool after_run(struct solve_state *state, struct restart_state *restart,
+                      enum run_status status, double gain)
 {
-    if (has_diverged(attempt, course, status))
-        return end_with(attempt, KILN_SOLVE_DIVERGED);
-    if (attempt->solver->stops_on_change && status == STATUS_REACHED)
-        return end_with(attempt, KILN_SOLVE_SETTLED);
-    if (!attempt->solver->stops_on_change && attempt_has_converged(attempt))
-        return end_with(attempt, KILN_SOLVE_CONVERGED);
-    if (attempt->is_cancelled)
-        return end_with(attempt, KILN_SOLVE_CANCELLED);
-    if (attempt->solution->iterations >= attempt->options.max_iterations)
-        return end_with(attempt, KILN_SOLVE_ITERATION_LIMIT);
+    if (has_diverged(state, restart, status))
+        return end_with(state, KILN_SOLVE_DIVERGED);
+    if (state->solver->stops_on_change && status == STATUS_REACHED)
+        return end_with(state, KILN_SOLVE_SETTLED);
+    if (!state->solver->stops_on_change && solve_has_converged(state))
+        return end_with(state, KILN_SOLVE_CONVERGED);
+    if (state->is_cancelled)
+        return end_with(state, KILN_SOLVE_CANCELLED);
+    if (state->solution->iterations >= state->options.max_iterations)
+        return end_with(state, KILN_SOLVE_ITERATION_LIMIT);
     if (status == STATUS_BROKE_DOWN)
-        return after_breakdown(attempt, course, gain);
+        return after_breakdown(state, restart, gain);
     if (status == STATUS_STALLED) {
-        course->patience = (unsigned)fmin(course->patience * 4.0, INT32_MAX);
-        return !is_near_floor(attempt) || end_at_floor(attempt, course);
+        restart->patience = (unsigned)fmin(restart->patience * 4.0, INT32_MAX);
+        return !is_near_floor(state) || end_at_floor(state, restart);
     }
-    return status == STATUS_DIVERGED || after_claim(attempt, course, gain);
+    return status == STATUS_DIVERGED || after_target(state, restart, gain);
 }
 
 /* Makes one run, and returns whether the solve goes on. */
-static bool advance(struct attempt *attempt, struct course *course)
+static bool advance(struct solve_state *state, struct restart_state *restart)
 {
-    kiln_solver *solver = attempt->solver;
-    if (solver->is_weighted && attempt->solution->method == KILN_METHOD_CG &&
-        scaling_make_room(attempt)) {
-        iterate_assess(attempt);
-        course->resumes = false;
+    kiln_solver *solver = state->solver;
+    const struct solver_method *method = method_find(state->solution->method);
+    if (solver->is_weighted && method->may_underflow && scaling_avoid_underflow(state)) {
+        iterate_assess(state);
+        restart->resumes = false;
     }
-    double before = steering(attempt)->residual;
-    enum status status = run(attempt, course);
-    recompute_residual(attempt);
-    double after = solver->is_weighted ? scaling_measure(solver).residual : attempt->plain.residual;
-    course->resumes = attempt->solution->method == KILN_METHOD_CG && status == STATUS_REACHED &&
-                      fabs(course->claimed - after) < MOST_DRIFT * after;
-    reweigh(attempt);
+    double before = tested_norm(state)->residual;
+    enum run_status status = run(state, restart);
+    recompute_residual(state);
+    double after = solver->is_weighted ? scaling_measure(solver).residual : state->plain.residual;
+    restart->resumes = method->can_resume && status == STATUS_REACHED &&
+                       fabs(restart->estimate - after) < MOST_DRIFT * after;
+    reweigh(state);
     if (kiln_status(solver->k))
         return false;
-    /* Settling takes one step more than the device has judged. */
-    if (attempt->reported == attempt->solution->iterations)
-        report(attempt, after);
-    return after_run(attempt, course, status, before / after);
+    /* A solve that stops on the change in x ends one iteration after the last that was tested. */
+    if (state->reported == state->solution->iterations)
+        report(state, after);
+    return after_run(state, restart, status, before / after);
 }
 
-void iterate(struct attempt *attempt)
+void iterate(struct solve_state *state)
 {
-    kiln_solver *solver = attempt->solver;
-    double tolerance = attempt->options.tolerance;
-    recompute_residual(attempt);
-    bool looks_done = attempt->plain.residual <= tolerance;
+    kiln_solver *solver = state->solver;
+    double tolerance = state->options.tolerance;
+    recompute_residual(state);
+    bool looks_done = state->plain.residual <= tolerance;
     if (looks_done)
-        reweigh(attempt);
+        reweigh(state);
     else if (solver->is_weighted)
-        attempt->scaled = scaling_estimate(solver);
+        state->scaled = scaling_estimate(solver);
     solver->is_weighted |= looks_done;
     if (kiln_status(solver->k))
         return;
-    struct course course = {.start = steering(attempt)->residual,
-                            .target = tolerance * (solver->stops_on_change ? attempt->scale : 1),
-                            .patience = FIRST_PATIENCE};
-    if (!isfinite(course.start)) {
-        attempt->solution->outcome = KILN_SOLVE_NOT_FINITE;
+    struct restart_state restart = {.start = tested_norm(state)->residual,
+                                    .target =
+                                        tolerance * (solver->stops_on_change ? state->scale : 1),
+                                    .patience = FIRST_PATIENCE};
+    if (!isfinite(restart.start)) {
+        state->solution->outcome = KILN_SOLVE_NOT_FINITE;
         return;
     }
-    report(attempt, course.start);
-    bool goes_on = solver->stops_on_change || !attempt_has_converged(attempt) ||
-                   end_with(attempt, KILN_SOLVE_CONVERGED);
+    report(state, restart.start);
+    bool goes_on = solver->stops_on_change || !solve_has_converged(state) ||
+                   end_with(state, KILN_SOLVE_CONVERGED);
     while (goes_on)
-        goes_on = advance(attempt, &course);
+        goes_on = advance(state, &restart);
 }

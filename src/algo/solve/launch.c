@@ -1,5 +1,7 @@
 /* Building the solver's kernels, and queueing them. */
-#include "algo/solve/solver.h"
+#include "algo/solve/launch.h"
+
+#include "algo/common/kernel.h"
 
 #include <CL/cl_ext.h>
 #include <math.h>
@@ -7,37 +9,32 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-extern const char solve_control_text[], solve_common_text[], solve_verdict_text[], solve_row_text[],
-    solve_dense_gpu_text[], solve_dense_cpu_text[], solve_csr_gpu_text[], solve_csr_cpu_text[],
-    solve_multiply_text[], solve_update_text[], solve_inspect_text[], solve_scaling_text[];
+extern const char solve_control_text[], solve_common_text[], solve_convergence_text[],
+    solve_row_text[], solve_dense_gpu_text[], solve_dense_cpu_text[], solve_csr_gpu_text[],
+    solve_csr_cpu_text[], solve_multiply_text[], solve_update_text[], solve_inspect_text[],
+    solve_scaling_text[];
 
 #define TEXTS(...) ((const char *const[]){solve_control_text, solve_common_text, __VA_ARGS__, NULL})
 
-struct share launch_share(const kiln_solver *solver, size_t units)
-{
-    size_t most = MAX(kiln_device_describe(solver->k)->compute_units, 1) *
-                  solver->tuning.groups_per_compute_unit;
-    size_t each = MAX(howmany(units, most), 1);
-    return (struct share){units, each, howmany(units, each)};
-}
-
 /* `sum_type` is what rows are added up in. */
-static cl_kernel build(kiln_solver *solver, struct kernel_recipe recipe, const char *name,
+static cl_kernel build(kiln_solver *solver, struct embedded_program program, const char *name,
                        kiln_type sum_type)
 {
     char options[400];
-    snprintf(options, sizeof options,
-             "-w -DREAL=%s -DSUM=%s -DWIDEST=%zu -DWIDTH=%zu -DGROUP=%zu %s",
-             kiln_type_name(solver->type), kiln_type_name(sum_type), kiln_type_size(sum_type),
-             solver->tuning.width, solver->tuning.group, recipe.options);
-    recipe.options = options;
-    return kiln_object_keep(solver->k, solver, support_kernel(solver->k, recipe, name));
+    snprintf(options, sizeof options, "-DWIDEST=%zu -DWIDTH=%zu -DGROUP=%zu %s",
+             kiln_type_size(sum_type), solver->tuning.width, solver->tuning.group, program.options);
+    program.options = options;
+    program.types[0] = (struct type_macro){"REAL", solver->type};
+    program.types[1] = (struct type_macro){"SUM", sum_type};
+    return embedded_kernel(solver->k, solver, program, name);
 }
 
 cl_kernel launch_inspection_kernel(kiln_solver *solver)
 {
-    return build(solver, (struct kernel_recipe){"<kiln>/inspect.cl", TEXTS(solve_inspect_text), ""},
-                 "inspect", solver->type);
+    return build(
+        solver,
+        (struct embedded_program){"<kiln>/inspect.cl", TEXTS(solve_inspect_text), .options = ""},
+        "inspect", solver->type);
 }
 
 /* NVIDIA's L1::no_allocate needs compute capability 7.0 and PTX 7.4, which driver 525 has. */
@@ -50,7 +47,7 @@ static bool has_streaming_loads(const kiln_device_info *device)
     return major >= 7 && strtol(device->driver, NULL, 10) >= 525;
 }
 
-/* The residual that decides is added up in double precision, where the device has that. */
+/* The true residual is added up in double precision, where the device has that. */
 static void build_multiply(kiln_solver *solver, unsigned mode, bool is_weighted)
 {
     static const struct {
@@ -59,8 +56,8 @@ static void build_multiply(kiln_solver *solver, unsigned mode, bool is_weighted)
         {{"<kiln>/dense_cpu.cl", solve_dense_cpu_text},
          {"<kiln>/dense_gpu.cl", solve_dense_gpu_text}},
         {{"<kiln>/csr_cpu.cl", solve_csr_cpu_text}, {"<kiln>/csr_gpu.cl", solve_csr_gpu_text}}};
-    const struct tuning *tuning = &solver->tuning;
-    const struct matrix *matrix = &solver->matrix;
+    const struct solver_tuning *tuning = &solver->tuning;
+    const struct solver_matrix *matrix = &solver->matrix;
     bool is_csr = matrix->row_starts != NULL;
     char options[200];
     if (is_csr)
@@ -73,17 +70,17 @@ static void build_multiply(kiln_solver *solver, unsigned mode, bool is_weighted)
                  mode, is_weighted, tuning->lanes, tuning->rows, tuning->unroll,
                  tuning->for_gpu && matrix->is_aligned,
                  has_streaming_loads(kiln_device_describe(solver->k)));
-    struct kernel_recipe recipe = {layouts[is_csr][tuning->for_gpu].name,
-                                   TEXTS(solve_verdict_text, solve_row_text,
-                                         layouts[is_csr][tuning->for_gpu].text,
-                                         solve_multiply_text),
-                                   options};
+    struct embedded_program program = {layouts[is_csr][tuning->for_gpu].name,
+                                       TEXTS(solve_convergence_text, solve_row_text,
+                                             layouts[is_csr][tuning->for_gpu].text,
+                                             solve_multiply_text),
+                                       .options = options};
     kiln_type sum_type = mode == MODE_RESIDUAL && kiln_device_describe(solver->k)->has_double
                              ? KILN_DOUBLE
                              : solver->type;
-    solver->multiply[mode][is_weighted] = build(solver, recipe, "multiply", sum_type);
+    solver->multiply[mode][is_weighted] = build(solver, program, "multiply", sum_type);
     if (matrix->piece_count)
-        solver->add_pieces[mode][is_weighted] = build(solver, recipe, "add_pieces", sum_type);
+        solver->add_pieces[mode][is_weighted] = build(solver, program, "add_pieces", sum_type);
 }
 
 static cl_kernel vector_kernel(kiln_solver *solver, cl_kernel *kept, const char *name,
@@ -91,37 +88,36 @@ static cl_kernel vector_kernel(kiln_solver *solver, cl_kernel *kept, const char 
 {
     if (!*kept)
         *kept = build(solver,
-                      (struct kernel_recipe){"<kiln>/update.cl",
-                                             TEXTS(solve_verdict_text, solve_update_text),
-                                             is_weighted ? "-DIS_WEIGHTED=1" : "-DIS_WEIGHTED=0"},
+                      (struct embedded_program){
+                          "<kiln>/update.cl", TEXTS(solve_convergence_text, solve_update_text),
+                          .options = is_weighted ? "-DIS_WEIGHTED=1" : "-DIS_WEIGHTED=0"},
                       name, solver->type);
     return *kept;
 }
 
 static kiln_range in_groups(const kiln_solver *solver, size_t groups)
 {
-    return kiln_grouped(kiln_1d(groups * solver->tuning.group), kiln_1d(solver->tuning.group));
+    return range_of_groups(groups, solver->tuning.group);
 }
 
-static cl_uint4 shape_of(const kiln_solver *solver, const struct share *share)
+static cl_uint4 shape_of(const kiln_solver *solver, const struct partition *partition)
 {
-    return (cl_uint4){{(cl_uint)solver->n, (cl_uint)solver->matrix.pitch, (cl_uint)share->units,
-                       (cl_uint)share->units_per_group}};
+    return (cl_uint4){{(cl_uint)solver->n, (cl_uint)solver->matrix.pitch, (cl_uint)partition->units,
+                       (cl_uint)partition->units_per_group}};
 }
 
-void launch_multiply(kiln_solver *solver, unsigned mode, unsigned step)
+void launch_multiply(kiln_solver *solver, unsigned mode, unsigned step, enum weighting weighting)
 {
     kiln *k = solver->k;
-    const struct matrix *matrix = &solver->matrix;
-    bool is_weighted =
-        solver->is_weighted &&
-        (mode == MODE_JACOBI || (mode == MODE_PRODUCT && step == STEP_BICGSTAB_SECOND_PRODUCT));
+    const struct solver_matrix *matrix = &solver->matrix;
+    bool is_weighted = solver->is_weighted && weighting == WEIGHTED;
     cl_kernel *multiply = &solver->multiply[mode][is_weighted];
     cl_kernel *add_pieces = &solver->add_pieces[mode][is_weighted];
     if (!*multiply || (matrix->piece_count && !*add_pieces))
         build_multiply(solver, mode, is_weighted);
-    cl_uint4 shape = shape_of(solver, &matrix->share);
-    kiln_range range = in_groups(solver, matrix->share.groups + (mode == MODE_JACOBI));
+    cl_uint4 shape = shape_of(solver, &matrix->partition);
+    /* Jacobi has one more group, which tests for convergence. */
+    kiln_range range = in_groups(solver, matrix->partition.groups + (mode == MODE_JACOBI));
     if (!matrix->row_starts) {
         kiln_run(k, *multiply, range, matrix->values, solver->vectors, solver->control, shape,
                  step);
@@ -136,20 +132,31 @@ void launch_multiply(kiln_solver *solver, unsigned mode, unsigned step)
              solver->vectors, solver->control, shape, step);
 }
 
-void launch_update(kiln_solver *solver, enum step step)
+void launch_update(kiln_solver *solver, enum solver_step step, enum weighting weighting)
 {
-    bool is_weighted =
-        solver->is_weighted &&
-        (step == STEP_CG_RESIDUAL || step == STEP_BICGSTAB_START || step == STEP_BICGSTAB_RESIDUAL);
+    bool is_weighted = solver->is_weighted && weighting == WEIGHTED;
     kiln_run(solver->k, vector_kernel(solver, &solver->update[is_weighted], "update", is_weighted),
-             in_groups(solver, solver->vector_share.groups), solver->vectors, solver->control,
-             shape_of(solver, &solver->vector_share), (cl_uint)step);
+             in_groups(solver, solver->vector_partition.groups), solver->vectors, solver->control,
+             shape_of(solver, &solver->vector_partition), (cl_uint)step);
 }
 
-void launch_judge(kiln_solver *solver, enum step step, const struct share *share)
+static void launch_scalars(kiln_solver *solver, enum solver_step step,
+                           const struct partition *partition)
 {
-    kiln_run(solver->k, vector_kernel(solver, &solver->judge, "judge", false), in_groups(solver, 1),
-             solver->control, (cl_uint)share->groups, (cl_uint)step);
+    kiln_run(solver->k, vector_kernel(solver, &solver->update_scalars, "update_scalars", false),
+             in_groups(solver, 1), solver->control, (cl_uint)partition->groups, (cl_uint)step);
+}
+
+void launch_product_step(kiln_solver *solver, enum solver_step step, enum weighting weighting)
+{
+    launch_multiply(solver, MODE_PRODUCT, step, weighting);
+    launch_scalars(solver, step, &solver->matrix.partition);
+}
+
+void launch_vector_step(kiln_solver *solver, enum solver_step step, enum weighting weighting)
+{
+    launch_update(solver, step, weighting);
+    launch_scalars(solver, step, &solver->vector_partition);
 }
 
 /* The first `count` numbers that the last launch's groups left, for free(); NULL on failure. */
@@ -165,10 +172,10 @@ static void *read_partials(kiln_solver *solver, size_t count)
     return NULL;
 }
 
-struct total launch_total(kiln_solver *solver, const struct share *share)
+struct pair_total launch_total(kiln_solver *solver, const struct partition *partition)
 {
-    struct total total = {0};
-    size_t count = 2 * share->groups;
+    struct pair_total total = {0};
+    size_t count = 2 * partition->groups;
     void *pairs = read_partials(solver, count);
     for (size_t i = 0; pairs && i < count; i += 2) {
         double second = solver_element(solver, pairs, i + 1);
@@ -186,18 +193,21 @@ static kiln_argument number(const kiln_solver *solver, double value)
     return kiln_scalar(solver->type, &own, solver_bytes(solver, 1));
 }
 
-struct triple launch_scaling(kiln_solver *solver, enum pass pass, struct triple floors)
+struct triple launch_scaling(kiln_solver *solver, enum scaling_pass pass, struct triple floors)
 {
-    const struct share *share = &solver->vector_share;
+    const struct partition *partition = &solver->vector_partition;
     if (!solver->scale_rows)
-        solver->scale_rows = build(
-            solver, (struct kernel_recipe){"<kiln>/scaling.cl", TEXTS(solve_scaling_text), ""},
-            "scale_rows", solver->type);
-    kiln_run(solver->k, solver->scale_rows, in_groups(solver, share->groups), solver->vectors,
-             solver->control, shape_of(solver, share), (cl_uint)pass, number(solver, floors.first),
-             number(solver, floors.second), number(solver, floors.third));
+        solver->scale_rows =
+            build(solver,
+                  (struct embedded_program){"<kiln>/scaling.cl", TEXTS(solve_scaling_text),
+                                            .options = ""},
+                  "scale_rows", solver->type);
+    kiln_run(solver->k, solver->scale_rows, in_groups(solver, partition->groups), solver->vectors,
+             solver->control, shape_of(solver, partition), (cl_uint)pass,
+             number(solver, floors.first), number(solver, floors.second),
+             number(solver, floors.third));
     double totals[3] = {0};
-    size_t count = 3 * share->groups;
+    size_t count = 3 * partition->groups;
     void *results = read_partials(solver, count);
     for (size_t i = 0; results && i < count; i++) {
         double own = solver_element(solver, results, i);

@@ -1,4 +1,4 @@
-/* Scaling a system, so that neither the verdict on x nor the way to it depends on units.
+/* Scaling a system, so that neither the convergence test nor the iterations depend on units.
  *
  * The plain residual |b - Ax| / |b| sees only the rows with the largest numbers. The scaled one is
  * |W(b - Ax)| / |Wb|, where the weight of row i is 1 over its size, (|A||x| + |b|)[i]. A new unit
@@ -12,8 +12,11 @@
  * undo a scaling of the columns, of the rows, and of both alike.
  *
  * The matrix is never changed, so it stays symmetric, and a caller's buffer is only read. Any
- * method can have its x judged by scaling_weigh(), and can use the weights in its dot products. */
-#include "algo/solve/solver.h"
+ * method can have its x measured by scaling_weigh(), and can use the weights in its dot products.
+ */
+#include "algo/solve/scaling.h"
+
+#include "algo/solve/method.h"
 
 #include <float.h>
 #include <math.h>
@@ -33,25 +36,15 @@
 #define MOST_DEPTH_F32 1e21
 #define MOST_DEPTH_F64 1e60
 
-/* The powers of two that a diagonal may span before the first run needs weights. BiCGSTAB's steps
- * depend on the units of the rows; of the other methods only the tests for stopping do. */
-#define EVEN_SPAN 20
-#define EVEN_SPAN_FOR_BICGSTAB 10
-
 static const struct triple no_floors;
-
-static bool is_symmetric(const struct findings *findings)
-{
-    return !findings->asymmetry[0] && !findings->asymmetry[1];
-}
 
 /* Whether the matrix shows such different units that weights are needed from the start. */
 static bool is_uneven(const kiln_solver *solver)
 {
     const struct findings *findings = &solver->findings;
-    int span = solver->method == KILN_METHOD_BICGSTAB ? EVEN_SPAN_FOR_BICGSTAB : EVEN_SPAN;
+    int span = method_find(solver->method)->unweighted_span;
     return findings->most_exponent - findings->least_exponent > span ||
-           (!is_symmetric(findings) && findings->dominance > ldexp(1, span));
+           (!solver_is_symmetric(solver) && findings->dominance > ldexp(1, span));
 }
 
 static int exponent_limit(const kiln_solver *solver)
@@ -65,19 +58,19 @@ static double power_of_two(const kiln_solver *solver, int exponent)
     return ldexp(1, MAX(-widest, MIN(exponent, widest)));
 }
 
-struct total scaling_step(const struct attempt *attempt, enum step step, double scale)
+struct pair_total scaling_step(const struct solve_state *state, enum solver_step step, double scale)
 {
-    kiln_solver *solver = attempt->solver;
+    kiln_solver *solver = state->solver;
     struct progress progress = {.scale = cell_of(solver, scale),
                                 .inverse_scale = cell_of(solver, 1 / scale),
-                                .norm_scale = cell_of(solver, attempt->norm_scale)};
+                                .norm_scale = cell_of(solver, state->norm_scale)};
     kiln_write(solver->k, solver->control, (void *)&progress, sizeof progress);
-    launch_update(solver, step);
-    return launch_total(solver, &solver->vector_share);
+    launch_update(solver, step, UNWEIGHTED);
+    return launch_total(solver, &solver->vector_partition);
 }
 
 /* With weights, the only sum that can leave the type's range is CG's of r * r / diagonal. It falls
- * a long way before the small rows have their turn, so this factor for b makes it start high. */
+ * a long way before the small rows begin to converge, so this factor for b makes it start high. */
 static double high_scale(kiln_solver *solver)
 {
     int energy = (int)launch_scaling(solver, PASS_ENERGY, no_floors).first - ENERGY_BIAS;
@@ -86,40 +79,40 @@ static double high_scale(kiln_solver *solver)
 
 /* Without weights the methods add up r * r too. With b near the diagonal's fourth root, the two
  * sums lie equally far from the ends of the type's range. */
-void scaling_start(struct attempt *attempt, double largest_in_b)
+void scaling_start(struct solve_state *state, double largest_in_b)
 {
-    kiln_solver *solver = attempt->solver;
+    kiln_solver *solver = state->solver;
     int diagonal = (solver->findings.least_exponent + solver->findings.most_exponent) / 2;
-    attempt->scale = power_of_two(solver, diagonal / 4 - ilogb(largest_in_b));
-    attempt->norm_scale = 1;
-    attempt->is_scaled_high = solver->is_weighted = is_uneven(solver);
-    if (attempt->is_scaled_high) {
-        attempt->scale = high_scale(solver);
-        attempt->norm_scale = power_of_two(solver, -ilogb(largest_in_b) - ilogb(attempt->scale));
+    state->scale = power_of_two(solver, diagonal / 4 - ilogb(largest_in_b));
+    state->norm_scale = 1;
+    state->is_scaled_high = solver->is_weighted = is_uneven(solver);
+    if (state->is_scaled_high) {
+        state->scale = high_scale(solver);
+        state->norm_scale = power_of_two(solver, -ilogb(largest_in_b) - ilogb(state->scale));
     }
-    attempt->plain.b_norm = sqrt(scaling_step(attempt, STEP_SCALE, attempt->scale).first);
+    state->plain.b_norm = sqrt(scaling_step(state, STEP_SCALE, state->scale).first);
 }
 
-bool scaling_make_room(struct attempt *attempt)
+bool scaling_avoid_underflow(struct solve_state *state)
 {
-    kiln_solver *solver = attempt->solver;
-    if (attempt->is_scaled_high || attempt->scaled.depth < ldexp(1, exponent_limit(solver) / 4))
+    kiln_solver *solver = state->solver;
+    if (state->is_scaled_high || state->scaled.depth < ldexp(1, exponent_limit(solver) / 4))
         return false;
-    int exponent = ilogb(attempt->scale) + ilogb(high_scale(solver));
-    double factor = power_of_two(solver, exponent) / attempt->scale;
-    attempt->scale *= factor;
-    attempt->norm_scale /= factor;
-    attempt->is_scaled_high = true;
-    scaling_step(attempt, STEP_SCALE, factor);
+    int exponent = ilogb(state->scale) + ilogb(high_scale(solver));
+    double factor = power_of_two(solver, exponent) / state->scale;
+    state->scale *= factor;
+    state->norm_scale /= factor;
+    state->is_scaled_high = true;
+    scaling_step(state, STEP_SCALE, factor);
     return true;
 }
 
-static struct measure measure_of(const kiln_solver *solver, struct triple squares)
+static struct residual_norm measure_of(const kiln_solver *solver, struct triple squares)
 {
     double b_norm = sqrt(squares.second);
-    return (struct measure){.residual = sqrt(squares.first) / b_norm,
-                            .b_norm = b_norm,
-                            .floor = solver_epsilon(solver) * sqrt(squares.third) / b_norm};
+    return (struct residual_norm){.residual = sqrt(squares.first) / b_norm,
+                                  .b_norm = b_norm,
+                                  .floor = solver_epsilon(solver) * sqrt(squares.third) / b_norm};
 }
 
 static struct triple times(struct triple floors, double factor)
@@ -148,30 +141,30 @@ static double depth_of_separate_sources(kiln_solver *solver, struct triple floor
 /* One scaling escapes all three units: a row made small while its own unknown's column is made
  * large. It shows in two ways, and the floor sinks to match either. Entries of other rows in that
  * column dwarf their diagonal, or the row is a source that lies far below all others. */
-struct measure scaling_weigh(kiln_solver *solver)
+struct residual_norm scaling_weigh(kiln_solver *solver)
 {
     const struct findings *findings = &solver->findings;
-    launch_multiply(solver, MODE_SIZES, VECTOR_X);
+    launch_multiply(solver, MODE_SIZES, VECTOR_X, UNWEIGHTED);
     struct triple floors =
         times(launch_scaling(solver, PASS_COUPLING, no_floors), FLOOR_OVER_COUPLING);
-    double imbalance = fmax(is_symmetric(findings) ? 1 : findings->dominance,
+    double imbalance = fmax(solver_is_symmetric(solver) ? 1 : findings->dominance,
                             depth_of_separate_sources(solver, floors));
-    struct measure measure =
+    struct residual_norm measure =
         measure_of(solver, launch_scaling(solver, PASS_WEIGH, times(floors, 1 / imbalance)));
     measure.depth = imbalance;
     return measure;
 }
 
-struct measure scaling_estimate(kiln_solver *solver)
+struct residual_norm scaling_estimate(kiln_solver *solver)
 {
     launch_scaling(solver, PASS_ESTIMATE, no_floors);
-    launch_multiply(solver, MODE_SIZES, VECTOR_P);
+    launch_multiply(solver, MODE_SIZES, VECTOR_P, UNWEIGHTED);
     struct triple floors =
         times(launch_scaling(solver, PASS_ESTIMATED_COUPLING, no_floors), FLOOR_OVER_COUPLING);
     return measure_of(solver, launch_scaling(solver, PASS_WEIGH, floors));
 }
 
-struct measure scaling_measure(kiln_solver *solver)
+struct residual_norm scaling_measure(kiln_solver *solver)
 {
     return measure_of(solver, launch_scaling(solver, PASS_NORMS, no_floors));
 }

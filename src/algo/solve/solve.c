@@ -1,5 +1,10 @@
-/* One solve, from the caller's vectors to the caller's x. */
-#include "algo/solve/solver.h"
+/* kiln_solve(): checking and loading the caller's vectors, solving, and handing back x. */
+#include "algo/common/arguments.h"
+#include "algo/solve/create.h"
+#include "algo/solve/iterate.h"
+#include "algo/solve/outcome.h"
+#include "algo/solve/scaling.h"
+#include "base/sized.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,22 +26,22 @@ static void check_vector(const kiln_solver *solver, struct vector_source source,
         error_set(error, CL_INVALID_VALUE, "%s is given both in host memory and as a buffer",
                   source.name);
     else if (source.buffer)
-        support_check_buffer(solver->k, source.name, source.buffer, solver->type, solver->n, error);
+        algo_check_buffer(solver->k, source.name, source.buffer, solver->type, solver->n, error);
     else if (source.is_needed && !source.host)
         error_set(error, CL_INVALID_VALUE, "%s is missing", source.name);
     else
-        support_check_host(solver->k, source.name, source.host, error);
+        algo_check_host(solver->k, source.name, source.host, error);
 }
 
-static cl_int read_options(struct attempt *attempt, const kiln_solve_options *given,
+static cl_int read_options(struct solve_state *state, const kiln_solve_options *given,
                            struct error *error)
 {
-    const kiln_solver *solver = attempt->solver;
-    kiln_solve_options *own = &attempt->options;
+    const kiln_solver *solver = state->solver;
+    kiln_solve_options *own = &state->options;
     sized_read(own, sizeof *own, given, SIZE_THROUGH(kiln_solve_options, user_data), error);
-    support_take_input("b", own->b_array, solver->type, &own->b, error);
-    support_take_output("x", own->x_array, solver->type, &own->x, error);
-    support_take_input("guess", own->guess_array, solver->type, &own->guess, error);
+    algo_take_input("b", own->b_array, solver->type, &own->b, error);
+    algo_take_output("x", own->x_array, solver->type, &own->x, error);
+    algo_take_input("guess", own->guess_array, solver->type, &own->guess, error);
     if (own->count && own->count != solver->n)
         error_set(error, CL_INVALID_VALUE,
                   "the vectors have %zu elements, but the matrix has %zu rows", own->count,
@@ -58,7 +63,7 @@ static cl_int read_options(struct attempt *attempt, const kiln_solve_options *gi
         own->tolerance = solver_is_double(solver) ? 1e-8 : 1e-5;
     own->max_iterations =
         own->max_iterations ? MIN(own->max_iterations, INT32_MAX) : DEFAULT_ITERATIONS;
-    return support_check_queue(solver->k, solver->device, error);
+    return algo_check_queue(solver->k, solver->device, error);
 }
 
 static void clear_vectors(const kiln_solver *solver, unsigned first, unsigned count)
@@ -102,75 +107,76 @@ static size_t find_not_finite(const kiln_solver *solver, enum vector vector)
     return is_read && row < solver->n ? row : SIZE_MAX;
 }
 
-static void stop_at(struct attempt *attempt, kiln_solve_outcome outcome, size_t row,
+static void stop_at(struct solve_state *state, kiln_solve_outcome outcome, size_t row,
                     const char *not_finite)
 {
-    attempt->solution->outcome = outcome;
-    attempt->solution->row = row;
-    attempt->not_finite = not_finite;
+    state->solution->outcome = outcome;
+    state->solution->row = row;
+    state->not_finite = not_finite;
 }
 
-/* Returns whether x survives. If elements underflow, the residual is that of what is left. */
-static bool unscale(struct attempt *attempt)
+/* Undoes the scaling of x, and returns whether the type can hold the result. If elements underflow,
+ * the residual is recomputed from what is left. */
+static bool unscale(struct solve_state *state)
 {
-    struct total total = scaling_step(attempt, STEP_UNSCALE, 1 / attempt->scale);
+    struct pair_total total = scaling_step(state, STEP_UNSCALE, 1 / state->scale);
     if (isnan(total.first))
         return false;
     if (total.second_largest == 0)
         return true;
-    scaling_step(attempt, STEP_UNSCALE, attempt->scale);
-    iterate_assess(attempt);
-    scaling_step(attempt, STEP_UNSCALE, 1 / attempt->scale);
-    return attempt->solution->outcome != KILN_SOLVE_CONVERGED || attempt_has_converged(attempt);
+    scaling_step(state, STEP_UNSCALE, state->scale);
+    iterate_assess(state);
+    scaling_step(state, STEP_UNSCALE, 1 / state->scale);
+    return state->solution->outcome != KILN_SOLVE_CONVERGED || solve_has_converged(state);
 }
 
-static void solve_scaled(struct attempt *attempt, double largest_in_b)
+static void solve_scaled(struct solve_state *state, double largest_in_b)
 {
-    scaling_start(attempt, largest_in_b);
-    iterate(attempt);
-    if (attempt->solution->outcome < KILN_SOLVE_DIVERGED && !unscale(attempt))
-        stop_at(attempt, KILN_SOLVE_NOT_FINITE, SIZE_MAX, "the solution");
+    scaling_start(state, largest_in_b);
+    iterate(state);
+    if (state->solution->outcome < KILN_SOLVE_DIVERGED && !unscale(state))
+        stop_at(state, KILN_SOLVE_NOT_FINITE, SIZE_MAX, "the solution");
 }
 
-static void solve_loaded(struct attempt *attempt)
+static void solve_loaded(struct solve_state *state)
 {
-    kiln_solver *solver = attempt->solver;
-    struct total total = scaling_step(attempt, STEP_MEASURE, 1);
+    kiln_solver *solver = state->solver;
+    struct pair_total total = scaling_step(state, STEP_MEASURE, 1);
     if (isnan(total.first)) {
         size_t row = find_not_finite(solver, VECTOR_B);
-        stop_at(attempt, KILN_SOLVE_NOT_FINITE,
+        stop_at(state, KILN_SOLVE_NOT_FINITE,
                 row != SIZE_MAX ? row : find_not_finite(solver, VECTOR_X),
                 row != SIZE_MAX ? "the right-hand side" : "the guess");
     } else if (total.second_largest == 0) {
         clear_vectors(solver, VECTOR_X, 1);
-        attempt->solution->outcome = KILN_SOLVE_ZERO_RIGHT_HAND_SIDE;
-        attempt->solution->residual = attempt->solution->scaled_residual = 0;
+        state->solution->outcome = KILN_SOLVE_ZERO_RIGHT_HAND_SIDE;
+        state->solution->residual = state->solution->scaled_residual = 0;
     } else {
-        solve_scaled(attempt, total.second_largest);
+        solve_scaled(state, total.second_largest);
     }
 }
 
-static void solve(struct attempt *attempt)
+static void solve(struct solve_state *state)
 {
-    kiln_solver *solver = attempt->solver;
-    const kiln_solve_options *options = &attempt->options;
+    kiln_solver *solver = state->solver;
+    const kiln_solve_options *options = &state->options;
     const struct findings *findings = &solver->findings;
     if (findings->not_finite_row != NO_ROW) {
-        stop_at(attempt, KILN_SOLVE_NOT_FINITE, findings->not_finite_row, "the matrix");
+        stop_at(state, KILN_SOLVE_NOT_FINITE, findings->not_finite_row, "the matrix");
     } else if (findings->zero_diagonal_row != NO_ROW) {
-        stop_at(attempt, KILN_SOLVE_ZERO_DIAGONAL, findings->zero_diagonal_row, NULL);
+        stop_at(state, KILN_SOLVE_ZERO_DIAGONAL, findings->zero_diagonal_row, NULL);
     } else {
         /* An overflow leaves NaN in the padding, which must be zero. */
-        if (solver->is_spoiled)
+        if (solver->may_hold_nan)
             clear_vectors(solver, VECTOR_R, solver->vector_count - VECTOR_R);
         if (options->b || options->b_buffer)
             load_vector(solver, VECTOR_B, options->b, options->b_buffer);
         else
             load_last_column(solver);
         load_vector(solver, VECTOR_X, options->guess, options->guess_buffer);
-        solve_loaded(attempt);
-        solver->is_spoiled =
-            attempt->solution->outcome != KILN_SOLVE_CONVERGED || kiln_status(solver->k);
+        solve_loaded(state);
+        solver->may_hold_nan =
+            state->solution->outcome != KILN_SOLVE_CONVERGED || kiln_status(solver->k);
     }
 }
 
@@ -191,19 +197,19 @@ const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver, const kiln_solve_o
         return NULL;
     struct error error = {0};
     kiln_solution *solution = &solver->solution;
-    struct attempt attempt = {.solver = solver, .solution = solution};
-    read_options(&attempt, options, &error);
+    struct solve_state state = {.solver = solver, .solution = solution};
+    read_options(&state, options, &error);
     if (report_error(k, __func__, &error))
         return NULL;
 
     *solution = (kiln_solution){
         .method = solver->method, .method_reason = solver->method_reason, .row = SIZE_MAX};
-    solve(&attempt);
+    solve(&state);
     if (solution->outcome < KILN_SOLVE_DIVERGED)
-        store_x(solver, &attempt.options);
+        store_x(solver, &state.options);
     else
         solution->residual = solution->scaled_residual = NAN;
-    solution->converged = attempt_has_converged(&attempt);
-    outcome_describe(&attempt);
+    solution->converged = solve_has_converged(&state);
+    outcome_describe(&state);
     return kiln_status(k) ? NULL : solution;
 }

@@ -1,1 +1,1 @@
-target_sources(kiln PRIVATE cases.c race.c result.c tune.c)
+target_sources(kiln PRIVATE benchmark.c cases.c result.c tune.c)

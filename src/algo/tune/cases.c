@@ -1,28 +1,7 @@
 /* Tuning Kiln's own kernels, and finding their winners again. */
-#include "algo/tune/tuner.h"
+#include "algo/tune/cases.h"
 
 #include "runtime/program/fingerprint.h"
-
-bool case_is_for_gpu(const kiln *k)
-{
-    return !(kiln_device_describe(k)->type & CL_DEVICE_TYPE_CPU);
-}
-
-static const struct tuning_case *case_at(const kiln *k, size_t index)
-{
-    const struct tuning_case *const families[] = {filter_cases, solve_cases};
-    for (size_t i = 0; i < COUNT_OF(families); i++)
-        for (const struct tuning_case *own = families[i]; own->name; own++)
-            if ((own->type != KILN_DOUBLE || kiln_device_describe(k)->has_double) && index-- == 0)
-                return own;
-    return NULL;
-}
-
-const char *kiln_tune_case_name(kiln *k, size_t index)
-{
-    const struct tuning_case *own = report_status(k) ? NULL : case_at(k, index);
-    return own ? own->name : NULL;
-}
 
 static size_t count_lines(struct bytes text)
 {
@@ -32,76 +11,66 @@ static size_t count_lines(struct bytes text)
     return count;
 }
 
-/* The fingerprint of a program that is never built, and lists the candidates. The kernels' texts
- * are left out, so that a winner outlives a release that edits them. */
-static void make_seal(kiln *k, const struct buffer *labels, char seal[65])
+/* Identifies the list of candidates, as the fingerprint of a program whose source is the labels.
+ * That program is never built. The kernels' texts are left out, so that a winner outlives a release
+ * that edits them. */
+static void fingerprint_labels(kiln *k, const struct buffer *labels, char fingerprint[65])
 {
-    seal[0] = '\0';
+    fingerprint[0] = '\0';
     if (!labels->failed)
-        program_fingerprint(k, KILN_PROGRAM_OPTIONS(.source = labels->data), seal);
+        program_fingerprint(k, KILN_PROGRAM_OPTIONS(.source = labels->data), fingerprint);
 }
 
-size_t case_winner(kiln *k, const struct tuning_case *own)
+size_t case_winner(kiln *k, const struct tuning_case *tuning_case)
 {
-    struct stored_winner stored = winner_load(k, own->name, KILN_MOST_CANDIDATES);
+    struct stored_winner stored = winner_load(k, tuning_case->name, KILN_MOST_CANDIDATES);
     if (stored.index == NO_WINNER || stored.index == 0)
         return 0;
     struct buffer labels = {0};
-    char seal[65];
-    own->family->list(k, own, &labels);
-    make_seal(k, &labels, seal);
-    bool holds = seal[0] && strcmp(seal, stored.seal) == 0 &&
-                 stored.index < count_lines(buffer_bytes(&labels));
+    char fingerprint[65];
+    tuning_case->list(k, tuning_case, &labels);
+    fingerprint_labels(k, &labels, fingerprint);
+    bool is_valid = fingerprint[0] && strcmp(fingerprint, stored.fingerprint) == 0 &&
+                    stored.index < count_lines(buffer_bytes(&labels));
     buffer_free(&labels);
-    return holds ? stored.index : 0;
+    return is_valid ? stored.index : 0;
 }
 
-static struct result *list_candidates(kiln *k, const struct tuning_case *own, char seal[65])
+static struct tune_result *list_candidates(kiln *k, const struct tuning_case *tuning_case,
+                                           char fingerprint[65])
 {
     struct buffer labels = {0};
-    own->family->list(k, own, &labels);
-    make_seal(k, &labels, seal);
+    tuning_case->list(k, tuning_case, &labels);
+    fingerprint_labels(k, &labels, fingerprint);
     if (labels.failed)
         report_out_of_memory(k, "kiln_tune_case");
     struct bytes rest = buffer_bytes(&labels), line;
-    struct result *result = result_create(k, count_lines(rest));
+    struct tune_result *result = result_create(k, count_lines(rest));
     for (size_t i = 0; result && bytes_split(&rest, '\n', &line); i++)
-        buffer_add(&result->entrants[i].label, line);
+        buffer_add(&result->candidates[i].label, line);
     if (result)
         result_publish(k, result);
     buffer_free(&labels);
     return result;
 }
 
-static const struct tuning_case *find_case(const kiln *k, const char *name, struct error *error)
+const kiln_tuning *case_tune(kiln *k, const struct tuning_case *tuning_case, case_runner *run,
+                             kiln_candidate_visitor *progress, void *user_data)
 {
-    const struct tuning_case *own;
-    for (size_t i = 0; name && (own = case_at(k, i)); i++)
-        if (strcmp(own->name, name) == 0)
-            return own;
-    error_set(error, CL_INVALID_VALUE, "this device has no case '%s'", name ? name : "");
-    return NULL;
-}
-
-const kiln_tuning *kiln_tune_case(kiln *k, const char *name, kiln_candidate_visitor *progress,
-                                  void *user_data)
-{
-    if (kiln_wait(k))
-        return NULL;
     struct error error = {0};
-    char seal[65];
-    const struct tuning_case *own = find_case(k, name, &error);
-    struct result *result = own ? list_candidates(k, own, seal) : NULL;
+    char fingerprint[65];
+    struct tune_result *result = list_candidates(k, tuning_case, fingerprint);
     kiln *trial = result ? kiln_trial_sibling(k) : NULL;
     if (trial)
-        own->family->run(
-            own, &(struct race){.trial = trial, .progress = progress, .user_data = user_data},
+        run(tuning_case,
+            &(struct tune_benchmark){.trial = trial, .progress = progress, .user_data = user_data},
             result, &error);
     kiln_close(trial);
-    if (report_error(k, __func__, &error) || !result || !result->shown.winner) {
+    if (report_error(k, "kiln_tune_case", &error) || !result || !result->info.winner) {
         kiln_release(k, result);
         return NULL;
     }
-    result->shown.is_stored = winner_store(k, own->name, result->shown.winner->index, seal);
-    return &result->shown;
+    result->info.is_stored =
+        winner_store(k, tuning_case->name, result->info.winner->index, fingerprint);
+    return &result->info;
 }

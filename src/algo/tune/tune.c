@@ -1,24 +1,28 @@
-/* Tuning a caller's kernel: its lists become candidates, and its functions a race. */
-#include "algo/tune/tuner.h"
-
+/* kiln_tune() and kiln_tuned(): tuning a caller's kernel over lists of defines and local sizes. */
+#include "algo/common/arguments.h"
+#include "algo/tune/benchmark.h"
+#include "base/sized.h"
 #include "runtime/program/fingerprint.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-struct request {
+/* There is a program for each combination of the defines' values, and a candidate for each program
+ * and local size. */
+struct tune_request {
     kiln_tune_options options;
     kiln_program_options program;
     cl_device_id device;
-    size_t program_count, group_count; /* a program's candidates are neighbours */
+    size_t program_count, group_count; /* candidate i uses program i / group_count */
     kiln *trial;
     cl_mem *copies; /* of the outputs */
 };
 
 /* The program's options for one combination of the defines. */
-struct combination {
+struct define_combination {
     kiln_program_options program;
-    struct buffer texts, defines;
+    struct buffer texts; /* "NAME=VALUE", each with its NUL */
+    ARRAY(const char *) defines;
 };
 
 static size_t count_values(const char *define)
@@ -29,53 +33,54 @@ static size_t count_values(const char *define)
     return count;
 }
 
-/* The last define changes fastest. */
-static struct bytes value_in(const struct request *request, size_t program, size_t place)
+/* The value that define number `index` has in a program. The last define changes fastest. */
+static struct bytes value_in(const struct tune_request *request, size_t program, size_t index)
 {
     const char *const *defines = request->options.defines;
-    for (size_t later = place + 1; later < request->options.define_count; later++)
+    for (size_t later = index + 1; later < request->options.define_count; later++)
         program /= count_values(defines[later]);
-    struct bytes rest = bytes_of(strchr(defines[place], '=') + 1), value = {"", 0};
-    for (size_t i = 0; i <= program % count_values(defines[place]); i++)
+    struct bytes rest = bytes_of(strchr(defines[index], '=') + 1), value = {"", 0};
+    for (size_t i = 0; i <= program % count_values(defines[index]); i++)
         bytes_split(&rest, ',', &value);
     return value;
 }
 
-static void add_define(struct buffer *text, const struct request *request, size_t program,
-                       size_t place)
+static void add_define(struct buffer *text, const struct tune_request *request, size_t program,
+                       size_t index)
 {
-    const char *define = request->options.defines[place];
+    const char *define = request->options.defines[index];
     buffer_append(text, define, strcspn(define, "=") + 1);
-    buffer_add(text, value_in(request, program, place));
+    buffer_add(text, value_in(request, program, index));
 }
 
-static void combine(kiln *k, const struct request *request, size_t program, struct combination *own)
+static void combine(kiln *k, const struct tune_request *request, size_t program,
+                    struct define_combination *own)
 {
-    *own = (struct combination){.program = request->program};
+    *own = (struct define_combination){.program = request->program};
     for (size_t i = 0; i < request->options.define_count; i++) {
         add_define(&own->texts, request, program, i);
         buffer_append(&own->texts, "", 1);
     }
     for (size_t i = 0; i < request->program.define_count; i++)
-        buffer_append(&own->defines, &request->program.defines[i], sizeof(char *));
+        ARRAY_PUSH(&own->defines, request->program.defines[i]);
     struct bytes rest = buffer_bytes(&own->texts);
     for (struct bytes define; bytes_split(&rest, '\0', &define);)
-        buffer_append(&own->defines, &define.data, sizeof(char *));
-    own->program.defines = BUFFER_ITEMS(&own->defines, const char *);
-    own->program.define_count = BUFFER_COUNT(&own->defines, const char *);
+        ARRAY_PUSH(&own->defines, define.data);
+    own->program.defines = own->defines.items;
+    own->program.define_count = own->defines.count;
     own->program.devices = &request->device;
     own->program.device_count = 1;
     if (own->texts.failed || own->defines.failed)
         report_out_of_memory(k, "kiln_tune");
 }
 
-static void combination_free(struct combination *own)
+static void combination_free(struct define_combination *own)
 {
     buffer_free(&own->texts);
-    buffer_free(&own->defines);
+    ARRAY_FREE(&own->defines);
 }
 
-static void count_programs(struct request *request, struct error *error)
+static void count_programs(struct tune_request *request, struct error *error)
 {
     const kiln_tune_options *options = &request->options;
     request->group_count = MAX(options->local_size_count, 1);
@@ -95,7 +100,7 @@ static void count_programs(struct request *request, struct error *error)
                   KILN_MOST_CANDIDATES);
 }
 
-static cl_int read_request(kiln *k, struct request *request, const kiln_tune_options *given,
+static cl_int read_request(kiln *k, struct tune_request *request, const kiln_tune_options *given,
                            struct error *error)
 {
     kiln_tune_options *options = &request->options;
@@ -116,15 +121,15 @@ static cl_int read_request(kiln *k, struct request *request, const kiln_tune_opt
     return error->code;
 }
 
-static void describe(const struct request *request, size_t index, struct entrant *entrant)
+static void describe(const struct tune_request *request, size_t index,
+                     struct tune_candidate *candidate)
 {
-    struct buffer *label = &entrant->label;
+    struct buffer *label = &candidate->label;
     for (size_t i = 0; i < request->options.define_count; i++) {
         struct bytes value = value_in(request, index / request->group_count, i);
         char *end;
         long number = strtol(value.data, &end, 0);
-        buffer_append(&entrant->values, &(long){end == value.data + value.size ? number : 0},
-                      sizeof(long));
+        ARRAY_PUSH(&candidate->values, end == value.data + value.size ? number : 0);
         buffer_add_text(label, i ? " " : "");
         add_define(label, request, index / request->group_count, i);
     }
@@ -134,34 +139,34 @@ static void describe(const struct request *request, size_t index, struct entrant
     }
     kiln_range group = request->options.local_sizes[index % request->group_count];
     if (group.global[0])
-        entrant->shown.group = group;
+        candidate->info.group = group;
     buffer_format(label, "%slocal=%s", label->size ? " " : "", group.global[0] ? "" : "any");
-    for (cl_uint i = 0; i < entrant->shown.group.dimensions; i++)
+    for (cl_uint i = 0; i < candidate->info.group.dimensions; i++)
         buffer_format(label, "%s%zu", i ? "x" : "", group.global[i]);
 }
 
-static struct result *list_candidates(kiln *k, const struct request *request)
+static struct tune_result *list_candidates(kiln *k, const struct tune_request *request)
 {
     size_t count = request->program_count * request->group_count;
-    struct result *result = result_create(k, count);
+    struct tune_result *result = result_create(k, count);
     for (size_t i = 0; result && i < count; i++)
-        describe(request, i, &result->entrants[i]);
+        describe(request, i, &result->candidates[i]);
     if (result)
         result_publish(k, result);
     return result;
 }
 
-/* Every program has its fingerprint in it, since a define may choose a header. It is left empty if
- * one of them has none. */
-static void name_subject(kiln *k, const struct request *request, const struct result *result,
-                         struct buffer *subject)
+/* The text under which the winner is stored. It has every program's fingerprint, since a define
+ * may choose a header. It is left empty if a program has no fingerprint. */
+static void name_subject(kiln *k, const struct tune_request *request,
+                         const struct tune_result *result, struct buffer *subject)
 {
     const char *name = request->options.name ? request->options.name : "";
     buffer_format(subject, "kernel %s\n%zu %s\n", request->options.kernel, strlen(name), name);
     char key[65] = "";
-    for (size_t i = 0; i < result->shown.candidate_count && subject->size; i++) {
+    for (size_t i = 0; i < result->info.candidate_count && subject->size; i++) {
         if (i % request->group_count == 0) {
-            struct combination combination;
+            struct define_combination combination;
             combine(k, request, i / request->group_count, &combination);
             program_fingerprint(k, &combination.program, key);
             combination_free(&combination);
@@ -172,9 +177,9 @@ static void name_subject(kiln *k, const struct request *request, const struct re
     }
 }
 
-static cl_kernel build_kernel(kiln *k, const struct request *request, size_t index)
+static cl_kernel build_kernel(kiln *k, const struct tune_request *request, size_t index)
 {
-    struct combination combination;
+    struct define_combination combination;
     combine(k, request, index / request->group_count, &combination);
     cl_program program = kiln_program_create(k, &combination.program);
     combination_free(&combination);
@@ -184,14 +189,15 @@ static cl_kernel build_kernel(kiln *k, const struct request *request, size_t ind
 }
 
 /* Gives the winner its kernel, or releases a result that has none. */
-static const kiln_tuning *conclude(kiln *k, const struct request *request, struct result *result)
+static const kiln_tuning *build_winner(kiln *k, const struct tune_request *request,
+                                       struct tune_result *result)
 {
-    if (result && result->shown.winner) {
-        size_t index = result->shown.winner->index;
-        result->entrants[index].shown.kernel =
+    if (result && result->info.winner) {
+        size_t index = result->info.winner->index;
+        result->candidates[index].info.kernel =
             kiln_object_keep(k, result, build_kernel(k, request, index));
         if (!kiln_status(k))
-            return &result->shown;
+            return &result->info;
     }
     kiln_release(k, result);
     return NULL;
@@ -200,28 +206,28 @@ static const kiln_tuning *conclude(kiln *k, const struct request *request, struc
 const kiln_tuning *kiln_tuned(kiln *k, const kiln_tune_options *options)
 {
     struct error error = {0};
-    struct request request = {0};
+    struct tune_request request = {0};
     if (report_status(k) || read_request(k, &request, options, &error)) {
         report_error(k, __func__, &error);
         return NULL;
     }
-    struct result *result = list_candidates(k, &request);
+    struct tune_result *result = list_candidates(k, &request);
     struct buffer subject = {0};
     if (result)
         name_subject(k, &request, result, &subject);
     if (result && subject.size) {
-        size_t index = winner_load(k, subject.data, result->shown.candidate_count).index;
-        result->shown.winner = index == NO_WINNER ? NULL : result->list[index];
-        result->shown.is_stored = true;
+        size_t index = winner_load(k, subject.data, result->info.candidate_count).index;
+        result->info.winner = index == NO_WINNER ? NULL : result->list[index];
+        result->info.is_stored = true;
     }
     buffer_free(&subject);
-    return conclude(k, &request, result);
+    return build_winner(k, &request, result);
 }
 
-static void build(void *state, struct entrant *entrant)
+static void build(void *state, struct tune_candidate *candidate)
 {
-    const struct request *request = state;
-    entrant->built = build_kernel(request->trial, request, entrant->shown.index);
+    const struct tune_request *request = state;
+    candidate->built = build_kernel(request->trial, request, candidate->info.index);
 }
 
 static size_t size_of(cl_mem buffer)
@@ -231,11 +237,11 @@ static size_t size_of(cl_mem buffer)
     return size;
 }
 
-static void reset(void *state, struct entrant *entrant)
+static void reset(void *state, struct tune_candidate *candidate)
 {
-    const struct request *request = state;
+    const struct tune_request *request = state;
     const kiln_tune_options *options = &request->options;
-    (void)entrant;
+    (void)candidate;
     for (size_t i = 0; i < options->output_count; i++)
         kiln_copy(request->trial, options->outputs[i], 0, request->copies[i], 0,
                   size_of(request->copies[i]), NULL);
@@ -243,25 +249,25 @@ static void reset(void *state, struct entrant *entrant)
         options->reset(request->trial, options->user_data);
 }
 
-static kiln_candidate with_kernel(const struct entrant *entrant)
+static kiln_candidate with_kernel(const struct tune_candidate *candidate)
 {
-    kiln_candidate candidate = entrant->shown;
-    candidate.kernel = entrant->built;
-    return candidate;
+    kiln_candidate info = candidate->info;
+    info.kernel = candidate->built;
+    return info;
 }
 
-static void launch(void *state, struct entrant *entrant)
+static void launch(void *state, struct tune_candidate *candidate)
 {
-    const struct request *request = state;
-    kiln_candidate candidate = with_kernel(entrant);
-    request->options.launch(request->trial, &candidate, request->options.user_data);
+    const struct tune_request *request = state;
+    kiln_candidate info = with_kernel(candidate);
+    request->options.launch(request->trial, &info, request->options.user_data);
 }
 
-static bool check(void *state, struct entrant *entrant)
+static bool check(void *state, struct tune_candidate *candidate)
 {
-    const struct request *request = state;
-    kiln_candidate candidate = with_kernel(entrant);
-    return request->options.check(request->trial, &candidate, request->options.user_data);
+    const struct tune_request *request = state;
+    kiln_candidate info = with_kernel(candidate);
+    return request->options.check(request->trial, &info, request->options.user_data);
 }
 
 static cl_int check_functions(const kiln *k, const kiln_tune_options *options, struct error *error)
@@ -274,13 +280,14 @@ static cl_int check_functions(const kiln *k, const kiln_tune_options *options, s
     for (size_t i = 0; i < options->output_count && !error->code; i++) {
         cl_mem output = options->outputs ? options->outputs[i] : NULL;
         kiln_type type = kiln_type_scalar(kiln_buffer_type(k, output));
-        support_check_buffer(k, "an output", output, type == KILN_UNTYPED ? KILN_UCHAR : type, 0,
-                             error);
+        algo_check_buffer(k, "an output", output, type == KILN_UNTYPED ? KILN_UCHAR : type, 0,
+                          error);
     }
     return error->code;
 }
 
-static void run(kiln *k, struct request *request, struct result *result, struct error *error)
+static void run(kiln *k, struct tune_request *request, struct tune_result *result,
+                struct error *error)
 {
     const kiln_tune_options *options = &request->options;
     request->copies = calloc(options->output_count + 1, sizeof(cl_mem));
@@ -293,9 +300,9 @@ static void run(kiln *k, struct request *request, struct result *result, struct 
             request->copies[i] = kiln_buffer_from(trial, KILN_UNTYPED, 1, size, NULL);
             kiln_copy(trial, request->copies[i], 0, options->outputs[i], 0, size, NULL);
         }
-        race_run(&(struct race){trial, request, build, reset, launch, check, options->progress,
-                                options->user_data},
-                 result, error);
+        benchmark_run(&(struct tune_benchmark){trial, request, build, reset, launch, check,
+                                               options->progress, options->user_data},
+                      result, error);
         reset(request, NULL);
         if (kiln_wait(trial))
             error_set(error, kiln_status(trial), "cannot reset the outputs: %s", kiln_error(trial));
@@ -307,26 +314,26 @@ static void run(kiln *k, struct request *request, struct result *result, struct 
 const kiln_tuning *kiln_tune(kiln *k, const kiln_tune_options *options)
 {
     struct error error = {0};
-    struct request request = {0};
+    struct tune_request request = {0};
     if (report_status(k) || read_request(k, &request, options, &error) ||
         check_functions(k, &request.options, &error)) {
         report_error(k, __func__, &error);
         return NULL;
     }
     /* The subject is named again afterwards, in case a file is edited meanwhile. */
-    struct result *result = list_candidates(k, &request);
+    struct tune_result *result = list_candidates(k, &request);
     struct buffer before = {0}, after = {0};
     if (result) {
         name_subject(k, &request, result, &before);
         run(k, &request, result, &error);
     }
-    if (!report_error(k, __func__, &error) && result && result->shown.winner) {
+    if (!report_error(k, __func__, &error) && result && result->info.winner) {
         name_subject(k, &request, result, &after);
-        result->shown.is_stored = before.size &&
-                                  bytes_equal(buffer_bytes(&before), buffer_bytes(&after)) &&
-                                  winner_store(k, before.data, result->shown.winner->index, "");
+        result->info.is_stored = before.size &&
+                                 bytes_equal(buffer_bytes(&before), buffer_bytes(&after)) &&
+                                 winner_store(k, before.data, result->info.winner->index, "");
     }
     buffer_free(&before);
     buffer_free(&after);
-    return conclude(k, &request, result);
+    return build_winner(k, &request, result);
 }

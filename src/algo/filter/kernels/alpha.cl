@@ -45,13 +45,13 @@ INLINE reals weigh_vector(reals pixels)
     return WEIGH(pixels, ALPHAS(pixels), IS_ALPHA);
 }
 
-INLINE REAL weigh_element(__global const PIXEL *row, int place)
+INLINE REAL weigh_element(__global const PIXEL *row, int position)
 {
-    REAL value = row[place], alpha = row[place | (CHANNELS - 1)];
-    return WEIGH(value, alpha, place % CHANNELS == CHANNELS - 1);
+    REAL value = row[position], alpha = row[position | (CHANNELS - 1)];
+    return WEIGH(value, alpha, position % CHANNELS == CHANNELS - 1);
 }
 
-/* Whether finish() looks at `own`, the input's pixels in the places of the sums. */
+/* Whether finish() looks at `own`, the input's pixels at the positions of the sums. */
 INLINE bool needs_own(REAL4 balance)
 {
     return KEEPS_ALPHA || BALANCE_RULE(balance) != ALPHA_AVERAGE;
@@ -81,7 +81,7 @@ INLINE reals finish(reals sums, reals own, REAL4 balance)
 
 #else
 #define weigh_vector(pixels) (pixels)
-#define weigh_element(row, place) (row)[place]
+#define weigh_element(row, position) (row)[position]
 #define needs_own(balance) true
 #define finish(sums, own, balance) (IS_ALPHA ? (own) : (sums))
 #endif

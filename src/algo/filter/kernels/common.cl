@@ -45,11 +45,11 @@ typedef VECTOR_OF(REAL) reals;
 #define FRAME_IN_PITCH(frame) (size_t)(uint)(frame).s6
 #define FRAME_OUT_PITCH(frame) (size_t)(uint)(frame).s7
 
-/* The element of a row that stands for any place in or beyond it, or -1 for a zero. */
-INLINE int fold_element(int place, int8 frame)
+/* The element of a row that stands for any position in or beyond it, or -1 for a zero. */
+INLINE int fold_element(int position, int8 frame)
 {
     const int margin = 1024; /* pixels; keeps the division away from negative numbers */
-    uint shifted = place + margin * CHANNELS;
+    uint shifted = position + margin * CHANNELS;
     int pixel = border_fold((int)(shifted / CHANNELS) - margin,
                             (uint)FRAME_LENGTH(frame) / CHANNELS, FRAME_BORDER(frame));
     return pixel < 0 ? -1 : pixel * CHANNELS + (int)(shifted % CHANNELS);

@@ -30,8 +30,8 @@ INLINE void convert_row(__global REAL *line, __global const IN *row, int start, 
         for (; start + i >= 0 && i + LANES <= end; i += LANES)
             store_lanes(weigh_vector(to_reals(load_lanes(0, row + start + i))), 0, line + i);
         if (i < count) {
-            int place = fold_element(start + i, frame);
-            line[i++] = place < 0 ? 0 : weigh_element(row, place);
+            int position = fold_element(start + i, frame);
+            line[i++] = position < 0 ? 0 : weigh_element(row, position);
         }
     }
 }
@@ -94,34 +94,33 @@ INLINE void add_lines(reals sums[ROWS][VECTORS], __global const REAL *ring, int 
         ADD_LINE(first, ROWS - 1);
 }
 
-INLINE reals load_own(__global const IN *own, int room)
+INLINE reals load_own(__global const IN *own, int remaining)
 {
-    if (room >= LANES)
+    if (remaining >= LANES)
         return to_reals(load_lanes(0, own));
     IN elements[LANES] = {0};
-    for (int i = 0; i < room; i++)
+    for (int i = 0; i < remaining; i++)
         elements[i] = own[i];
     return to_reals(load_lanes(0, elements));
 }
 
-INLINE void store_vector(reals sums, __global const IN *own, __global OUT *to, int room,
+INLINE void store_vector(reals sums, __global const IN *own, __global OUT *to, int remaining,
                          REAL4 balance)
 {
 #if WEIGHTS_BY_ALPHA || KEEPS_ALPHA
-    sums = finish(sums, needs_own(balance) ? load_own(own, room) : 0, balance);
+    sums = finish(sums, needs_own(balance) ? load_own(own, remaining) : 0, balance);
 #endif
-    if (room >= LANES) {
+    if (remaining >= LANES) {
         store_lanes(TO_OUT(sums), 0, to);
         return;
     }
     OUT elements[LANES];
     store_lanes(TO_OUT(sums), 0, elements);
-    for (int i = 0; i < room; i++)
+    for (int i = 0; i < remaining; i++)
         to[i] = elements[i];
 }
 
-/* Memory then works while the sums are made, and not between them. OpenCL's own prefetch() does
- * nothing on PoCL. */
+/* Prefetching lets loads overlap with the sums. OpenCL's own prefetch() does nothing on PoCL. */
 INLINE void fetch_early(__global const IN *rows, int8 frame)
 {
 #if defined(__x86_64__) || defined(__aarch64__)

@@ -34,8 +34,8 @@ static __attribute__((noinline)) reals gather(__global const IN *row, int start,
     REAL elements[LANES];
 #pragma unroll
     for (int i = 0; i < LANES; i++) {
-        int place = fold_element(start + i, frame);
-        elements[i] = place < 0 ? 0 : row[place];
+        int position = fold_element(start + i, frame);
+        elements[i] = position < 0 ? 0 : row[position];
     }
     return load_lanes(0, elements);
 }
@@ -174,8 +174,8 @@ INLINE void filter_tile(__global const IN *in, __global OUT *out, WEIGHTS_SPACE 
     }
 }
 
-/* A whole group takes the careful way or the quick one, so that its work-items stay in step.
- * `image` is what the first kernel read. */
+/* A whole group takes either the path that checks for edges or the quick one, so that its
+ * work-items stay in step. `image` is what the first kernel read. */
 __kernel __attribute__((reqd_work_group_size(TILING(GROUP_X) * TILING(GROUP_Y), 1, 1))) void
 NAME(__global const IN *restrict in, __global OUT *restrict out, WEIGHTS_SPACE REAL4 *all_weights,
      int8 frame, REAL4 balance, uint groups_across, __global const PIXEL *image, uint image_pitch)
@@ -190,7 +190,7 @@ NAME(__global const IN *restrict in, __global OUT *restrict out, WEIGHTS_SPACE R
                      top + FRAME_TOP(frame) + height + TAPS_Y - 1 <= FRAME_IN_ROWS(frame);
     WEIGHTS_SPACE REAL *weights = (WEIGHTS_SPACE REAL *)all_weights + FIRST_WEIGHT;
 #if IS_FIRST
-    image = in; /* so that the compiler knows them for the same */
+    image = in; /* so that the compiler knows that they are equal */
     image_pitch = FRAME_IN_PITCH(frame);
 #endif
     if (is_inside)

@@ -52,16 +52,16 @@ INLINE pair combine(pair a, pair b, bool keeps_largest)
 }
 
 /* Of the first `count` work-items, a power of two. Only work-item 0 gets the result. */
-INLINE pair combine_in_group(pair own, uint count, bool keeps_largest, __local pair *room)
+INLINE pair combine_in_group(pair own, uint count, bool keeps_largest, __local pair *scratch)
 {
 #if GROUP > 1
     uint item = get_local_id(0);
     for (uint span = count / 2; span > 0; span /= 2) {
         if (item >= span && item < 2 * span)
-            room[item] = own;
+            scratch[item] = own;
         barrier(CLK_LOCAL_MEM_FENCE);
         if (item < span)
-            own = combine(own, room[item + span], keeps_largest);
+            own = combine(own, scratch[item + span], keeps_largest);
     }
 #endif
     return own;
@@ -78,15 +78,15 @@ INLINE pair add_partials(__global const pair *partials, uint count, bool keeps_l
 }
 
 /* Adds up the values of each `lanes` neighbours, a power of two, for the first of them. */
-INLINE sum add_neighbours(sum own, uint lanes, __local sum *room)
+INLINE sum add_neighbours(sum own, uint lanes, __local sum *scratch)
 {
     uint item = get_local_id(0), lane = item & (lanes - 1);
     for (uint span = lanes / 2; span > 0; span /= 2) {
         if (lane >= span && lane < 2 * span)
-            room[item] = own;
+            scratch[item] = own;
         barrier(CLK_LOCAL_MEM_FENCE);
         if (lane < span)
-            own += room[item + span];
+            own += scratch[item + span];
     }
     return own;
 }

@@ -8,12 +8,12 @@
 #define MATRIX_ARGUMENTS values, columns, row_starts, blocks, piece_sums
 #define OWNERS 1
 
-struct room {
+struct local_memory {
     pair pairs[1];
     sum sums[1];
 };
 
-/* Four scalar sums: filling a vector from scattered places measured slower. */
+/* Four scalar sums: filling a vector from scattered addresses measured slower. */
 INLINE sum add_entries(__global const real *values, __global const uint *columns,
                        __global const real *in, size_t length)
 {
@@ -31,21 +31,21 @@ INLINE sum add_entries(__global const real *values, __global const uint *columns
     return (own[0] + own[1]) + (own[2] + own[3]);
 }
 
-INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape, uint unit,
-                          pair total, __local struct room *room)
+INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct operands operands, uint4 shape,
+                          uint unit, pair total, __local struct local_memory *scratch)
 {
     struct block block = blocks[unit];
     if (!block.rows) {
         sum product = 0;
         for (uint i = 0; i < block.length; i++)
             product += piece_sums[block.start + i];
-        return finish_row(job, block.row, load_row(job, block.row), product, total);
+        return finish_row(operands, block.row, load_row(operands, block.row), product, total);
     }
     size_t from = block.start;
     for (uint row = block.row; row < block.row + block.rows; row++) {
         size_t to = row_starts[row + 1];
-        sum product = add_entries(values + from, columns + from, job.in, to - from);
-        total = finish_row(job, row, load_row(job, row), product, total);
+        sum product = add_entries(values + from, columns + from, operands.in, to - from);
+        total = finish_row(operands, row, load_row(operands, row), product, total);
         from = to;
     }
     return total;

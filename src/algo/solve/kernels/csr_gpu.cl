@@ -9,7 +9,7 @@
 #define MATRIX_ARGUMENTS values, columns, row_starts, blocks, piece_sums
 #define OWNERS GROUP
 
-struct room {
+struct local_memory {
     union {
         sum products[GROUP * ITEMS];
         pair pairs[GROUP];
@@ -50,11 +50,11 @@ INLINE void load_entries(struct entries *entries, __global const real *values,
     }
 }
 
-/* `entries` come as this block's, and go as the next one's. Those are on their way from memory
- * while this block's rows are added up. */
-INLINE pair multiply_block(MATRIX_PARAMETERS(const), struct job job, struct block block,
+/* `entries` holds this block's on entry, and the next block's on return. Those are loaded while
+ * this block's rows are added up. */
+INLINE pair multiply_block(MATRIX_PARAMETERS(const), struct operands operands, struct block block,
                            struct block next, struct entries *entries, pair total,
-                           __local struct room *room)
+                           __local struct local_memory *scratch)
 {
     uint item = get_local_id(0), rows = max(block.rows, 1u);
     uint shift = clz(2 * rows - 1) - clz((uint)GROUP), lanes = 1u << shift;
@@ -65,29 +65,29 @@ INLINE pair multiply_block(MATRIX_PARAMETERS(const), struct job job, struct bloc
     if (has_row) {
         from = block.rows ? row_starts[row] - block.start : 0;
         to = block.rows ? row_starts[row + 1] - block.start : block.length;
-        loaded = load_row(job, row);
+        loaded = load_row(operands, row);
     }
 #pragma unroll
     for (uint i = 0; i < ITEMS; i++)
-        room->products[item + i * GROUP] =
-            TERM((sum)entries->values[i], job.in[entries->columns[i]]);
+        scratch->products[item + i * GROUP] =
+            TERM((sum)entries->values[i], operands.in[entries->columns[i]]);
     load_entries(entries, values, columns, next);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     sum product = 0;
 #pragma unroll 1
     for (uint i = from + lane; i < to; i += lanes)
-        product += block.rows ? room->products[i] : piece_sums[block.start + i];
-    product = add_neighbours(product, lanes, room->sums);
+        product += block.rows ? scratch->products[i] : piece_sums[block.start + i];
+    product = add_neighbours(product, lanes, scratch->sums);
     if (has_row && lane == 0)
-        total = finish_row(job, row, loaded, product, total);
+        total = finish_row(operands, row, loaded, product, total);
     barrier(CLK_LOCAL_MEM_FENCE);
     return total;
 }
 
 #define HAS_OWN_LOOP
-INLINE pair multiply_units(MATRIX_PARAMETERS(const), struct job job, uint4 shape, uint first,
-                           uint end, pair total, __local struct room *room)
+INLINE pair multiply_units(MATRIX_PARAMETERS(const), struct operands operands, uint4 shape,
+                           uint first, uint end, pair total, __local struct local_memory *scratch)
 {
     struct block block = {0};
     if (first < end)
@@ -98,7 +98,7 @@ INLINE pair multiply_units(MATRIX_PARAMETERS(const), struct job job, uint4 shape
         struct block next = {0};
         if (unit + 1 < end)
             next = blocks[unit + 1];
-        total = multiply_block(MATRIX_ARGUMENTS, job, block, next, &entries, total, room);
+        total = multiply_block(MATRIX_ARGUMENTS, operands, block, next, &entries, total, scratch);
         block = next;
     }
     return total;

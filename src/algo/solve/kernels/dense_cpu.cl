@@ -5,12 +5,12 @@
 #define MATRIX_ARGUMENTS values
 #define OWNERS 1
 
-struct room {
+struct local_memory {
     pair pairs[1];
 };
 
-INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape, uint unit,
-                          pair total, __local struct room *room)
+INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct operands operands, uint4 shape,
+                          uint unit, pair total, __local struct local_memory *scratch)
 {
     uint n = SHAPE_N(shape), whole = n / WIDTH;
     __global const real *rows[ROWS];
@@ -21,7 +21,7 @@ INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape,
         wide[r] = 0;
     }
     for (size_t i = 0; i < whole; i++) {
-        sums x = to_sums(load_reals(i, job.in));
+        sums x = to_sums(load_reals(i, operands.in));
 #pragma unroll
         for (uint r = 0; r < ROWS; r++)
             wide[r] += TERM(to_sums(load_reals(i, rows[r])), x);
@@ -32,8 +32,8 @@ INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape,
         products[r] = add_lanes(wide[r]);
     for (uint r = 0, row = unit * ROWS; r < ROWS && row < n; r++, row++) {
         for (uint i = whole * WIDTH; i < n; i++)
-            products[r] += TERM((sum)rows[r][i], job.in[i]);
-        total = finish_row(job, row, load_row(job, row), products[r], total);
+            products[r] += TERM((sum)rows[r][i], operands.in[i]);
+        total = finish_row(operands, row, load_row(operands, row), products[r], total);
     }
     return total;
 }

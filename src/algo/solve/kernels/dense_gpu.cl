@@ -6,7 +6,7 @@
 #define TEAMS (GROUP / LANES)
 #define OWNERS (TEAMS * ROWS)
 
-struct room {
+struct local_memory {
     union {
         sum sums[ROWS][GROUP];
         pair pairs[GROUP];
@@ -14,16 +14,16 @@ struct room {
 };
 
 /* The matrix is read once, so it should not push the vector out of the first-level cache. */
-INLINE reals load_once(__global const reals *place)
+INLINE reals load_once(__global const reals *address)
 {
 #if HAS_STREAMING_LOADS
     uint4 bits;
     asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
-                 : "l"(place));
+                 : "l"(address));
     return JOIN(as_, JOIN(REAL, WIDTH))(bits);
 #else
-    return *place;
+    return *address;
 #endif
 }
 
@@ -75,15 +75,15 @@ INLINE void add_rows(__global const real *rows[ROWS], __global const real *in, u
 }
 
 /* The first OWNERS work-items each finish one row. */
-INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape, uint unit,
-                          pair total, __local struct room *room)
+INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct operands operands, uint4 shape,
+                          uint unit, pair total, __local struct local_memory *scratch)
 {
     uint item = get_local_id(0), lane = item % LANES, n = SHAPE_N(shape);
     uint own_row = unit * OWNERS + item;
     bool owns_row = item < OWNERS && own_row < n;
     struct row loaded = {0};
     if (owns_row)
-        loaded = load_row(job, own_row);
+        loaded = load_row(operands, own_row);
 
     __global const real *rows[ROWS];
     sum products[ROWS] = {0};
@@ -91,13 +91,13 @@ INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape,
     for (uint r = 0; r < ROWS; r++)
         rows[r] = values +
                   (size_t)min(unit * OWNERS + r * TEAMS + item / LANES, n - 1) * SHAPE_PITCH(shape);
-    add_rows(rows, job.in, n, lane, products);
+    add_rows(rows, operands.in, n, lane, products);
 
     /* Two rounds: 8 lanes of each row add up an eighth of it, and its owner adds up those. */
-    __local sum *all = room->sums[0];
+    __local sum *all = scratch->sums[0];
 #pragma unroll
     for (uint r = 0; r < ROWS; r++)
-        room->sums[r][item] = products[r];
+        scratch->sums[r][item] = products[r];
     barrier(CLK_LOCAL_MEM_FENCE);
     uint eighth = item / 8 * LANES + item % 8;
     if (item < OWNERS * 8) {
@@ -113,7 +113,7 @@ INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct job job, uint4 shape,
 #pragma unroll
         for (uint i = 0; i < 8; i++)
             product += all[item * LANES + i];
-        total = finish_row(job, own_row, loaded, product, total);
+        total = finish_row(operands, own_row, loaded, product, total);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     return total;

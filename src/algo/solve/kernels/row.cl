@@ -7,7 +7,7 @@
 #define TERM(a, x) ((a) * (x))
 #endif
 
-struct job {
+struct operands {
     __global const real *in;
     __global real *out;
     __global const real *other; /* b, or what the product is multiplied with */
@@ -16,7 +16,7 @@ struct job {
     real factor; /* Jacobi's damping, or the residual's norm_scale */
 };
 
-INLINE struct job job_for(__global real *vectors, uint n, uint step, real factor)
+INLINE struct operands operands_for(__global real *vectors, uint n, uint step, real factor)
 {
     uint in = VECTOR_X, out = VECTOR_R, other = VECTOR_B;
     if (MODE == MODE_JACOBI) {
@@ -35,12 +35,12 @@ INLINE struct job job_for(__global real *vectors, uint n, uint step, real factor
         other = is_first ? VECTOR_SHADOW : VECTOR_R;
     }
     size_t stride = padded(n);
-    return (struct job){vectors + in * stride,
-                        vectors + out * stride,
-                        vectors + other * stride,
-                        vectors + VECTOR_INVERSE * stride,
-                        vectors + VECTOR_WEIGHT * stride,
-                        factor};
+    return (struct operands){vectors + in * stride,
+                             vectors + out * stride,
+                             vectors + other * stride,
+                             vectors + VECTOR_INVERSE * stride,
+                             vectors + VECTOR_WEIGHT * stride,
+                             factor};
 }
 
 /* Apart from finish_row(), so that a GPU can have these on their way while it multiplies. */
@@ -48,14 +48,14 @@ struct row {
     real other, inverse, in, weight;
 };
 
-INLINE struct row load_row(struct job job, uint row)
+INLINE struct row load_row(struct operands operands, uint row)
 {
-    real weight = IS_WEIGHTED ? job.weights[row] : 1;
+    real weight = IS_WEIGHTED ? operands.weights[row] : 1;
     if (MODE == MODE_SIZES)
         return (struct row){0, 0, 0, 0};
     if (MODE == MODE_PRODUCT)
-        return (struct row){job.other[row], 0, 0, weight};
-    return (struct row){job.other[row], job.inverse[row], job.in[row], weight};
+        return (struct row){operands.other[row], 0, 0, weight};
+    return (struct row){operands.other[row], operands.inverse[row], operands.in[row], weight};
 }
 
 /* Returns `total` with this row's share:
@@ -63,26 +63,27 @@ INLINE struct row load_row(struct job job, uint row)
  *   product   its dot products with `other` and with itself
  *   residual  the squared residual, and the squared size of the terms that were rounded in it
  *   sizes     nothing */
-INLINE pair finish_row(struct job job, uint row, struct row loaded, sum product, pair total)
+INLINE pair finish_row(struct operands operands, uint row, struct row loaded, sum product,
+                       pair total)
 {
     if (MODE == MODE_SIZES) {
-        job.out[row] = (real)product;
+        operands.out[row] = (real)product;
         return total;
     }
     if (MODE == MODE_PRODUCT) {
         real value = (real)product;
-        job.out[row] = value;
+        operands.out[row] = value;
         value *= loaded.weight;
         return total + value * (pair)(loaded.other * loaded.weight, value);
     }
     real residual = (real)(loaded.other - product);
     if (MODE == MODE_RESIDUAL) {
-        job.out[row] = residual;
-        pair sizes = job.factor * (pair)(residual, loaded.in / loaded.inverse);
+        operands.out[row] = residual;
+        pair sizes = operands.factor * (pair)(residual, loaded.in / loaded.inverse);
         return total + sizes * sizes;
     }
-    real moved = loaded.in + job.factor * (residual * loaded.inverse);
-    job.out[row] = moved;
+    real moved = loaded.in + operands.factor * (residual * loaded.inverse);
+    operands.out[row] = moved;
     real step = fabs(moved - loaded.in);
     residual *= loaded.weight;
     return (pair)(total.x + residual * residual, step > total.y ? step : total.y);

@@ -65,17 +65,17 @@ INLINE reals gather(reals total, reals more, bool keeps_largest)
     return keeps_largest ? fmax(total, more) : total + more;
 }
 
-INLINE real gather_in_group(reals total, bool keeps_largest, __local pair *room)
+INLINE real gather_in_group(reals total, bool keeps_largest, __local pair *scratch)
 {
     real own = keeps_largest ? largest_lane(total) : add_lanes(total);
-    return combine_in_group((pair)(0, own), GROUP, keeps_largest, room).y;
+    return combine_in_group((pair)(0, own), GROUP, keeps_largest, scratch).y;
 }
 
 /* Each group leaves three results where the other kernels leave their pairs. */
 __kernel IN_GROUPS void scale_rows(__global reals *vectors, __global struct control *control,
                                    uint4 shape, uint pass, real first, real second, real third)
 {
-    __local pair rooms[3][GROUP];
+    __local pair scratch[3][GROUP];
     size_t stride = padded(SHAPE_N(shape)) / WIDTH;
     size_t start = get_group_id(0) * SHAPE_UNITS_PER_GROUP(shape) * GROUP;
     size_t end = min(start + (size_t)SHAPE_UNITS_PER_GROUP(shape) * GROUP, stride);
@@ -87,9 +87,9 @@ __kernel IN_GROUPS void scale_rows(__global reals *vectors, __global struct cont
         total.second = gather(total.second, own.second, keeps_largest);
         total.third = gather(total.third, own.third, keeps_largest);
     }
-    first = gather_in_group(total.first, keeps_largest, rooms[0]);
-    second = gather_in_group(total.second, keeps_largest, rooms[1]);
-    third = gather_in_group(total.third, keeps_largest, rooms[2]);
+    first = gather_in_group(total.first, keeps_largest, scratch[0]);
+    second = gather_in_group(total.second, keeps_largest, scratch[1]);
+    third = gather_in_group(total.third, keeps_largest, scratch[2]);
     if (get_local_id(0) == 0) {
         __global real *results = (__global real *)partials_of(control) + 3 * get_group_id(0);
         results[0] = first;

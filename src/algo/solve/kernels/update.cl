@@ -11,7 +11,7 @@
 #endif
 
 struct scalars {
-    real scale, inverse_scale, norm_scale, stir, alpha, beta, omega;
+    real scale, inverse_scale, norm_scale, perturbation, alpha, beta, omega;
 };
 
 /* Of WIDTH elements: what becomes each half of the group's pair. */
@@ -52,8 +52,8 @@ INLINE struct terms update_cg(uint step, __global reals *vectors, size_t stride,
 }
 
 /* Any positive numbers without a pattern would do. */
-__constant real stirring[16] = {0.62f, 0.24f, 0.85f, 0.47f, 0.09f, 0.71f, 0.33f, 0.94f,
-                                0.56f, 0.18f, 0.80f, 0.42f, 0.03f, 0.65f, 0.27f, 0.89f};
+__constant real perturbation_pattern[16] = {0.62f, 0.24f, 0.85f, 0.47f, 0.09f, 0.71f, 0.33f, 0.94f,
+                                            0.56f, 0.18f, 0.80f, 0.42f, 0.03f, 0.65f, 0.27f, 0.89f};
 
 /* Preconditioned from the right, so R is the residual of the system itself. Q is A Y; T is A Z. */
 INLINE struct terms update_bicgstab(uint step, __global reals *vectors, size_t stride, size_t i,
@@ -61,7 +61,8 @@ INLINE struct terms update_bicgstab(uint step, __global reals *vectors, size_t s
 {
     reals r = AT(R), shadow = WEIGHED(WEIGHED(r));
     if (step == STEP_BICGSTAB_START) {
-        AT(SHADOW) = shadow += scalars.stir * shadow * load_reals(i % (16 / WIDTH), stirring);
+        AT(SHADOW) = shadow +=
+            scalars.perturbation * shadow * load_reals(i % (16 / WIDTH), perturbation_pattern);
         AT(P) = AT(Q) = 0;
     } else if (step == STEP_BICGSTAB_DIRECTION) {
         reals p = r + scalars.beta * (AT(P) - scalars.omega * AT(Q)), inverse = AT(INVERSE);
@@ -106,10 +107,10 @@ INLINE pair sweep(uint step, __global reals *vectors, uint4 shape, struct scalar
 __kernel IN_GROUPS void update(__global reals *vectors, __global struct control *control,
                                uint4 shape, uint step)
 {
-    __local pair room[GROUP];
+    __local pair scratch[GROUP];
     __global const struct progress *progress = control->progress;
     struct scalars scalars = {progress->scale.value,      progress->inverse_scale.value,
-                              progress->norm_scale.value, progress->stir.value,
+                              progress->norm_scale.value, progress->perturbation.value,
                               progress->alpha.value,      progress->beta.value,
                               progress->omega.value};
     if (step == STEP_CG_DIRECTION ? !progress->owes_step : progress->status != STATUS_RUNNING)
@@ -128,13 +129,13 @@ __kernel IN_GROUPS void update(__global reals *vectors, __global struct control 
     CASE(STEP_BICGSTAB_DIRECTION);
     CASE(STEP_BICGSTAB_HALF);
     CASE(STEP_BICGSTAB_RESIDUAL);
-    total = combine_in_group(total, GROUP, step < STEP_CG_START, room);
+    total = combine_in_group(total, GROUP, step < STEP_CG_START, scratch);
     if (get_local_id(0) == 0)
         partials_of(control)[get_group_id(0)] = total;
 }
 
-INLINE void judge_cg(__global struct progress *now, __global struct control *control, uint step,
-                     pair total)
+INLINE void update_cg_scalars(__global struct progress *now, __global struct control *control,
+                              uint step, pair total)
 {
     if (step == STEP_CG_START) {
         now->rho.value = total.y;
@@ -148,12 +149,12 @@ INLINE void judge_cg(__global struct progress *now, __global struct control *con
         now->rho.value = total.y;
         now->owes_step = true;
         now->iteration++;
-        pass_verdict(now, control, total.x, 0);
+        test_convergence(now, control, total.x, 0);
     }
 }
 
-INLINE void judge_bicgstab(__global struct progress *now, __global struct control *control,
-                           uint step, pair total)
+INLINE void update_bicgstab_scalars(__global struct progress *now, __global struct control *control,
+                                    uint step, pair total)
 {
     if (step == STEP_BICGSTAB_START) {
         now->rho.value = total.y;
@@ -170,24 +171,25 @@ INLINE void judge_bicgstab(__global struct progress *now, __global struct contro
         now->beta.value = total.y / now->rho.value * (now->alpha.value / now->omega.value);
         now->rho.value = total.y;
         now->iteration++;
-        pass_verdict(now, control, total.x, 0);
+        test_convergence(now, control, total.x, 0);
         if (now->status == STATUS_RUNNING && (total.y == 0 || !isfinite(now->beta.value)))
             now->status = STATUS_BROKE_DOWN;
     }
 }
 
-/* One group, after the step of the same name, which had `groups` groups. */
-__kernel IN_GROUPS void judge(__global struct control *control, uint groups, uint step)
+/* Adds up the pairs of a step that had `groups` groups, and derives the method's scalars from the
+ * sums. It runs as one group. */
+__kernel IN_GROUPS void update_scalars(__global struct control *control, uint groups, uint step)
 {
-    __local pair room[GROUP];
+    __local pair scratch[GROUP];
     pair total =
-        combine_in_group(add_partials(partials_of(control), groups, false), GROUP, false, room);
+        combine_in_group(add_partials(partials_of(control), groups, false), GROUP, false, scratch);
     if (get_local_id(0) == 0) {
         __global struct progress *now = control->progress;
         now->owes_step = false;
         if (now->status == STATUS_RUNNING && step < STEP_BICGSTAB_START)
-            judge_cg(now, control, step, total);
+            update_cg_scalars(now, control, step, total);
         else if (now->status == STATUS_RUNNING)
-            judge_bicgstab(now, control, step, total);
+            update_bicgstab_scalars(now, control, step, total);
     }
 }

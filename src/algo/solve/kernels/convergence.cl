@@ -1,8 +1,8 @@
 /* The convergence test, which one work-item makes for each iteration. */
 
 /* `squares` is the sum of the residual's, and `change` the largest step from this x to the next. */
-INLINE void pass_verdict(__global struct progress *now, __global struct control *control,
-                         real squares, real change)
+INLINE void test_convergence(__global struct progress *now, __global struct control *control,
+                             real squares, real change)
 {
     real residual = sqrt(squares) / now->b_norm.value;
     real measure = now->by_change ? change : residual;

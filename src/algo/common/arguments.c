@@ -1,14 +1,7 @@
-/* What the solver and the filter both need on top of the public API. */
-#include "algo/common/support.h"
+/* Checks of the queues, buffers and arrays that callers give to an algorithm. */
+#include "algo/common/arguments.h"
 
-bool support_is_for_gpu(const kiln *k, cl_device_type tuned_for, struct error *error)
-{
-    if (tuned_for && tuned_for != CL_DEVICE_TYPE_GPU && tuned_for != CL_DEVICE_TYPE_CPU)
-        error_set(error, CL_INVALID_VALUE, "tuned_for must be CL_DEVICE_TYPE_GPU or _CPU");
-    return !((tuned_for ? tuned_for : kiln_device_describe(k)->type) & CL_DEVICE_TYPE_CPU);
-}
-
-cl_int support_check_queue(const kiln *k, cl_device_id device, struct error *error)
+cl_int algo_check_queue(const kiln *k, cl_device_id device, struct error *error)
 {
     cl_command_queue_properties properties = 0;
     clGetCommandQueueInfo(kiln_queue(k), CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
@@ -26,8 +19,8 @@ static bool holds(kiln_type held, kiln_type wanted)
     return held == KILN_UNTYPED || held == wanted || (wanted == KILN_UINT && held == KILN_INT);
 }
 
-cl_int support_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_type type,
-                            size_t count, struct error *error)
+cl_int algo_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_type type,
+                         size_t count, struct error *error)
 {
     size_t size = 0;
     cl_context context = NULL;
@@ -48,15 +41,15 @@ cl_int support_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln
     return error->code;
 }
 
-cl_int support_check_host(const kiln *k, const char *name, const void *host, struct error *error)
+cl_int algo_check_host(const kiln *k, const char *name, const void *host, struct error *error)
 {
     if (host && kiln_buffer_type(k, (cl_mem)host) != KILN_UNTYPED)
         error_set(error, CL_INVALID_VALUE, "%s is a buffer, but is given as host memory", name);
     return error->code;
 }
 
-cl_int support_take_input(const char *name, kiln_input array, kiln_type type, const void **host,
-                          struct error *error)
+cl_int algo_take_input(const char *name, kiln_input array, kiln_type type, const void **host,
+                       struct error *error)
 {
     if (!array.elements)
         return error->code;
@@ -71,38 +64,18 @@ cl_int support_take_input(const char *name, kiln_input array, kiln_type type, co
     return error->code;
 }
 
-cl_int support_take_output(const char *name, kiln_output array, kiln_type type, void **host,
-                           struct error *error)
+cl_int algo_take_output(const char *name, kiln_output array, kiln_type type, void **host,
+                        struct error *error)
 {
     const void *bare = *host;
     if (array.elements)
         *host = array.elements;
-    return support_take_input(name, kiln_input_of(array.type, array.elements), type, &bare, error);
+    return algo_take_input(name, kiln_input_of(array.type, array.elements), type, &bare, error);
 }
 
-bool support_is_aligned(cl_mem buffer, size_t bytes)
+bool algo_is_aligned(cl_mem buffer, size_t bytes)
 {
     void *storage = NULL;
     clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof storage, &storage, NULL);
     return (uintptr_t)storage % bytes == 0;
-}
-
-size_t support_group_size(const kiln *k, size_t wanted)
-{
-    size_t size = 1;
-    while (size * 2 <= wanted && size * 2 <= kiln_device_describe(k)->max_work_group_size)
-        size *= 2;
-    return size;
-}
-
-cl_kernel support_kernel(kiln *k, struct kernel_recipe recipe, const char *name)
-{
-    struct buffer source = {0};
-    for (const char *const *text = recipe.texts; *text; text++)
-        buffer_add_text(&source, *text);
-    if (source.failed)
-        report_out_of_memory(k, recipe.program_name);
-    kiln_register(k, recipe.program_name, buffer_text(&source));
-    buffer_free(&source);
-    return kiln_lookup(k, recipe.program_name, name, recipe.options);
 }

@@ -1,0 +1,44 @@
+/* What a filter's kernels are specialised for (a shape), and how each divides its work (a tiling).
+ */
+#ifndef ALGO_FILTER_TILING_H
+#define ALGO_FILTER_TILING_H
+
+#include <kiln/kiln.h>
+
+/* The kernels of a program, which kernels/next_pass.cl describes. */
+enum filter_pass {
+    PASS_WHOLE,
+    PASS_FUSED,
+    PASS_ACROSS,
+    PASS_DOWN,
+    PASS_COUNT
+};
+
+/* The sizes, types and switches that a program is built for. It has no padding, so that it can be
+ * compared as bytes. */
+struct filter_shape {
+    uint32_t width, height, anchor_x;
+    kiln_type type, to_type;
+    uint32_t channels, keeps_alpha, weights_by_alpha, is_absolute, is_aligned, for_gpu;
+};
+
+/* The type of the sums, and of the weights on the device. */
+static inline kiln_type shape_real(const struct filter_shape *shape)
+{
+    return shape->type == KILN_DOUBLE || shape->to_type == KILN_DOUBLE ? KILN_DOUBLE : KILN_FLOAT;
+}
+
+/* How a kernel divides its work; the kernels explain each field. All zeros if it is not needed. */
+struct tiling {
+    size_t vectors, rows;
+    size_t group_x, group_y, unrolls; /* on a GPU */
+    size_t span;                      /* on a CPU */
+};
+
+/* The elements in one of the kernels' vectors. */
+size_t tiling_lanes(const struct filter_shape *shape);
+
+struct tiling tiling_default(const kiln *k, const struct filter_shape *shape,
+                             enum filter_pass pass);
+
+#endif

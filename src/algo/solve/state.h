@@ -1,0 +1,36 @@
+/* The state of one call of kiln_solve(), which iterate.c, the methods and the scaling share. */
+#ifndef ALGO_SOLVE_STATE_H
+#define ALGO_SOLVE_STATE_H
+
+#include "algo/solve/solver.h"
+
+/* A norm of the residual, with the rows as they are or with weights. */
+struct residual_norm {
+    double residual; /* relative to b_norm */
+    double b_norm;
+    double floor; /* the residual that rounding x alone would leave */
+    double depth; /* the factor by which the weights reach below the usual sizes of rows */
+};
+
+/* b and x are multiplied by `scale`, a power of two that keeps their squares from overflowing or
+ * underflowing. */
+struct solve_state {
+    kiln_solver *solver;
+    kiln_solve_options options;
+    double scale, norm_scale;
+    bool is_scaled_high; /* `scale` was raised so that small rows do not underflow */
+    struct residual_norm plain, scaled;
+    size_t reported; /* iterations that the callback has had */
+    bool is_cancelled;
+    bool perturbs_shadow;    /* BiCGSTAB's way out of a breakdown */
+    const char *not_finite;  /* what has NaN or infinity; NULL for the guess's residual */
+    kiln_solution *solution; /* the solver's; kept current */
+};
+
+static inline bool solve_has_converged(const struct solve_state *state)
+{
+    return state->solution->residual <= state->options.tolerance &&
+           state->solution->scaled_residual <= state->options.tolerance;
+}
+
+#endif
