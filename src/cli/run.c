@@ -285,7 +285,7 @@ const struct command run_command = {
                "  @FILE.npy    an array as NumPy saves it\n"
                "  zeros:N      a buffer of N zeros; also a shape, such as zeros:4x3\n"
                "  local:N      local memory for N elements\n"
-               "A prefix gives the type of a typedef (f32:2.5), or converts a file (f32:@x.npy).\n"
+               "A prefix gives the type of a struct (f32:2.5), or converts a file (f32:@x.npy).\n"
                "The prefixes are i8, u8, i16, u16, i32, u32, i64, u64, f16, f32 and f64.\n"
                "\n"
                "Example:\n"

@@ -98,10 +98,9 @@ static void kernel_with_a_long_name_runs_or_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        KILN_TEST(the_last_definition_wins),
-        KILN_TEST(no_definition_swallows_the_next),
-        KILN_TEST(definitions_leave_line_numbers_alone),
+        KILN_TEST(no_definition_swallows_the_next), KILN_TEST(definitions_leave_line_numbers_alone),
         KILN_TEST(kernel_with_a_long_name_runs_or_is_refused),
+        KILN_TEST(the_last_definition_wins), /* last, since NVIDIA 580 keeps its -Werror */
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,9 +6,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static void require_driver_without_descriptors(void)
+{
+    if (strstr(platform_name(), "NVIDIA"))
+        skip_because("NVIDIA's driver keeps descriptors of its own, and fails without them");
+}
+
 static void closed_descriptors_stay_the_programs_and_builds_are_cached(void **state)
 {
     (void)state;
+    require_driver_without_descriptors();
     assert_exit(RUN("KILN_TRACE=trace.json", HOST, "close-between-builds"), 0);
     assert_int_equal(count_files("cache/entries/*"), 2);
     assert_int_equal(count_in(read_bytes("trace.json", NULL), "\"miss\""), 2);
@@ -17,6 +24,7 @@ static void closed_descriptors_stay_the_programs_and_builds_are_cached(void **st
 static void descriptors_may_be_closed_during_a_build_in_the_background(void **state)
 {
     (void)state;
+    require_driver_without_descriptors();
     write_text("value.h", "#define VALUE 7\n");
     write_text("k.cl", "#include \"value.h\"\n" KERNEL);
     gate_close(GATE_OF_PROGRAMS);
@@ -31,6 +39,7 @@ static void descriptors_may_be_closed_during_a_build_in_the_background(void **st
 static void numbers_of_closed_standard_streams_are_left_free(void **state)
 {
     (void)state;
+    require_driver_without_descriptors();
     assert_exit(RUN("KILN_LOG=info", HOST, "close-standard-streams"), 0);
     assert_int_equal(count_files("cache/entries/*"), 1);
     assert_string_equal(read_bytes("cache/locks", NULL), "");
