@@ -34,6 +34,11 @@ bool os_is_privileged(void)
     return getauxval(AT_SECURE) != 0;
 }
 
+bool os_is_in_group(gid_t group)
+{
+    return group_member(group) != 0;
+}
+
 const char *os_trusted_variable(const char *name)
 {
     return secure_getenv(name);

@@ -23,6 +23,9 @@ uint32_t os_thread_id(void);
 /* Whether the process has more rights than the user who started it, as a setuid program has. */
 bool os_is_privileged(void);
 
+/* Whether a group is among the process's supplementary groups. */
+bool os_is_in_group(gid_t group);
+
 /* Like getenv(), but always NULL in a privileged process, which cannot trust its environment. */
 const char *os_trusted_variable(const char *name);
 

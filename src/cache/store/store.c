@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cache/format/record.h"
 #include "os/descriptor.h"
+#include "os/process.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -50,7 +51,7 @@ static cl_int check_trust(const struct store *store, struct error *error)
         return error_set(error, KILN_CACHE_ERROR,
                          "anyone can write to %s, and entries are code; use a private folder",
                          store->path);
-    if (store->group && (status.st_gid == getegid() || group_member(status.st_gid)))
+    if (store->group && (status.st_gid == getegid() || os_is_in_group(status.st_gid)))
         return CL_SUCCESS;
     if (status.st_mode & S_IWGRP)
         return error_set(error, KILN_CACHE_ERROR,

@@ -1,9 +1,9 @@
 /* The module that `kiln exec` puts into every process, to replace OpenCL loaders that take no
  * layers. os/auditor.h says how it gets to choose. */
+#include "os/auditor.h"
 #include "base/printable.h"
 #include "cli/exec/inspect.h"
 #include "cli/exec/swap.h"
-#include "os/auditor.h"
 #include "os/process.h"
 
 #include <limits.h>
@@ -39,21 +39,21 @@ static void apply_swap_variables(void)
     }
 }
 
-const char *auditor_choose_library(const char *name)
+const char *auditor_choose_library(const char *path)
 {
     /* Bundlers change the rest of the name, as in libOpenCL-1a2b3c4d.so.1.0.0. */
-    const char *slash = strrchr(name, '/');
+    const char *slash = strrchr(path, '/');
     if (!replacement[0] || !slash || strncmp(slash, "/libOpenCL", strlen("/libOpenCL")) != 0)
-        return name;
-    struct loader_traits traits = inspect_loader(name);
+        return path;
+    struct loader_traits traits = inspect_loader(path);
     if (!traits.is_loader || traits.takes_layers)
-        return name;
+        return path;
     /* One that sorts is an old ocl-icd, which finds its drivers as a new one does. */
     if (!traits.sorts_platforms)
         apply_swap_variables();
     if (is_verbose) {
         struct buffer line = {0};
-        printable_format(&line, "kiln: %s takes no layers, so %s is used\n", name, replacement);
+        printable_format(&line, "kiln: %s takes no layers, so %s is used\n", path, replacement);
         dprintf(STDERR_FILENO, "%s", buffer_text(&line));
         buffer_free(&line);
     }
