@@ -5,7 +5,6 @@
 #include "cache/format/fields.h"
 #include "cache/format/manifest.h"
 #include "compile/finish/launcher.h"
-#include "os/process.h"
 #include "runtime/folder/folder.h"
 
 #include <stdlib.h>
