@@ -1,5 +1,4 @@
-/* Fetching a build's entries from the remote store, or waiting for the machine that is making them.
- */
+/* Fetching a build's entries from the remote store, or waiting for the machine that makes them. */
 #include "compile/fetch.h"
 
 #include "base/clock.h"
@@ -66,8 +65,7 @@ static bool try_lease(struct fetch *fetch, size_t index, enum remote_find *find)
     const struct digest *key = &fetch->plan->items[index].key;
     enum lease lease =
         may_lease(fetch) ? remote_lease_take(session, key) : remote_lease_find(session, key);
-    /* This build holds the compile lock, so a lease of its folder is left from a build that failed.
-     */
+    /* This build has the compile lock, so its folder's lease is left from a build that failed. */
     bool is_mine = lease == LEASE_TAKEN || (lease == LEASE_OURS && may_lease(fetch));
     *find = fetch_one(fetch, index);
     bool exists = *find == REMOTE_FOUND || *find == REMOTE_FOREIGN;

@@ -175,8 +175,8 @@ static void forget_unlisted(struct uploader *uploader)
             watched->is_listed = false;
             continue;
         }
-        HASH_DEL(uploader->watched,
-                 watched); /* NOLINT(clang-analyzer-unix.Malloc): a false alarm */
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a false alarm */
+        HASH_DEL(uploader->watched, watched);
         lock_release(&watched->deferral);
         free(watched);
     }

@@ -69,8 +69,7 @@ void uploads_await(const struct settings *settings, const struct store *store,
     if (!settings->remote.is_set || settings->finish == KILN_FINISH_OFF)
         return;
     struct session session;
-    /* Twice, because an uploader that was just leaving may have looked before the entry was done.
-     */
+    /* Twice: an uploader that was just leaving may have looked before the entry was done. */
     for (int round = 0; round < 2; round++) {
         if (!session_open(&session, settings, store) && uploads_are_allowed(&session) &&
             is_undelivered(&session, key)) {
