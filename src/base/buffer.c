@@ -44,6 +44,11 @@ bool bytes_contain(struct bytes bytes, const char *part)
     return bytes.size && memmem(bytes.data, bytes.size, part, strlen(part));
 }
 
+struct bytes bytes_skip_byte_order_mark(struct bytes text)
+{
+    return bytes_start_with(text, "\xef\xbb\xbf") ? bytes_after(text, 3) : text;
+}
+
 bool bytes_start_with_any(struct bytes bytes, const char *const *prefixes)
 {
     for (; prefixes && *prefixes; prefixes++)

@@ -27,6 +27,9 @@ bool bytes_are(struct bytes bytes, const char *text);
 bool bytes_start_with(struct bytes bytes, const char *prefix);
 bool bytes_contain(struct bytes bytes, const char *part);
 
+/* Skips the UTF-8 byte order mark that some editors put at the start of a text file. */
+struct bytes bytes_skip_byte_order_mark(struct bytes text);
+
 /* Whether `bytes` start with one of a list that ends with NULL. A NULL list is empty. */
 bool bytes_start_with_any(struct bytes bytes, const char *const *prefixes);
 

@@ -6,7 +6,7 @@ kiln_add_part(market
     SOURCES market/assemble.c market/decimal.c market/header.c market/read.c market/text.c
         market/write.c
     USES kiln_formats Threads::Threads m)
-kiln_add_part(grid SOURCES grid.c USES kiln_market)
+kiln_add_part(grid SOURCES grid.c grid/rows.c grid/tokens.c USES kiln_market)
 kiln_add_part(picture SOURCES picture/orientation.c picture/picture.c USES kiln_formats m)
 if(KILN_IMAGES)
     target_sources(kiln_picture PRIVATE

@@ -38,8 +38,7 @@ static void watch_forks(void)
 /* Editors add line ends and byte order marks, so the same secret may come with or without them. */
 static struct bytes trimmed(struct bytes text)
 {
-    if (bytes_start_with(text, "\xef\xbb\xbf"))
-        text = bytes_after(text, 3);
+    text = bytes_skip_byte_order_mark(text);
     while (text.size && text.data[0] && strchr(" \t\r\n", text.data[0]))
         text = bytes_after(text, 1);
     while (text.size && text.data[text.size - 1] && strchr(" \t\r\n", text.data[text.size - 1]))

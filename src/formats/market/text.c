@@ -1,6 +1,7 @@
 /* Splits a stream into lines, words and numbers. */
 #include "formats/market/text.h"
 
+#include "base/buffer.h"
 #include "formats/market/decimal.h"
 
 #include <errno.h>
@@ -93,7 +94,7 @@ static void leave_line(struct text *text)
 
 static bool starts_with(const struct text *text, const char *mark)
 {
-    return (size_t)(text->end - text->at) >= strlen(mark) && !memcmp(text->at, mark, strlen(mark));
+    return bytes_start_with(bytes_between(text->at, text->end), mark);
 }
 
 bool text_open(struct text *text, FILE *stream, struct format_error *error)
@@ -109,8 +110,8 @@ bool text_open(struct text *text, FILE *stream, struct format_error *error)
                                "it is compressed with gzip; unpack it, or pipe it from zcat");
         if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
             return FORMAT_FAIL(error, "it is UTF-16; save it as ASCII or UTF-8");
-        if (starts_with(text, "\xef\xbb\xbf"))
-            move_to_word(text, text->at + 3);
+        struct bytes rest = bytes_skip_byte_order_mark(bytes_between(text->at, text->end));
+        move_to_word(text, text->end - rest.size);
         if (!is_line_end(*text->at))
             return true;
     }

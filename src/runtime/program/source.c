@@ -12,8 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* Two line ends, in case a piece's last line ends with a backslash. */
 #define PIECE_SEPARATOR "\n\n"
 
@@ -56,8 +54,7 @@ static void add_piece(struct source *source, const char *name, bool is_file, str
                   "%s has NUL bytes, so it is not OpenCL C; if it is UTF-16, save it as UTF-8",
                   name);
     else
-        append_piece(&source->pieces, &source->text, piece,
-                     bytes_after(text, bytes_start_with(text, BYTE_ORDER_MARK) ? 3 : 0));
+        append_piece(&source->pieces, &source->text, piece, bytes_skip_byte_order_mark(text));
 }
 
 static cl_int read_file(const char *path, struct buffer *contents, struct error *error)
