@@ -1,53 +1,84 @@
-/* Parses nearly every number with one wide multiplication, and leaves the rest to strtod, which
- * alone would take longer than all the rest of reading a matrix. */
+/* Parses nearly every number with one 128-bit multiplication, and leaves the rest to strtod. With
+ * strtod alone, a file of numbers with 16 or 17 digits takes over twice as long to read. */
 #include "formats/market/decimal.h"
 
-#include <float.h>
+#include "base/ascii.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MAX_DIGITS = 19, /* what 64 bits hold */
-    MAX_POWER = 280,
+    MAX_POWER = 280, /* keeps every step of multiply() among the normal doubles */
     HUGE_EXPONENT = 100000000
 };
 
-static long double powers_of_ten[2 * MAX_POWER + 1];
-static locale_t plain_locale;
+#ifdef __SIZEOF_INT128__
+__extension__ typedef unsigned __int128 uint128;
 
-static void fill_tables(void)
+/* A power of ten is `mantissa` * `scale`. The mantissa has its top bit set and is rounded down, by
+ * less than 1.001. The scale is a power of two. */
+static struct power_of_ten {
+    uint64_t mantissa;
+    double scale;
+} powers_of_ten[2 * MAX_POWER + 1];
+
+/* Steps away from 1, upwards or downwards. With 124 bits the steps' errors stay far below the 64
+ * bits that are kept. */
+static void fill_powers(int direction)
 {
-    plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    for (int power = -MAX_POWER; power <= MAX_POWER; power++) {
-        char text[16];
-        snprintf(text, sizeof text, "1e%d", power);
-        powers_of_ten[power + MAX_POWER] = strtold_l(text, NULL, plain_locale);
+    uint128 mantissa = (uint128)1 << 123;
+    double scale = 0x1p-63;
+    for (int i = 0; i <= MAX_POWER; i++) {
+        powers_of_ten[MAX_POWER + direction * i] =
+            (struct power_of_ten){(uint64_t)(mantissa >> 60), scale};
+        mantissa = direction > 0 ? mantissa * 10 : mantissa * 16 / 10;
+        scale /= direction > 0 ? 1 : 16;
+        while (mantissa >> 124) {
+            mantissa /= 2;
+            scale *= 2;
+        }
     }
 }
 
-locale_t decimal_prepare(void)
+static void fill_table(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_tables);
-    return plain_locale;
+    fill_powers(1);
+    fill_powers(-1);
 }
 
-/* The power and the product are each rounded once, so the exact value lies well inside the margin.
- * If both its ends round to one double, so does the exact value. Where long double is no wider
- * than double they never do. */
+void decimal_prepare(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_table);
+}
+
+/* Computes digits * 10^power, or returns false if it cannot be sure of the rounding.
+ *
+ * `top` is the top 63 bits of the product. Cutting off the rest loses less than 1, and the table's
+ * rounding about 0.5, so the exact product lies from `top` to `top` + 2. If both ends round to the
+ * same double, so does the exact product. Scaling by powers of two changes no digit. */
 static bool multiply(uint64_t digits, long power, double *value)
 {
-    if (labs(power) > MAX_POWER)
-        return false;
-    long double product = (long double)digits * powers_of_ten[power + MAX_POWER];
-    long double margin = product * (4 * LDBL_EPSILON);
-    *value = (double)(product - margin);
-    return *value == (double)(product + margin);
+    *value = 0;
+    if (digits == 0 || labs(power) > MAX_POWER)
+        return digits == 0;
+    const struct power_of_ten *ten = &powers_of_ten[power + MAX_POWER];
+    int shift = __builtin_clzll(digits);
+    int64_t top = (int64_t)((uint128)(digits << shift) * ten->mantissa >> 65);
+    *value = (double)top * 4 * (double)(UINT64_C(1) << (63 - shift)) * ten->scale;
+    return (double)top == (double)(top + 2);
 }
+#else
+/* Compilers for 32-bit processors have no such integers, so strtod parses every number. */
+void decimal_prepare(void)
+{
+}
+#define multiply(digits, power, value) false
+#endif
 
 static char *add_digits(char *at, uint64_t *digits)
 {
@@ -58,7 +89,8 @@ static char *add_digits(char *at, uint64_t *digits)
     return at;
 }
 
-/* Returns `at` itself if no exponent is there. */
+/* Adds an exponent such as e-5 or D+03 to `*power`, and returns its end, or `at` if there is none.
+ */
 static char *add_exponent(char *at, long *power)
 {
     if ((*at | 0x20) != 'e' && (*at | 0x20) != 'd')
@@ -78,7 +110,7 @@ static char *parse_name(char *text, double *value)
 {
     static const char *const names[] = {"infinity", "inf", "nan"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strncasecmp_l(text, names[i], strlen(names[i]), plain_locale) == 0) {
+        if (strncasecmp_l(text, names[i], strlen(names[i]), ascii_locale()) == 0) {
             *value = *names[i] == 'n' ? NAN : INFINITY;
             return text + strlen(names[i]);
         }
@@ -104,9 +136,9 @@ static char *parse_magnitude(char *text, double *value)
 
     char *end = add_exponent(at, &power);
     if (count > MAX_DIGITS || !multiply(digits, power, value)) {
-        char letter = *at;
+        char letter = *at; /* strtod does not know Fortran's D */
         *at = end == at ? '\0' : 'e';
-        *value = strtod_l(text, NULL, plain_locale);
+        *value = strtod_l(text, NULL, ascii_locale());
         *at = letter;
     }
     return end;
