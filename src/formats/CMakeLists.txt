@@ -7,7 +7,9 @@ kiln_add_part(market
         market/write.c
     USES kiln_formats Threads::Threads m)
 kiln_add_part(grid SOURCES grid.c grid/rows.c grid/tokens.c USES kiln_market)
-kiln_add_part(picture SOURCES picture/orientation.c picture/picture.c USES kiln_formats m)
+kiln_add_part(picture
+    SOURCES picture.c picture/data.c picture/orientation.c
+    USES kiln_formats m)
 if(KILN_IMAGES)
     target_sources(kiln_picture PRIVATE
         picture/exif.c picture/jpeg.c picture/png.c picture/present.c picture/previews.c)

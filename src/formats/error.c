@@ -1,4 +1,4 @@
-/* Words the failures of readers and writers. */
+/* Formats the error messages of readers and writers. */
 #include "formats/error.h"
 
 #include <stdarg.h>

@@ -1,8 +1,9 @@
 /* Opens input files, and reads them whole. */
 #include "formats/input_file.h"
 
+#include "base/array.h"
+
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool input_file_is_standard(const char *path)
@@ -24,33 +25,27 @@ void input_file_close(FILE *stream)
         fclose(stream);
 }
 
-/* A pipe has no size to ask for, so the memory grows with what arrives. */
-static bool read_growing(FILE *stream, input_file_judge *is_wanted, struct input_file *file)
-{
-    for (size_t capacity = 1 << 16;; capacity += capacity / 2) {
-        unsigned char *grown = realloc(file->bytes, capacity);
-        if (!grown)
-            return false;
-        file->bytes = grown;
-        file->size += fread(grown + file->size, 1, capacity - file->size, stream);
-        if (file->size < capacity || !is_wanted(*file))
-            return !ferror(stream);
-    }
-}
-
-bool input_file_read_stream(FILE *stream, input_file_judge *is_wanted, struct input_file *file,
+bool input_file_read_stream(FILE *stream, input_file_filter *is_wanted, struct input_file *file,
                             struct format_error *error)
 {
-    *file = (struct input_file){0};
-    if (read_growing(stream, is_wanted, file))
-        return true;
-    format_explain(error, "%s", strerror(errno));
-    free(file->bytes);
-    *file = (struct input_file){0};
-    return false;
+    /* A pipe has no size to ask for, so the memory grows with what arrives. */
+    ARRAY(unsigned char) bytes = {0};
+    while (ARRAY_RESERVE(&bytes, 1 << 16)) {
+        bytes.count += fread(bytes.items + bytes.count, 1, bytes.capacity - bytes.count, stream);
+        if (bytes.count < bytes.capacity ||
+            !is_wanted((struct input_file){bytes.items, bytes.count}))
+            break;
+    }
+    bool is_read = !bytes.failed && !ferror(stream);
+    if (!is_read) {
+        format_explain(error, "%s", strerror(bytes.failed ? ENOMEM : errno));
+        ARRAY_FREE(&bytes);
+    }
+    *file = (struct input_file){bytes.items, bytes.count};
+    return is_read;
 }
 
-bool input_file_read(const char *path, input_file_judge *is_wanted, struct input_file *file,
+bool input_file_read(const char *path, input_file_filter *is_wanted, struct input_file *file,
                      struct format_error *error)
 {
     *file = (struct input_file){0};

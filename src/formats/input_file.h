@@ -1,4 +1,4 @@
-/* Input files, which may be pipes. The path "-" is standard input. */
+/* Opens and reads input files, which may be pipes. The path "-" is standard input. */
 #ifndef FORMATS_INPUT_FILE_H
 #define FORMATS_INPUT_FILE_H
 
@@ -17,13 +17,14 @@ bool input_file_is_standard(const char *path);
 FILE *input_file_open(const char *path, struct format_error *error);
 void input_file_close(FILE *stream);
 
-typedef bool input_file_judge(struct input_file start);
+/* Whether a file that starts with these bytes is worth reading on. */
+typedef bool input_file_filter(struct input_file start);
 
 /* These read to the end, or until `is_wanted` refuses what has arrived, because wrong input may be
  * huge or endless. The caller frees file->bytes, which is NULL after a failure. */
-bool input_file_read(const char *path, input_file_judge *is_wanted, struct input_file *file,
+bool input_file_read(const char *path, input_file_filter *is_wanted, struct input_file *file,
                      struct format_error *error);
-bool input_file_read_stream(FILE *stream, input_file_judge *is_wanted, struct input_file *file,
+bool input_file_read_stream(FILE *stream, input_file_filter *is_wanted, struct input_file *file,
                             struct format_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The program's output files. */
+/* Wraps base/output.h, and removes the temporary file if a signal ends the program. */
 #include "formats/output_file.h"
 
 #include <signal.h>

@@ -1,5 +1,6 @@
-/* The program's output files: base/output.h, with failures in words, and with the temporary name
- * removed if a signal ends the program. Only one file may be open at a time. */
+/* How the kiln program writes a file. It adds two things to base/output.h: errors as messages, and
+ * signal handlers that remove the temporary file, which a library must not install. Only one file
+ * may be open at a time. */
 #ifndef FORMATS_OUTPUT_FILE_H
 #define FORMATS_OUTPUT_FILE_H
 

@@ -1,4 +1,4 @@
-/* Writing and adding up the tally. */
+/* Appends to the file of build counts that `kiln exec` reports, and adds it up. */
 #include "formats/tally.h"
 
 #include <fcntl.h>

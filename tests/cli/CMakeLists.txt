@@ -19,7 +19,7 @@ endif()
 # The program as KILN_IMAGES=OFF makes it, from the objects that there are.
 set(pictures "${PROJECT_SOURCE_DIR}/src/formats/picture")
 add_executable(test_imageless $<TARGET_OBJECTS:kiln_cli>
-    "${pictures}/absent.c" "${pictures}/orientation.c" "${pictures}/picture.c")
+    "${pictures}/absent.c" "${pictures}/data.c" "${pictures}/orientation.c" "${pictures}.c")
 set_target_properties(test_imageless PROPERTIES
     OUTPUT_NAME imageless RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 target_link_libraries(test_imageless

@@ -1,5 +1,6 @@
 /* PNG and JPEG files, which the tests make with the codecs' own calls. */
-#include "formats/picture/parts.h"
+#include "formats/picture.h"
+#include "formats/picture/orientation.h"
 #include "support/support.h"
 
 #include <jpeglib.h>

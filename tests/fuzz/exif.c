@@ -1,6 +1,7 @@
 /* Fuzzes the removal of previews. An input serves as Exif, as XMP and as Photoshop's resources. */
 #include "harness/harness.h"
 
+#include "formats/picture.h"
 #include "formats/picture/metadata.h"
 
 #include <string.h>

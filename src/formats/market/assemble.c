@@ -12,7 +12,7 @@ enum {
     COLUMNS_AT_ONCE = 16
 };
 
-static void place(struct market_matrix *matrix, uint32_t row, uint32_t column, double value)
+static void append_to_row(struct market_matrix *matrix, uint32_t row, uint32_t column, double value)
 {
     uint32_t at = matrix->row_starts[row + 1]++;
     matrix->column_indices[at] = column;
@@ -20,8 +20,8 @@ static void place(struct market_matrix *matrix, uint32_t row, uint32_t column, d
 }
 
 /* Within a row, the entries keep the file's order. */
-static bool group_by_row(const struct market_entries *entries, int mirror,
-                         struct market_matrix *matrix, struct format_error *error)
+static bool group_by_row(const market_entries *entries, int mirror, struct market_matrix *matrix,
+                         struct format_error *error)
 {
     const struct market_entry *items = entries->items;
     uint32_t *starts = matrix->row_starts = calloc(matrix->rows + 1, sizeof *starts);
@@ -32,7 +32,8 @@ static bool group_by_row(const struct market_entries *entries, int mirror,
         if (mirror && items[i].row != items[i].column)
             starts[items[i].column + 1]++;
     }
-    /* Each row's start is kept one place late, where placing its entries turns it into its end. */
+    /* Row r's start is stored at index r + 1. Appending the row's entries advances it to the
+     * row's end, which is the start of row r + 1. */
     size_t total = 0;
     for (size_t row = 0; row < matrix->rows; row++) {
         uint32_t length = starts[row + 1];
@@ -47,9 +48,9 @@ static bool group_by_row(const struct market_entries *entries, int mirror,
     if (!matrix->column_indices || !matrix->values)
         return FORMAT_FAIL(error, NO_MEMORY);
     for (size_t i = 0; i < entries->count; i++) {
-        place(matrix, items[i].row, items[i].column, items[i].value);
+        append_to_row(matrix, items[i].row, items[i].column, items[i].value);
         if (mirror && items[i].row != items[i].column)
-            place(matrix, items[i].column, items[i].row, mirror * items[i].value);
+            append_to_row(matrix, items[i].column, items[i].row, mirror * items[i].value);
     }
     return true;
 }
@@ -95,8 +96,8 @@ static void sort_long_row(uint32_t *columns, double *values, size_t length,
     }
 }
 
-/* Overwrites the items. No row is longer than their count, so they serve as room for sorting. */
-static bool compress(struct market_entries *entries, int mirror, struct market_matrix *matrix,
+/* Overwrites the items. No row is longer than their count, so they serve as scratch for sorting. */
+static bool compress(market_entries *entries, int mirror, struct market_matrix *matrix,
                      struct format_error *error)
 {
     if (!group_by_row(entries, mirror, matrix, error))
@@ -121,7 +122,7 @@ static bool compress(struct market_entries *entries, int mirror, struct market_m
     return true;
 }
 
-static bool has_both_triangles(const struct market_entries *entries)
+static bool has_both_triangles(const market_entries *entries)
 {
     const struct market_entry *items = entries->items;
     bool lower = false, upper = false;
@@ -148,7 +149,7 @@ static const double *find_value(const struct market_matrix *matrix, uint32_t row
 }
 
 /* Mirroring a pair that the file gives whole would double it, so its upper half is dropped. */
-static bool keep_one_of_each_pair(struct market_entries *entries, int mirror,
+static bool keep_one_of_each_pair(market_entries *entries, int mirror,
                                   const struct market_matrix *given, struct format_error *error,
                                   size_t *pairs)
 {
@@ -158,23 +159,23 @@ static bool keep_one_of_each_pair(struct market_entries *entries, int mirror,
         for (uint32_t at = given->row_starts[row]; at < given->row_starts[row + 1]; at++) {
             uint32_t column = given->column_indices[at];
             double value = given->values[at];
-            const double *twin = column > row ? find_value(given, column, row) : NULL;
-            if (!twin)
+            const double *mirrored = column > row ? find_value(given, column, row) : NULL;
+            if (!mirrored)
                 items[entries->count++] = (struct market_entry){row, column, value};
-            else if (*twin == mirror * value || (isnan(*twin) && isnan(value)))
+            else if (*mirrored == mirror * value || (isnan(*mirrored) && isnan(value)))
                 ++*pairs;
             else
                 return FORMAT_FAIL(error,
                                    "the banner says %ssymmetric, but entry (%u, %u) is %.17g and "
                                    "(%u, %u) is %.17g; give one triangle, or say general",
                                    mirror < 0 ? "skew-" : "", row + 1, column + 1, value,
-                                   column + 1, row + 1, *twin);
+                                   column + 1, row + 1, *mirrored);
         }
     return true;
 }
 
-bool market_assemble_sparse(struct market_entries *entries, int mirror,
-                            struct market_matrix *matrix, struct format_error *error)
+bool market_assemble_sparse(market_entries *entries, int mirror, struct market_matrix *matrix,
+                            struct format_error *error)
 {
     if (mirror && has_both_triangles(entries)) {
         struct market_matrix given = *matrix;
@@ -208,15 +209,15 @@ static void unfold(const double *from, int mirror, struct market_matrix *matrix)
         }
 }
 
-bool market_assemble_dense(const struct market_entries *entries, int mirror,
+bool market_assemble_dense(const double *values, size_t count, int mirror,
                            struct market_matrix *matrix, struct format_error *error)
 {
     matrix->values = calloc(matrix->rows * matrix->columns + 1, sizeof *matrix->values);
     if (!matrix->values)
         return FORMAT_FAIL(error, NO_MEMORY);
     if (mirror)
-        unfold(entries->items, mirror, matrix);
-    else if (entries->count > 0)
-        transpose(entries->items, matrix);
+        unfold(values, mirror, matrix);
+    else if (count > 0)
+        transpose(values, matrix);
     return true;
 }

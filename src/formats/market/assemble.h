@@ -1,8 +1,11 @@
-/* From a file's entries to a matrix. */
+/* Builds a matrix from a Matrix Market file's entries, which may be in any order and may cover
+ * only one triangle. */
 #ifndef FORMATS_MARKET_ASSEMBLE_H
 #define FORMATS_MARKET_ASSEMBLE_H
 
-#include "formats/market/header.h"
+#include "base/array.h"
+#include "formats/error.h"
+#include "formats/market/matrix.h"
 
 struct market_entry {
     uint32_t row;
@@ -10,16 +13,13 @@ struct market_entry {
     double value;
 };
 
-struct market_entries {
-    void *items; /* struct market_entry, or double for an array */
-    size_t count;
-    size_t capacity;
-};
+typedef ARRAY(struct market_entry) market_entries;
 
-/* These fill a matrix that has its sizes. The caller frees it and the items in any case. */
-bool market_assemble_sparse(struct market_entries *entries, int mirror,
-                            struct market_matrix *matrix, struct format_error *error);
-bool market_assemble_dense(const struct market_entries *entries, int mirror,
+/* These fill a matrix that has its sizes, and that the caller frees after a failure too. `mirror`
+ * is as in struct market_header. The first overwrites the entries. */
+bool market_assemble_sparse(market_entries *entries, int mirror, struct market_matrix *matrix,
+                            struct format_error *error);
+bool market_assemble_dense(const double *values, size_t count, int mirror,
                            struct market_matrix *matrix, struct format_error *error);
 
 #endif

@@ -1,4 +1,5 @@
-/* The banner and the size line. */
+/* The header of a Matrix Market file: the banner ("%%MatrixMarket matrix ...") and the line with
+ * the sizes. */
 #ifndef FORMATS_MARKET_HEADER_H
 #define FORMATS_MARKET_HEADER_H
 

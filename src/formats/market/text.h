@@ -1,8 +1,12 @@
-/* The lines, words and numbers of a stream, of which only a window is in memory. */
+/* Splits a Matrix Market stream into lines, words and numbers. Only a window of the stream is in
+ * memory at a time. */
 #ifndef FORMATS_MARKET_TEXT_H
 #define FORMATS_MARKET_TEXT_H
 
-#include "formats/market.h"
+#include "formats/error.h"
+#include "formats/market/matrix.h"
+
+#include <stdio.h>
 
 struct text {
     FILE *stream;
@@ -38,7 +42,7 @@ struct text_word text_take_word(struct text *text);
 bool text_take_real(struct text *text, const char *name, double *value);
 bool text_take_whole(struct text *text, const char *name, size_t least, size_t most, size_t *value);
 
-/* Words the first failure, with the line's number. */
+/* Sets the error, with the line's number, unless there has been one already. */
 __attribute__((format(printf, 2, 3))) void text_explain(struct text *text, const char *format, ...);
 #define TEXT_FAIL(text, ...) (text_explain((text), __VA_ARGS__), false)
 

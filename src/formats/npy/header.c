@@ -9,7 +9,7 @@ enum {
     STRING_SIZE = 32
 };
 
-struct parser {
+struct npy_parser {
     const unsigned char *file;
     const unsigned char *at;
     const unsigned char *end;
@@ -17,19 +17,19 @@ struct parser {
     struct format_error *error;
 };
 
-static bool expected(const struct parser *parser, const char *what)
+static bool expected(const struct npy_parser *parser, const char *what)
 {
     return FORMAT_FAIL(parser->error, "the header is damaged: expected %s at byte %td", what,
                        parser->at - parser->file);
 }
 
-static void skip_spaces(struct parser *parser)
+static void skip_spaces(struct npy_parser *parser)
 {
     while (parser->at < parser->end && isspace(*parser->at))
         parser->at++;
 }
 
-static bool take(struct parser *parser, const char *token)
+static bool take(struct npy_parser *parser, const char *token)
 {
     skip_spaces(parser);
     size_t length = strlen(token);
@@ -40,7 +40,7 @@ static bool take(struct parser *parser, const char *token)
 }
 
 /* Printable ASCII only, because the string may end up in a message. */
-static bool take_string(struct parser *parser, char string[STRING_SIZE])
+static bool take_string(struct npy_parser *parser, char string[STRING_SIZE])
 {
     take(parser, "u"); /* Python 2's mark for Unicode */
     if (!take(parser, "'") && !take(parser, "\""))
@@ -80,7 +80,7 @@ static const char *name_of_refused_kind(char kind)
     }
 }
 
-static bool parse_type(struct parser *parser)
+static bool parse_type(struct npy_parser *parser)
 {
     static const char supported[] = "Kiln reads bool, integers, float16, float32 and float64";
     if (take(parser, "[") || take(parser, "("))
@@ -104,14 +104,14 @@ static bool parse_type(struct parser *parser)
                        description, supported);
 }
 
-static bool parse_order(struct parser *parser)
+static bool parse_order(struct npy_parser *parser)
 {
     parser->header->fortran_order = take(parser, "True");
     return parser->header->fortran_order || take(parser, "False") ||
            expected(parser, "True or False");
 }
 
-static bool parse_length(struct parser *parser, size_t *length)
+static bool parse_length(struct npy_parser *parser, size_t *length)
 {
     skip_spaces(parser);
     const unsigned char *start = parser->at;
@@ -125,7 +125,7 @@ static bool parse_length(struct parser *parser, size_t *length)
     return true;
 }
 
-static bool parse_shape(struct parser *parser)
+static bool parse_shape(struct npy_parser *parser)
 {
     struct npy_shape *shape = &parser->header->shape;
     if (!take(parser, "("))
@@ -144,14 +144,14 @@ static bool parse_shape(struct parser *parser)
 
 static const struct {
     const char *key;
-    bool (*parse)(struct parser *parser);
+    bool (*parse)(struct npy_parser *parser);
 } fields[] = {{"descr", parse_type}, {"fortran_order", parse_order}, {"shape", parse_shape}};
 
 enum {
     FIELD_COUNT = sizeof fields / sizeof *fields
 };
 
-static bool parse_field(struct parser *parser, bool seen[FIELD_COUNT])
+static bool parse_field(struct npy_parser *parser, bool seen[FIELD_COUNT])
 {
     char key[STRING_SIZE];
     if (!take_string(parser, key) || !take(parser, ":"))
@@ -167,7 +167,7 @@ static bool parse_field(struct parser *parser, bool seen[FIELD_COUNT])
     return FORMAT_FAIL(parser->error, "the header has the unknown key '%s'", key);
 }
 
-static bool parse_dictionary(struct parser *parser)
+static bool parse_dictionary(struct npy_parser *parser)
 {
     bool seen[FIELD_COUNT] = {false};
     if (!take(parser, "{"))
@@ -206,7 +206,7 @@ static bool check_magic(const unsigned char *bytes, size_t size, struct format_e
 }
 
 /* Sets the parser to the dictionary's text. */
-static bool find_text(struct parser *parser, size_t size)
+static bool find_text(struct npy_parser *parser, size_t size)
 {
     static const char truncated[] = "the file ends inside its header";
     const unsigned char *version = parser->file + NPY_MAGIC_SIZE;
@@ -237,7 +237,7 @@ bool npy_header_parse(const unsigned char *bytes, size_t size, struct npy_header
                       struct format_error *error)
 {
     *header = (struct npy_header){0};
-    struct parser parser = {.file = bytes, .header = header, .error = error};
+    struct npy_parser parser = {.file = bytes, .header = header, .error = error};
     if (!check_magic(bytes, size, error) || !find_text(&parser, size) || !parse_dictionary(&parser))
         return false;
     if (!npy_shape_fits(&header->shape, npy_type_size(header->type)))

@@ -1,4 +1,4 @@
-/* What comes before the elements in a .npy file:
+/* The header of a .npy file, which comes before the elements:
  *
  *   6 bytes        NPY_MAGIC
  *   2 bytes        the major and the minor version
@@ -8,7 +8,8 @@
 #ifndef FORMATS_NPY_HEADER_H
 #define FORMATS_NPY_HEADER_H
 
-#include "formats/npy.h"
+#include "formats/input_file.h"
+#include "formats/npy/type.h"
 
 #define NPY_MAGIC_SIZE (sizeof NPY_MAGIC - 1)
 #define NPY_HOST_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
@@ -20,6 +21,9 @@ struct npy_header {
     bool fortran_order;
     size_t data_offset; /* no further than the end of the file */
 };
+
+/* Whether the file starts as a .npy file does. */
+bool npy_is_start(struct input_file file);
 
 bool npy_header_parse(const unsigned char *bytes, size_t size, struct npy_header *header,
                       struct format_error *error);

@@ -1,4 +1,5 @@
 /* Reads .npy files into C order and the host's byte order. */
+#include "formats/npy.h"
 #include "formats/npy/header.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The element types and shapes of .npy arrays. */
-#include "formats/npy.h"
+#include "formats/npy/type.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -35,11 +35,11 @@ char npy_type_kind(enum npy_type type)
 bool npy_shape_fits(const struct npy_shape *shape, size_t element_size)
 {
     /* A length of zero does not excuse the others, so that no partial product overflows. */
-    size_t room = PTRDIFF_MAX / element_size;
+    size_t most_elements = PTRDIFF_MAX / element_size;
     for (size_t axis = 0; axis < shape->rank; axis++)
         if (shape->lengths[axis])
-            room /= shape->lengths[axis];
-    return room > 0;
+            most_elements /= shape->lengths[axis];
+    return most_elements > 0;
 }
 
 size_t npy_shape_count(const struct npy_shape *shape)

@@ -1,4 +1,5 @@
 /* Writes .npy files as numpy.save does. */
+#include "formats/npy.h"
 #include "formats/npy/header.h"
 #include "formats/output_file.h"
 

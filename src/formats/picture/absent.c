@@ -1,4 +1,5 @@
 /* For a build without libpng, libjpeg and libexif, in which only .npy files are pictures. */
+#include "formats/picture/codecs.h"
 #include "formats/picture/metadata.h"
 
 static bool refuse(const char *format, struct format_error *error)

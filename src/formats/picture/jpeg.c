@@ -1,4 +1,5 @@
 /* JPEG through libjpeg-turbo, whose warnings about damage become errors. */
+#include "formats/picture/codecs.h"
 #include "formats/picture/metadata.h"
 
 #include <jpeglib.h>
@@ -57,7 +58,7 @@ static bool skipped_only_padding(j_decompress_ptr codec)
 }
 
 /* After most warnings the library would go on with made-up pixels. */
-static void judge_message(j_common_ptr codec, int level)
+static void handle_message(j_common_ptr codec, int level)
 {
     const struct failure *failure = (struct failure *)codec->err;
     int code = failure->manager.msg_code;
@@ -82,7 +83,7 @@ static struct jpeg_error_mgr *catch_failures(struct failure *failure)
 {
     jpeg_std_error(&failure->manager);
     failure->manager.error_exit = fail;
-    failure->manager.emit_message = judge_message;
+    failure->manager.emit_message = handle_message;
     return &failure->manager;
 }
 

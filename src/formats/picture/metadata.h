@@ -2,7 +2,10 @@
 #ifndef FORMATS_PICTURE_METADATA_H
 #define FORMATS_PICTURE_METADATA_H
 
-#include "formats/picture/parts.h"
+#include "formats/picture/data.h"
+
+/* A JPEG segment holds 65,533 bytes, of which Exif's signature takes six. */
+#define LARGEST_JPEG_EXIF 65527
 
 /* How JPEG segments begin, each with the NUL that ends it here. */
 #define EXIF_SIGNATURE "Exif\0"

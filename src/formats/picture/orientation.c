@@ -1,5 +1,5 @@
-/* Turns pixels by an Exif orientation. */
-#include "formats/picture/parts.h"
+/* Rotates and flips pixels by an Exif orientation. */
+#include "formats/picture/orientation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ static void swap_axes(struct picture *picture)
     picture->density_y = before.density_x;
 }
 
-static bool turn(struct picture *picture, unsigned orientation, struct format_error *error)
+static bool reorient(struct picture *picture, unsigned orientation, struct format_error *error)
 {
     if (orientation <= 1)
         return true;
@@ -28,8 +28,8 @@ static bool turn(struct picture *picture, unsigned orientation, struct format_er
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++) {
             size_t column = from_right ? width - 1 - x : x, row = from_bottom ? height - 1 - y : y;
-            size_t place = transposes ? column * height + row : row * width + column;
-            memcpy(to + place * pixel_size, from + (y * width + x) * pixel_size, pixel_size);
+            size_t index = transposes ? column * height + row : row * width + column;
+            memcpy(to + index * pixel_size, from + (y * width + x) * pixel_size, pixel_size);
         }
     free(from);
     picture->pixels = to;
@@ -40,12 +40,12 @@ static bool turn(struct picture *picture, unsigned orientation, struct format_er
 
 bool orientation_apply(struct picture *picture, struct format_error *error)
 {
-    return turn(picture, picture->orientation, error);
+    return reorient(picture, picture->orientation, error);
 }
 
 /* The two quarter turns undo each other, and every other orientation undoes itself. */
 bool orientation_undo(struct picture *picture, struct format_error *error)
 {
     static const unsigned inverses[] = {0, 1, 2, 3, 4, 5, 8, 7, 6};
-    return turn(picture, inverses[picture->orientation], error);
+    return reorient(picture, inverses[picture->orientation], error);
 }

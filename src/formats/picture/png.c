@@ -1,4 +1,5 @@
 /* PNG through libpng, with no change to the samples but widening them to whole bytes. */
+#include "formats/picture/codecs.h"
 #include "formats/picture/metadata.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ enum {
 static const png_byte copied_chunks[] =
     "gAMA\0cHRM\0sRGB\0cICP\0mDCV\0cLLI\0tEXt\0zTXt\0iTXt\0eXIf\0acTL";
 
-struct reader {
+struct png_reader {
     struct input_file file;
     size_t offset;
     struct picture *picture;
@@ -25,20 +26,20 @@ struct reader {
 
 static void fail_reading(png_structp png, const char *message)
 {
-    const struct reader *reader = png_get_error_ptr(png);
+    const struct png_reader *reader = png_get_error_ptr(png);
     format_explain(reader->error, "the PNG is damaged: %s", message);
     png_longjmp(png, 1);
 }
 
 static void remark_on_reading(png_structp png, const char *message)
 {
-    const struct reader *reader = png_get_error_ptr(png);
+    const struct png_reader *reader = png_get_error_ptr(png);
     format_explain(&reader->picture->remark, "a part of the PNG is ignored: %s", message);
 }
 
 static void take_bytes(png_structp png, png_bytep to, size_t size)
 {
-    struct reader *reader = png_get_io_ptr(png);
+    struct png_reader *reader = png_get_io_ptr(png);
     if (size > reader->file.size - reader->offset) {
         format_explain(reader->error, "the file is cut short");
         png_longjmp(png, 1);
@@ -61,7 +62,7 @@ static void use_host_order(png_structp png)
         png_set_swap(png);
 }
 
-static bool read_pixels(png_structp png, png_infop info, struct reader *reader)
+static bool read_pixels(png_structp png, png_infop info, struct png_reader *reader)
 {
     struct picture *picture = reader->picture;
     int colour_type = png_get_color_type(png, info);
@@ -87,7 +88,7 @@ static bool read_pixels(png_structp png, png_infop info, struct reader *reader)
     return true;
 }
 
-static bool keep_chunks(png_structp png, png_infop info, struct reader *reader)
+static bool keep_chunks(png_structp png, png_infop info, struct png_reader *reader)
 {
     struct picture *picture = reader->picture;
     png_unknown_chunkp chunks;
@@ -113,7 +114,7 @@ static bool keep_chunks(png_structp png, png_infop info, struct reader *reader)
     return true;
 }
 
-static bool keep_profile_and_density(png_structp png, png_infop info, struct reader *reader)
+static bool keep_profile_and_density(png_structp png, png_infop info, struct png_reader *reader)
 {
     struct picture *picture = reader->picture;
     png_uint_32 x, y, size;
@@ -132,7 +133,7 @@ static bool keep_profile_and_density(png_structp png, png_infop info, struct rea
     return picture->profile || FORMAT_FAIL(reader->error, "there is no memory for the profile");
 }
 
-static bool decode(png_structp png, png_infop info, struct reader *reader)
+static bool decode(png_structp png, png_infop info, struct png_reader *reader)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
@@ -151,7 +152,7 @@ static bool decode(png_structp png, png_infop info, struct reader *reader)
 
 bool picture_read_png(struct input_file file, struct picture *picture, struct format_error *error)
 {
-    struct reader reader = {.file = file, .picture = picture, .error = error};
+    struct png_reader reader = {.file = file, .picture = picture, .error = error};
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, &reader, fail_reading, remark_on_reading);
     png_infop info = png_create_info_struct(png);

@@ -1,5 +1,5 @@
-/* For a build with libpng and libjpeg. */
-#include "formats/picture.h"
+/* The counterpart of absent.c: a build with libpng and libjpeg supports every format. */
+#include "formats/picture/codecs.h"
 
 bool picture_check_format(enum picture_format format, struct format_error *error)
 {

@@ -1,6 +1,10 @@
 /* Chooses a picture's format, and does what is the same for all of them. */
+#include "formats/picture.h"
+
 #include "formats/output_file.h"
+#include "formats/picture/codecs.h"
 #include "formats/picture/metadata.h"
+#include "formats/picture/orientation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,52 +35,6 @@ static bool is_picture(struct input_file file)
     return format_of_content(file) != PICTURE_UNKNOWN;
 }
 
-size_t picture_row_size(const struct picture *picture)
-{
-    return picture->width * picture->channels * npy_type_size(picture->type);
-}
-
-static bool check_size(const struct picture *picture, struct format_error *error)
-{
-    if (!picture->width || !picture->height)
-        return FORMAT_FAIL(error, "the picture has no pixels");
-    if (picture->width > PICTURE_MOST_PIXELS / picture->height)
-        return FORMAT_FAIL(error, "%zu x %zu pixels are more than the limit of %d", picture->width,
-                           picture->height, PICTURE_MOST_PIXELS);
-    return true;
-}
-
-bool picture_allocate(struct picture *picture, size_t file_size, size_t least_file_size,
-                      struct format_error *error)
-{
-    if (!check_size(picture, error))
-        return false;
-    if (file_size < least_file_size)
-        return FORMAT_FAIL(error, "the file is cut short: %zu bytes cannot hold %zu x %zu pixels",
-                           file_size, picture->width, picture->height);
-    picture->pixels = calloc(picture->height, picture_row_size(picture));
-    return picture->pixels || FORMAT_FAIL(error, "there is no memory for %zu x %zu pixels",
-                                          picture->width, picture->height);
-}
-
-unsigned char *picture_copy_bytes(const void *data, size_t size)
-{
-    unsigned char *copy = malloc(size + 1);
-    if (copy && size)
-        memcpy(copy, data, size);
-    return copy;
-}
-
-struct picture_extra *picture_new_extra(const void *data, size_t size)
-{
-    struct picture_extra *extra = calloc(1, sizeof *extra + size);
-    if (extra && size) {
-        extra->size = size;
-        memcpy(extra->data, data, size);
-    }
-    return extra;
-}
-
 static bool read_npy(struct input_file file, struct picture *picture, struct format_error *error)
 {
     struct npy_array array;
@@ -94,7 +52,7 @@ static bool read_npy(struct input_file file, struct picture *picture, struct for
                            "its shape is %.100s, but a picture's is (height, width) or (height, "
                            "width, channels) with 1 to 4 channels",
                            npy_shape_describe(&array.shape).text);
-    return check_size(picture, error);
+    return picture_check_size(picture, error);
 }
 
 static bool read_stored(struct input_file file, struct picture *picture, struct format_error *error)
@@ -128,24 +86,6 @@ bool picture_load(const char *path, struct picture *picture, struct format_error
         input_file_read(path, is_picture, &file, error) && picture_parse(file, picture, error);
     free(file.bytes);
     return is_loaded;
-}
-
-static void free_extras(struct picture *picture)
-{
-    while (picture->extras) {
-        struct picture_extra *next = picture->extras->next;
-        free(picture->extras);
-        picture->extras = next;
-    }
-}
-
-void picture_free(struct picture *picture)
-{
-    free_extras(picture);
-    free(picture->pixels);
-    free(picture->profile);
-    free(picture->exif);
-    *picture = (struct picture){0};
 }
 
 static bool has_chunk(const struct picture *picture, const char *name)
@@ -190,7 +130,7 @@ bool picture_save(const char *path, struct picture *picture, int quality,
      * metadata stay true. Another format's readers may not look for an orientation. */
     if (format != picture->source) {
         picture->orientation = 0;
-        free_extras(picture);
+        picture_free_extras(picture);
     }
     struct output_file file;
     if (!orientation_undo(picture, error) || !output_file_open(&file, path, error))
