@@ -3,22 +3,23 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fenv.h>
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold any 64-bit integer");
-
 static const struct scalar {
     const char *prefix;
     enum npy_type npy_type;
-    /* For real types: so many decimal digits survive in any normal number, and so many tell all
-     * numbers apart. */
+    int64_t lowest; /* of an integer type */
+    uint64_t highest;
+    /* For real types: `safe_digits` decimal digits survive in any normal number, and `full_digits`
+     * tell all numbers apart. */
     int safe_digits, full_digits;
-    int mantissa_bits;
-    long double lowest, highest, least_normal;
+    double largest, least_normal;
 } scalars[] = {
     [KILN_CHAR] = {"i8", NPY_INT8, .lowest = INT8_MIN, .highest = INT8_MAX},
     [KILN_UCHAR] = {"u8", NPY_UINT8, .highest = UINT8_MAX},
@@ -28,11 +29,19 @@ static const struct scalar {
     [KILN_UINT] = {"u32", NPY_UINT32, .highest = UINT32_MAX},
     [KILN_LONG] = {"i64", NPY_INT64, .lowest = INT64_MIN, .highest = INT64_MAX},
     [KILN_ULONG] = {"u64", NPY_UINT64, .highest = UINT64_MAX},
-    [KILN_HALF] = {"f16", NPY_FLOAT16, 3, 5, 11, -65504, 65504, 0x1p-14},
-    [KILN_FLOAT] = {"f32", NPY_FLOAT32, 6, 9, 24, -FLT_MAX, FLT_MAX, FLT_MIN},
-    [KILN_DOUBLE] = {"f64", NPY_FLOAT64, 15, 17, 53, -DBL_MAX, DBL_MAX, DBL_MIN},
+    [KILN_HALF] = {"f16", NPY_FLOAT16, 0, 0, 3, 5, 65504, 0x1p-14},
+    [KILN_FLOAT] = {"f32", NPY_FLOAT32, 0, 0, 6, 9, FLT_MAX, FLT_MIN},
+    [KILN_DOUBLE] = {"f64", NPY_FLOAT64, 0, 0, 15, 17, DBL_MAX, DBL_MIN},
 };
 
+/* Any value of any type. A double would round a 64-bit integer, so those keep their digits too. */
+struct exact_number {
+    double nearest;
+    bool is_whole;      /* and below 2^64 in magnitude */
+    uint64_t magnitude; /* if it is whole */
+};
+
+static const char not_whole[] = "is not a whole number";
 static const char out_of_range[] = "is out of range";
 
 kiln_type number_type_of_prefix(const char *prefix, size_t length)
@@ -63,10 +72,10 @@ enum npy_type number_npy_type(kiln_type type)
 
 bool number_is_real(kiln_type type)
 {
-    return scalars[type].mantissa_bits > 0;
+    return scalars[type].full_digits > 0;
 }
 
-long double number_load(kiln_type type, const void *element)
+double number_load(kiln_type type, const void *element)
 {
     switch (type) {
     case KILN_CHAR:
@@ -82,9 +91,9 @@ long double number_load(kiln_type type, const void *element)
     case KILN_UINT:
         return *(const uint32_t *)element;
     case KILN_LONG:
-        return *(const int64_t *)element;
+        return (double)*(const int64_t *)element;
     case KILN_ULONG:
-        return *(const uint64_t *)element;
+        return (double)*(const uint64_t *)element;
     case KILN_HALF:
         return kiln_half_to_float(*(const cl_half *)element);
     case KILN_FLOAT:
@@ -94,9 +103,24 @@ long double number_load(kiln_type type, const void *element)
     }
 }
 
-/* Rounding to the nearest float first could make a tie that was none. Taking the odd one of the
- * two neighbours cannot. */
-static cl_half round_to_half(long double number)
+static struct exact_number exact_of_double(double value)
+{
+    bool is_whole = value == trunc(value) && fabs(value) < 0x1p64;
+    return (struct exact_number){value, is_whole, is_whole ? (uint64_t)fabs(value) : 0};
+}
+
+static struct exact_number load_exact(kiln_type type, const void *element)
+{
+    double nearest = number_load(type, element);
+    if (type != KILN_LONG && type != KILN_ULONG)
+        return exact_of_double(nearest);
+    uint64_t bits = *(const uint64_t *)element;
+    return (struct exact_number){nearest, true, nearest < 0 ? -bits : bits};
+}
+
+/* Rounding to the nearest float first could land exactly between two halves, and the second
+ * rounding might then go the wrong way. Rounding to the odd one of the two floats never does. */
+static cl_half round_to_half(double number)
 {
     float near = (float)number;
     uint32_t bits;
@@ -106,27 +130,30 @@ static cl_half round_to_half(long double number)
     return kiln_half_from_float(near);
 }
 
-static const char *store_real(kiln_type type, long double number, void *element)
+static const char *store_real(kiln_type type, struct exact_number number, void *element)
 {
     if (type == KILN_HALF)
-        *(cl_half *)element = round_to_half(number);
-    else if (type == KILN_FLOAT)
-        *(float *)element = (float)number;
+        *(cl_half *)element = round_to_half(number.nearest);
+    else if (type == KILN_DOUBLE)
+        *(double *)element = number.nearest;
+    else if (number.is_whole) /* from the integer, so that it is rounded once */
+        *(float *)element = copysignf((float)number.magnitude, (float)number.nearest);
     else
-        *(double *)element = (double)number;
-    return isfinite(number) && !isfinite(number_load(type, element)) ? out_of_range : NULL;
+        *(float *)element = (float)number.nearest;
+    return isfinite(number.nearest) && !isfinite(number_load(type, element)) ? out_of_range : NULL;
 }
 
-const char *number_store(kiln_type type, long double number, void *element)
+static const char *store(kiln_type type, struct exact_number number, void *element)
 {
     if (number_is_real(type))
         return store_real(type, number, element);
-    if (number != truncl(number))
-        return "is not a whole number";
-    if (number < scalars[type].lowest || number > scalars[type].highest)
+    if (!number.is_whole)
+        return fabs(number.nearest) >= 0x1p64 ? out_of_range : not_whole;
+    bool is_negative = number.nearest < 0;
+    if (number.magnitude > (is_negative ? -(uint64_t)scalars[type].lowest : scalars[type].highest))
         return out_of_range;
 
-    uint64_t bits = number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number;
+    uint64_t bits = is_negative ? -number.magnitude : number.magnitude;
     size_t size = kiln_type_size(type);
     if (size == 1)
         *(uint8_t *)element = (uint8_t)bits;
@@ -139,14 +166,42 @@ const char *number_store(kiln_type type, long double number, void *element)
     return NULL;
 }
 
+const char *number_convert(kiln_type from, const void *source, kiln_type to, void *element)
+{
+    return store(to, load_exact(from, source), element);
+}
+
+/* Reads the digits that strtod rounded to `nearest`, in forms such as 1.5e18 too. The integer is
+ * the shortest run of leading digits, padded with zeros, that is of the same order as `nearest`. */
+static struct exact_number parse_integer(const char *text, double nearest)
+{
+    bool is_hexadecimal = strpbrk(text, "xX");
+    if (!isfinite(nearest) || (is_hexadecimal && strpbrk(text, ".pP")))
+        return exact_of_double(nearest);
+    text += strcspn(text, ".0123456789");
+    if (is_hexadecimal) {
+        errno = 0;
+        uint64_t magnitude = strtoull(text, NULL, 16);
+        return (struct exact_number){nearest, !errno, magnitude};
+    }
+    uint64_t sum = 0;
+    while ((double)sum * 2 < fabs(nearest)) {
+        text += *text == '.';
+        unsigned digit = isdigit((unsigned char)*text) ? (unsigned)(*text++ - '0') : 0;
+        if (sum > (UINT64_MAX - digit) / 10)
+            return (struct exact_number){.nearest = nearest};
+        sum = sum * 10 + digit;
+    }
+    bool has_fraction = isdigit((unsigned char)text[strspn(text, "0.")]);
+    return (struct exact_number){nearest, !has_fraction && (double)sum == fabs(nearest), sum};
+}
+
 const char *number_parse(kiln_type type, const char *text, void *element)
 {
-    /* Each real type has its own function, so that the text is rounded once. */
+    /* A float has its own function, so that the text is rounded once. */
     char *end;
     errno = 0;
-    long double number = type == KILN_FLOAT    ? strtof(text, &end)
-                         : type == KILN_DOUBLE ? strtod(text, &end)
-                                               : strtold(text, &end);
+    double number = type == KILN_FLOAT ? strtof(text, &end) : strtod(text, &end);
     bool beyond_range = errno == ERANGE;
     if (end == text)
         return "is not a number";
@@ -159,7 +214,9 @@ const char *number_parse(kiln_type type, const char *text, void *element)
     if (beyond_range && isinf(number))
         return out_of_range;
 
-    const char *problem = number_store(type, number, element);
+    const char *problem =
+        store(type, number_is_real(type) ? exact_of_double(number) : parse_integer(text, number),
+              element);
     if (!problem && (beyond_range || number != 0) && number_load(type, element) == 0)
         return "is too close to zero";
     return problem;
@@ -175,25 +232,30 @@ static bool reads_back(kiln_type type, const char *text, const void *element)
     return !number_parse(type, text, &back) && memcmp(&back, element, kiln_type_size(type)) == 0;
 }
 
-static struct number_text format_shortest(kiln_type type, const void *element, long double number)
+static struct number_text format_rounded(double number, int digits, int direction)
+{
+    struct number_text result;
+    fesetround(direction);
+    snprintf(result.text, sizeof result.text, "%.*g", digits, number);
+    fesetround(FE_TONEAREST);
+    return result;
+}
+
+static struct number_text format_shortest(kiln_type type, const void *element, double number)
 {
     const struct scalar *scalar = &scalars[type];
-    /* Below a power of two the numbers lie twice as close, so the nearest decimal may miss it
-     * where the next one up does not. That one is found from a little higher. */
-    int exponent;
-    bool is_power_of_two = fabsl(frexpl(number, &exponent)) == 0.5L;
-    long double raised = number + ldexpl(number, -scalar->mantissa_bits - 2);
+    /* Below a power of two the numbers lie twice as close, so the nearest decimal may not read back
+     * where the next one away from zero does. */
+    bool is_power_of_two = fabs(frexp(number, &(int){0})) == 0.5;
 
     /* %g drops trailing zeros, so that it finds all shorter forms at the safe digits. */
-    struct number_text result;
-    int digits = fabsl(number) < scalar->least_normal ? 1 : scalar->safe_digits;
-    for (;; digits++) {
-        snprintf(result.text, sizeof result.text, "%.*g", digits, (double)number);
+    for (int digits = fabs(number) < scalar->least_normal ? 1 : scalar->safe_digits;; digits++) {
+        struct number_text result = format_rounded(number, digits, FE_TONEAREST);
         if (digits == scalar->full_digits || reads_back(type, result.text, element))
             return result;
         if (!is_power_of_two)
             continue;
-        snprintf(result.text, sizeof result.text, "%.*Lg", digits, raised);
+        result = format_rounded(number, digits, number < 0 ? FE_DOWNWARD : FE_UPWARD);
         if (reads_back(type, result.text, element))
             return result;
     }
@@ -201,24 +263,29 @@ static struct number_text format_shortest(kiln_type type, const void *element, l
 
 struct number_text number_format(kiln_type type, const void *element)
 {
-    long double number = number_load(type, element);
-    if (isnan(number))
+    struct exact_number number = load_exact(type, element);
+    if (isnan(number.nearest))
         return (struct number_text){"nan"};
     /* 1000000 reads better than 1e+06, as long as all its digits mean something. */
-    long double plain_limit = type == KILN_DOUBLE ? 1e16L : 1e9L;
-    if (number_is_real(type) && (number != truncl(number) || fabsl(number) >= plain_limit))
-        return format_shortest(type, element, number);
+    double plain_limit = type == KILN_DOUBLE ? 1e16 : 1e9;
+    if (number_is_real(type) && (!number.is_whole || fabs(number.nearest) >= plain_limit))
+        return format_shortest(type, element, number.nearest);
     struct number_text result;
-    snprintf(result.text, sizeof result.text, "%.0Lf", number);
+    snprintf(result.text, sizeof result.text, "%s%" PRIu64, signbit(number.nearest) ? "-" : "",
+             number.magnitude);
     return result;
 }
 
 struct number_text number_describe_type(kiln_type type)
 {
+    const struct scalar *scalar = &scalars[type];
     struct number_text result;
-    int digits = number_is_real(type) ? 5 : 20;
-    snprintf(result.text, sizeof result.text, "%s (%.*Lg to %.*Lg)", kiln_type_name(type), digits,
-             scalars[type].lowest, digits, scalars[type].highest);
+    if (number_is_real(type))
+        snprintf(result.text, sizeof result.text, "%s (%.5g to %.5g)", kiln_type_name(type),
+                 -scalar->largest, scalar->largest);
+    else
+        snprintf(result.text, sizeof result.text, "%s (%" PRId64 " to %" PRIu64 ")",
+                 kiln_type_name(type), scalar->lowest, scalar->highest);
     return result;
 }
 

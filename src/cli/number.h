@@ -16,12 +16,12 @@ enum npy_type number_npy_type(kiln_type type);
 
 bool number_is_real(kiln_type type);
 
-/* A long double holds every value of every type exactly. */
-long double number_load(kiln_type type, const void *element);
+/* Exact, except that a 64-bit integer is rounded to the nearest double. */
+double number_load(kiln_type type, const void *element);
 
-/* These two return NULL, or else what is wrong, such as "is out of range". Real numbers are rounded
- * to the nearest. */
-const char *number_store(kiln_type type, long double number, void *element);
+/* These two write `element` and return NULL, or else what is wrong, such as "is out of range". Real
+ * numbers are rounded to the nearest. */
+const char *number_convert(kiln_type from, const void *source, kiln_type to, void *element);
 const char *number_parse(kiln_type type, const char *text, void *element);
 
 struct number_text {

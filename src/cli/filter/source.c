@@ -5,7 +5,6 @@
 #include "cli/number.h"
 #include "cli/progress.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,20 +14,24 @@ static bool convert(enum npy_type from, enum npy_type to, void **data, size_t co
                     struct format_error *error)
 {
     void *reals = allocate(count, npy_type_size(to));
-    kiln_type number_type = number_type_of_npy(from);
-    size_t size = npy_type_size(from);
+    kiln_type from_type = number_type_of_npy(from), to_type = number_type_of_npy(to);
+    size_t from_size = npy_type_size(from), to_size = npy_type_size(to);
     *is_exact = true;
     for (size_t i = 0; i < count; i++) {
-        long double value = number_load(number_type, (const char *)*data + i * size), stored;
-        if (to == NPY_FLOAT64) {
-            stored = ((double *)reals)[i] = (double)value;
-        } else if (isfinite(value) && fabsl(value) > FLT_MAX) {
+        const void *source = (const char *)*data + i * from_size;
+        void *real = (char *)reals + i * to_size;
+        double value = number_load(from_type, source);
+        if (number_convert(from_type, source, to_type, real)) {
             free(reals);
-            return FORMAT_FAIL(error, "%Lg is too large for float32", value);
-        } else {
-            stored = ((float *)reals)[i] = (float)value;
+            return FORMAT_FAIL(error, "%g is too large for float32", value);
         }
-        *is_exact = *is_exact && (stored == value || isnan(value));
+        /* `value` itself may be rounded if it is this large, so the way back has to tell. */
+        uint64_t back;
+        if (fabs(value) >= 0x1p53 && !number_is_real(from_type))
+            *is_exact &= !number_convert(to_type, real, from_type, &back) &&
+                         back == *(const uint64_t *)source;
+        else
+            *is_exact &= number_load(to_type, real) == value || isnan(value);
     }
     free(*data);
     *data = reals;

@@ -36,7 +36,7 @@ static const char *after(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
 }
 
-/* Vectors of three are packed in files and lists, and take the room of four on the device. */
+/* Vectors of three are packed in files and lists, and take the space of four on the device. */
 static void *copy_triples(const struct value *value, size_t from_lanes, size_t to_lanes)
 {
     size_t size = kiln_type_size(kiln_type_scalar(value->type));
@@ -90,8 +90,8 @@ static enum status convert(struct value *value, const char *path, kiln_type from
     enum status status = STATUS_DONE;
     for (size_t i = 0; i < count && !status; i++) {
         const void *element = original + i * kiln_type_size(from);
-        const char *problem = number_store(to, number_load(from, element),
-                                           (char *)value->data + i * kiln_type_size(to));
+        const char *problem =
+            number_convert(from, element, to, (char *)value->data + i * kiln_type_size(to));
         if (problem)
             status = REFUSE(value, "%s at index %zu of %s %s; the type is %s",
                             number_format(from, element).text, i, path, problem,

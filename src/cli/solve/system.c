@@ -30,7 +30,7 @@ static bool convert_npy(struct npy_array *array, struct market_matrix *matrix,
     kiln_type type = number_type_of_npy(array->type);
     matrix->values = allocate(count, sizeof *matrix->values);
     for (size_t i = 0; i < count; i++)
-        matrix->values[i] = (double)number_load(type, (char *)array->data + i * size);
+        matrix->values[i] = number_load(type, (char *)array->data + i * size);
     return true;
 }
 
