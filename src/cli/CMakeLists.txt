@@ -1,5 +1,5 @@
 add_executable(kiln_cli
-    main.c command.c files.c help.c library.c memory.c number.c option.c output.c progress.c
+    main.c command.c display.c files.c help.c library.c memory.c number.c option.c progress.c
     report.c
     build.c workers.c
     cache.c cache/contents.c cache/entries.c cache/history.c cache/watch.c

@@ -1,8 +1,8 @@
 /* kiln build: compiles files into the cache. */
+#include "cli/display.h"
 #include "cli/files.h"
 #include "cli/library.h"
 #include "cli/memory.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/workers.h"
 #include "formats/output_file.h"
@@ -75,7 +75,8 @@ static enum status protect_headers(kiln *k, const struct command_line *line, cl_
     return info ? file_protect_headers(option_value(line, &output_option), info) : library_check(k);
 }
 
-/* The entry comes first: on PoCL, saving is then left little to compile. */
+/* The cache entry is finished before the program is saved. On PoCL that leaves little for the
+ * saving to compile. */
 static enum status finish(kiln *k, const struct command_line *line, cl_program program)
 {
     progress_start("finishing the cache entry");
@@ -151,7 +152,7 @@ static enum status link_all(const struct command_line *line, size_t jobs)
 }
 
 /* A pipe that a worker has read would be empty for the link. */
-static bool can_be_read_twice(struct words names)
+static bool can_be_read_twice(struct word_list names)
 {
     struct stat file;
     for (size_t i = 0; i < names.count; i++)

@@ -1,7 +1,7 @@
 /* kiln cache: looks after the cache folder. */
 #include "cli/cache/commands.h"
+#include "cli/display.h"
 #include "cli/library.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 
 #include <inttypes.h>

@@ -14,7 +14,7 @@ enum {
     CODE_FIRST_OPTION = 256
 };
 
-struct parser {
+struct command_parser {
     struct command_line line;
     const char *path;
     size_t option_count;
@@ -29,14 +29,15 @@ static int code_of(const struct command *command, size_t index)
     return letter ? letter : CODE_FIRST_OPTION + (int)index;
 }
 
-static struct parser parser_create(const struct command *command, const char *path, size_t words)
+static struct command_parser parser_create(const struct command *command, const char *path,
+                                           size_t words)
 {
-    struct parser parser = {.line.command = command, .path = path};
+    struct command_parser parser = {.line.command = command, .path = path};
     while (command->options && command->options[parser.option_count])
         parser.option_count++;
     parser.line.operands.items = allocate(words, sizeof(char *));
     parser.line.given.items = allocate(words, sizeof(char *));
-    parser.line.values = allocate(parser.option_count, sizeof(struct words));
+    parser.line.values = allocate(parser.option_count, sizeof(struct word_list));
     parser.long_options = allocate(parser.option_count + 2, sizeof(struct option));
     /* "-" lets options follow operands under POSIXLY_CORRECT too, and ":" silences getopt. */
     parser.letters = format_text("-:h");
@@ -55,7 +56,7 @@ static struct parser parser_create(const struct command *command, const char *pa
     return parser;
 }
 
-static void parser_destroy(struct parser *parser)
+static void parser_destroy(struct command_parser *parser)
 {
     for (size_t i = 0; i < parser->option_count; i++)
         free(parser->line.values[i].items);
@@ -66,7 +67,7 @@ static void parser_destroy(struct parser *parser)
     free(parser->letters);
 }
 
-static enum status add_operand(struct parser *parser, const char *word)
+static enum status add_operand(struct command_parser *parser, const char *word)
 {
     if (!parser->line.command->operands)
         return FAIL_USAGE("unexpected '%s'; see '%s --help'", word, parser->path);
@@ -74,13 +75,13 @@ static enum status add_operand(struct parser *parser, const char *word)
     return STATUS_DONE;
 }
 
-static enum status refuse_option(const struct parser *parser, const char *word)
+static enum status refuse_option(const struct command_parser *parser, const char *word)
 {
     return FAIL_USAGE("unknown option '%s'; see '%s --help'", word, parser->path);
 }
 
 /* `word` is the argument that getopt_long made `code` from. */
-static enum status add_option(struct parser *parser, int code, const char *word)
+static enum status add_option(struct command_parser *parser, int code, const char *word)
 {
     if (code == ':')
         return FAIL_USAGE("%s needs a value; see '%s --help'", word, parser->path);
@@ -88,7 +89,7 @@ static enum status add_option(struct parser *parser, int code, const char *word)
         if (code != code_of(parser->line.command, i))
             continue;
         const struct command_option *option = parser->line.command->options[i];
-        struct words *values = &parser->line.values[i];
+        struct word_list *values = &parser->line.values[i];
         if (values->count > 0 && option->value && !option->repeats)
             return FAIL_USAGE("--%s is given twice", option->name);
         if (values->count == 0 || option->value)
@@ -100,8 +101,8 @@ static enum status add_option(struct parser *parser, int code, const char *word)
     return refuse_option(parser, word);
 }
 
-/* getopt_long would take any start of a name, which a later option could then make ambiguous. */
-static enum status check_long_option(const struct parser *parser, const char *word)
+/* getopt_long would accept any prefix of a name, which a later option could then make ambiguous. */
+static enum status check_long_option(const struct command_parser *parser, const char *word)
 {
     if (!word || strncmp(word, "--", 2) != 0 || !word[2])
         return STATUS_DONE;
@@ -117,7 +118,7 @@ static enum status check_long_option(const struct parser *parser, const char *wo
     return refuse_option(parser, word);
 }
 
-static enum status parse(struct parser *parser, int count, char **arguments)
+static enum status parse(struct command_parser *parser, int count, char **arguments)
 {
     enum status status = STATUS_DONE;
     while (!status && !parser->wants_help) {
@@ -142,7 +143,7 @@ static enum status parse(struct parser *parser, int count, char **arguments)
     return status;
 }
 
-static size_t count_standard_inputs(struct words words)
+static size_t count_standard_inputs(struct word_list words)
 {
     size_t count = 0;
     for (size_t i = 0; i < words.count; i++)
@@ -150,7 +151,7 @@ static size_t count_standard_inputs(struct words words)
     return count;
 }
 
-static enum status check_standard_input(const struct parser *parser)
+static enum status check_standard_input(const struct command_parser *parser)
 {
     if (parser->line.command->operands_end_options)
         return STATUS_DONE;
@@ -164,7 +165,7 @@ static enum status check_standard_input(const struct parser *parser)
 static enum status execute_single(const struct command *command, const char *path, int count,
                                   char **arguments)
 {
-    struct parser parser = parser_create(command, path, (size_t)count);
+    struct command_parser parser = parser_create(command, path, (size_t)count);
     enum status status = parse(&parser, count, arguments);
     if (!status && !parser.wants_help)
         status = check_standard_input(&parser);
@@ -176,7 +177,7 @@ static enum status execute_single(const struct command *command, const char *pat
     return status;
 }
 
-/* NULL, after a report, if `group` has no such command or is none. */
+/* Reports the error and returns NULL if `group` is no group, or has no such command. */
 static const struct command *find_command(const struct command *group, const char *path,
                                           const char *word)
 {

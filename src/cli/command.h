@@ -17,7 +17,7 @@ struct command_option {
     const char *help;
 };
 
-struct words {
+struct word_list {
     const char **items;
     size_t count;
 };
@@ -25,9 +25,9 @@ struct words {
 /* A parsed command line. Its strings are those of argv. */
 struct command_line {
     const struct command *command;
-    struct words operands; /* followed by NULL */
-    struct words *values;  /* for each of the command's options */
-    struct words given;    /* the values of all options, in the order of the line */
+    struct word_list operands; /* followed by NULL */
+    struct word_list *values;  /* for each of the command's options */
+    struct word_list given;    /* the values of all options, in the order of the line */
 };
 
 /* Either a group, which has `commands`, or a command that has `run`. Lists end with NULL. */

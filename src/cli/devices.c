@@ -1,6 +1,6 @@
 /* kiln devices: lists the devices, and marks the one that other commands would use. */
+#include "cli/display.h"
 #include "cli/library.h"
-#include "cli/output.h"
 
 struct listing {
     const kiln_device_info *const *devices;
@@ -98,7 +98,8 @@ static enum status list_devices(const struct command_line *line)
     if (!listing.chosen && (listing.selector || !listing.devices[0])) {
         status = library_fail();
     } else {
-        /* Someone whose KILN_DEVICE is wrong needs the list most. */
+        /* A wrong KILN_DEVICE does not stop the listing, which is how a user finds the right one.
+         */
         if (!listing.chosen)
             report("warning: there is no default device: %s", library_error(NULL));
         status =

@@ -96,7 +96,7 @@ static enum status execute(const struct command_line *line)
     if (line->operands.count == 0)
         return FAIL_USAGE("expected a program; see 'kiln exec --help'");
     struct tally_file file = {0};
-    enum status status = environment_settle();
+    enum status status = environment_check_settings();
     /* Loaders put the first layer nearest the driver, so the others see the program's own calls. */
     if (!status)
         status = environment_list_first("OPENCL_LAYERS", "libkiln-layer.so");

@@ -7,7 +7,7 @@
 
 #include <kiln/program.h>
 
-/* For what opens an input by itself, as the library does. */
+/* The path of an input, for code that opens it by itself and does not know "-". */
 const char *file_input_path(const char *name);
 
 /* Whether writing to one name would destroy what the other has. Either may be NULL. */

@@ -71,12 +71,12 @@ static enum status parse_filter(const struct command_line *line, kiln_filter_opt
         return FAIL_USAGE("give only one of --filter-alpha, --keep-alpha and --no-alpha");
 
     const char *anchor = option_value(line, &anchor_option);
-    size_t place[2] = {0};
-    if (anchor && number_parse_counts(anchor, ',', place, 2) != 2)
+    size_t position[2] = {0};
+    if (anchor && number_parse_counts(anchor, ',', position, 2) != 2)
         return option_refuse(line, &anchor_option, "a column and a row, such as 0,0");
     options->has_anchor = anchor != NULL;
-    options->anchor_x = place[0];
-    options->anchor_y = place[1];
+    options->anchor_x = position[0];
+    options->anchor_y = position[1];
     return STATUS_DONE;
 }
 

@@ -1,9 +1,9 @@
 /* Opens the library and builds programs as the command line asks. */
 #include "cli/library.h"
 
+#include "cli/display.h"
 #include "cli/files.h"
 #include "cli/memory.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 
 #include <stdlib.h>
@@ -74,7 +74,7 @@ static void report_error(const kiln *k)
 enum status library_fail(void)
 {
     report_error(NULL);
-    /* The only values that such calls get are the user's selector and settings. */
+    /* A bad value in a call without a kiln can only be the user's selector or settings. */
     return kiln_status(NULL) == CL_INVALID_VALUE ? STATUS_USAGE : STATUS_FAILED;
 }
 
@@ -113,7 +113,7 @@ static const char *skip_word(const char *at)
     return at + strspn(at, SPACES);
 }
 
-static bool is_defined_in(struct words defines, const char *definition)
+static bool is_defined_in(struct word_list defines, const char *definition)
 {
     definition += *definition == '"';
     size_t length = strcspn(definition, "=(\"" SPACES);
@@ -131,7 +131,7 @@ static char *compiler_options(const struct command_line *line)
     const char *at = option_value(line, &compiler_option);
     if (!at)
         return NULL;
-    struct words later = option_values_after(line, &define_option, at);
+    struct word_list later = option_values_after(line, &define_option, at);
     char *kept = format_text("%s", "");
     for (const char *next; *at; at = next) {
         bool is_definition = at[0] == '-' && (at[1] == 'D' || at[1] == 'U');
@@ -147,8 +147,8 @@ cl_program library_build(kiln *k, const struct command_line *line, const char *n
                          program_maker *make)
 {
     const char *path = file_input_path(name);
-    struct words defines = option_values(line, &define_option);
-    struct words include_dirs = option_values(line, &include_option);
+    struct word_list defines = option_values(line, &define_option);
+    struct word_list include_dirs = option_values(line, &include_option);
     char *compiler_text = compiler_options(line);
     kiln_program_options options = {
         .struct_size = sizeof options,

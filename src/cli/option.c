@@ -6,19 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct words option_values(const struct command_line *line, const struct command_option *option)
+struct word_list option_values(const struct command_line *line, const struct command_option *option)
 {
     const struct command_option *const *options = line->command->options;
     for (size_t i = 0; options && options[i]; i++)
         if (options[i] == option)
             return line->values[i];
-    return (struct words){0};
+    return (struct word_list){0};
 }
 
-struct words option_values_after(const struct command_line *line,
-                                 const struct command_option *option, const char *other)
+struct word_list option_values_after(const struct command_line *line,
+                                     const struct command_option *option, const char *other)
 {
-    struct words values = option_values(line, option);
+    struct word_list values = option_values(line, option);
     for (size_t i = 0; i < line->given.count && line->given.items[i] != other; i++) {
         if (values.count && values.items[0] == line->given.items[i]) {
             values.items++;
@@ -30,7 +30,7 @@ struct words option_values_after(const struct command_line *line,
 
 const char *option_value(const struct command_line *line, const struct command_option *option)
 {
-    struct words values = option_values(line, option);
+    struct word_list values = option_values(line, option);
     return values.count ? values.items[0] : NULL;
 }
 
@@ -61,7 +61,7 @@ enum status option_choice(const struct command_line *line, const struct command_
     return option_refuse(line, option, choices);
 }
 
-/* Zero for anything but a finite number above that. */
+/* Returns 0 for anything but a finite, positive number. */
 static double parse_positive(const char *text)
 {
     char *end;

@@ -5,13 +5,14 @@
 #include "cli/command.h"
 
 /* Empty, or NULL, if the option is absent or the line's command has no such option. */
-struct words option_values(const struct command_line *line, const struct command_option *option);
+struct word_list option_values(const struct command_line *line,
+                               const struct command_option *option);
 const char *option_value(const struct command_line *line, const struct command_option *option);
 bool option_is_given(const struct command_line *line, const struct command_option *option);
 
 /* Those of an option's values that come after `other` on the line, which is another's value. */
-struct words option_values_after(const struct command_line *line,
-                                 const struct command_option *option, const char *other);
+struct word_list option_values_after(const struct command_line *line,
+                                     const struct command_option *option, const char *other);
 
 /* Reports that the option takes `form`, such as "a size", and not what it was given. */
 enum status option_refuse(const struct command_line *line, const struct command_option *option,

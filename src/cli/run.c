@@ -37,12 +37,12 @@ static const struct command_option repeat_option = {
     .help = "Launch N times on the same buffers, and time that",
 };
 
-struct request {
+struct run_request {
     const char *path;
     const char *kernel_name;
-    struct words assignments; /* NAME=VALUE */
-    struct words prints;      /* NAME */
-    struct words saves;       /* NAME=FILE */
+    struct word_list assignments; /* NAME=VALUE */
+    struct word_list prints;      /* NAME */
+    struct word_list saves;       /* NAME=FILE */
 };
 
 /* Returns how many there are, or 0 unless all are positive. */
@@ -90,7 +90,7 @@ static const char *file_of_assignment(const char *word)
 }
 
 /* A buffer may go back to the file that it came from, but to no other argument's. */
-static enum status protect_arguments(struct words assignments, const char *save)
+static enum status protect_arguments(struct word_list assignments, const char *save)
 {
     const char *path = assigned_text(save), *input = NULL;
     for (size_t i = 0; i < assignments.count; i++) {
@@ -104,7 +104,7 @@ static enum status protect_arguments(struct words assignments, const char *save)
     return file_protect_input(path, input);
 }
 
-static enum status check_outputs(const struct request *request)
+static enum status check_outputs(const struct run_request *request)
 {
     for (size_t i = 0; i < request->prints.count; i++)
         if (strchr(request->prints.items[i], '='))
@@ -128,13 +128,13 @@ static enum status check_outputs(const struct request *request)
 }
 
 /* All that can be checked without the wait for a compiler. */
-static enum status parse_request(const struct command_line *line, struct request *request,
-                                 struct launch *launch)
+static enum status parse_request(const struct command_line *line, struct run_request *request,
+                                 struct run_launch *launch)
 {
-    struct words operands = line->operands;
+    struct word_list operands = line->operands;
     if (operands.count < 2 || strchr(operands.items[1], '='))
         return FAIL_USAGE("run needs a FILE and a KERNEL; see 'kiln run --help'");
-    *request = (struct request){
+    *request = (struct run_request){
         .path = operands.items[0],
         .kernel_name = operands.items[1],
         .assignments = {operands.items + 2, operands.count - 2},
@@ -164,8 +164,8 @@ static enum status check_parameters(const kiln_signature *signature)
 }
 
 /* SPIR-V need not keep names. The signature is then made in `named`. */
-static enum status find_kernel(const struct command_line *line, const struct request *request,
-                               struct launch *launch, struct named_signature *named)
+static enum status find_kernel(const struct command_line *line, const struct run_request *request,
+                               struct run_launch *launch, struct named_signature *named)
 {
     cl_program program = library_build(launch->k, line, request->path, kiln_program_create);
     launch->kernel = kiln_kernel(launch->k, program, request->kernel_name);
@@ -189,7 +189,8 @@ static enum status find_kernel(const struct command_line *line, const struct req
     return check_parameters(signature);
 }
 
-static enum status mark_results(struct launch *launch, struct words words, const char *problem)
+static enum status mark_results(struct run_launch *launch, struct word_list words,
+                                const char *problem)
 {
     const kiln_signature *signature = launch->signature;
     for (size_t i = 0; i < words.count; i++) {
@@ -202,7 +203,7 @@ static enum status mark_results(struct launch *launch, struct words words, const
     return STATUS_DONE;
 }
 
-static enum status prepare_values(const struct request *request, struct launch *launch)
+static enum status prepare_values(const struct run_request *request, struct run_launch *launch)
 {
     const kiln_signature *signature = launch->signature;
     enum status status = match_assignments(signature, request->assignments);
@@ -221,7 +222,7 @@ static enum status prepare_values(const struct request *request, struct launch *
 }
 
 /* Files come first, because a reader such as `head` may end the program while it prints. */
-static enum status write_results(const struct request *request, const struct launch *launch)
+static enum status write_results(const struct run_request *request, const struct run_launch *launch)
 {
     enum status status = STATUS_DONE;
     for (size_t i = 0; i < request->saves.count; i++) {
@@ -238,7 +239,7 @@ static enum status write_results(const struct request *request, const struct lau
     return status;
 }
 
-static enum status run_found_kernel(const struct request *request, struct launch *launch)
+static enum status run_found_kernel(const struct run_request *request, struct run_launch *launch)
 {
     size_t count = launch->signature->parameter_count;
     launch->values = allocate(count, sizeof *launch->values);
@@ -257,8 +258,8 @@ static enum status run_found_kernel(const struct request *request, struct launch
 
 static enum status run_kernel(const struct command_line *line)
 {
-    struct request request;
-    struct launch launch = {0};
+    struct run_request request;
+    struct run_launch launch = {0};
     struct named_signature named = {0};
     enum status status = parse_request(line, &request, &launch);
     if (!status)

@@ -1,7 +1,7 @@
 /* kiln solve: solves Ax = b for a matrix in a file. */
+#include "cli/display.h"
 #include "cli/files.h"
 #include "cli/library.h"
-#include "cli/output.h"
 #include "cli/solve/parts.h"
 
 #include <sys/param.h>
@@ -96,7 +96,7 @@ static bool has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
-/* x may replace the guess, which is how a solve goes on. */
+/* The output may replace the guess, so that a user can continue a solve. */
 static enum status check_outputs(struct solve_request *request)
 {
     const char *path = request->output_path, *history = request->history_path;
@@ -141,7 +141,7 @@ static enum status solve_on_device(kiln *k, struct solve_request *request,
                                    const struct system *system)
 {
     fill_defaults(k, request);
-    struct result result = {0};
+    struct solve_result result = {0};
     enum status status = request->type == KILN_FLOAT ? system_check_f32(system) : STATUS_DONE;
     if (!status)
         status = system_solve(k, request, system, &result);

@@ -1,6 +1,6 @@
 /* kiln tune: times variants of Kiln's own kernels, and stores the fastest for the device. */
+#include "cli/display.h"
 #include "cli/library.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 
 /* A word stands for one case, or for all whose names start with it and a slash. */
@@ -10,7 +10,7 @@ static bool matches(const char *name, const char *word)
     return strncmp(name, word, length) == 0 && (name[length] == '\0' || name[length] == '/');
 }
 
-static bool is_wanted(const char *name, struct words words)
+static bool is_wanted(const char *name, struct word_list words)
 {
     bool wanted = words.count == 0;
     for (size_t i = 0; i < words.count; i++)
@@ -18,7 +18,7 @@ static bool is_wanted(const char *name, struct words words)
     return wanted;
 }
 
-static enum status check_words(kiln *k, struct words words)
+static enum status check_words(kiln *k, struct word_list words)
 {
     for (size_t i = 0; i < words.count; i++) {
         const char *name;
@@ -32,25 +32,25 @@ static enum status check_words(kiln *k, struct words words)
     return STATUS_DONE;
 }
 
-struct watch {
+struct tune_progress {
     const char *name;
     bool is_timing;
 };
 
 static bool show_progress(const kiln_candidate *candidate, void *data)
 {
-    struct watch *watch = data;
+    struct tune_progress *progress = data;
     if (candidate->verdict == KILN_CANDIDATE_UNTRIED) {
         progress_stop();
-        progress_start("%s: building %zu of %zu", watch->name, candidate->index + 1,
+        progress_start("%s: building %zu of %zu", progress->name, candidate->index + 1,
                        candidate->count);
     } else if (candidate->verdict != KILN_CANDIDATE_TIMED) {
-        report("%s: discarded %s: %.*s", watch->name, candidate->label,
+        report("%s: discarded %s: %.*s", progress->name, candidate->label,
                trimmed_length(candidate->reason), candidate->reason);
-    } else if (!watch->is_timing) {
-        watch->is_timing = true;
+    } else if (!progress->is_timing) {
+        progress->is_timing = true;
         progress_stop();
-        progress_start("%s: timing", watch->name);
+        progress_start("%s: timing", progress->name);
     }
     return true;
 }
@@ -96,7 +96,7 @@ static void print_case(const char *name, const kiln_tuning *tuning)
 }
 
 /* A case that fails does not stop the others. `list` is NULL for text. */
-static enum status tune_cases(kiln *k, struct words words, json_t *list)
+static enum status tune_cases(kiln *k, struct word_list words, json_t *list)
 {
     enum status status = STATUS_DONE;
     bool are_stored = true;
@@ -106,7 +106,7 @@ static enum status tune_cases(kiln *k, struct words words, json_t *list)
             continue;
         progress_start("%s: preparing", name);
         const kiln_tuning *tuning =
-            kiln_tune_case(k, name, show_progress, &(struct watch){.name = name});
+            kiln_tune_case(k, name, show_progress, &(struct tune_progress){.name = name});
         progress_stop();
         if (!tuning) {
             status =

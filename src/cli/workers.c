@@ -1,4 +1,4 @@
-/* Working through a command's operands in several processes. */
+/* Works through a command's operands in several processes. */
 #include "cli/workers.h"
 
 #include "cli/progress.h"
@@ -13,11 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* In memory that all the processes share. */
-struct board {
+/* Hands out the operands by index. It lies in memory that all the processes share. */
+struct work_queue {
     atomic_size_t next;
     atomic_bool open_failed; /* and has been reported */
-    struct worker {
+    struct worker_process {
         pid_t process;
         const char *operand; /* that it is working on */
     } workers[MOST_WORKERS];
@@ -28,8 +28,8 @@ static enum status worse(enum status a, enum status b)
     return a > b ? a : b;
 }
 
-static enum status work_through(const struct command_line *line, struct board *board,
-                                struct worker *self, operand_work *work)
+static enum status work_through(const struct command_line *line, struct work_queue *queue,
+                                struct worker_process *self, operand_work *work)
 {
     kiln_options options = library_options(line);
     /* The work is waited for, so a background finisher at low priority would only be in the way. */
@@ -40,10 +40,10 @@ static enum status work_through(const struct command_line *line, struct board *b
     kiln *k = kiln_open(&options);
     progress_stop();
     if (!k)
-        return atomic_exchange(&board->open_failed, true) ? STATUS_FAILED : library_fail();
+        return atomic_exchange(&queue->open_failed, true) ? STATUS_FAILED : library_fail();
     enum status status = STATUS_DONE;
-    for (size_t place; (place = atomic_fetch_add(&board->next, 1)) < line->operands.count;) {
-        self->operand = line->operands.items[place];
+    for (size_t index; (index = atomic_fetch_add(&queue->next, 1)) < line->operands.count;) {
+        self->operand = line->operands.items[index];
         status = worse(status, work(k, line, self->operand));
         self->operand = NULL;
     }
@@ -51,8 +51,8 @@ static enum status work_through(const struct command_line *line, struct board *b
     return status;
 }
 
-static enum status start(const struct command_line *line, struct board *board, struct worker *self,
-                         operand_work *work)
+static enum status start(const struct command_line *line, struct work_queue *queue,
+                         struct worker_process *self, operand_work *work)
 {
     pid_t process = fork();
     if (process < 0)
@@ -60,7 +60,7 @@ static enum status start(const struct command_line *line, struct board *board, s
     if (process == 0) {
         os_signal_when_parent_ends(SIGTERM);
         progress_mute();
-        enum status status = work_through(line, board, self, work);
+        enum status status = work_through(line, queue, self, work);
         if (fflush(stdout) || ferror(stdout))
             status = FAIL("cannot write to standard output");
         exit((int)status);
@@ -69,7 +69,7 @@ static enum status start(const struct command_line *line, struct board *board, s
     return STATUS_DONE;
 }
 
-static enum status await(const struct worker *worker)
+static enum status await(const struct worker_process *worker)
 {
     int status = 0;
     if (TEMP_FAILURE_RETRY(waitpid(worker->process, &status, 0)) < 0)
@@ -82,24 +82,24 @@ static enum status await(const struct worker *worker)
 
 enum status workers_run(const struct command_line *line, size_t count, operand_work *work)
 {
-    struct board *board =
-        mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (board == MAP_FAILED)
+    struct work_queue *queue =
+        mmap(NULL, sizeof *queue, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (queue == MAP_FAILED)
         return FAIL("out of memory");
     enum status status = STATUS_DONE;
     if (count == 1) {
-        status = work_through(line, board, board->workers, work);
+        status = work_through(line, queue, queue->workers, work);
     } else {
         signal(SIGCHLD, SIG_DFL);
         for (size_t i = 0; i < count && !status; i++)
-            status = start(line, board, &board->workers[i], work);
+            status = start(line, queue, &queue->workers[i], work);
         progress_start("building %zu files in %zu processes", line->operands.count, count);
-        for (size_t i = 0; i < count && board->workers[i].process; i++)
-            status = worse(status, await(&board->workers[i]));
+        for (size_t i = 0; i < count && queue->workers[i].process; i++)
+            status = worse(status, await(&queue->workers[i]));
         progress_stop();
     }
-    for (size_t i = board->next; i < line->operands.count && !board->open_failed; i++)
+    for (size_t i = queue->next; i < line->operands.count && !queue->open_failed; i++)
         status = FAIL("%s: no worker was left for it", line->operands.items[i]);
-    munmap(board, sizeof *board);
+    munmap(queue, sizeof *queue);
     return status;
 }

@@ -1,8 +1,8 @@
 /* kiln cache prune, clear, export and import. */
 #include "cli/cache/commands.h"
+#include "cli/display.h"
 #include "cli/files.h"
 #include "cli/library.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 
 #include <inttypes.h>
@@ -54,7 +54,7 @@ static enum status clear(const struct command_line *line)
     return STATUS_DONE;
 }
 
-/* The tally goes to standard error, because the bundle may be going to standard output. */
+/* The summary goes to standard error, because the bundle may be going to standard output. */
 static enum status move_bundle(const struct command_line *line)
 {
     if (line->operands.count != 1)

@@ -1,7 +1,7 @@
 /* kiln cache list, show and verify. */
 #include "cli/cache/commands.h"
+#include "cli/display.h"
 #include "cli/library.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 
 static const char *state_of(const kiln_cache_entry *entry)
@@ -59,8 +59,8 @@ static enum status list(const struct command_line *line)
     return STATUS_DONE;
 }
 
-struct search {
-    const char *name; /* NULL when the key's start has chosen already */
+struct entry_search {
+    const char *name; /* NULL if a key prefix has selected the entries already */
     size_t count;
     json_t *array; /* NULL for text */
 };
@@ -86,7 +86,7 @@ static void print_entry(const kiln_cache_entry *entry)
 
 static void show_if_wanted(const kiln_cache_entry *entry, void *data)
 {
-    struct search *search = data;
+    struct entry_search *search = data;
     if (search->name && !ends_with_name(entry->name, search->name))
         return;
     search->count++;
@@ -101,7 +101,7 @@ static void show_if_wanted(const kiln_cache_entry *entry, void *data)
     print_entry(entry);
 }
 
-static enum status show_matches(const struct command_line *line, struct search *search)
+static enum status show_matches(const struct command_line *line, struct entry_search *search)
 {
     kiln_options options = library_options(line);
     const char *wanted = line->operands.items[0];
@@ -117,7 +117,7 @@ static enum status show(const struct command_line *line)
 {
     if (line->operands.count != 1 || !*line->operands.items[0])
         return FAIL_USAGE("show needs one KEY or NAME; see 'kiln cache list'");
-    struct search search = {0};
+    struct entry_search search = {0};
     if (!option_is_given(line, &json_option))
         return show_matches(line, &search);
     search.array = json_array();
@@ -134,7 +134,7 @@ struct verdicts {
     size_t sound, faulty;
 };
 
-static void judge(const kiln_cache_entry *entry, void *data)
+static void record_verdict(const kiln_cache_entry *entry, void *data)
 {
     struct verdicts *verdicts = data;
     ++*(*entry->fault ? &verdicts->faulty : &verdicts->sound);
@@ -147,7 +147,7 @@ static enum status verify(const struct command_line *line)
     kiln_options options = library_options(line);
     struct verdicts verdicts = {0};
     progress_start("verifying the entries");
-    cl_int code = kiln_cache_verify(&options, judge, &verdicts);
+    cl_int code = kiln_cache_verify(&options, record_verdict, &verdicts);
     progress_stop();
     if (code)
         return library_fail();

@@ -1,7 +1,7 @@
 /* kiln cache explain and warm. */
 #include "cli/cache/commands.h"
+#include "cli/display.h"
 #include "cli/library.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 
 #define DEFAULT_COUNT 10

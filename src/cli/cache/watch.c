@@ -1,7 +1,7 @@
-/* kiln cache watch: prints the team's announcements, and fetches their entries. */
+/* kiln cache watch: prints the new entries that the remote store announces, and fetches them. */
 #include "cli/cache/commands.h"
+#include "cli/display.h"
 #include "cli/library.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 
 #include <errno.h>
@@ -28,7 +28,7 @@ static const struct command_option timeout_option = {
     .help = "End after this long; a failure if --count is not reached",
 };
 
-struct watch {
+struct cache_watch {
     kiln_team *team;
     const kiln_device_info *const *devices; /* NULL without --pull */
     bool is_json, has_failed_pull;
@@ -46,13 +46,13 @@ static void interrupt(int signal_number)
     is_interrupted = 1;
 }
 
-static bool is_over(const struct watch *watch)
+static bool is_over(const struct cache_watch *watch)
 {
     return is_interrupted || watch->output_failure ||
            (watch->wanted && watch->count >= watch->wanted) || seconds_now() >= watch->deadline;
 }
 
-static bool pull(struct watch *watch, const kiln_announcement *announcement)
+static bool pull(struct cache_watch *watch, const kiln_announcement *announcement)
 {
     const kiln_device_info *const *device = watch->devices;
     while (*device && !kiln_team_channel_is_for(announcement->channel, (*device)->id))
@@ -68,7 +68,7 @@ static bool pull(struct watch *watch, const kiln_announcement *announcement)
 
 static void show(const kiln_announcement *announcement, void *user_data)
 {
-    struct watch *watch = user_data;
+    struct cache_watch *watch = user_data;
     if (is_over(watch))
         return;
     bool is_pulled = watch->devices && pull(watch, announcement);
@@ -85,7 +85,7 @@ static void show(const kiln_announcement *announcement, void *user_data)
         watch->output_failure = errno;
 }
 
-static enum status follow(struct watch *watch)
+static enum status follow(struct cache_watch *watch)
 {
     struct sigaction action = {.sa_handler = interrupt,
                                .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
@@ -108,9 +108,9 @@ static enum status follow(struct watch *watch)
     return watch->has_failed_pull ? STATUS_FAILED : STATUS_DONE;
 }
 
-static enum status watch_team(const struct command_line *line)
+static enum status watch_remote(const struct command_line *line)
 {
-    struct watch watch = {.is_json = option_is_given(line, &json_option)};
+    struct cache_watch watch = {.is_json = option_is_given(line, &json_option)};
     double timeout = INFINITY;
     if (option_count(line, &count_option, &watch.wanted) ||
         option_positive(line, &timeout_option, "a number of seconds above zero", &timeout))
@@ -137,5 +137,5 @@ const struct command watch_command = {
     .options = (const struct command_option *const[]){&pull_option, &count_option, &timeout_option,
                                                       &json_option, NULL},
     .details = "It needs KILN_REMOTE and the team's secret. Each line has a channel and a key.\n",
-    .run = watch_team,
+    .run = watch_remote,
 };

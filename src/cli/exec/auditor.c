@@ -25,7 +25,7 @@ __attribute__((constructor)) static void read_variables(void)
     is_verbose = level && strcasecmp(level, "info") == 0;
 }
 
-/* Our setenv() would not reach the program, so the texts are renamed where they lie. */
+/* Our setenv() would not reach the program, so the variables are renamed in its own strings. */
 static void apply_swap_variables(void)
 {
     for (char **variable = environ; *variable; variable++) {

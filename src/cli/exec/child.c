@@ -12,14 +12,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* As shells give them. */
+/* The exit statuses that shells use. */
 enum {
     EXIT_CANNOT_RUN = 126,
     EXIT_NOT_FOUND = 127,
     EXIT_SIGNAL_BASE = 128
 };
 
-/* What this process was started with, and changes for itself. */
+/* The signal settings that this process inherited. It changes them, and restores them for the
+ * program. */
 struct inherited {
     sigset_t mask;
     void (*on_child)(int);
@@ -84,8 +85,9 @@ static bool is_job_stop(int number)
     return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-/* A terminal signals the whole process group, so a program in ours has had its own. A hangup goes
- * to the session's leader alone, and a timer's signal to the process that inherited the timer. */
+/* A terminal signals the whole process group, so a program in our group has had the signal already.
+ * A hangup goes to the session's leader alone, and a timer's signal to the process that inherited
+ * the timer. */
 static bool needs_relay(const siginfo_t *info, pid_t child)
 {
     int number = info->si_signo;

@@ -13,7 +13,8 @@ struct ending {
  * descriptors, only standard error is left afterwards. */
 struct ending child_run(const char *const *words);
 
-/* The exit status that passes the ending on. After a death by signal, this process dies of it. */
+/* The status with which to exit as the program did. If a signal killed the program, this process
+ * dies of the same signal. */
 enum status child_pass_on(struct ending ending);
 
 #endif

@@ -54,10 +54,10 @@ static enum status anchor_list(const char *variable)
     return status;
 }
 
-enum status environment_settle(void)
+enum status environment_check_settings(void)
 {
-    /* Every cache function reads all settings first, and this one then finds nothing to read. A
-     * folder in trouble is no reason to keep the program from running. */
+    /* Every cache function checks all settings first, so a call that has nothing to do serves as
+     * the check. A problem with the cache folder does not keep the program from running. */
     kiln_options options = {.struct_size = sizeof options, .cache_dir = "/dev/null"};
     kiln_cache_stats stats = {.struct_size = sizeof stats};
     if (kiln_cache_describe(&options, &stats) == CL_INVALID_VALUE)

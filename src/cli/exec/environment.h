@@ -11,7 +11,7 @@ char *environment_absolute(const char *path);
 char *environment_temporary_folder(void);
 
 /* Checks the KILN_ settings, and makes their paths absolute. */
-enum status environment_settle(void);
+enum status environment_check_settings(void);
 
 /* Makes one of Kiln's own libraries, given relative to libkiln's folder, the first in a variable's
  * list. Any other of that name leaves the list, and the rest stay in their order. */

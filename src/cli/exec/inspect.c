@@ -1,4 +1,4 @@
-/* Looks for the names that a loader must hold to read a variable or to look up a function. */
+/* Tells a loader's features by searching its file for the names of variables and functions. */
 #include "cli/exec/inspect.h"
 
 #include "os/library.h"

@@ -8,7 +8,7 @@
 /* The absolute path of the loader to give, or "off". */
 #define SWAP_LOADER_VARIABLE "KILN_LOADER"
 
-/* Before the name of a variable that is to take effect only if the loader is swapped. */
+/* The prefix of variables that take effect only if the loader is swapped. */
 #define SWAP_PREFIX "KILN_SWAP_"
 
 /* Sets those variables and LD_AUDIT in this process. Fails if there is no loader to give. */

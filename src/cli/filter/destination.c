@@ -47,7 +47,8 @@ static double float_at(const struct picture *picture, size_t index)
     return sample.narrow;
 }
 
-/* Only the two usual scales are recognised, and from the input, which weights have not moved. */
+/* Only the two usual scales, 1 and 255, are recognised. The input decides, since filtering changes
+ * the range. */
 static enum status find_white(struct destination *destination, const struct picture *picture)
 {
     double largest = 0;
@@ -82,7 +83,7 @@ enum status destination_prepare(struct destination *destination, const struct pi
     return find_white(destination, picture);
 }
 
-/* In place, as are the two below: each sample shrinks. */
+/* This and the next two functions work in place, since no sample grows. */
 static void quantise(const struct destination *destination, struct picture *picture)
 {
     bool is_deep = destination->format == PICTURE_PNG && destination->white != UINT8_MAX;

@@ -1,4 +1,5 @@
-/* The parts of kiln filter. */
+/* What the parts of `kiln filter` share: source.c loads the picture and the weights, and
+ * destination.c converts and saves the result. */
 #ifndef CLI_FILTER_PARTS_H
 #define CLI_FILTER_PARTS_H
 
@@ -19,12 +20,12 @@ struct destination {
 /* From text or .npy. The caller frees weights->values. */
 enum status weights_load(const char *path, struct grid *weights);
 
-/* Leaves the pixels as uint8, uint16, float32 or float64, and as the last only if the device has
- * that. Free the picture after a failure too. */
+/* Leaves the pixels as uint8, uint16, float32 or float64, the last only on a device with double
+ * precision. Free the picture after a failure too. */
 enum status source_load(const char *path, const kiln_device_info *device,
                         const struct destination *destination, struct picture *picture);
 
-/* What the choice of a result's form needs to know of the weights. */
+/* The facts about the weights that decide the output's type and sign. */
 struct weights_summary {
     double sum, magnitude; /* of the weights, and of their absolute values */
     bool has_negative;
@@ -38,7 +39,7 @@ enum npy_type destination_type(const struct destination *destination, enum npy_t
 /* Whether sums lose their sign, since half of the edges would be clipped to black otherwise. */
 bool destination_is_absolute(const struct destination *destination, struct weights_summary weights);
 
-/* Before the work: whether the picture can be saved, and which float is white. */
+/* Call it before filtering. It checks that the picture can be saved, and sets `white`. */
 enum status destination_prepare(struct destination *destination, const struct picture *picture);
 
 /* Converts the picture to what the format holds, says so, and saves it. */

@@ -19,14 +19,14 @@ enum {
 };
 
 static struct {
-    const struct crash_place *places;
+    const struct crash_region *regions;
     size_t count;
     struct crash_messages messages;
     struct sigaction previous[SIGNAL_COUNT];
 } watch;
 
-/* CPU drivers compile with LLVM, and PoCL does so at a kernel's first launch. No kernel runs below
- * one of these libraries. */
+/* CPU drivers compile with LLVM, and PoCL does so at a kernel's first launch. A crash with one of
+ * these libraries on the stack is not the kernel's. */
 static bool is_in_compiler(void)
 {
     return os_stack_has_library("/libLLVM") || os_stack_has_library("/libclang-cpp");
@@ -48,17 +48,17 @@ static void explain_and_exit(int signal_number, siginfo_t *info, void *context)
         pause();
 
     for (size_t i = 0; i < watch.count && signal_number == SIGSEGV; i++)
-        if ((uintptr_t)info->si_addr - (uintptr_t)watch.places[i].start < watch.places[i].size)
-            say_and_exit(watch.places[i].message);
+        if ((uintptr_t)info->si_addr - (uintptr_t)watch.regions[i].start < watch.regions[i].size)
+            say_and_exit(watch.regions[i].message);
     /* A kernel cannot call abort(). PoCL does when its linker fails. */
     say_and_exit(signal_number == SIGABRT || is_in_compiler() ? watch.messages.of_driver
                                                               : watch.messages.of_kernel);
 }
 
-void crash_watch_start(const struct crash_place *places, size_t count,
+void crash_watch_start(const struct crash_region *regions, size_t count,
                        struct crash_messages messages)
 {
-    watch.places = places;
+    watch.regions = regions;
     watch.count = count;
     watch.messages = messages;
     is_in_compiler(); /* the first call must not be in a signal handler */

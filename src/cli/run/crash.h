@@ -4,9 +4,10 @@
 
 #include <stddef.h>
 
-/* What to say if the fault is at one of `size` bytes from `start`. Nothing can be formatted after a
- * crash, so the message is complete, with its line end. */
-struct crash_place {
+/* A region of memory, with the message to print if the fault is at one of `size` bytes from
+ * `start`. Nothing can be formatted after a crash, so the message is complete, with its line end.
+ */
+struct crash_region {
     const void *start;
     size_t size;
     char *message;
@@ -18,8 +19,8 @@ struct crash_messages {
     char *of_kernel;
 };
 
-/* The places and messages are kept until crash_watch_stop(). */
-void crash_watch_start(const struct crash_place *places, size_t count,
+/* The regions and messages are kept until crash_watch_stop(). */
+void crash_watch_start(const struct crash_region *regions, size_t count,
                        struct crash_messages messages);
 void crash_watch_stop(void);
 

@@ -1,9 +1,9 @@
 /* Launches the kernel, times it, and explains what went wrong. */
 #include "cli/run/launch.h"
 
+#include "cli/display.h"
 #include "cli/library.h"
 #include "cli/memory.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/run/crash.h"
 #include "cli/run/guard.h"
@@ -16,12 +16,12 @@ struct binding {
     size_t count;
     kiln_argument *arguments;
     struct guarded_buffer *buffers;
-    struct crash_place *places;
+    struct crash_region *regions;
     char *short_buffers; /* names those with fewer elements than there are work-items, or NULL */
     char *likely_cause;
 };
 
-struct timing {
+struct launch_times {
     double first;
     double total; /* these two leave out the first, which may include compiling */
     double best;
@@ -36,7 +36,7 @@ static double work_items(const kiln_range *range)
 }
 
 /* Many correct kernels have such buffers, so they are named only once something has gone wrong. */
-static char *describe_short_buffers(const struct launch *launch)
+static char *describe_short_buffers(const struct run_launch *launch)
 {
     char *text = NULL;
     for (size_t i = 0; i < launch->signature->parameter_count; i++) {
@@ -51,7 +51,7 @@ static char *describe_short_buffers(const struct launch *launch)
     return text;
 }
 
-static char *describe_overrun(const struct launch *launch, const struct value *value,
+static char *describe_overrun(const struct run_launch *launch, const struct value *value,
                               const char *deed)
 {
     return format_text("kernel '%s' %s '%s', which has %zu element%s; the global size is %.0f",
@@ -59,26 +59,26 @@ static char *describe_overrun(const struct launch *launch, const struct value *v
                        plural(value->count), work_items(&launch->range));
 }
 
-static void bind_buffer(const struct launch *launch, struct binding *binding, size_t index)
+static void bind_buffer(const struct run_launch *launch, struct binding *binding, size_t index)
 {
     struct guarded_buffer *buffer = &binding->buffers[index];
     guarded_buffer_create(launch->k, &launch->values[index], index, buffer);
     binding->arguments[index] = kiln_untyped(buffer->memory);
     char *overrun = describe_overrun(launch, &launch->values[index], "read or wrote outside");
-    binding->places[index] = (struct crash_place){.start = buffer->fenced,
-                                                  .size = buffer->fenced_size,
-                                                  .message = format_text("kiln: %s\n", overrun)};
+    binding->regions[index] = (struct crash_region){.start = buffer->fenced,
+                                                    .size = buffer->fenced_size,
+                                                    .message = format_text("kiln: %s\n", overrun)};
     free(overrun);
 }
 
-static struct binding binding_create(const struct launch *launch)
+static struct binding binding_create(const struct run_launch *launch)
 {
     size_t count = launch->signature->parameter_count;
     struct binding binding = {
         .count = count,
         .arguments = allocate(count, sizeof *binding.arguments),
         .buffers = allocate(count, sizeof *binding.buffers),
-        .places = allocate(count, sizeof *binding.places),
+        .regions = allocate(count, sizeof *binding.regions),
         .short_buffers = describe_short_buffers(launch),
         .likely_cause = format_text("the likely cause is an index outside a buffer or an array"),
     };
@@ -103,11 +103,11 @@ static void binding_destroy(struct binding *binding)
 {
     for (size_t i = 0; i < binding->count; i++) {
         guarded_buffer_destroy(&binding->buffers[i]);
-        free(binding->places[i].message);
+        free(binding->regions[i].message);
     }
     free(binding->arguments);
     free(binding->buffers);
-    free(binding->places);
+    free(binding->regions);
     free(binding->short_buffers);
     free(binding->likely_cause);
 }
@@ -124,7 +124,7 @@ static enum status explain_refusal(kiln *k)
     return is_from_command_line ? STATUS_USAGE : status;
 }
 
-static enum status launch_and_wait(const struct launch *launch, const struct binding *binding)
+static enum status launch_and_wait(const struct run_launch *launch, const struct binding *binding)
 {
     if (kiln_launch(launch->k, launch->kernel, &launch->range, binding->arguments, binding->count))
         return explain_refusal(launch->k);
@@ -139,12 +139,12 @@ static enum status launch_and_wait(const struct launch *launch, const struct bin
                 binding->likely_cause);
 }
 
-static enum status launch_repeatedly(const struct launch *launch, const struct binding *binding,
-                                     struct timing *timing)
+static enum status launch_repeatedly(const struct run_launch *launch, const struct binding *binding,
+                                     struct launch_times *timing)
 {
     double start = seconds_now();
     enum status status = launch_and_wait(launch, binding);
-    *timing = (struct timing){.first = seconds_now() - start, .best = INFINITY};
+    *timing = (struct launch_times){.first = seconds_now() - start, .best = INFINITY};
     for (size_t done = 1; done < launch->repeat && !status; done++) {
         start = seconds_now();
         status = launch_and_wait(launch, binding);
@@ -155,7 +155,7 @@ static enum status launch_repeatedly(const struct launch *launch, const struct b
     return status;
 }
 
-static void report_timing(const struct launch *launch, const struct timing *timing)
+static void report_timing(const struct run_launch *launch, const struct launch_times *timing)
 {
     const char *name = launch->signature->name;
     if (launch->repeat == 1)
@@ -167,7 +167,7 @@ static void report_timing(const struct launch *launch, const struct timing *timi
                format_seconds(timing->best).text);
 }
 
-static enum status check_margins(const struct launch *launch, const struct binding *binding)
+static enum status check_margins(const struct run_launch *launch, const struct binding *binding)
 {
     enum status status = STATUS_DONE;
     for (size_t i = 0; i < binding->count; i++) {
@@ -180,7 +180,7 @@ static enum status check_margins(const struct launch *launch, const struct bindi
     return status ? status : library_check(launch->k);
 }
 
-static enum status read_results(const struct launch *launch, const struct binding *binding)
+static enum status read_results(const struct run_launch *launch, const struct binding *binding)
 {
     for (size_t i = 0; i < binding->count; i++) {
         const struct value *value = &launch->values[i];
@@ -195,7 +195,7 @@ static enum status read_results(const struct launch *launch, const struct bindin
     return library_check(launch->k);
 }
 
-static enum status run_watched(const struct launch *launch, const struct binding *binding)
+static enum status run_watched(const struct run_launch *launch, const struct binding *binding)
 {
     const char *name = launch->signature->name;
     struct crash_messages crash = {
@@ -203,8 +203,8 @@ static enum status run_watched(const struct launch *launch, const struct binding
                                  "kernel '%s'; any message above is the driver's\n",
                                  name),
         .of_kernel = format_text("kiln: kernel '%s' crashed; %s\n", name, binding->likely_cause)};
-    struct timing timing;
-    crash_watch_start(binding->places, binding->count, crash);
+    struct launch_times timing;
+    crash_watch_start(binding->regions, binding->count, crash);
     progress_start("running %s", launch->signature->name);
     enum status status = launch_repeatedly(launch, binding, &timing);
     progress_stop();
@@ -220,7 +220,7 @@ static enum status run_watched(const struct launch *launch, const struct binding
     return status;
 }
 
-enum status launch_run(const struct launch *launch)
+enum status launch_run(const struct run_launch *launch)
 {
     struct binding binding = binding_create(launch);
     enum status status = library_check(launch->k);

@@ -1,10 +1,10 @@
-/* Runs a kernel on values, and notices when it strays from its buffers. */
+/* Runs a kernel on values, and notices when it reads or writes outside its buffers. */
 #ifndef CLI_RUN_LAUNCH_H
 #define CLI_RUN_LAUNCH_H
 
 #include "cli/run/value.h"
 
-struct launch {
+struct run_launch {
     kiln *k;
     cl_kernel kernel;
     const kiln_signature *signature;
@@ -15,6 +15,6 @@ struct launch {
 };
 
 /* The program ends here, with a message, if the kernel crashes it. */
-enum status launch_run(const struct launch *launch);
+enum status launch_run(const struct run_launch *launch);
 
 #endif

@@ -28,7 +28,7 @@ static bool same_name(const char *one, const char *other)
     return name_length(one) == name_length(other) && !memcmp(one, other, (size_t)name_length(one));
 }
 
-enum status check_assignments(struct words assignments)
+enum status check_assignments(struct word_list assignments)
 {
     for (size_t i = 0; i < assignments.count; i++) {
         const char *word = assignments.items[i];
@@ -42,7 +42,7 @@ enum status check_assignments(struct words assignments)
 }
 
 void names_borrow(struct named_signature *named, const kiln_signature *real,
-                  struct words assignments)
+                  struct word_list assignments)
 {
     named->signature = *real;
     named->signature.parameters = named->pointers =
@@ -89,7 +89,7 @@ size_t find_parameter(const kiln_signature *signature, const char *word)
     return index;
 }
 
-const char *find_assignment(struct words assignments, const kiln_parameter *parameter)
+const char *find_assignment(struct word_list assignments, const kiln_parameter *parameter)
 {
     for (size_t i = 0; i < assignments.count; i++)
         if (same_name(assignments.items[i], parameter->name))
@@ -97,7 +97,7 @@ const char *find_assignment(struct words assignments, const kiln_parameter *para
     return NULL;
 }
 
-enum status match_assignments(const kiln_signature *signature, struct words assignments)
+enum status match_assignments(const kiln_signature *signature, struct word_list assignments)
 {
     for (size_t i = 0; i < assignments.count; i++)
         if (find_parameter(signature, assignments.items[i]) == signature->parameter_count)

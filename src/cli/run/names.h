@@ -13,13 +13,13 @@ bool is_assignment(const char *word);
 const char *assigned_text(const char *word);
 
 /* Each must be an assignment, with a name of its own. */
-enum status check_assignments(struct words assignments);
+enum status check_assignments(struct word_list assignments);
 
 /* There must be one for each parameter, and no other. */
-enum status match_assignments(const kiln_signature *signature, struct words assignments);
+enum status match_assignments(const kiln_signature *signature, struct word_list assignments);
 
 /* The parameter's text, or NULL. */
-const char *find_assignment(struct words assignments, const kiln_parameter *parameter);
+const char *find_assignment(struct word_list assignments, const kiln_parameter *parameter);
 
 /* The count of parameters, if none has the word's name. */
 size_t find_parameter(const kiln_signature *signature, const char *word);
@@ -36,7 +36,7 @@ struct named_signature {
 
 /* The parameters take the names of the assignments, in order. */
 void names_borrow(struct named_signature *named, const kiln_signature *real,
-                  struct words assignments);
+                  struct word_list assignments);
 
 /* `named` may be all zeros. */
 void names_free(struct named_signature *named);

@@ -1,10 +1,10 @@
 /* Makes the data for a parameter from numbers, a .npy file or a size, and gives results back. */
 #include "cli/run/value.h"
 
+#include "cli/display.h"
 #include "cli/files.h"
 #include "cli/memory.h"
 #include "cli/number.h"
-#include "cli/output.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-/* Runs the solver, and in f32 holds its answer against the numbers as they were before rounding. */
+/* Runs the solver, and in f32 checks its answer against the system as it was before rounding. */
+#include "cli/display.h"
 #include "cli/library.h"
 #include "cli/memory.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/solve/parts.h"
 
@@ -17,7 +17,7 @@ struct run {
     kiln_solver *solver;
     const struct solve_request *request;
     const struct system *system;
-    struct result *result;
+    struct solve_result *result;
     kiln_solve_options options;
 };
 
@@ -91,7 +91,7 @@ static char *describe_checked(const kiln_solution *solution, double tolerance)
     return text;
 }
 
-static void judge(const struct solve_request *request, struct result *result)
+static void decide_outcome(const struct solve_request *request, struct solve_result *result)
 {
     kiln_solution *solution = &result->solution;
     solution->converged =
@@ -106,6 +106,8 @@ static void judge(const struct solve_request *request, struct result *result)
     result->message = describe_checked(solution, request->tolerance);
 }
 
+/* The solver sees the system rounded to f32. If its answer misses the tolerance on the original
+ * numbers, it goes on from there with a tighter one, a few times at most. */
 static bool solve_in_f32(struct run *run)
 {
     const struct solve_request *request = run->request;
@@ -127,7 +129,7 @@ static bool solve_in_f32(struct run *run)
         if (solution->residual <= request->tolerance || solution->outcome != KILN_SOLVE_CONVERGED ||
             solution->iterations >= request->max_iterations || run->options.tolerance == 0 ||
             round == MAX_TIGHTENINGS) {
-            judge(request, run->result);
+            decide_outcome(request, run->result);
             break;
         }
         is_written = solve_once(run);
@@ -146,7 +148,7 @@ static bool solve_in_f64(struct run *run)
 }
 
 enum status system_solve(kiln *k, const struct solve_request *request, const struct system *system,
-                         struct result *result)
+                         struct solve_result *result)
 {
     struct run run = {k, create_solver(k, request, &system->matrix), request, system, result, {0}};
     if (!run.solver)

@@ -1,5 +1,4 @@
 /* Shows the residual on a terminal, keeps its history, and turns Ctrl-C into a cancellation. */
-#include "cli/memory.h"
 #include "cli/progress.h"
 #include "cli/solve/parts.h"
 
@@ -7,7 +6,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define SECONDS_BETWEEN_DRAWINGS 0.1
 
@@ -20,7 +18,7 @@ static void note_interrupt(int signal_number)
     is_interrupted = true;
 }
 
-struct monitor monitor_start(const struct solve_request *request, struct result *result)
+struct monitor monitor_start(const struct solve_request *request, struct solve_result *result)
 {
     sigaction(SIGINT, NULL, &earlier_action);
     if (earlier_action.sa_handler != SIG_IGN)
@@ -40,18 +38,14 @@ static void draw(struct monitor *monitor, size_t iteration, double residual)
     monitor->next_drawing = seconds_now() + SECONDS_BETWEEN_DRAWINGS;
 }
 
-static void remember(struct result *result, size_t iteration, double residual)
+static void record_residual(struct solve_result *result, size_t iteration, double residual)
 {
-    if (iteration >= result->history_capacity) {
-        result->history_capacity = 2 * iteration + 64;
-        double *longer = allocate(result->history_capacity, sizeof *longer);
-        if (result->history)
-            memcpy(longer, result->history, result->history_count * sizeof *longer);
-        free(result->history);
-        result->history = longer;
-    }
-    result->history[iteration] = residual;
-    result->history_count = iteration + 1;
+    /* A new round reports its first iteration under the number of the last round's final one. */
+    while (result->history.count <= iteration)
+        if (!ARRAY_PUSH(&result->history, 0))
+            exit(FAIL("out of memory"));
+    result->history.items[iteration] = residual;
+    result->history.count = iteration + 1;
 }
 
 bool monitor_follow(size_t iteration, double residual, void *user_data)
@@ -59,7 +53,7 @@ bool monitor_follow(size_t iteration, double residual, void *user_data)
     struct monitor *monitor = user_data;
     iteration += monitor->result->solution.iterations; /* those of earlier rounds */
     if (monitor->request->history_path)
-        remember(monitor->result, iteration, residual);
+        record_residual(monitor->result, iteration, residual);
     if (seconds_now() >= monitor->next_drawing)
         draw(monitor, iteration, residual);
     return !is_interrupted;

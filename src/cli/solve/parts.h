@@ -1,7 +1,9 @@
-/* What the parts of kiln solve pass to each other. */
+/* What the parts of `kiln solve` share: system.c loads the system, iterate.c runs the solver,
+ * monitor.c follows its progress, and result.c writes the outcome. */
 #ifndef CLI_SOLVE_PARTS_H
 #define CLI_SOLVE_PARTS_H
 
+#include "base/array.h"
 #include "cli/report.h"
 #include "formats/market.h"
 
@@ -24,7 +26,7 @@ struct solve_request {
     bool stop_on_change;
 };
 
-/* The files' own numbers. A dense row may be one longer than the count of rows. */
+/* Ax = b as the files give it, in f64. A dense matrix may have b as one more column. */
 struct system {
     struct market_matrix matrix;
     double *b;
@@ -47,33 +49,31 @@ double system_residual(const struct system *system, const double *x);
 /* How far the numbers that underflow in f32 can move an element of x, over the largest element. */
 double system_underflow_error(const struct system *system, const double *x);
 
-struct result {
+struct solve_result {
     kiln_solution solution; /* of all rounds together; its strings are the solver's */
-    char *message;          /* in place of the solution's */
+    char *message;          /* replaces solution.message */
     double *x;              /* NULL if the solver left it unwritten */
-    double *history;        /* the residual at each iteration, if that was asked for */
-    size_t history_count;
-    size_t history_capacity;
+    ARRAY(double) history;  /* the residual at each iteration, if that was asked for */
     double seconds;
 };
 
 /* Fails only if there is no outcome. Free the result then too. */
 enum status system_solve(kiln *k, const struct solve_request *request, const struct system *system,
-                         struct result *result);
+                         struct solve_result *result);
 
 /* Writes the files, prints, and gives the command's exit status. */
 enum status result_publish(const struct solve_request *request, size_t n,
-                           const struct result *result);
-void result_free(struct result *result);
+                           const struct solve_result *result);
+void result_free(struct solve_result *result);
 
 /* Follows the iterations for the terminal, the history and Ctrl-C. There is one at a time. */
 struct monitor {
     const struct solve_request *request;
-    struct result *result;
+    struct solve_result *result;
     double next_drawing; /* in seconds_now(); infinite without a terminal */
 };
 
-struct monitor monitor_start(const struct solve_request *request, struct result *result);
+struct monitor monitor_start(const struct solve_request *request, struct solve_result *result);
 kiln_progress_function monitor_follow;
 void monitor_stop(void);
 

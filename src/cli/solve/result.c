@@ -1,7 +1,7 @@
 /* Writes x and the history, and tells the outcome. */
+#include "cli/display.h"
 #include "cli/files.h"
 #include "cli/number.h"
-#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/solve/parts.h"
 #include "formats/output_file.h"
@@ -38,14 +38,14 @@ static enum status save_x(const struct solve_request *request, size_t n, double 
     return is_saved ? STATUS_DONE : file_fail_to_write(path, &error);
 }
 
-static enum status save_history(const char *path, const struct result *result)
+static enum status save_history(const char *path, const struct solve_result *result)
 {
     struct format_error error;
     struct output_file file;
     if (output_file_open(&file, path, &error)) {
         fputs("iteration,residual\n", file.stream);
-        for (size_t i = 0; i < result->history_count; i++)
-            fprintf(file.stream, "%zu,%.9g\n", i, result->history[i]);
+        for (size_t i = 0; i < result->history.count; i++)
+            fprintf(file.stream, "%zu,%.9g\n", i, result->history.items[i]);
         if (output_file_commit(&file, &error))
             return STATUS_DONE;
     }
@@ -67,7 +67,7 @@ static json_t *number_or_null(double number)
 }
 
 static enum status print_summary(const struct solve_request *request, size_t n,
-                                 const struct result *result)
+                                 const struct solve_result *result)
 {
     const kiln_solution *solution = &result->solution;
     json_error_t error;
@@ -89,7 +89,7 @@ static enum status print_summary(const struct solve_request *request, size_t n,
     return print_json(summary, &error);
 }
 
-static void tell_outcome(const struct solve_request *request, const struct result *result)
+static void tell_outcome(const struct solve_request *request, const struct solve_result *result)
 {
     const kiln_solution *solution = &result->solution;
     if (*solution->method_reason && solution->outcome <= KILN_SOLVE_DIVERGED)
@@ -98,7 +98,7 @@ static void tell_outcome(const struct solve_request *request, const struct resul
            solution->outcome > KILN_SOLVE_SETTLED ? "did not converge: " : "", result->message);
 }
 
-/* A file that is also the guess is a solve in progress, which the last iterate carries on. */
+/* If the output is also the guess, the user is continuing a solve, so the last iterate is saved. */
 static bool holds_earlier_result(const struct solve_request *request)
 {
     struct stat facts;
@@ -108,7 +108,7 @@ static bool holds_earlier_result(const struct solve_request *request)
 
 /* Files come first, because a reader such as `head` may end the program while it prints. */
 enum status result_publish(const struct solve_request *request, size_t n,
-                           const struct result *result)
+                           const struct solve_result *result)
 {
     bool is_answer = result->solution.outcome <= KILN_SOLVE_SETTLED;
     enum status status = is_answer ? STATUS_DONE : STATUS_NOT_CONVERGED;
@@ -134,9 +134,9 @@ enum status result_publish(const struct solve_request *request, size_t n,
     return status;
 }
 
-void result_free(struct result *result)
+void result_free(struct solve_result *result)
 {
     free(result->message);
     free(result->x);
-    free(result->history);
+    ARRAY_FREE(&result->history);
 }

@@ -1,6 +1,6 @@
 /* The forms in which commands print results: JSON for programs, and units for people. */
-#ifndef CLI_OUTPUT_H
-#define CLI_OUTPUT_H
+#ifndef CLI_DISPLAY_H
+#define CLI_DISPLAY_H
 
 #include "cli/command.h"
 

@@ -1,5 +1,5 @@
-/* Prints JSON, and words sizes and times. */
-#include "cli/output.h"
+/* Prints JSON, and formats sizes and times for people. */
+#include "cli/display.h"
 
 #include "base/printable.h"
 #include "cli/memory.h"
