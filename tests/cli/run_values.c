@@ -10,6 +10,9 @@ static void integers_reach_their_limits_exactly(void **state)
     assert_string_equal(output_of(keeping("ul=18446744073709551615,010")),
                         "18446744073709551615\n10\n");
     assert_string_equal(output_of(keeping("c=-128,127")), "-128\n127\n");
+    assert_string_equal(
+        output_of(keeping("ul=9007199254740993.0,1.8446744073709551615e19,0xffffffffffffffff")),
+        "9007199254740993\n18446744073709551615\n18446744073709551615\n");
 }
 
 static void reals_print_in_their_shortest_form(void **state)
@@ -37,6 +40,7 @@ static void number_that_does_not_fit_names_its_argument(void **state)
         {"ul=-1", "argument 'ul': '-1' is out of range"},
         {"ul=18446744073709551616", "is out of range"},
         {"i=2.5", "argument 'i': '2.5' is not a whole number"},
+        {"ul=9007199254740992.5", "is not a whole number"},
         {"f=1e99", "argument 'f': '1e99' is out of range"},
         {"f=1e-99", "too close to zero"},
         {"h=70000", "argument 'h': '70000' is out of range"},
