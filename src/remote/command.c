@@ -8,7 +8,7 @@
 
 #define MOST_REDIRECTS 5
 
-/* A connection from the table may have died unnoticed, as in a restart, so another is tried. */
+/* A connection from the pool may have died unnoticed, as in a restart, so another is tried. */
 static redisReply *ask_peer(struct session *session, struct redis_words words, bool is_asking,
                             double *deadline, struct error *cause)
 {
@@ -27,8 +27,9 @@ static redisReply *ask_peer(struct session *session, struct redis_words words, b
     }
 }
 
-/* "MOVED SLOT HOST:PORT" or "ASK ...", where no HOST means the same one. */
-static bool follow(struct session *session, const redisReply *reply, bool *is_asking)
+/* If the reply is a redirect, points the session at the new node. A redirect is "MOVED SLOT
+ * HOST:PORT" or "ASK SLOT HOST:PORT", and an empty HOST means the same host. */
+static bool follow_redirect(struct session *session, const redisReply *reply, bool *is_asking)
 {
     struct bytes rest = {reply->str, (size_t)reply->len}, word, slot;
     struct peer peer = {0};
@@ -43,7 +44,7 @@ static bool follow(struct session *session, const redisReply *reply, bool *is_as
     return true;
 }
 
-/* Only the error's first word is told, since the rest may quote what was sent. */
+/* Only the error's first word is reported, since the rest may quote what was sent. */
 static void explain(const redisReply *reply, struct error *cause)
 {
     struct bytes word = {reply->str, strspn(reply->str, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")};
@@ -64,8 +65,8 @@ redisReply *command_send(struct session *session, enum access access, struct red
     double deadline = clock_now() + session->settings->timeout;
     bool is_asking = false;
     redisReply *reply = ask_peer(session, words, is_asking, &deadline, &cause);
-    for (int hops = 0; reply && hops < MOST_REDIRECTS && follow(session, reply, &is_asking);
-         hops++) {
+    for (int hops = 0;
+         reply && hops < MOST_REDIRECTS && follow_redirect(session, reply, &is_asking); hops++) {
         freeReplyObject(reply);
         reply = ask_peer(session, words, is_asking, &deadline, &cause);
     }

@@ -27,14 +27,14 @@
 #define LARGEST_VALUE (512L << 20) /* Redis's own limit */
 #define LONGEST_LINE 65536
 
-struct place {
+struct pool_key {
     struct peer peer;
     struct digest identity;
 };
 
 struct connection {
     struct connection *next; /* while idle */
-    struct place place;
+    struct pool_key key;
     redisContext *redis;
     redisReplyObjectFunctions functions;
     struct descriptor_mark mark; /* of its socket */
@@ -44,7 +44,7 @@ struct connection {
 
 struct pool {
     UT_hash_handle hh;
-    struct place place;
+    struct pool_key key;
     struct connection *idle;
     size_t count;
 };
@@ -52,12 +52,12 @@ struct pool {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct pool *pools;
 
-static void enter(void)
+static void lock_pools(void)
 {
     pthread_mutex_lock(&mutex);
 }
 
-static void leave(void)
+static void unlock_pools(void)
 {
     pthread_mutex_unlock(&mutex);
 }
@@ -78,13 +78,13 @@ static void *create_short_array(const redisReadTask *task, element_count count)
 
 static void prepare(void)
 {
-    pthread_atfork(enter, leave, leave);
+    pthread_atfork(lock_pools, unlock_pools, unlock_pools);
     redisReader *reader = redisReaderCreate();
     create_array = reader ? reader->fn->createArray : NULL;
     redisReaderFree(reader);
 }
 
-static int write_quietly(redisContext *redis, int *is_done)
+static int write_without_sigpipe(redisContext *redis, int *is_done)
 {
     struct sigpipe held;
     sigpipe_hold(&held);
@@ -103,8 +103,8 @@ static bool await(const redisContext *redis, short event, double deadline)
     return ready > 0;
 }
 
-/* hiredis's words for a protocol error quote what the server sent. */
-static void blame(const redisContext *redis, struct error *error)
+/* hiredis's message for a protocol error is not passed on, since it quotes what the server sent. */
+static void set_error(const redisContext *redis, struct error *error)
 {
     if (redis->err == REDIS_ERR_PROTOCOL || redis->err == REDIS_ERR_OOM)
         error_set(error, KILN_CACHE_ERROR, "does not answer as Redis does");
@@ -112,8 +112,8 @@ static void blame(const redisContext *redis, struct error *error)
         error_set(error, KILN_CACHE_ERROR, "cannot be reached: %s", redis->errstr);
 }
 
-/* Only a value may be long, and its size comes first. hiredis would take a line of any length, and
- * search all of it again after each read. */
+/* Whether the unread bytes could be a reply. Only a value may be long, and its size comes first.
+ * hiredis would take a line of any length, and search all of it again after each read. */
 static bool is_plausible(const redisReader *reader)
 {
     if (reader->len - reader->pos <= LONGEST_LINE)
@@ -141,7 +141,7 @@ static redisReply *receive(redisContext *redis, double *deadline, struct error *
         is_last = after - before < 1024 && clock_now() > *deadline;
     }
     if (!reply)
-        blame(redis, error);
+        set_error(redis, error);
     return reply;
 }
 
@@ -181,16 +181,17 @@ redisReply *connection_ask(struct connection *connection, struct redis_words wor
     int is_sent = 0, status = redisAppendCommandArgv(redis, (int)words.count, starts, sizes);
     while (status == REDIS_OK && !is_sent && clock_now() < *deadline &&
            await(redis, POLLOUT, *deadline))
-        status = write_quietly(redis, &is_sent);
+        status = write_without_sigpipe(redis, &is_sent);
     if (status != REDIS_OK)
-        blame(redis, error);
+        set_error(redis, error);
     redisReply *reply = is_sent ? receive(redis, deadline, error) : NULL;
     if (!reply)
         error_set(error, KILN_CACHE_ERROR, "does not answer in time");
     return reply;
 }
 
-/* The server's own words are left out, because they may quote the password. */
+/* Sends a command that must succeed. The server's error is not passed on, because it may quote the
+ * password. */
 static void require(struct connection *connection, struct redis_words words, const char *refusal,
                     double *deadline, struct error *error)
 {
@@ -216,12 +217,12 @@ static void log_in(struct connection *connection, const struct address *address,
                 "refuses the database's number", deadline, error);
 }
 
-static struct connection *open_new(const struct place *place,
+static struct connection *open_new(const struct pool_key *key,
                                    const struct remote_settings *settings, double *deadline,
                                    struct error *error)
 {
     struct connection *connection = calloc(1, sizeof *connection);
-    const struct peer *peer = &place->peer;
+    const struct peer *peer = &key->peer;
     redisContext *redis = NULL;
     if (connection && create_array)
         redis = peer->port ? redisConnectNonBlock(peer->host, peer->port)
@@ -232,11 +233,11 @@ static struct connection *open_new(const struct place *place,
         return NULL;
     }
     *connection = (struct connection){
-        .place = *place, .redis = redis, .functions = *redis->reader->fn, .process = getpid()};
+        .key = *key, .redis = redis, .functions = *redis->reader->fn, .process = getpid()};
     connection->functions.createArray = create_short_array;
     redis->reader->fn = &connection->functions;
     if (redis->err)
-        blame(redis, error);
+        set_error(redis, error);
     else if ((redis->fd = descriptor_lift(redis->fd)) < 0 || fcntl(redis->fd, F_SETFD, FD_CLOEXEC))
         error_set(error, KILN_CACHE_ERROR, "cannot be reached: %s", strerror(errno));
     connection->mark = descriptor_mark(redis->fd);
@@ -249,17 +250,17 @@ static struct connection *open_new(const struct place *place,
     return NULL;
 }
 
-static struct connection *take_idle(const struct place *place)
+static struct connection *take_idle(const struct pool_key *key)
 {
     struct pool *pool;
-    enter();
-    HASH_FIND(hh, pools, place, sizeof *place, pool);
+    lock_pools();
+    HASH_FIND(hh, pools, key, sizeof *key, pool);
     struct connection *connection = pool ? pool->idle : NULL;
     if (connection) {
         pool->idle = connection->next;
         pool->count--;
     }
-    leave();
+    unlock_pools();
     return connection;
 }
 
@@ -269,16 +270,16 @@ struct connection *connection_take(const struct peer *peer, const struct remote_
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare);
-    struct place place = {.peer.port = peer->port, .identity = *identity};
-    snprintf(place.peer.host, sizeof place.peer.host, "%s", peer->host);
+    struct pool_key key = {.peer.port = peer->port, .identity = *identity};
+    snprintf(key.peer.host, sizeof key.peer.host, "%s", peer->host);
     /* An idle connection has nothing to read, unless the server has closed it. */
-    for (struct connection *idle; (idle = take_idle(&place));) {
+    for (struct connection *idle; (idle = take_idle(&key));) {
         idle->is_reused = true;
         if (is_usable(idle) && !await(idle->redis, POLLIN, 0))
             return idle;
         connection_close(idle);
     }
-    return open_new(&place, settings, deadline, error);
+    return open_new(&key, settings, deadline, error);
 }
 
 bool connection_is_reused(const struct connection *connection)
@@ -291,11 +292,11 @@ void connection_give_back(struct connection *connection)
     if (!connection)
         return;
     struct pool *pool;
-    enter();
-    HASH_FIND(hh, pools, &connection->place, sizeof connection->place, pool);
+    lock_pools();
+    HASH_FIND(hh, pools, &connection->key, sizeof connection->key, pool);
     if (!pool && (pool = calloc(1, sizeof *pool))) {
-        pool->place = connection->place;
-        HASH_ADD(hh, pools, place, sizeof pool->place, pool);
+        pool->key = connection->key;
+        HASH_ADD(hh, pools, key, sizeof pool->key, pool);
         if (!TABLE_ADDED(pool)) {
             free(pool);
             pool = NULL;
@@ -306,7 +307,7 @@ void connection_give_back(struct connection *connection)
         LL_PREPEND(pool->idle, connection);
         pool->count++;
     }
-    leave();
+    unlock_pools();
     if (!is_kept)
         connection_close(connection);
 }

@@ -1,12 +1,12 @@
-/* Connections to Redis, through hiredis, on which nothing takes longer than it is allowed to. Idle
- * ones wait in a table by peer, for any thread; a forked child makes its own. */
+/* Connections to Redis through hiredis, with a deadline on every call. Idle ones are pooled for all
+ * threads; a forked child makes its own. Other folders use remote.h and listener.h instead. */
 #ifndef REMOTE_CONNECTION_H
 #define REMOTE_CONNECTION_H
 
 #include "base/settings.h"
 #include "cache/format/digest.h"
 
-typedef struct redisReply redisReply; /* as hiredis has it, which a build may lack */
+typedef struct redisReply redisReply; /* hiredis's */
 struct connection;
 
 /* A command's words. */
@@ -18,8 +18,9 @@ struct redis_words {
     ((struct redis_words){(const struct bytes[]){__VA_ARGS__},                                     \
                           sizeof((const struct bytes[]){__VA_ARGS__}) / sizeof(struct bytes)})
 
-/* Deadlines are times of clock_now(). Bytes that flow put one off, so that a large entry has time
- * and a trickle has not. Errors are worded to follow the peer's name. */
+/* Deadlines are times of clock_now(). Each byte that is transferred extends the deadline a little,
+ * so a large entry has time and a stalled server does not. Errors are worded to follow the server's
+ * name. */
 
 /* A connection for this thread alone, logged in and on its database; NULL on failure. `identity`
  * tells apart the logins to one peer. */
@@ -27,7 +28,7 @@ struct connection *connection_take(const struct peer *peer, const struct remote_
                                    const struct digest *identity, double *deadline,
                                    struct error *error);
 
-/* Whether it came from the table, and so may have been closed by the server meanwhile. */
+/* Whether it came from the pool, and so may have been closed by the server meanwhile. */
 bool connection_is_reused(const struct connection *connection);
 
 /* Both take NULL. Only a connection with no reply outstanding may be given back. */

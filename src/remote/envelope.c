@@ -1,4 +1,4 @@
-/* Authenticating entries with the team's secret. */
+/* Authenticating entries with the shared secret. */
 #include "remote/envelope.h"
 
 #include <endian.h>
@@ -9,7 +9,7 @@
 #define MAGIC_AND_VERSION MAGIC "\1\0\0\0"
 #define FINGERPRINT_SIZE 8
 
-struct head {
+struct envelope_header {
     char magic_and_version[sizeof MAGIC_AND_VERSION - 1];
     unsigned char fingerprint[FINGERPRINT_SIZE];
     struct digest code;
@@ -31,13 +31,14 @@ struct digest envelope_sign(const struct seal *seal, const struct bytes *parts, 
     return code;
 }
 
-static struct head head_for(const struct seal *seal, const struct digest *key, struct bytes entry)
+static struct envelope_header head_for(const struct seal *seal, const struct digest *key,
+                                       struct bytes entry)
 {
-    struct head head;
+    struct envelope_header head;
     struct digest fingerprint = envelope_sign(seal, (struct bytes[]){bytes_of("fingerprint")}, 1);
     memcpy(head.magic_and_version, MAGIC_AND_VERSION, sizeof head.magic_and_version);
     memcpy(head.fingerprint, fingerprint.bytes, FINGERPRINT_SIZE);
-    const struct bytes parts[] = {{(const char *)&head, offsetof(struct head, code)},
+    const struct bytes parts[] = {{(const char *)&head, offsetof(struct envelope_header, code)},
                                   bytes_of(seal->name_space),
                                   digest_bytes(key),
                                   entry};
@@ -48,7 +49,7 @@ static struct head head_for(const struct seal *seal, const struct digest *key, s
 void envelope_wrap(const struct seal *seal, const struct digest *key, struct bytes entry,
                    struct buffer *envelope)
 {
-    struct head head = head_for(seal, key, entry);
+    struct envelope_header head = head_for(seal, key, entry);
     buffer_append(envelope, &head, sizeof head);
     buffer_add(envelope, entry);
 }
@@ -56,11 +57,11 @@ void envelope_wrap(const struct seal *seal, const struct digest *key, struct byt
 enum envelope_verdict envelope_open(const struct seal *seal, const struct digest *key,
                                     struct bytes envelope, struct bytes *entry)
 {
-    if (envelope.size < sizeof(struct head) || !bytes_start_with(envelope, MAGIC))
+    if (envelope.size < sizeof(struct envelope_header) || !bytes_start_with(envelope, MAGIC))
         return ENVELOPE_INVALID;
-    struct bytes rest = bytes_after(envelope, sizeof(struct head));
-    struct head head = head_for(seal, key, rest);
-    if (memcmp(envelope.data, &head, offsetof(struct head, code)) != 0)
+    struct bytes rest = bytes_after(envelope, sizeof(struct envelope_header));
+    struct envelope_header head = head_for(seal, key, rest);
+    if (memcmp(envelope.data, &head, offsetof(struct envelope_header, code)) != 0)
         return ENVELOPE_FOREIGN;
     if (sodium_memcmp(envelope.data, &head, sizeof head) != 0)
         return ENVELOPE_INVALID;

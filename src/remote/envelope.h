@@ -1,4 +1,5 @@
-/* An entry as the team's store holds it:
+/* An envelope is an entry as the remote store holds it. Entries are code, so each is authenticated
+ * with a secret that the store's users share:
  *
  *   magic         "KILNTEAM"
  *   version       4 bytes, little-endian
@@ -10,8 +11,9 @@
 
 #include "cache/format/digest.h"
 
+/* What envelopes are signed with. */
 struct seal {
-    struct digest secret; /* the digest of the team's */
+    struct digest secret; /* the digest of the shared secret */
     const char *name_space;
 };
 

@@ -1,4 +1,4 @@
-/* Hearing the announcements of a namespace. */
+/* Listening for the announcements of a namespace. */
 #include "remote/listener.h"
 
 #include "base/clock.h"
@@ -35,16 +35,16 @@ void listener_close(struct connection *listener)
     connection_close(listener);
 }
 
-static struct bytes element(const redisReply *reply, size_t place)
+static struct bytes element(const redisReply *reply, size_t index)
 {
-    bool is_text = reply->type == REDIS_REPLY_ARRAY && place < reply->elements &&
-                   reply->element[place]->type == REDIS_REPLY_STRING;
-    return is_text ? (struct bytes){reply->element[place]->str, (size_t)reply->element[place]->len}
+    bool is_text = reply->type == REDIS_REPLY_ARRAY && index < reply->elements &&
+                   reply->element[index]->type == REDIS_REPLY_STRING;
+    return is_text ? (struct bytes){reply->element[index]->str, (size_t)reply->element[index]->len}
                    : bytes_of("");
 }
 
-/* "pmessage", the pattern, the channel and the message. */
-static bool understand(const redisReply *reply, struct announcement *announcement)
+/* An announcement is an array of "pmessage", the pattern, the channel and the message. */
+static bool parse_announcement(const redisReply *reply, struct announcement *announcement)
 {
     struct bytes pattern = element(reply, 1), channel = element(reply, 2);
     if (!bytes_are(element(reply, 0), "pmessage") || !pattern.size ||
@@ -62,23 +62,23 @@ static bool understand(const redisReply *reply, struct announcement *announcemen
 bool listener_next(struct connection *listener, double deadline, struct announcement *announcement,
                    struct error *error)
 {
-    const int most_strays = 1000; /* once the deadline has passed */
-    for (int strays = 0; strays < most_strays; strays += deadline < clock_now()) {
+    const int most_skipped = 1000; /* other messages to skip after the deadline */
+    for (int skipped = 0; skipped < most_skipped; skipped += deadline < clock_now()) {
         redisReply *reply = connection_listen(listener, deadline, error);
-        bool is_understood = reply && understand(reply, announcement);
+        bool is_announcement = reply && parse_announcement(reply, announcement);
         freeReplyObject(reply);
-        if (!reply || is_understood)
-            return is_understood;
+        if (!reply || is_announcement)
+            return is_announcement;
     }
     return false;
 }
 
-/* An announcement may overtake the answer, which is then passed over as a stray. */
+/* An announcement may arrive before the PONG. listener_next() then skips the PONG. */
 bool listener_ping(struct connection *listener, double deadline, struct announcement *announcement,
                    struct error *error)
 {
     redisReply *reply = connection_ask(listener, WORDS(bytes_of("PING")), &deadline, error);
-    bool is_understood = reply && understand(reply, announcement);
+    bool is_announcement = reply && parse_announcement(reply, announcement);
     freeReplyObject(reply);
-    return is_understood;
+    return is_announcement;
 }

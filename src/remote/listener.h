@@ -1,5 +1,5 @@
-/* Hearing the announcements of a namespace. Anyone who may publish can make one, so they are hints
- * to fetch an entry, and no more. */
+/* Listening for announcements, which say that an entry has been uploaded to the remote store. They
+ * are not authenticated, so they are only hints to fetch an entry. */
 #ifndef REMOTE_LISTENER_H
 #define REMOTE_LISTENER_H
 
@@ -7,7 +7,7 @@
 
 struct announcement {
     char channel[200];
-    struct digest device; /* its identity */
+    struct digest device; /* the digest of the device's identity */
     struct digest key;
 };
 
@@ -22,7 +22,7 @@ void listener_close(struct connection *listener);
 bool listener_next(struct connection *listener, double deadline, struct announcement *announcement,
                    struct error *error);
 
-/* The same, but the server is asked for a sign of life, and silence is an error. */
+/* The same, but sends a PING first, so silence is an error. */
 bool listener_ping(struct connection *listener, double deadline, struct announcement *announcement,
                    struct error *error);
 

@@ -1,4 +1,4 @@
-/* A folder's uploads for a team's store, and its receipts. */
+/* A folder's uploads for the remote store, and its receipts. */
 #include "remote/outbox.h"
 
 #include "cache/store/lock.h"
@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Seconds. A server may also have evicted the entry, or been restarted empty. */
+/* Seconds. Receipts lapse even without an expiry, since a server may evict entries or restart
+ * empty. */
 #define LONGEST_RECEIPT (24 * 3600)
 
 static struct digest name_of(const struct session *session, const struct digest *key)
@@ -85,7 +86,7 @@ bool outbox_has_receipt(const struct session *session, const struct digest *key)
     return age >= 0 && age < fmin(LONGEST_RECEIPT, expiry > 0 ? expiry / 4 : INFINITY);
 }
 
-/* The note is the receipt for a key that no entry has. */
+/* A failure is recorded as a receipt under a key that is derived from the entry's. */
 static struct digest failure_key(const struct digest *key)
 {
     return digest_of(digest_bytes(key));

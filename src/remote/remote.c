@@ -1,4 +1,4 @@
-/* Entries, leases and announcements in the team's store. */
+/* Entries, leases and announcements in the remote store. */
 #include "remote/remote.h"
 
 #include "cache/format/manifest.h"
@@ -32,8 +32,8 @@ static struct word milliseconds(double seconds)
 
 #define TEXT(word) bytes_of((word).text)
 
-/* Returns whether the server did it. */
-static bool order(struct session *session, enum access access, struct redis_words words)
+/* For a command whose reply has no data. Returns whether the server carried it out. */
+static bool execute(struct session *session, enum access access, struct redis_words words)
 {
     redisReply *reply = command_send(session, access, words);
     bool is_done = reply && reply->type != REDIS_REPLY_NIL;
@@ -41,7 +41,7 @@ static bool order(struct session *session, enum access access, struct redis_word
     return is_done;
 }
 
-/* NULL if there is none. */
+/* Reads a value. NULL if there is none. */
 static redisReply *get(struct session *session, const struct word *name)
 {
     redisReply *reply = command_send(session, ACCESS_READ, WORDS(bytes_of("GET"), TEXT(*name)));
@@ -91,7 +91,7 @@ bool remote_upload(struct session *session, const struct digest *key, struct byt
     struct redis_words words =
         WORDS(bytes_of("SET"), TEXT(name), buffer_bytes(&envelope), bytes_of("PX"), TEXT(life));
     words.count -= session->settings->expiry > 0 ? 0 : 2;
-    bool is_stored = !envelope.failed && order(session, ACCESS_WRITE, words);
+    bool is_stored = !envelope.failed && execute(session, ACCESS_WRITE, words);
     buffer_free(&envelope);
 
     struct digest device = manifest_identity(entry->manifest);
@@ -99,25 +99,26 @@ bool remote_upload(struct session *session, const struct digest *key, struct byt
     snprintf(name.text, sizeof name.text, "%s:entries:%s", session->settings->name_space,
              digest_name(&device).text);
     if (is_stored)
-        order(session, ACCESS_OPTIONAL, WORDS(bytes_of("PUBLISH"), TEXT(name), TEXT(message)));
+        execute(session, ACCESS_OPTIONAL, WORDS(bytes_of("PUBLISH"), TEXT(name), TEXT(message)));
     return is_stored;
 }
 
-static void prolong(struct session *session, const char *kind, const struct digest *key,
-                    double seconds)
+static void set_expiry(struct session *session, const char *kind, const struct digest *key,
+                       double seconds)
 {
     struct word name = name_of(session, kind, key), life = milliseconds(seconds);
-    order(session, ACCESS_OPTIONAL, WORDS(bytes_of("PEXPIRE"), TEXT(name), TEXT(life)));
+    execute(session, ACCESS_OPTIONAL, WORDS(bytes_of("PEXPIRE"), TEXT(name), TEXT(life)));
 }
 
 void remote_renew(struct session *session, const struct digest *key)
 {
     if (!session->settings->is_readonly && session->settings->expiry > 0)
-        prolong(session, "entry", key, session->settings->expiry);
+        set_expiry(session, "entry", key, session->settings->expiry);
 }
 
-/* The program that takes a lease and the uploader that keeps it both arrive at this name.
- * Containers from one image differ at least in their host's name or their folder's file system. */
+/* The value of a lease, which identifies this machine and cache folder. The program that takes a
+ * lease and the uploader that renews it compute the same one. Containers from one image differ at
+ * least in their host's name or their folder's file system. */
 static struct digest_name holder_name(const struct session *session)
 {
     struct os_text boot = os_boot_id();
@@ -148,9 +149,9 @@ enum lease remote_lease_take(struct session *session, const struct digest *key)
 {
     struct word name = name_of(session, "lease", key), life = milliseconds(LEASE_SECONDS);
     struct digest_name holder = holder_name(session);
-    if (order(session, ACCESS_WRITE,
-              WORDS(bytes_of("SET"), TEXT(name), TEXT(holder), bytes_of("NX"), bytes_of("PX"),
-                    TEXT(life))))
+    if (execute(session, ACCESS_WRITE,
+                WORDS(bytes_of("SET"), TEXT(name), TEXT(holder), bytes_of("NX"), bytes_of("PX"),
+                      TEXT(life))))
         return LEASE_TAKEN;
     return remote_lease_find(session, key);
 }
@@ -158,12 +159,12 @@ enum lease remote_lease_take(struct session *session, const struct digest *key)
 void remote_lease_renew(struct session *session, const struct digest *key)
 {
     if (remote_lease_find(session, key) == LEASE_OURS)
-        prolong(session, "lease", key, LEASE_SECONDS);
+        set_expiry(session, "lease", key, LEASE_SECONDS);
 }
 
 void remote_lease_end(struct session *session, const struct digest *key)
 {
     struct word name = name_of(session, "lease", key);
     if (remote_lease_find(session, key) == LEASE_OURS)
-        order(session, ACCESS_OPTIONAL, WORDS(bytes_of("DEL"), TEXT(name)));
+        execute(session, ACCESS_OPTIONAL, WORDS(bytes_of("DEL"), TEXT(name)));
 }

@@ -1,4 +1,5 @@
-/* Entries, leases and announcements in the team's store. With NS for the namespace:
+/* The remote store: a Redis server through which machines share entries. With NS for the namespace,
+ * it holds entries, leases and announcements:
  *
  *   NS:entry:{KEY}      an envelope (envelope.h), which expires unless it is used
  *   NS:lease:{KEY}      names the machine that is making the entry, for as long as it renews that
@@ -13,9 +14,9 @@
 
 enum remote_find {
     REMOTE_FOUND,
-    REMOTE_ABSENT, /* or the session has failed */
-    REMOTE_FOREIGN,
-    REMOTE_INVALID
+    REMOTE_ABSENT,  /* or the session has failed */
+    REMOTE_FOREIGN, /* made with another secret, or by a later release */
+    REMOTE_INVALID  /* damaged, forged, or made for another key */
 };
 
 /* Fills an empty `file` with an authentic, sound entry for `key`, which `entry` then points into.
@@ -23,17 +24,18 @@ enum remote_find {
 enum remote_find remote_fetch(struct session *session, const struct digest *key,
                               struct buffer *file, struct entry *entry);
 
-/* For the last two finds. */
+/* The message for REMOTE_FOREIGN or REMOTE_INVALID. */
 const char *remote_fault(enum remote_find find);
 
 /* Stores an entry and announces it. Returns whether it was stored. */
 bool remote_upload(struct session *session, const struct digest *key, struct bytes file,
                    const struct entry *entry);
 
-/* Puts an entry's expiry off. */
+/* Restarts the time until an entry expires. */
 void remote_renew(struct session *session, const struct digest *key);
 
-/* A lease only saves work, so its steps need not be atomic. */
+/* A lease tells other machines that this one is compiling an entry, so that they can wait for it.
+ * It only saves work, so its steps need not be atomic. */
 #define LEASE_SECONDS 5
 
 enum lease {

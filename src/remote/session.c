@@ -1,4 +1,4 @@
-/* Commands to the team's store, and leaving it alone after a failure. */
+/* Opening a session with the remote store, and pausing after a failure. */
 #include "remote/session.h"
 
 #include "base/clock.h"
@@ -12,7 +12,8 @@
 
 #define LONGEST_SECRET_FILE 65536
 
-/* For a process that cannot write its folder. One is enough: nearly all have one team. */
+/* The latest pause, for a process that cannot record it in its cache folder. One is enough, since
+ * nearly all processes use one remote store. */
 static struct {
     pthread_mutex_t mutex;
     struct digest name;
@@ -20,19 +21,19 @@ static struct {
     char reason[400];
 } last_pause = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
-static void enter(void)
+static void lock_pause(void)
 {
     pthread_mutex_lock(&last_pause.mutex);
 }
 
-static void leave(void)
+static void unlock_pause(void)
 {
     pthread_mutex_unlock(&last_pause.mutex);
 }
 
 static void watch_forks(void)
 {
-    pthread_atfork(enter, leave, leave);
+    pthread_atfork(lock_pause, unlock_pause, unlock_pause);
 }
 
 /* Editors add line ends and byte order marks, so the same secret may come with or without them. */
@@ -103,7 +104,8 @@ cl_int session_open(struct session *session, const struct settings *settings,
     return session->error.code;
 }
 
-/* A pause is a file among the receipts, which holds the reason. */
+/* A pause is recorded as a file among the receipts. The file holds the reason, and its age tells
+ * when the pause began. */
 static struct digest pause_name(const struct session *session, const struct error *which)
 {
     const struct bytes parts[] = {digest_bytes(&session->login),
@@ -111,18 +113,18 @@ static struct digest pause_name(const struct session *session, const struct erro
     return envelope_sign(&session->seal, parts, COUNT_OF(parts));
 }
 
-static void heed(const struct session *session, struct error *which)
+static void load_pause(const struct session *session, struct error *which)
 {
     struct digest name = pause_name(session, which);
     struct buffer reason = {0};
     double age = session->store ? store_age(session->store, AREA_RECEIPTS, &name) : -1;
     if (age >= 0 && age < session->settings->pause)
         store_read(session->store, AREA_RECEIPTS, &name, &reason);
-    enter();
+    lock_pause();
     if (!reason.size && digest_equal(&last_pause.name, &name) &&
         clock_now() - last_pause.since < session->settings->pause)
         buffer_add_text(&reason, last_pause.reason);
-    leave();
+    unlock_pause();
     if (reason.size)
         error_set(which, KILN_CACHE_ERROR, "%.400s", reason.data);
     buffer_free(&reason);
@@ -131,9 +133,9 @@ static void heed(const struct session *session, struct error *which)
 cl_int session_check_pause(struct session *session)
 {
     if (!session->error.code)
-        heed(session, &session->error);
+        load_pause(session, &session->error);
     if (!session->error.code)
-        heed(session, &session->refusal);
+        load_pause(session, &session->refusal);
     return session->error.code;
 }
 
@@ -147,11 +149,11 @@ static void begin_pause(struct session *session, struct error *which, struct err
     struct digest name = pause_name(session, which);
     if (!session->store || !session->may_record ||
         space_put(session->store, AREA_RECEIPTS, &name, bytes_of(error_text(which)), cause)) {
-        enter();
+        lock_pause();
         last_pause.name = name;
         last_pause.since = clock_now();
         snprintf(last_pause.reason, sizeof last_pause.reason, "%s", error_text(which));
-        leave();
+        unlock_pause();
     }
     error_clear(cause);
 }

@@ -1,5 +1,6 @@
-/* hiredis and OpenSSL write with write(), and the application's handling of SIGPIPE is not ours to
- * change. So the thread holds the signal back around them, and discards one that they raised. */
+/* Keeping a closed socket from killing the application. hiredis and OpenSSL use write(), which
+ * raises SIGPIPE, and a library may not change how that is handled. So the thread blocks the signal
+ * around their calls, and discards one that they raised. */
 #ifndef REMOTE_SIGPIPE_H
 #define REMOTE_SIGPIPE_H
 

@@ -9,7 +9,7 @@
 extern const bool tls_is_available;
 
 /* On a socket that is connecting and does not block. The certificate must be for the peer's host.
- * The time that it takes to read the trusted ones puts the deadline off. */
+ * The deadline is extended by the time that it takes to read the trusted certificates. */
 cl_int tls_start(redisContext *redis, const struct peer *peer,
                  const struct remote_settings *settings, double *deadline, struct error *error);
 

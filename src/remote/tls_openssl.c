@@ -45,7 +45,7 @@ static SSL *prepare(const struct peer *peer, const char *authority_file, struct 
     return ssl;
 }
 
-static void blame(const SSL *ssl, int failure, struct error *error)
+static void set_error(const SSL *ssl, int failure, struct error *error)
 {
     long verdict = SSL_get_verify_result(ssl);
     const char *reason = ERR_reason_error_string(ERR_peek_last_error());
@@ -69,7 +69,7 @@ static void shake_hands(SSL *ssl, double deadline, struct error *error)
         if (result == 1)
             return;
         if (need != SSL_ERROR_WANT_READ && need != SSL_ERROR_WANT_WRITE)
-            blame(ssl, failure, error);
+            set_error(ssl, failure, error);
         else if (left <= 0)
             error_set(error, KILN_CACHE_ERROR, "does not answer the TLS handshake in time");
         else
@@ -89,7 +89,7 @@ cl_int tls_start(redisContext *redis, const struct peer *peer,
         redis->privdata = ssl; /* which hiredis owns now */
         shake_hands(ssl, *deadline, error);
     } else if (ssl) {
-        blame(ssl, errno, error);
+        set_error(ssl, errno, error);
         SSL_free(ssl);
     }
     sigpipe_release(&held, error->code != CL_SUCCESS);

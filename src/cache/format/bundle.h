@@ -25,7 +25,7 @@ const char *bundle_check_rest(struct bytes file, size_t checked, struct bytes *e
 /* Takes the first entry's file off what bundle_open() gave. */
 bool bundle_next(struct bytes *entries, struct bytes *entry_file);
 
-/* The same two for tunings (tuning.h), whose fields have tag 2. */
+/* As bundle_add() and bundle_next(), for tuning results (tuning.h), whose fields have tag 2. */
 void bundle_add_tuning(struct buffer *bundle, struct bytes tuning_file);
 bool bundle_next_tuning(struct bytes *entries, struct bytes *tuning_file);
 

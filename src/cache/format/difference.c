@@ -1,4 +1,4 @@
-/* Telling two manifests apart, in words. */
+/* Describing how two manifests differ. */
 #include "cache/format/difference.h"
 
 #include "cache/format/digest.h"
@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* More are counted, but not told. */
-#define MOST_TOLD 8
+/* Further differences are counted, but not described. */
+#define MOST_LISTED 8
 
 struct comparison {
     struct bytes before, now;
@@ -16,7 +16,7 @@ struct comparison {
     size_t count;
 };
 
-PRINTF_LIKE(2, 3) static void tell(struct comparison *comparison, const char *format, ...)
+PRINTF_LIKE(2, 3) static void add_difference(struct comparison *comparison, const char *format, ...)
 {
     struct buffer one = {0};
     va_list values;
@@ -24,11 +24,13 @@ PRINTF_LIKE(2, 3) static void tell(struct comparison *comparison, const char *fo
     buffer_vformat(&one, format, values);
     va_end(values);
     bool is_new = true;
-    for (struct bytes rest = buffer_bytes(comparison->text), told; bytes_split(&rest, ';', &told);)
-        is_new &= !bytes_equal(bytes_after(told, bytes_start_with(told, " ")), buffer_bytes(&one));
-    if (is_new && ++comparison->count <= MOST_TOLD + 1)
+    for (struct bytes rest = buffer_bytes(comparison->text), listed;
+         bytes_split(&rest, ';', &listed);)
+        is_new &=
+            !bytes_equal(bytes_after(listed, bytes_start_with(listed, " ")), buffer_bytes(&one));
+    if (is_new && ++comparison->count <= MOST_LISTED + 1)
         buffer_format(comparison->text, "%s%s", comparison->count > 1 ? "; " : "",
-                      comparison->count > MOST_TOLD ? "and more" : buffer_text(&one));
+                      comparison->count > MOST_LISTED ? "and more" : buffer_text(&one));
     buffer_free(&one);
 }
 
@@ -50,7 +52,7 @@ static struct bytes name_of_setting(struct bytes setting)
     return name;
 }
 
-/* The one with the same name; better, the very same. */
+/* Finds a NAME=VALUE field equal to `wanted`, or failing that, one with the same name. */
 static bool find_setting(struct bytes manifest, uint32_t tag, struct bytes wanted,
                          struct bytes *found)
 {
@@ -71,16 +73,17 @@ static void compare_settings(struct comparison *comparison, uint32_t tag, const 
     struct bytes rest = comparison->now, one, other = {0};
     while (fields_next_tagged(&rest, tag, &one)) {
         if (!find_setting(comparison->before, tag, one, &other))
-            tell(comparison, "%s %.*s is new", noun, BYTES_FORMAT(one));
+            add_difference(comparison, "%s %.*s is new", noun, BYTES_FORMAT(one));
         else if (!bytes_equal(one, other))
-            tell(comparison, "%s %.*s differs (%.*s → %.*s)", noun,
-                 BYTES_FORMAT(name_of_setting(one)), BYTES_FORMAT(other), BYTES_FORMAT(one));
+            add_difference(comparison, "%s %.*s differs (%.*s → %.*s)", noun,
+                           BYTES_FORMAT(name_of_setting(one)), BYTES_FORMAT(other),
+                           BYTES_FORMAT(one));
     }
     for (rest = comparison->before; fields_next_tagged(&rest, tag, &one);)
         if (!find_setting(comparison->now, tag, one, &other))
-            tell(comparison, "%s %.*s is gone", noun, BYTES_FORMAT(one));
+            add_difference(comparison, "%s %.*s is gone", noun, BYTES_FORMAT(one));
     if (comparison->count == count && !all_equal(comparison, tag))
-        tell(comparison, "the %ss differ in order or number", noun);
+        add_difference(comparison, "the %ss differ in order or number", noun);
 }
 
 static struct bytes contents_of(struct bytes place)
@@ -99,13 +102,14 @@ static void compare_places(struct comparison *comparison, struct bytes before, s
         went |= a.size && !b.size;
     }
     if (changed)
-        tell(comparison, "%.*s changed", BYTES_FORMAT(name));
+        add_difference(comparison, "%.*s changed", BYTES_FORMAT(name));
     else if (appeared && went)
-        tell(comparison, "%.*s is found in another place", BYTES_FORMAT(name));
+        add_difference(comparison, "%.*s is found in another place", BYTES_FORMAT(name));
     else if (appeared)
-        tell(comparison, "another %.*s appeared, which may shadow the old one", BYTES_FORMAT(name));
+        add_difference(comparison, "another %.*s appeared, which may shadow the old one",
+                       BYTES_FORMAT(name));
     else if (went)
-        tell(comparison, "a %.*s is gone", BYTES_FORMAT(name));
+        add_difference(comparison, "a %.*s is gone", BYTES_FORMAT(name));
 }
 
 /* Both lists are in the order of the scan, so each search goes on from the last match. An include
@@ -129,12 +133,13 @@ static bool compare_text(struct comparison *comparison, uint32_t tag, const char
 {
     bool differs = !all_equal(comparison, tag);
     if (differs)
-        tell(comparison, "%s %.*s → %.*s", noun, BYTES_FORMAT(fields_find(comparison->before, tag)),
-             BYTES_FORMAT(fields_find(comparison->now, tag)));
+        add_difference(comparison, "%s %.*s → %.*s", noun,
+                       BYTES_FORMAT(fields_find(comparison->before, tag)),
+                       BYTES_FORMAT(fields_find(comparison->now, tag)));
     return differs;
 }
 
-/* The other fields usually change with the first two, and then add nothing. */
+/* If the device or the driver differs, the other fields usually do too, and are not listed. */
 static void compare_identity(struct comparison *comparison)
 {
     bool other_device = compare_text(comparison, MANIFEST_DEVICE, "device");
@@ -143,10 +148,11 @@ static void compare_identity(struct comparison *comparison)
         compare_text(comparison, MANIFEST_PLATFORM_VERSION, "platform"))
         return;
     if (!all_equal(comparison, MANIFEST_ABILITIES))
-        tell(comparison, "the device's extensions or limits changed");
+        add_difference(comparison, "the device's extensions or limits changed");
     if (!fields_find(comparison->before, MANIFEST_COMPILER).size &&
         fields_find(comparison->now, MANIFEST_COMPILER).size) {
-        tell(comparison, "it was last built by a release of Kiln whose key lacked the compiler");
+        add_difference(comparison,
+                       "it was last built by a release of Kiln whose key lacked the compiler");
     } else {
         compare_settings(comparison, MANIFEST_COMPILER, "compiler file");
         compare_text(comparison, MANIFEST_CHIP, "chip");
@@ -171,17 +177,18 @@ size_t difference_describe(struct bytes before, struct bytes now, struct buffer 
     compare_text(&comparison, MANIFEST_KIND, "kind");
     for (size_t i = 0; i < COUNT_OF(opaque); i++)
         if (!all_equal(&comparison, opaque[i].tag))
-            tell(&comparison, "%s", opaque[i].words);
+            add_difference(&comparison, "%s", opaque[i].words);
     compare_includes(&comparison);
     compare_settings(&comparison, MANIFEST_OPTION, "option");
     compare_settings(&comparison, MANIFEST_VARIABLE, "variable");
     compare_settings(&comparison, MANIFEST_DEBUG_KEY, "variable");
     compare_identity(&comparison);
     if (comparison.count == 0 && !all_equal(&comparison, MANIFEST_DEFINITIONS))
-        tell(&comparison, "the definitions are given differently");
+        add_difference(&comparison, "the definitions are given differently");
     if (comparison.count == 0 && !bytes_equal(before, now))
-        tell(&comparison, "%s",
-             all_equal(&comparison, MANIFEST_INCLUDE) ? "the device's identity differs"
-                                                      : "the headers are arranged differently");
+        add_difference(&comparison, "%s",
+                       all_equal(&comparison, MANIFEST_INCLUDE)
+                           ? "the device's identity differs"
+                           : "the headers are arranged differently");
     return comparison.count;
 }

@@ -1,4 +1,4 @@
-/* Telling two manifests apart, in words. */
+/* Describing how two manifests differ, to explain to the user why a build missed the cache. */
 #ifndef CACHE_FORMAT_DIFFERENCE_H
 #define CACHE_FORMAT_DIFFERENCE_H
 

@@ -9,7 +9,7 @@
 
 enum entry_flag {
     ENTRY_PROVEN = 1,            /* the finisher has loaded it on an empty driver cache */
-    ENTRY_MACHINE_CODE_TRIED = 2 /* it has machine code, or none is to be had */
+    ENTRY_MACHINE_CODE_TRIED = 2 /* it has machine code, or the driver gives none */
 };
 #define ENTRY_KNOWN_FLAGS (ENTRY_PROVEN | ENTRY_MACHINE_CODE_TRIED)
 
@@ -18,14 +18,14 @@ struct entry {
     struct bytes manifest; /* whose digest is the key */
     struct bytes name;     /* of the program, for people */
     struct bytes log;
-    struct bytes signatures;   /* compile/signature.h */
+    struct bytes signatures;   /* compile/native/signature.h */
     struct bytes binary;       /* CL_PROGRAM_BINARIES as a zstd frame; empty in a recipe's draft */
     struct bytes machine_code; /* a zstd frame that loads faster than the binary, or empty */
     struct bytes spelling;     /* digest of the options, with the paths, that made the binary */
     uint64_t flags;
     uint64_t compile_microseconds;
     uint64_t created;    /* seconds since 1970 */
-    struct bytes fields; /* all that were read, so that a later release's are written again */
+    struct bytes fields; /* as decoded; encoding keeps those that this release does not know */
 };
 
 /* Writes into an empty buffer. Returns false if memory ran out. */

@@ -4,14 +4,14 @@
 #include <endian.h>
 #include <string.h>
 
-struct head {
+struct field_header {
     uint32_t tag;
     uint32_t length;
 };
 
 size_t fields_begin(struct buffer *fields, uint32_t tag)
 {
-    struct head head = {htole32(tag), 0};
+    struct field_header head = {htole32(tag), 0};
     buffer_append(fields, &head, sizeof head);
     return fields->size;
 }
@@ -41,7 +41,7 @@ void fields_add_number(struct buffer *fields, uint32_t tag, uint64_t number)
 
 bool fields_next(struct bytes *rest, struct field *field)
 {
-    struct head head;
+    struct field_header head;
     if (rest->size < sizeof head)
         return false;
     memcpy(&head, rest->data, sizeof head);

@@ -1,11 +1,11 @@
 /* A manifest lists, as fields (fields.h), everything that decides a build's code for one device.
- * The cache key is its digest. Entries keep it, so that two builds can be told apart in words. */
+ * The cache key is its digest. Entries keep it, so that a miss can be explained. */
 #ifndef CACHE_FORMAT_MANIFEST_H
 #define CACHE_FORMAT_MANIFEST_H
 
 #include "cache/format/digest.h"
 
-/* Raised when equal manifests could come to mean different code. */
+/* Raise this if a change in Kiln makes the same manifest mean different code. */
 #define MANIFEST_VERSION 1
 
 /* These numbers are stored: never change or reuse one. */

@@ -46,7 +46,7 @@ const char *recipe_decode(struct bytes file, struct recipe *recipe)
             .working_folder = fields_find(fields, TAG_WORKING_FOLDER),
             .environment = fields_find(fields, TAG_ENVIRONMENT),
             .cache_size = fields_find_number(fields, TAG_CACHE_SIZE),
-            /* A finisher must not vouch for work that only a later release can do. */
+            /* Unknown flags are dropped, or the finisher would set them without the work. */
             .wanted = fields_find_number(fields, TAG_WANTED) & ENTRY_KNOWN_FLAGS,
             .reason = fields_find(fields, TAG_REASON),
             .outcome = fields_find_number(fields, TAG_OUTCOME),

@@ -11,14 +11,14 @@
 /* Borrows all its bytes. */
 struct recipe {
     struct bytes draft;   /* an encoded entry, complete but for its binary */
-    struct bytes request; /* compile/request.h */
+    struct bytes request; /* compile/key/request.h */
     struct bytes working_folder;
     struct bytes environment; /* the drivers' variables, each NAME=VALUE followed by a NUL */
     uint64_t cache_size;
     uint64_t wanted; /* the flags that the finished entry must have */
 
-    /* Only in the history. */
-    struct bytes reason; /* that the build gave for being no hit */
+    /* Set only in the copies that are kept as the history of builds. */
+    struct bytes reason; /* why the build was not a hit */
     uint64_t outcome;    /* a kiln_outcome */
     uint64_t time;       /* microseconds since 1970 */
 };

@@ -62,12 +62,12 @@ bool record_compress(struct buffer *frame, struct bytes plain, enum compression 
         return false;
     size_t start = frame->size;
     size_t bound = ZSTD_compressBound(plain.size);
-    void *room = buffer_extend(frame, bound);
-    if (!room)
+    void *output = buffer_extend(frame, bound);
+    if (!output)
         return false;
     /* A better level also makes hits faster: there is less to checksum, in longer matches. */
     int level = compression == COMPRESS_WELL ? 12 : 1;
-    size_t size = ZSTD_compress(room, bound, plain.data, plain.size, level);
+    size_t size = ZSTD_compress(output, bound, plain.data, plain.size, level);
     buffer_truncate(frame, start + (ZSTD_isError(size) ? 0 : size));
     return !ZSTD_isError(size);
 }
@@ -79,6 +79,6 @@ bool record_expand(struct buffer *plain, struct bytes frame)
     unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.size);
     if (size > RECORD_SIZE_LIMIT || size / 32768 > frame.size)
         return false;
-    void *room = buffer_extend(plain, (size_t)size);
-    return room && ZSTD_decompress(room, (size_t)size, frame.data, frame.size) == size;
+    void *output = buffer_extend(plain, (size_t)size);
+    return output && ZSTD_decompress(output, (size_t)size, frame.data, frame.size) == size;
 }

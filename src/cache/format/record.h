@@ -13,7 +13,7 @@
  * version as faulty, so it needs a new file ending too (docs/compatibility.md). */
 #define RECORD_VERSION 1
 
-/* Of a file, and of a binary before compression. */
+/* The largest file, and the largest binary before compression. */
 #define RECORD_SIZE_LIMIT ((size_t)1 << 30)
 
 /* Start an empty buffer, add fields, and seal it. Sealing returns false if memory ran out. */
@@ -24,15 +24,17 @@ bool record_seal(struct buffer *record);
  * "it is". */
 const char *record_open(struct bytes file, const char magic[8], struct bytes *fields);
 
-/* The part of that which needs only the file's start. The last of the fields may be incomplete. */
+/* Checks only the magic and the version, for a file that is still being read. The last of the
+ * fields may be incomplete. */
 const char *record_check_start(struct bytes file, const char magic[8], struct bytes *fields);
 
 enum compression {
-    COMPRESS_QUICKLY, /* on the user's path */
+    COMPRESS_QUICKLY, /* while a program waits */
     COMPRESS_WELL     /* in the finisher */
 };
 
-/* Append one zstd frame, or what is in one. They return false on failure. */
+/* The first appends a zstd frame, and the second appends the contents of one. They return false on
+ * failure. */
 bool record_compress(struct buffer *frame, struct bytes plain, enum compression compression);
 bool record_expand(struct buffer *plain, struct bytes frame);
 

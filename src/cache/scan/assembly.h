@@ -6,11 +6,12 @@
 
 enum assembly_verdict {
     ASSEMBLY_READS_NO_FILE,
-    ASSEMBLY_HAS_MACROS, /* but only among operands, so it depends on assembly_is_mentioned() */
+    ASSEMBLY_HAS_MACROS, /* in its operands: harmless unless assembly_is_mentioned() in some text */
     ASSEMBLY_MAY_READ_FILES
 };
 
-/* `text` follows the keyword asm, has no splices, and may go on past the statement. */
+/* `text` follows the keyword asm, has its continued lines joined, and may go on past the statement.
+ */
 enum assembly_verdict assembly_examine(struct bytes text);
 
 /* Whether a text has the name of such a directive anywhere. */

@@ -162,7 +162,7 @@ static const char *read_directive(struct lexer *lexer, const char *at)
         return after;
     }
     if (bytes_are(name, "include_next"))
-        report(lexer, FOUND_SEARCH_ON, name);
+        report(lexer, FOUND_INCLUDE_NEXT, name);
     if (bytes_are(name, "include") || bytes_are(name, "include_next") ||
         bytes_are(name, "import") || bytes_are(name, "embed"))
         return read_header_name(lexer, after);
@@ -193,7 +193,7 @@ static const char *read_existence_test(struct lexer *lexer, const char *at, cons
     if (follows_a_test_for_definition(lexer, at))
         return after;
     if (bytes_are(bytes_between(at, after), "__has_include_next"))
-        report(lexer, FOUND_SEARCH_ON, bytes_between(at, after));
+        report(lexer, FOUND_INCLUDE_NEXT, bytes_between(at, after));
     const char *bracket = lexer_skip_blanks(after, lexer->end);
     bool has_bracket = bracket < lexer->end && *bracket == '(';
     const char *name = has_bracket ? lexer_skip_blanks(bracket + 1, lexer->end) : lexer->end;

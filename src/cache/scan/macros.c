@@ -18,7 +18,7 @@ enum {
 };
 
 /* Stands between pieces of an expansion, so that two tokens are never read as one. */
-#define SEAM "\1"
+#define SEPARATOR "\1"
 
 struct macro {
     UT_hash_handle hh;
@@ -32,21 +32,20 @@ struct expansion {
     struct macros *macros;
     struct {
         struct macro *macro;
-        size_t pick; /* a definition's place, or their count for none */
+        size_t pick; /* a definition's index; their count means undefined */
     } choices[MOST_CHOICES];
     size_t choice_count;
     size_t depth;
     bool unsure;
 };
 
-struct list {
+struct macro_arguments {
     struct bytes items[MOST_PARAMETERS];
     size_t count;
 };
 
-/* One allowance serves all lines, because a few macros can make each line as costly as they like.
- */
-static void charge(struct expansion *expansion, size_t bytes)
+/* The limit on work is for all lines together, since a few macros can make every line costly. */
+static void count_work(struct expansion *expansion, size_t bytes)
 {
     expansion->macros->work += bytes + 1;
     expansion->unsure |= expansion->macros->work > MOST_WORK;
@@ -125,7 +124,7 @@ static struct bytes next_token(struct bytes *rest)
 
 static bool is_space(struct bytes token)
 {
-    return token.data[0] == SEAM[0] ||
+    return token.data[0] == SEPARATOR[0] ||
            lexer_skip_blanks(token.data, token.data + token.size) != token.data;
 }
 
@@ -143,7 +142,7 @@ static struct bytes trim(struct bytes text)
 }
 
 /* Takes "(a, b)" off the start of `rest`. */
-static bool read_list(struct bytes *rest, struct list *list)
+static bool read_list(struct bytes *rest, struct macro_arguments *list)
 {
     const char *start = rest->data + 1;
     list->count = 0;
@@ -175,10 +174,10 @@ static bool pick_definition(struct expansion *expansion, struct macro *macro, st
         expansion->choices[expansion->choice_count++].macro = macro;
         expansion->choices[i].pick = 0;
     }
-    charge(expansion, expansion->choices[i].pick);
+    count_work(expansion, expansion->choices[i].pick);
     struct bytes rest = buffer_bytes(&macro->definitions);
-    for (size_t place = 0; fields_next_tagged(&rest, 0, text); place++)
-        if (place == expansion->choices[i].pick)
+    for (size_t index = 0; fields_next_tagged(&rest, 0, text); index++)
+        if (index == expansion->choices[i].pick)
             return true;
     return false;
 }
@@ -193,46 +192,47 @@ static bool next_combination(struct expansion *expansion)
     return false;
 }
 
-static void add_without_seams(struct buffer *out, struct bytes text)
+static void add_without_separators(struct buffer *out, struct bytes text)
 {
-    for (struct bytes piece; bytes_split(&text, SEAM[0], &piece);)
+    for (struct bytes piece; bytes_split(&text, SEPARATOR[0], &piece);)
         buffer_add(out, piece);
 }
 
 static void add_quoted(struct expansion *expansion, struct bytes argument, struct buffer *out)
 {
-    charge(expansion, argument.size);
+    count_work(expansion, argument.size);
     for (struct bytes rest = argument; rest.size;) {
         struct bytes token = next_token(&rest);
-        if (token.data[0] != SEAM[0] && (is_space(token) || strchr("\"'\\", token.data[0])))
+        if (token.data[0] != SEPARATOR[0] && (is_space(token) || strchr("\"'\\", token.data[0])))
             expansion->unsure = true;
     }
     buffer_add_text(out, "\"");
-    add_without_seams(out, argument);
+    add_without_separators(out, argument);
     buffer_add_text(out, "\"");
 }
 
 static void expand(struct expansion *expansion, struct bytes text, struct buffer *out);
 
-static void substitute(struct expansion *expansion, struct bytes body, const struct list *names,
-                       const struct list *arguments, struct buffer *out)
+static void substitute(struct expansion *expansion, struct bytes body,
+                       const struct macro_arguments *names, const struct macro_arguments *arguments,
+                       struct buffer *out)
 {
     for (bool quoting = false; body.size && !expansion->unsure;) {
         struct bytes token = next_token(&body);
-        size_t place = 0;
-        while (place < names->count && !bytes_equal(names->items[place], token))
-            place++;
+        size_t index = 0;
+        while (index < names->count && !bytes_equal(names->items[index], token))
+            index++;
         if (bytes_are(token, "#") || (quoting && is_space(token))) {
             quoting = true;
             continue;
         }
-        if (place == names->count)
+        if (index == names->count)
             buffer_add(out, token);
         else if (quoting)
-            add_quoted(expansion, arguments->items[place], out);
+            add_quoted(expansion, arguments->items[index], out);
         else
-            expand(expansion, arguments->items[place], out);
-        expansion->unsure |= (quoting && place == names->count) || out->size > LONGEST_TEXT;
+            expand(expansion, arguments->items[index], out);
+        expansion->unsure |= (quoting && index == names->count) || out->size > LONGEST_TEXT;
         quoting = false;
     }
 }
@@ -241,8 +241,8 @@ static void substitute(struct expansion *expansion, struct bytes body, const str
 static void replace(struct expansion *expansion, struct macro *macro, struct bytes definition,
                     struct bytes *rest, struct buffer *out)
 {
-    struct list names = {0}, arguments = {0};
-    charge(expansion, definition.size + rest->size);
+    struct macro_arguments names = {0}, arguments = {0};
+    count_work(expansion, definition.size + rest->size);
     expansion->unsure |= macro->active || definition.size > LONGEST_TEXT ||
                          bytes_contain(definition, "##") || bytes_contain(definition, "%:") ||
                          bytes_contain(definition, "...");
@@ -272,9 +272,9 @@ static bool is_reserved(struct bytes word)
 
 static void expand(struct expansion *expansion, struct bytes text, struct buffer *out)
 {
-    charge(expansion, text.size);
+    count_work(expansion, text.size);
     expansion->unsure |= ++expansion->depth > DEEPEST;
-    buffer_add_text(out, SEAM);
+    buffer_add_text(out, SEPARATOR);
     while (text.size && !expansion->unsure) {
         struct bytes token = next_token(&text), definition;
         struct macro *macro = find(expansion->macros, token);
@@ -284,7 +284,7 @@ static void expand(struct expansion *expansion, struct bytes text, struct buffer
             buffer_add(out, token);
         expansion->unsure |= (!macro && is_reserved(token)) || out->size > LONGEST_TEXT;
     }
-    buffer_add_text(out, SEAM);
+    buffer_add_text(out, SEPARATOR);
     expansion->depth--;
 }
 
@@ -300,9 +300,9 @@ static void add_name(struct expansion *expansion, struct bytes result, struct bu
     struct bytes name = bytes_between(result.data + 1, after - 1);
     for (struct bytes rest = name; result.data[0] == '<' && rest.size;) {
         struct bytes token = next_token(&rest);
-        expansion->unsure |= token.data[0] != SEAM[0] && is_space(token);
+        expansion->unsure |= token.data[0] != SEPARATOR[0] && is_space(token);
     }
-    add_without_seams(names, name);
+    add_without_separators(names, name);
     buffer_append(names, "", 1);
 }
 

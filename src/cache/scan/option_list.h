@@ -18,7 +18,7 @@ struct build_option {
     struct bytes value; /* of -D or -I, as written */
 };
 
-/* Takes the first option off `rest`. Options are parted by white space outside double quotes.
+/* Takes the first option off `rest`. Options are separated by white space outside double quotes.
  * Returns false at the end. */
 bool option_next(struct bytes *rest, struct build_option *option);
 

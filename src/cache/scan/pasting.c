@@ -15,7 +15,8 @@ enum position {
     IN_REPLACEMENT
 };
 
-/* Its tokens lie in the text, and are forgotten at the line end with which each text closes. */
+/* The tokens here point into the text. They are dropped at each line end, and the lexer ends every
+ * text with one. */
 struct piece_reader {
     struct pasting *pasting;
     const struct macros *macros;
@@ -122,8 +123,8 @@ bool pasting_can_make(const struct pasting *pasting, size_t word)
 {
     size_t length = strlen(lexer_special_words[word].text);
     uint32_t reached = 1;
-    for (size_t place = 0; place < length; place++)
-        if (reached >> place & 1)
-            reached |= pasting->ends[word][place];
+    for (size_t offset = 0; offset < length; offset++)
+        if (reached >> offset & 1)
+            reached |= pasting->ends[word][offset];
     return reached >> length & 1;
 }

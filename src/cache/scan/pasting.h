@@ -16,14 +16,14 @@
 
 /* Starts as all zeros. */
 struct pasting {
-    /* For each special word and place in it, a bit for each place where a piece from there ends. */
+    /* Bit E of ends[W][S] is set if a piece spells special word W from offset S up to E. */
     uint32_t ends[PASTING_MOST_WORDS][PASTING_LONGEST_WORD];
 };
 
 /* `macros` has the definitions of all texts. */
 void pasting_add_pieces(struct pasting *pasting, const struct macros *macros, struct bytes text);
 
-/* `word` is a place in lexer_special_words. */
+/* `word` is an index into lexer_special_words. */
 bool pasting_can_make(const struct pasting *pasting, size_t word);
 
 #endif

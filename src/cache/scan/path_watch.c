@@ -1,9 +1,9 @@
 /* Noticing that a path led somewhere else for a while.
  *
- * Any such change alters the time of a folder on the way. But so does every other file that is made
- * there, and the working folder and /tmp are often busy. So events tell which names were touched.
- * A folder whose time changed without any event counts as changed: it may be on another machine, or
- * the system may have refused to watch it. */
+ * Any such change alters the modification time of a folder on the path. But so does every other
+ * file that is made there, and the working folder and /tmp are often busy. So events tell which
+ * names were touched. A folder whose time changed without any event counts as changed: it may be on
+ * another machine, or the system may have refused to watch it. */
 #include "cache/scan/path_watch.h"
 
 #include "base/table.h"
@@ -17,14 +17,14 @@
 
 #define MOST_LINKS 40 /* as in the kernel */
 
-/* One table has three kinds of key. Each is a number and a text. */
+/* A key in the table is a number and a text. The number is one of these, or else a folder's watch
+ * number. Then the text is a watched name in that folder, or "" to record that it had an event. */
 enum {
-    KEY_FOLDER = -1,  /* and a folder's path */
-    KEY_FOLLOWED = -2 /* and a path whose last step is watched */
-    /* Else a folder's watch number, and a name in it; or "" once it has had any event. */
+    KEY_FOLDER = -1,  /* the text is a folder's path */
+    KEY_FOLLOWED = -2 /* the text is a path whose last step is watched */
 };
 
-struct watched {
+struct path_watch_item {
     UT_hash_handle hh;
     int watch_number;   /* of a folder; negative if it has none */
     struct stat status; /* of a folder */
@@ -34,10 +34,11 @@ struct watched {
 };
 
 /* Finds an item, or adds it if `is_new` is not NULL. */
-static struct watched *find(struct path_watch *watch, int number, const char *text, bool *is_new)
+static struct path_watch_item *find(struct path_watch *watch, int number, const char *text,
+                                    bool *is_new)
 {
     size_t size = strlen(text) + 1;
-    struct watched *item = calloc(1, sizeof *item + size), *known = NULL;
+    struct path_watch_item *item = calloc(1, sizeof *item + size), *known = NULL;
     if (item) {
         item->number = number;
         memcpy(item->text, text, size);
@@ -57,7 +58,7 @@ static struct watched *find(struct path_watch *watch, int number, const char *te
 static void watch_name(struct path_watch *watch, const char *path, const char *name)
 {
     bool is_new;
-    struct watched *folder = find(watch, KEY_FOLDER, path, &is_new);
+    struct path_watch_item *folder = find(watch, KEY_FOLDER, path, &is_new);
     if (is_new) {
         folder->watch_number = os_folder_events_watch(watch->events, path);
         stat(path, &folder->status);
@@ -79,7 +80,7 @@ static void follow(struct path_watch *watch, const char *path, int links)
         buffer_truncate(&step, 0);
         buffer_format(&step, "%s%.*s", buffer_text(&folder), BYTES_FORMAT(name));
         bool is_new;
-        struct watched *followed = find(watch, KEY_FOLLOWED, buffer_text(&step), &is_new);
+        struct path_watch_item *followed = find(watch, KEY_FOLLOWED, buffer_text(&step), &is_new);
         if (is_new && !step.failed) {
             watch_name(watch, buffer_text(&folder), step.data + folder.size);
             lstat(step.data, &followed->status);
@@ -115,7 +116,7 @@ void path_watch_start(struct path_watch *watch, struct bytes paths)
 
 static void compare_times(struct path_watch *watch)
 {
-    for (struct watched *item = watch->table; item; item = item->hh.next) {
+    for (struct path_watch_item *item = watch->table; item; item = item->hh.next) {
         struct stat now = {0};
         if (item->number != KEY_FOLDER)
             continue;
@@ -142,12 +143,12 @@ bool path_watch_end(struct path_watch *watch)
     compare_times(watch); /* first, so that each change that it sees has its event by then */
     bool has_changed =
         watch->events >= 0 && os_folder_events_find(watch->events, is_relevant, watch);
-    for (const struct watched *item = watch->table; item; item = item->hh.next)
+    for (const struct path_watch_item *item = watch->table; item; item = item->hh.next)
         has_changed |= item->has_new_time &&
                        (item->watch_number < 0 || !find(watch, item->watch_number, "", NULL));
-    struct watched *item = watch->table;
+    struct path_watch_item *item = watch->table;
     HASH_CLEAR(hh, watch->table);
-    for (struct watched *next; item; item = next) {
+    for (struct path_watch_item *next; item; item = next) {
         next = item->hh.next;
         free(item);
     }

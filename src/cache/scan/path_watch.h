@@ -13,7 +13,7 @@ struct path_watch {
     /* The rest is path_watch.c's own. */
     int events;
     struct descriptor_mark mark;
-    struct watched *table;
+    struct path_watch_item *table;
     bool failed;
 };
 

@@ -11,60 +11,62 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct reader {
+struct scanner {
     const struct scan_input *input;
     struct walk walk;
     struct walk_text current;
-    struct buffer computed; /* of struct walk_text, which owns its line and borrows its path */
+    walk_text_list computed; /* includes with macros; they own their text, not their path */
     struct macros macros;
-    size_t collected;        /* how many texts have their definitions in `macros` */
-    struct buffer namesakes; /* names that were not looked for on the disk, each with a NUL */
-    bool searches_on;        /* a text in memory has #include_next or the like */
-    bool has_raw_strings;    /* the language is C++ */
-    bool pastes, has_piece;  /* there is a ##, and a word that may start a special one */
+    size_t collected;            /* how many texts have their definitions in `macros` */
+    struct buffer skipped_names; /* names that were not looked for on the disk, each with a NUL */
+    bool has_include_next;       /* a text in memory has #include_next or the like */
+    bool has_raw_strings;        /* the language is C++ */
+    bool pastes, has_piece;      /* there is a ##, and a word that may start a special one */
     bool has_assembly_with_macros;
 };
 
-static const char *current_name(const struct reader *reader)
+static const char *current_name(const struct scanner *scanner)
 {
-    if (reader->current.header.size)
+    if (scanner->current.header.size)
         return "a header in memory";
-    return reader->current.path ? reader->current.path : "the source";
+    return scanner->current.path ? scanner->current.path : "the source";
 }
 
 /* Returns whether the name exists in any place. */
-static bool follow_include(struct reader *reader, struct bytes name, enum scan_form form)
+static bool follow_include(struct scanner *scanner, struct bytes name, enum scan_form form)
 {
-    const struct scan_input *input = reader->input;
+    const struct scan_input *input = scanner->input;
     enum scan_answer answer = input->find_header
-                                  ? input->find_header(input, reader->current.header, name, form)
+                                  ? input->find_header(input, scanner->current.header, name, form)
                                   : SCAN_ABSENT;
     if (answer == SCAN_OUT_OF_REACH)
-        walk_bypass(&reader->walk, "%.*s goes too far up from the headers in memory",
+        walk_bypass(&scanner->walk, "%.*s goes too far up from the headers in memory",
                     BYTES_FORMAT(name));
     /* A file on the disk finds its own neighbours first. */
-    if (reader->current.path)
-        return walk_follow(&reader->walk, &reader->current, name, form);
-    if (answer != SCAN_CERTAIN || reader->searches_on)
-        return walk_follow(&reader->walk, &reader->current, name, form) || answer != SCAN_ABSENT;
-    /* A namesake in the working folder is kept out, unless it appears during the build. */
-    walk_stamp_namesake(&reader->walk, name);
-    buffer_add(&reader->namesakes, name);
-    buffer_append(&reader->namesakes, "", 1);
+    if (scanner->current.path)
+        return walk_follow(&scanner->walk, &scanner->current, name, form);
+    if (answer != SCAN_CERTAIN || scanner->has_include_next)
+        return walk_follow(&scanner->walk, &scanner->current, name, form) || answer != SCAN_ABSENT;
+    /* The build keeps a file of this name in the working folder from being used, but cannot if it
+     * appears while the compiler runs. The stamp shows that. */
+    walk_stamp_working_folder(&scanner->walk, name);
+    buffer_add(&scanner->skipped_names, name);
+    buffer_append(&scanner->skipped_names, "", 1);
     return true;
 }
 
-/* Such a search goes past a header in memory. Where it starts depends on how its own file was
- * found, which a namesake of that file changes. So all names count on the disk too. */
-static void search_on(struct reader *reader)
+/* Handles #include_next, which can skip a header in memory and reach the disk. Where it starts
+ * depends on how its own file was found, which a file of the same name on the disk changes. So from
+ * here on all names are looked up on the disk too, and so are those that were skipped. */
+static void note_include_next(struct scanner *scanner)
 {
-    reader->walk.searches_on = true;
-    if (reader->current.path || reader->searches_on)
+    scanner->walk.has_include_next = true;
+    if (scanner->current.path || scanner->has_include_next)
         return;
-    reader->searches_on = true;
-    for (struct bytes rest = buffer_bytes(&reader->namesakes), name;
+    scanner->has_include_next = true;
+    for (struct bytes rest = buffer_bytes(&scanner->skipped_names), name;
          bytes_split(&rest, '\0', &name);)
-        walk_follow(&reader->walk, &reader->current, name, SCAN_ANY_FORM);
+        walk_follow(&scanner->walk, &scanner->current, name, SCAN_ANY_FORM);
 }
 
 static bool is_header_in_memory(const struct scan_input *input, struct bytes name)
@@ -75,66 +77,65 @@ static bool is_header_in_memory(const struct scan_input *input, struct bytes nam
     return false;
 }
 
-static void follow_written_name(struct reader *reader, struct bytes name)
+static void follow_written_name(struct scanner *scanner, struct bytes name)
 {
-    if (!follow_include(reader, name, name.data[-1] == '"' ? SCAN_QUOTED : SCAN_ANY_FORM) &&
-        reader->input->has_unknown_folders && !is_header_in_memory(reader->input, name))
-        walk_bypass(&reader->walk, "this driver may find %.*s in a folder of its own",
+    if (!follow_include(scanner, name, name.data[-1] == '"' ? SCAN_QUOTED : SCAN_ANY_FORM) &&
+        scanner->input->has_unknown_folders && !is_header_in_memory(scanner->input, name))
+        walk_bypass(&scanner->walk, "this driver may find %.*s in a folder of its own",
                     BYTES_FORMAT(name));
 }
 
-static void bypass_for_assembly(struct reader *reader, const char *where)
+static void bypass_for_assembly(struct scanner *scanner, const char *where)
 {
-    reader->walk.scan->assembly_may_read_files = true;
-    walk_bypass(&reader->walk, "%s has inline assembly that may read a file", where);
+    scanner->walk.scan->assembly_may_read_files = true;
+    walk_bypass(&scanner->walk, "%s has inline assembly that may read a file", where);
 }
 
-static void examine_assembly(struct reader *reader, struct bytes text)
+static void examine_assembly(struct scanner *scanner, struct bytes text)
 {
     enum assembly_verdict verdict = assembly_examine(text);
-    reader->has_assembly_with_macros |= verdict == ASSEMBLY_HAS_MACROS;
+    scanner->has_assembly_with_macros |= verdict == ASSEMBLY_HAS_MACROS;
     if (verdict == ASSEMBLY_MAY_READ_FILES)
-        bypass_for_assembly(reader, current_name(reader));
+        bypass_for_assembly(scanner, current_name(scanner));
 }
 
-static void keep_computed(struct reader *reader, struct bytes line)
+static void keep_computed(struct scanner *scanner, struct bytes line)
 {
-    if (BUFFER_COUNT(&reader->computed, struct walk_text) >= SCAN_MOST_FILES)
-        walk_bypass(&reader->walk, "there are more than %d computed includes", SCAN_MOST_FILES);
-    struct walk_text *kept = buffer_extend(&reader->computed, sizeof *kept);
-    if (kept) {
-        char *copy = bytes_copy(line);
-        *kept = reader->current;
-        kept->text = (struct bytes){copy, copy ? strlen(copy) : 0};
+    if (scanner->computed.count >= SCAN_MOST_FILES)
+        walk_bypass(&scanner->walk, "there are more than %d computed includes", SCAN_MOST_FILES);
+    char *copy = bytes_copy(line);
+    struct walk_text kept = scanner->current;
+    kept.text = bytes_of(copy);
+    if (!copy || kept.text.size != line.size || !ARRAY_PUSH(&scanner->computed, kept)) {
+        free(copy);
+        walk_bypass(&scanner->walk, "%s has a computed include that cannot be read",
+                    current_name(scanner));
     }
-    if (!kept || kept->text.size != line.size)
-        walk_bypass(&reader->walk, "%s has a computed include that cannot be read",
-                    current_name(reader));
 }
 
 static void on_finding(void *context, enum finding_kind kind, struct bytes text)
 {
-    struct reader *reader = context;
-    if (kind == FOUND_ASSEMBLY && reader->input->assembler_reads_files)
-        examine_assembly(reader, text);
-    if (kind == FOUND_ASSEMBLY || !scan_is_sure(reader->walk.scan))
+    struct scanner *scanner = context;
+    if (kind == FOUND_ASSEMBLY && scanner->input->assembler_reads_files)
+        examine_assembly(scanner, text);
+    if (kind == FOUND_ASSEMBLY || !scan_is_sure(scanner->walk.scan))
         return;
     if (kind == FOUND_INCLUDE)
-        follow_written_name(reader, text);
+        follow_written_name(scanner, text);
     else if (kind == FOUND_PASTE)
-        reader->pastes = true;
+        scanner->pastes = true;
     else if (kind == FOUND_PIECE)
-        reader->has_piece = true;
-    else if (kind == FOUND_SEARCH_ON)
-        search_on(reader);
+        scanner->has_piece = true;
+    else if (kind == FOUND_INCLUDE_NEXT)
+        note_include_next(scanner);
     else if (kind == FOUND_COMPUTED)
-        keep_computed(reader, text);
+        keep_computed(scanner, text);
     else if (kind == FOUND_PATH)
-        reader->walk.scan->paths_matter = true;
+        scanner->walk.scan->paths_matter = true;
     else if (kind == FOUND_CLOCK)
-        walk_bypass(&reader->walk, "%s uses %.*s", current_name(reader), BYTES_FORMAT(text));
+        walk_bypass(&scanner->walk, "%s uses %.*s", current_name(scanner), BYTES_FORMAT(text));
     else
-        walk_bypass(&reader->walk, "%s has %.*s", current_name(reader), BYTES_FORMAT(text));
+        walk_bypass(&scanner->walk, "%s has %.*s", current_name(scanner), BYTES_FORMAT(text));
 }
 
 static void on_definition(void *context, enum finding_kind kind, struct bytes text)
@@ -143,9 +144,9 @@ static void on_definition(void *context, enum finding_kind kind, struct bytes te
         macros_define(context, text);
 }
 
-static void read_options(struct reader *reader, struct bytes options, struct buffer *define_lines)
+static void read_options(struct scanner *scanner, struct bytes options, struct buffer *define_lines)
 {
-    struct walk *walk = &reader->walk;
+    struct walk *walk = &scanner->walk;
     for (struct build_option option; option_next(&options, &option);) {
         if (option.kind == OPTION_UNKNOWN) {
             walk_bypass(walk, "the option %.*s may read files", BYTES_FORMAT(option.text));
@@ -155,37 +156,36 @@ static void read_options(struct reader *reader, struct bytes options, struct buf
             if (!option.value.size || strchr("-=", option.value.data[0]) ||
                 bytes_contain(option.value, "\"") || bytes_contain(option.value, "'") ||
                 bytes_contain(option.value, "\\"))
-                buffer_format(&walk->odd_folder, "%.*s ", BYTES_FORMAT(option.text));
+                buffer_format(&walk->ambiguous_option, "%.*s ", BYTES_FORMAT(option.text));
             buffer_add(&walk->folders, option.value);
             buffer_append(&walk->folders, "", 1);
         }
         /* A driver that ignores quotes would find more options inside this one. */
         if (bytes_contain(option.value, " -"))
-            buffer_format(&walk->odd_folder, "%.*s ", BYTES_FORMAT(option.text));
+            buffer_format(&walk->ambiguous_option, "%.*s ", BYTES_FORMAT(option.text));
         walk->scan->paths_matter |= option.kind == OPTION_DEBUG;
-        reader->has_raw_strings |= option.kind == OPTION_OTHER && bytes_contain(option.text, "++");
+        scanner->has_raw_strings |= option.kind == OPTION_OTHER && bytes_contain(option.text, "++");
     }
 }
 
-static void queue_text(struct reader *reader, struct bytes text, struct bytes header)
+static void queue_text(struct scanner *scanner, struct bytes text, struct bytes header)
 {
-    struct walk_text queued = {.text = text, .header = header};
-    buffer_append(&reader->walk.texts, &queued, sizeof queued);
+    ARRAY_PUSH(&scanner->walk.texts, (struct walk_text){.text = text, .header = header});
 }
 
 /* Returns the first computed include that has no certain, existing file, or NULL. */
-static const struct walk_text *expand_computed(struct reader *reader)
+static const struct walk_text *expand_computed(struct scanner *scanner)
 {
     const struct walk_text *unresolved = NULL;
-    for (size_t i = 0; i < BUFFER_COUNT(&reader->computed, struct walk_text); i++) {
-        const struct walk_text *line = &BUFFER_ITEMS(&reader->computed, struct walk_text)[i];
+    for (size_t i = 0; i < scanner->computed.count; i++) {
+        const struct walk_text *line = &scanner->computed.items[i];
         struct buffer names = {0};
-        bool sure = macros_expand(&reader->macros, line->text, &names), exists = false;
-        reader->current = *line;
+        bool sure = macros_expand(&scanner->macros, line->text, &names), exists = false;
+        scanner->current = *line;
         struct bytes rest = buffer_bytes(&names);
         for (struct bytes name;
-             sure && scan_is_sure(reader->walk.scan) && bytes_split(&rest, '\0', &name);)
-            exists |= follow_include(reader, name, SCAN_ANY_FORM);
+             sure && scan_is_sure(scanner->walk.scan) && bytes_split(&rest, '\0', &name);)
+            exists |= follow_include(scanner, name, SCAN_ANY_FORM);
         buffer_free(&names);
         if (!sure)
             return line;
@@ -195,30 +195,30 @@ static const struct walk_text *expand_computed(struct reader *reader)
     return unresolved;
 }
 
-static void collect_definitions(struct reader *reader)
+static void collect_definitions(struct scanner *scanner)
 {
-    const struct lexer_listener collector = {on_definition, &reader->macros, true};
-    const struct buffer *texts = &reader->walk.texts;
-    for (; reader->collected < BUFFER_COUNT(texts, struct walk_text); reader->collected++)
-        lexer_read(BUFFER_ITEMS(texts, struct walk_text)[reader->collected].text, &collector);
+    const struct lexer_listener collector = {on_definition, &scanner->macros, true};
+    const walk_text_list *texts = &scanner->walk.texts;
+    for (; scanner->collected < texts->count; scanner->collected++)
+        lexer_read(texts->items[scanner->collected].text, &collector);
 }
 
 /* A computed include can bring in headers whose macros change what the others expand to, so the
  * two steps alternate until neither finds a new file. */
-static void read_everything(struct reader *reader)
+static void read_everything(struct scanner *scanner)
 {
-    const struct lexer_listener finder = {on_finding, reader, false};
-    struct walk *walk = &reader->walk;
+    const struct lexer_listener finder = {on_finding, scanner, false};
+    struct walk *walk = &scanner->walk;
     const struct walk_text *unresolved = NULL;
     size_t read = 0;
-    while (read < BUFFER_COUNT(&walk->texts, struct walk_text) && scan_is_sure(walk->scan)) {
-        reader->current = BUFFER_ITEMS(&walk->texts, struct walk_text)[read++];
-        if (reader->has_raw_strings && bytes_contain(reader->current.text, "R\""))
-            walk_bypass(walk, "%s may have a raw string", current_name(reader));
-        lexer_read(reader->current.text, &finder);
-        if (read == BUFFER_COUNT(&walk->texts, struct walk_text) && reader->computed.size) {
-            collect_definitions(reader);
-            unresolved = expand_computed(reader);
+    while (read < walk->texts.count && scan_is_sure(walk->scan)) {
+        scanner->current = walk->texts.items[read++];
+        if (scanner->has_raw_strings && bytes_contain(scanner->current.text, "R\""))
+            walk_bypass(walk, "%s may have a raw string", current_name(scanner));
+        lexer_read(scanner->current.text, &finder);
+        if (read == walk->texts.count && scanner->computed.count) {
+            collect_definitions(scanner);
+            unresolved = expand_computed(scanner);
         }
     }
     if (unresolved && scan_is_sure(walk->scan))
@@ -226,14 +226,13 @@ static void read_everything(struct reader *reader)
                     BYTES_FORMAT(unresolved->text));
 }
 
-static void look_for_pasted_words(struct reader *reader)
+static void look_for_pasted_words(struct scanner *scanner)
 {
-    struct walk *walk = &reader->walk;
+    struct walk *walk = &scanner->walk;
     struct pasting pasting = {0};
-    collect_definitions(reader);
-    for (size_t i = 0; i < BUFFER_COUNT(&walk->texts, struct walk_text); i++)
-        pasting_add_pieces(&pasting, &reader->macros,
-                           BUFFER_ITEMS(&walk->texts, struct walk_text)[i].text);
+    collect_definitions(scanner);
+    for (size_t i = 0; i < walk->texts.count; i++)
+        pasting_add_pieces(&pasting, &scanner->macros, walk->texts.items[i].text);
     for (size_t i = 0; lexer_special_words[i].text; i++) {
         enum finding_kind kind = lexer_special_words[i].kind;
         if (!pasting_can_make(&pasting, i))
@@ -241,62 +240,61 @@ static void look_for_pasted_words(struct reader *reader)
         if (kind == FOUND_PATH)
             walk->scan->paths_matter = true;
         else if (kind == FOUND_ASSEMBLY)
-            reader->has_assembly_with_macros |= reader->input->assembler_reads_files;
+            scanner->has_assembly_with_macros |= scanner->input->assembler_reads_files;
         else
             walk_bypass(walk, "## may put together %s", lexer_special_words[i].text);
     }
 }
 
-/* What no single text shows. */
-static void examine_texts_together(struct reader *reader)
+/* Checks for what macros could put together from several texts. */
+static void examine_texts_together(struct scanner *scanner)
 {
-    const struct buffer *texts = &reader->walk.texts;
-    if (reader->pastes && reader->has_piece)
-        look_for_pasted_words(reader);
-    for (size_t i = 0; i < BUFFER_COUNT(texts, struct walk_text); i++)
-        if (reader->has_assembly_with_macros &&
-            assembly_is_mentioned(BUFFER_ITEMS(texts, struct walk_text)[i].text))
-            bypass_for_assembly(reader, "a macro");
+    const walk_text_list *texts = &scanner->walk.texts;
+    if (scanner->pastes && scanner->has_piece)
+        look_for_pasted_words(scanner);
+    for (size_t i = 0; i < texts->count; i++)
+        if (scanner->has_assembly_with_macros && assembly_is_mentioned(texts->items[i].text))
+            bypass_for_assembly(scanner, "a macro");
 }
 
-static void free_reader(struct reader *reader)
+static void free_scanner(struct scanner *scanner)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&reader->computed, struct walk_text); i++)
-        free((char *)BUFFER_ITEMS(&reader->computed, struct walk_text)[i].text.data);
-    buffer_free(&reader->computed);
-    buffer_free(&reader->namesakes);
-    macros_free(&reader->macros);
-    walk_free(&reader->walk);
+    for (size_t i = 0; i < scanner->computed.count; i++)
+        free((char *)scanner->computed.items[i].text.data);
+    ARRAY_FREE(&scanner->computed);
+    buffer_free(&scanner->skipped_names);
+    macros_free(&scanner->macros);
+    walk_free(&scanner->walk);
 }
 
 void scan_run(struct scan *scan, const struct scan_input *input)
 {
-    struct reader reader = {input, .walk = {.scan = scan, .input = input}};
-    struct walk *walk = &reader.walk;
+    struct scanner scanner = {input, .walk = {.scan = scan, .input = input}};
+    struct walk *walk = &scanner.walk;
     struct buffer define_lines = {0};
     buffer_add(&walk->folders, input->folders);
-    read_options(&reader, input->options, &define_lines);
-    read_options(&reader, input->driver_options, &define_lines);
+    read_options(&scanner, input->options, &define_lines);
+    read_options(&scanner, input->driver_options, &define_lines);
 
-    queue_text(&reader, input->source, bytes_of(""));
+    queue_text(&scanner, input->source, bytes_of(""));
     /* One at a time, so that a comment left open in one value cannot hide the next. */
     struct bytes rest = buffer_bytes(&define_lines);
     for (struct bytes line; bytes_split(&rest, '\n', &line);)
         if (line.size)
-            queue_text(&reader, line, bytes_of(""));
+            queue_text(&scanner, line, bytes_of(""));
     for (size_t i = 0; i < input->header_count; i++)
-        queue_text(&reader, input->headers[i].text, input->headers[i].name);
-    read_everything(&reader);
-    examine_texts_together(&reader);
+        queue_text(&scanner, input->headers[i].text, input->headers[i].name);
+    read_everything(&scanner);
+    examine_texts_together(&scanner);
 
     if (scan->includes.failed || scan->stamps.failed || define_lines.failed ||
-        walk->folders.failed || walk->texts.failed || walk->odd_folder.failed ||
-        reader.namesakes.failed || scan->tried_paths.failed || scan->files.failed ||
+        walk->folders.failed || walk->texts.failed || walk->ambiguous_option.failed ||
+        scanner.skipped_names.failed || scan->tried_paths.failed || scan->files.failed ||
         scan->ambiguous_names.failed) {
         scan->includes.failed = false;
         walk_bypass(walk, "out of memory");
     }
-    free_reader(&reader);
+    free_scanner(&scanner);
     buffer_free(&define_lines);
 }
 

@@ -15,26 +15,29 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* What the walk has met: a file, a folder, a file as seen from a folder, or an include. */
-struct memo {
+/* Something that the walk has seen. The key's first letter is its kind: 'f' a file, 'd' a folder,
+ * 'v' a file as reached through one folder, 'i' an include, 's' an include in the system folders.
+ */
+struct walk_node {
     UT_hash_handle hh;
     struct buffer text; /* of a file */
     struct digest digest;
     uint16_t number; /* of a file or a folder, little-endian */
 
     /* Of an include. */
-    const struct memo *first_file; /* NULL if no place has one */
+    const struct walk_node *first_file; /* NULL if no place has one */
     struct file_identity first_folder;
-    bool is_beside, is_listed; /* its includer's folder has one; an -I folder does */
+    bool is_beside; /* the includer's folder has such a file */
+    bool is_listed; /* an -I folder has one */
     bool has_several_files, is_ambiguous;
     char key[];
 };
 
-/* What a key holds of a place that has a file. */
-struct place {
+/* The value of an INCLUDE_PLACE field where there is a file. */
+struct found_file {
     struct digest digest;
     uint16_t file;   /* tells one file under two names from two copies, as #pragma once does */
-    uint16_t folder; /* tells whose neighbours it shares, since those are recorded only once */
+    uint16_t folder; /* identifies its folder, whose includes are recorded only once */
 };
 
 void walk_bypass(struct walk *walk, const char *format, ...)
@@ -47,24 +50,24 @@ void walk_bypass(struct walk *walk, const char *format, ...)
     va_end(values);
 }
 
-/* Finds or adds the memo for `kind`, `identity` and `more`. Returns NULL if memory ran out. */
-static struct memo *remember(struct walk *walk, char kind, struct file_identity identity,
-                             struct bytes more, bool *is_new)
+/* Finds or adds the node for `kind`, `identity` and `more`. Returns NULL if memory ran out. */
+static struct walk_node *find_or_add(struct walk *walk, char kind, struct file_identity identity,
+                                     struct bytes more, bool *is_new)
 {
     size_t size = 1 + sizeof identity + more.size;
-    struct memo *memo = calloc(1, sizeof *memo + size), *known = NULL;
-    if (memo) {
-        memo->key[0] = kind;
-        memcpy(memo->key + 1, &identity, sizeof identity);
-        memcpy(memo->key + 1 + sizeof identity, more.data, more.size);
-        HASH_FIND(hh, walk->memos, memo->key, size, known);
+    struct walk_node *node = calloc(1, sizeof *node + size), *known = NULL;
+    if (node) {
+        node->key[0] = kind;
+        memcpy(node->key + 1, &identity, sizeof identity);
+        memcpy(node->key + 1 + sizeof identity, more.data, more.size);
+        HASH_FIND(hh, walk->nodes, node->key, size, known);
         if (!known)
-            HASH_ADD_KEYPTR(hh, walk->memos, memo->key, size, memo);
+            HASH_ADD_KEYPTR(hh, walk->nodes, node->key, size, node);
     }
-    *is_new = memo && TABLE_ADDED(memo);
+    *is_new = node && TABLE_ADDED(node);
     if (*is_new)
-        return memo;
-    free(memo);
+        return node;
+    free(node);
     walk->scan->includes.failed |= !known;
     return known;
 }
@@ -74,10 +77,11 @@ static struct file_identity identity_of(const struct stat *status)
     return (struct file_identity){status->st_dev, status->st_ino};
 }
 
-static const struct memo *read_file(struct walk *walk, const char *path, const struct stat *status)
+static const struct walk_node *read_file(struct walk *walk, const char *path,
+                                         const struct stat *status)
 {
     bool is_new;
-    struct memo *file = remember(walk, 'f', identity_of(status), bytes_of(""), &is_new);
+    struct walk_node *file = find_or_add(walk, 'f', identity_of(status), bytes_of(""), &is_new);
     if (!is_new)
         return file;
     buffer_append(&walk->scan->files, path, strlen(path) + 1);
@@ -97,7 +101,7 @@ static const struct memo *read_file(struct walk *walk, const char *path, const s
     return file;
 }
 
-/* Headers come in runs from one folder, so the last answer is kept. */
+/* Consecutive headers are often in one folder, so the last answer is kept. */
 static struct file_identity folder_of(struct walk *walk, const char *path)
 {
     struct bytes folder = file_folder_of(bytes_of(path));
@@ -115,7 +119,7 @@ static struct file_identity folder_of(struct walk *walk, const char *path)
 static uint16_t number_folder(struct walk *walk, struct file_identity identity)
 {
     bool is_new;
-    struct memo *folder = remember(walk, 'd', identity, bytes_of(""), &is_new);
+    struct walk_node *folder = find_or_add(walk, 'd', identity, bytes_of(""), &is_new);
     if (is_new)
         folder->number = htole16((uint16_t)++walk->folder_count);
     if (walk->folder_count > SCAN_MOST_FILES)
@@ -128,8 +132,8 @@ static void queue_file(struct walk *walk, const char *path, const struct stat *s
                        struct walk_text file)
 {
     bool is_new;
-    remember(walk, 'v', identity_of(status),
-             (struct bytes){(const char *)&file.folder, sizeof file.folder}, &is_new);
+    find_or_add(walk, 'v', identity_of(status),
+                (struct bytes){(const char *)&file.folder, sizeof file.folder}, &is_new);
     if (!is_new)
         return;
     walk->queued_bytes += file.text.size + strlen(path);
@@ -137,12 +141,11 @@ static void queue_file(struct walk *walk, const char *path, const struct stat *s
         walk_bypass(walk, "the headers take more than %zu MiB", SCAN_MOST_BYTES >> 20);
     if (file.depth > SCAN_DEEPEST)
         walk_bypass(walk, "includes are nested more than %d deep", SCAN_DEEPEST);
-    struct walk_text *room = buffer_extend(&walk->texts, sizeof file);
-    if (room) {
-        file.path = strdup(path);
-        *room = file;
+    file.path = strdup(path);
+    if (!file.path || !ARRAY_PUSH(&walk->texts, file)) {
+        free(file.path);
+        walk->scan->includes.failed = true;
     }
-    walk->scan->includes.failed |= !room || !file.path;
 }
 
 /* Valid until the next call. */
@@ -157,10 +160,10 @@ static const char *join(struct walk *walk, struct bytes folder, struct bytes nam
 }
 
 /* Records what is at `folder`/`name`, and returns that if it is a file. */
-static const struct memo *look_in(struct walk *walk, struct bytes folder, struct bytes name,
-                                  size_t depth)
+static const struct walk_node *look_in(struct walk *walk, struct bytes folder, struct bytes name,
+                                       size_t depth)
 {
-    if (++walk->place_count > SCAN_MOST_PATHS)
+    if (++walk->path_count > SCAN_MOST_PATHS)
         walk_bypass(walk, "there are more than %d places to look for headers", SCAN_MOST_PATHS);
     if (!scan_is_sure(walk->scan))
         return NULL;
@@ -168,15 +171,15 @@ static const struct memo *look_in(struct walk *walk, struct bytes folder, struct
     buffer_append(&walk->scan->tried_paths, path, strlen(path) + 1);
 
     struct stat status;
-    const struct memo *file = NULL;
-    struct place place = {0};
+    const struct walk_node *file = NULL;
+    struct found_file found = {0};
     if (stat(path, &status)) {
         if (errno != ENOENT && errno != ENOTDIR)
             walk_bypass(walk, "cannot examine %s: %s", path, strerror(errno));
     } else if (S_ISREG(status.st_mode)) {
         if ((file = read_file(walk, path, &status))) {
             struct file_identity beside = folder_of(walk, path);
-            place = (struct place){file->digest, file->number, number_folder(walk, beside)};
+            found = (struct found_file){file->digest, file->number, number_folder(walk, beside)};
             queue_file(walk, path, &status,
                        (struct walk_text){
                            .text = buffer_bytes(&file->text), .folder = beside, .depth = depth});
@@ -185,11 +188,12 @@ static const struct memo *look_in(struct walk *walk, struct bytes folder, struct
         walk_bypass(walk, "%s is not a regular file", path);
     }
     fields_add(&walk->scan->includes, INCLUDE_PLACE,
-               (struct bytes){(const char *)&place, file ? sizeof place : 0});
+               (struct bytes){(const char *)&found, file ? sizeof found : 0});
     return file;
 }
 
-/* That folder is the driver's and moves with its cache, so it has no place in a key. */
+/* Bypasses the cache if the name exists where the driver writes the source. That folder moves with
+ * the driver's cache, so its contents cannot go into a key. */
 static void rule_out_source_folder(struct walk *walk, struct bytes name)
 {
     const char *path = join(walk, walk->input->source_folder, name);
@@ -200,7 +204,7 @@ static void rule_out_source_folder(struct walk *walk, struct bytes name)
 
 /* Adds a place's file, if it has one, to what is known of an include. Returns whether it has. One
  * file that links put in two folders counts as two, since each has its own neighbours. */
-static bool note_file(struct walk *walk, struct memo *include, const struct memo *file)
+static bool note_file(struct walk *walk, struct walk_node *include, const struct walk_node *file)
 {
     const struct file_identity *folder = &walk->last_identity; /* as look_in() left it */
     if (file && include->first_file &&
@@ -217,11 +221,11 @@ static bool note_file(struct walk *walk, struct memo *include, const struct memo
 }
 
 static void look_in_users_folders(struct walk *walk, const struct walk_text *includer,
-                                  struct bytes name, struct memo *include)
+                                  struct bytes name, struct walk_node *include)
 {
     size_t depth = includer->depth + 1;
-    if (walk->odd_folder.size)
-        walk_bypass(walk, "drivers differ on the option %s", buffer_text(&walk->odd_folder));
+    if (walk->ambiguous_option.size)
+        walk_bypass(walk, "drivers differ on the option %s", buffer_text(&walk->ambiguous_option));
     size_t begun = fields_begin(&walk->scan->includes, MANIFEST_INCLUDE);
     fields_add(&walk->scan->includes, INCLUDE_NAME, name);
     note_file(walk, include, look_in(walk, bytes_of(""), name, depth));
@@ -239,11 +243,11 @@ static void look_in_users_folders(struct walk *walk, const struct walk_text *inc
     fields_end(&walk->scan->includes, begun);
 }
 
-/* These are recorded only if they have the name, since they seldom do. */
+/* The system folders go into the key only if one has the name, which is rare. */
 static bool look_in_system_folders(struct walk *walk, struct bytes name, size_t depth)
 {
     bool is_new;
-    struct memo *include = remember(walk, 's', (struct file_identity){0}, name, &is_new);
+    struct walk_node *include = find_or_add(walk, 's', (struct file_identity){0}, name, &is_new);
     if (!is_new || bytes_start_with(name, "/"))
         return include && include->first_file;
     size_t start = walk->scan->includes.size;
@@ -251,7 +255,7 @@ static bool look_in_system_folders(struct walk *walk, struct bytes name, size_t 
     fields_add(&walk->scan->includes, INCLUDE_NAME, name);
     struct bytes rest = walk->input->system_folders;
     for (struct bytes folder; bytes_split(&rest, '\0', &folder);) {
-        const struct memo *file = look_in(walk, folder, name, depth);
+        const struct walk_node *file = look_in(walk, folder, name, depth);
         include->first_file = include->first_file ? include->first_file : file;
     }
     fields_end(&walk->scan->includes, begun);
@@ -264,25 +268,25 @@ bool walk_follow(struct walk *walk, const struct walk_text *includer, struct byt
                  enum scan_form form)
 {
     bool is_new;
-    struct memo *include = remember(walk, 'i', includer->folder, name, &is_new);
+    struct walk_node *include = find_or_add(walk, 'i', includer->folder, name, &is_new);
     if (is_new)
         look_in_users_folders(walk, includer, name, include);
     if (!include)
         return false;
-    bool is_settled = include->is_beside && form == SCAN_QUOTED;
-    if (include->has_several_files && !is_settled && !include->is_ambiguous) {
+    bool is_found_first = include->is_beside && form == SCAN_QUOTED;
+    if (include->has_several_files && !is_found_first && !include->is_ambiguous) {
         include->is_ambiguous = true;
         buffer_add(&walk->scan->ambiguous_names, name);
         buffer_append(&walk->scan->ambiguous_names, "", 1);
     }
     bool exists = include->first_file != NULL;
     if (walk->input->system_folders.size &&
-        (walk->searches_on || !(is_settled || include->is_listed)))
+        (walk->has_include_next || !(is_found_first || include->is_listed)))
         exists |= look_in_system_folders(walk, name, includer->depth + 1);
     return exists;
 }
 
-void walk_stamp_namesake(struct walk *walk, struct bytes name)
+void walk_stamp_working_folder(struct walk *walk, struct bytes name)
 {
     struct stat status;
     const char *path = join(walk, bytes_of(""), name);
@@ -292,18 +296,18 @@ void walk_stamp_namesake(struct walk *walk, struct bytes name)
 
 void walk_free(struct walk *walk)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&walk->texts, struct walk_text); i++)
-        free(BUFFER_ITEMS(&walk->texts, struct walk_text)[i].path);
-    struct memo *memo = walk->memos;
-    HASH_CLEAR(hh, walk->memos);
-    for (struct memo *next; memo; memo = next) {
-        next = memo->hh.next;
-        buffer_free(&memo->text);
-        free(memo);
+    for (size_t i = 0; i < walk->texts.count; i++)
+        free(walk->texts.items[i].path);
+    struct walk_node *node = walk->nodes;
+    HASH_CLEAR(hh, walk->nodes);
+    for (struct walk_node *next; node; node = next) {
+        next = node->hh.next;
+        buffer_free(&node->text);
+        free(node);
     }
-    buffer_free(&walk->texts);
+    ARRAY_FREE(&walk->texts);
     buffer_free(&walk->folders);
     buffer_free(&walk->path);
     buffer_free(&walk->last_folder);
-    buffer_free(&walk->odd_folder);
+    buffer_free(&walk->ambiguous_option);
 }

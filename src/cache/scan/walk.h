@@ -3,7 +3,8 @@
 #ifndef CACHE_SCAN_WALK_H
 #define CACHE_SCAN_WALK_H
 
-#include "cache/scan/scan.h"
+#include "base/array.h"
+#include "cache/scan/types.h"
 
 #include <stdint.h>
 
@@ -15,26 +16,28 @@ struct file_identity {
 /* A text that may have includes. */
 struct walk_text {
     struct bytes text;
-    char *path; /* NULL if it is not on the disk */
-    struct file_identity folder;
+    char *path;                  /* NULL if it is not on the disk */
+    struct file_identity folder; /* that it is in */
     size_t depth;
     struct bytes header; /* its name, if it is a header in memory */
 };
 
-/* Starts as all zeros but for the first two. */
+typedef ARRAY(struct walk_text) walk_text_list;
+
+/* Set `scan` and `input`, and start the rest as zeros. */
 struct walk {
     struct scan *scan;
     const struct scan_input *input;
-    bool searches_on;         /* a text has #include_next or the like, which passes a header by */
-    struct buffer folders;    /* of -I, each followed by a NUL */
-    struct buffer odd_folder; /* an -I option that drivers read differently */
-    struct buffer texts;      /* of struct walk_text; it grows while it is worked through */
+    bool has_include_next;          /* a text has #include_next or the like, which skips a match */
+    struct buffer folders;          /* of -I, each followed by a NUL */
+    struct buffer ambiguous_option; /* an -I option that drivers read differently */
+    walk_text_list texts;           /* the queue of texts to read; reading one may add more */
 
     /* The rest is walk.c's own. */
     struct buffer path, last_folder;
     struct file_identity last_identity;
-    struct memo *memos;
-    size_t file_count, folder_count, place_count, byte_count, queued_bytes;
+    struct walk_node *nodes;
+    size_t file_count, folder_count, path_count, byte_count, queued_bytes;
 };
 
 /* Gives the reason why the scan cannot be trusted, unless it has one. */
@@ -44,8 +47,8 @@ PRINTF_LIKE(2, 3) void walk_bypass(struct walk *walk, const char *format, ...);
 bool walk_follow(struct walk *walk, const struct walk_text *includer, struct bytes name,
                  enum scan_form form);
 
-/* Notes, in the stamps alone, whether the working folder has this name. */
-void walk_stamp_namesake(struct walk *walk, struct bytes name);
+/* Records whether the working folder has this name, in the stamps but not in the key. */
+void walk_stamp_working_folder(struct walk *walk, struct bytes name);
 
 void walk_free(struct walk *walk);
 

@@ -1,6 +1,7 @@
 /* A request's manifests and cache keys. */
 #include "compile/key/plan.h"
 
+#include "base/array.h"
 #include "cache/format/entry.h"
 #include "cache/format/fields.h"
 #include "cache/format/manifest.h"
@@ -16,15 +17,16 @@ static void run_scan(struct scan *scan, const struct backend *backend,
                      const struct request *request)
 {
     const struct driver *driver = backend_driver(backend);
-    struct buffer driver_options = {0}, headers = {0}, source_folder = {0}, tree_folders = {0};
+    struct buffer driver_options = {0}, source_folder = {0}, tree_folders = {0};
     struct buffer system_folders = {0};
+    ARRAY(struct scan_header) headers = {0};
     if (driver->source_folder)
         driver->source_folder(&source_folder);
     driver_list_system_folders(driver, &system_folders);
     variables_add_options(driver, &driver_options);
     struct bytes rest = request->parts;
     for (struct scan_header header; request_next_header(&rest, &header.name, &header.text);)
-        buffer_append(&headers, &header, sizeof header);
+        ARRAY_PUSH(&headers, header);
     tree_list_folders(request, &tree_folders);
 
     scan_run(scan, &(struct scan_input){
@@ -36,8 +38,8 @@ static void run_scan(struct scan *scan, const struct backend *backend,
                        .system_folders = buffer_bytes(&system_folders),
                        .has_unknown_folders = driver->is_unknown,
                        .assembler_reads_files = driver->assembler_reads_files,
-                       .headers = BUFFER_ITEMS(&headers, struct scan_header),
-                       .header_count = BUFFER_COUNT(&headers, struct scan_header),
+                       .headers = headers.items,
+                       .header_count = headers.count,
                        .find_header = request->has_tree ? tree_find_header : NULL,
                        .header_folders = buffer_bytes(&tree_folders),
                    });
@@ -46,7 +48,7 @@ static void run_scan(struct scan *scan, const struct backend *backend,
     buffer_free(&system_folders);
     buffer_free(&tree_folders);
     buffer_free(&driver_options);
-    buffer_free(&headers);
+    ARRAY_FREE(&headers);
     buffer_free(&source_folder);
 }
 
@@ -60,7 +62,8 @@ static void add_digest(struct buffer *manifest, enum manifest_tag tag, struct by
     fields_end(manifest, begun);
 }
 
-/* Not all drivers part options at tabs and line ends, or take blank options for none. */
+/* Whether the white space in the options belongs in the key. Not all drivers split options at tabs
+ * and line ends, or treat blank options as none. */
 static bool spelling_matters(struct bytes options)
 {
     bool is_blank = options.size > 0;
@@ -72,7 +75,7 @@ static bool spelling_matters(struct bytes options)
     return is_blank;
 }
 
-/* The scan stands for what is in the -I folders, so their paths are left out and checkouts share
+/* The scan covers what is in the -I folders, so their paths are left out and checkouts share
  * entries. A path that a driver might misread, or that ends up in the code, stays in. */
 static void add_options(struct buffer *manifest, const struct plan *plan)
 {

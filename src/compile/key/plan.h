@@ -1,4 +1,5 @@
-/* A request's cache keys: one for each device, from all that can change its code. */
+/* A plan is a request together with its cache keys, one for each device. A key is the digest of a
+ * manifest, which lists all that can change the code (cache/format/manifest.h). */
 #ifndef COMPILE_KEY_PLAN_H
 #define COMPILE_KEY_PLAN_H
 
@@ -8,7 +9,7 @@
 
 struct plan_item {
     struct buffer manifest;
-    size_t fingerprint_size; /* of its start, which is all but the compiler and the chip */
+    size_t fingerprint_size; /* the manifest's length without the compiler and the chip */
     struct digest key;
     bool repeats; /* an earlier device has the same key */
 };
@@ -18,10 +19,9 @@ struct plan {
     const struct backend *backend;
     const struct request *request;
     struct scan scan;
-    struct buffer variables; /* the manifests' fields for the driver's */
-    struct buffer
-        driver_bypass_reason; /* why the driver's settings rule out the cache, if they do */
-    struct plan_item *items;  /* one for each target */
+    struct buffer variables;            /* manifest fields for the driver's environment variables */
+    struct buffer driver_bypass_reason; /* set if the driver's settings rule out the cache */
+    struct plan_item *items;            /* one for each target */
 };
 
 /* Reads the included files, and nothing in the cache. Free the plan whatever the result. */

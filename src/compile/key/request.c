@@ -108,8 +108,8 @@ bool request_tidy_path(struct bytes path, struct buffer *tidy)
     return true;
 }
 
-/* The directive takes the place of an empty line, and names a file. So a log is unambiguous whether
- * or not its driver follows the directive. */
+/* The #line directive replaces the empty line after the definitions, and names a file. So line
+ * numbers in a log are unambiguous whether or not the driver obeys the directive. */
 void request_write_source(const struct request *request, struct buffer *text)
 {
     size_t size = request->definitions_size;

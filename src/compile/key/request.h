@@ -1,4 +1,5 @@
-/* What is to be built, with no handle in it, so that a recipe can carry it to the finisher. */
+/* A request says what is to be built: source, options and headers. It holds no OpenCL handle, so it
+ * can be written to a recipe and built again by the finisher. */
 #ifndef COMPILE_KEY_REQUEST_H
 #define COMPILE_KEY_REQUEST_H
 
@@ -9,7 +10,8 @@
 
 #define SOURCE_SIZE_LIMIT ((size_t)64 << 20)
 
-/* What a tree's source is called, and how deep the tree lies in an otherwise empty folder. */
+/* When a tree (tree.h) is written to a temporary folder: the source's file name, and how many empty
+ * folders lie above it. */
 #define TREE_SOURCE_NAME ".kiln-source.cl"
 #define TREE_DEPTH 16
 
@@ -61,7 +63,8 @@ void request_write_source(const struct request *request, struct buffer *text);
 /* Whether the result has kernels, unlike an object or a library. */
 bool request_is_executable(const struct request *request);
 
-/* Of the folders and options just as they are written, which a driver's own cache goes by. */
+/* A digest of the folders and options exactly as written, which is how a driver's own cache sees
+ * them. */
 struct digest request_spelling(const struct request *request);
 
 /* Such as "build source". */

@@ -13,7 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What a compiler turns into macros, or sizes its code by. */
+/* A digest of the device's extensions and limits, which a compiler turns into macros or uses to
+ * size its code. */
 static struct digest abilities_of(const cl_icd_dispatch *cl, cl_device_id device)
 {
     static const cl_device_info numbers[] = {CL_DEVICE_ADDRESS_BITS, CL_DEVICE_ENDIAN_LITTLE,
@@ -172,11 +173,11 @@ cl_uint backend_devices(const struct backend *backend, cl_device_id devices[MOST
     return (cl_uint)backend->target_count;
 }
 
-bool backend_repeats_identity(const struct backend *backend, size_t place)
+bool backend_repeats_identity(const struct backend *backend, size_t index)
 {
-    for (size_t i = 0; i < place; i++)
+    for (size_t i = 0; i < index; i++)
         if (digest_equal(&backend->targets[i]->identity_digest,
-                         &backend->targets[place]->identity_digest))
+                         &backend->targets[index]->identity_digest))
             return true;
     return false;
 }

@@ -1,4 +1,5 @@
-/* A device as the cache sees it, and the place where a build happens. */
+/* A target is a device as the cache sees it: all about it that goes into a key. A backend is what a
+ * build runs on: the OpenCL functions, a context, its targets and the settings. */
 #ifndef COMPILE_KEY_TARGET_H
 #define COMPILE_KEY_TARGET_H
 
@@ -6,7 +7,7 @@
 #include "cache/format/digest.h"
 #include "driver/driver.h"
 
-/* Devices in one build. */
+/* The most devices in one build. */
 #define MOST_TARGETS 256
 
 /* Never changes once made, so threads can share it. */
@@ -20,7 +21,7 @@ struct target {
     /* The fields for the compiler's files and the exact chip. Keys have them; saved programs and
      * tunings, which outlive a rebuilt compiler, go by the identity alone. */
     struct buffer compiler;
-    uintptr_t driver_function; /* the address of one, which tells the driver's library */
+    uintptr_t driver_function; /* an address in the driver's library, to find that by */
 };
 
 /* Free the target whatever the result. */
@@ -48,7 +49,7 @@ const struct driver *backend_driver(const struct backend *backend);
 /* Fills `devices` and returns their count. */
 cl_uint backend_devices(const struct backend *backend, cl_device_id devices[MOST_TARGETS]);
 
-/* Whether an earlier target has the same identity as the one at `place`. */
-bool backend_repeats_identity(const struct backend *backend, size_t place);
+/* Whether an earlier target has the same identity as the one at `index`. */
+bool backend_repeats_identity(const struct backend *backend, size_t index);
 
 #endif

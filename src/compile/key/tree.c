@@ -44,21 +44,22 @@ enum scan_answer tree_find_header(const struct scan_input *input, struct bytes i
 {
     if (bytes_start_with(name, "/"))
         return SCAN_ABSENT;
-    size_t rises = 0;
+    size_t up_count = 0;
     bool has_detour = false, has_descended = false; /* through a folder that may not exist */
     for (struct bytes rest = name, step; bytes_split(&rest, '/', &step);) {
-        bool rises_now = bytes_are(step, "..");
-        rises += rises_now;
-        has_detour |= rises_now && has_descended;
-        has_descended |= !rises_now && !bytes_are(step, ".");
+        bool goes_up = bytes_are(step, "..");
+        up_count += goes_up;
+        has_detour |= goes_up && has_descended;
+        has_descended |= !goes_up && !bytes_are(step, ".");
     }
-    if (rises > TREE_DEPTH)
+    if (up_count > TREE_DEPTH)
         return SCAN_OUT_OF_REACH;
     bool is_beside = is_in_tree(input, file_folder_of(includer), name), is_listed = false;
     for (struct bytes rest = input->header_folders, folder;
          !is_listed && bytes_split(&rest, '\0', &folder);)
         is_listed = is_in_tree(input, folder, name);
-    /* tree_build.c can put only a tidy name ahead of the working folder. */
+    /* tree_build.c can keep the working folder from shadowing a header only if its name has no "."
+     * or ".." step. */
     bool is_tidy = !bytes_contain(name, "./");
     if ((is_beside && form == SCAN_QUOTED && !has_detour) || (is_listed && is_tidy))
         return SCAN_CERTAIN;

@@ -1,5 +1,5 @@
-/* A tree is a request's source and headers in memory, taken as the files of one folder. This is
- * where an include finds them. */
+/* A tree is a request's source and headers in memory, taken as the files of one folder. These
+ * functions work out which of them an include finds. */
 #ifndef COMPILE_KEY_TREE_H
 #define COMPILE_KEY_TREE_H
 
@@ -7,7 +7,8 @@
 #include "compile/key/request.h"
 
 /* Appends the tree's -I folders, each followed by a NUL: those of request.folders that hold one of
- * its headers, and then its top. Each is a start of headers' names, so "" or ends with a slash. */
+ * its headers, and then its top. Each is a prefix of header names, so it is "" or ends with a
+ * slash. */
 void tree_list_folders(const struct request *request, struct buffer *folders);
 
 /* A scan's `find_header`, with those as its `header_folders`. */

@@ -39,7 +39,8 @@ static void record(struct buffer *signatures, struct question question, cl_int s
     buffer_free(value);
 }
 
-/* Only if the driver has reworded them. Other spellings of an -I path share the entry. */
+/* Records the options only if the driver has reworded them, and they have no -I, since builds with
+ * other -I paths share the entry. */
 static void record_options(const struct backend *backend, const struct request *request,
                            cl_program program, struct buffer *signatures)
 {

@@ -1,5 +1,6 @@
-/* What a driver says about a program that it has just compiled, and would not say of its binary.
- * Each answer is a SIGNATURE_ANSWER field beside the kernels' signatures. */
+/* Recorded answers to OpenCL queries. A driver answers some queries differently for a program that
+ * was loaded from a binary, so the answers are stored at the compile and replayed on a hit. Each
+ * answer is a SIGNATURE_ANSWER field beside the kernels' signatures. */
 #ifndef COMPILE_NATIVE_ANSWER_H
 #define COMPILE_NATIVE_ANSWER_H
 
@@ -23,10 +24,11 @@ bool answer_find(struct bytes signatures, cl_uint query, struct answer *answer);
 bool answer_find_for_kernel(struct bytes signatures, const char *kernel,
                             const struct target *target, cl_uint query, struct answer *answer);
 
-/* In place of a query's name. These numbers are stored. */
+/* Passed as `query`, for the error that clGetKernelArgInfo gives for a bad index, a bad query name,
+ * or (their sum) both. These numbers are stored. */
 enum {
     ANSWER_WRONG_INDEX = 1,
-    ANSWER_WRONG_NAME = 2 /* they add up */
+    ANSWER_WRONG_NAME = 2
 };
 
 #endif

@@ -1,6 +1,7 @@
 /* The OpenCL calls that make a program for one step of a request. */
 #include "compile/native/call.h"
 
+#include "base/array.h"
 #include "driver/cache_folder.h"
 #include "driver/query.h"
 
@@ -58,45 +59,47 @@ cl_program call_create_from_binaries(const struct backend *backend, const struct
     return program;
 }
 
-static void keep_program(const struct backend *backend, struct buffer *programs, cl_program program,
+typedef ARRAY(cl_program) program_list;
+
+static void keep_program(const struct backend *backend, program_list *programs, cl_program program,
                          struct error *error)
 {
-    if (program)
-        buffer_append(programs, &program, sizeof program);
-    if (program && programs->failed) {
+    if (program && !ARRAY_PUSH(programs, program)) {
         backend->cl->clReleaseProgram(program);
         error_out_of_memory(error);
     }
 }
 
-static void release_programs(const struct backend *backend, struct buffer *programs)
+static void release_programs(const struct backend *backend, program_list *programs)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(programs, cl_program); i++)
-        backend->cl->clReleaseProgram(BUFFER_ITEMS(programs, cl_program)[i]);
-    buffer_free(programs);
+    for (size_t i = 0; i < programs->count; i++)
+        backend->cl->clReleaseProgram(programs->items[i]);
+    ARRAY_FREE(programs);
 }
 
 static cl_int compile_with_headers(const struct backend *backend, const struct request *request,
                                    cl_program program, const char *options, struct error *error)
 {
-    struct buffer headers = {0}, names = {0};
+    program_list headers = {0};
+    ARRAY(const char *) names = {0};
     struct bytes rest = request->parts, name, text;
     while (!error->code && request_next_header(&rest, &name, &text)) {
         keep_program(backend, &headers, create_from_text(backend, text, error), error);
-        char **room = buffer_extend(&names, sizeof *room);
-        if (!room || !(*room = bytes_copy(name)))
+        char *copy = bytes_copy(name);
+        if (!copy || !ARRAY_PUSH(&names, copy)) {
+            free(copy);
             error_out_of_memory(error);
+        }
     }
     cl_device_id devices[MOST_TARGETS];
     cl_int status = error->code;
     if (!status)
         status = backend->cl->clCompileProgram(program, backend_devices(backend, devices), devices,
-                                               options, (cl_uint)BUFFER_COUNT(&headers, cl_program),
-                                               BUFFER_ITEMS(&headers, cl_program),
-                                               BUFFER_ITEMS(&names, const char *), NULL, NULL);
-    for (size_t i = 0; i < BUFFER_COUNT(&names, char *); i++)
-        free(BUFFER_ITEMS(&names, char *)[i]);
-    buffer_free(&names);
+                                               options, (cl_uint)headers.count, headers.items,
+                                               names.items, NULL, NULL);
+    for (size_t i = 0; i < names.count; i++)
+        free((char *)names.items[i]);
+    ARRAY_FREE(&names);
     release_programs(backend, &headers);
     return status;
 }
@@ -106,15 +109,15 @@ static cl_int link_inputs(const struct backend *backend, const struct request *r
                           struct error *error)
 {
     /* Only the finisher has no handles, and it builds for one device. */
-    struct buffer loaded = {0};
+    program_list loaded = {0};
     if (!given.inputs) {
         struct bytes rest = request->parts, binary;
         while (backend->target_count == 1 && !error->code &&
                request_next_input(&rest, &backend->targets[0]->identity_digest, &binary))
             keep_program(backend, &loaded, call_create_from_binaries(backend, &binary, error),
                          error);
-        given.inputs = BUFFER_ITEMS(&loaded, cl_program);
-        given.input_count = BUFFER_COUNT(&loaded, cl_program);
+        given.inputs = loaded.items;
+        given.input_count = loaded.count;
     }
     cl_device_id devices[MOST_TARGETS];
     cl_int status = error->code;

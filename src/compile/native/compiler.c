@@ -10,7 +10,8 @@
 
 #include <stdlib.h>
 
-/* Replaces a program that failed to build, and its logs, if the driver's file knows how. */
+/* Replaces a program that failed to build, and its logs, if the driver's row can repair its binary.
+ */
 static bool mend(const struct backend *backend, const struct request *request, cl_program *program,
                  struct buffer logs[MOST_TARGETS])
 {
@@ -133,49 +134,56 @@ cl_program compiler_load(const struct backend *backend, const struct request *re
     return NULL;
 }
 
+/* Which device one of a program's `count` binaries is for, or NULL if that is not known. `listed`
+ * is the answer to CL_PROGRAM_DEVICES. */
+static cl_device_id device_of_binary(const struct backend *backend, const struct buffer *listed,
+                                     size_t count, size_t index)
+{
+    const cl_device_id *devices = (const void *)listed->data;
+    size_t device_count = listed->size / sizeof(cl_device_id);
+    /* PoCL 3.1 lists all of a program's devices, but has binaries only for those it built for. */
+    if (count < device_count)
+        return count == backend->target_count ? backend->targets[index]->device : NULL;
+    return index < device_count ? devices[index] : NULL;
+}
+
 static cl_int export_binary(const struct backend *backend, cl_program program, cl_device_id device,
                             struct buffer *binary, struct error *error)
 {
     const cl_icd_dispatch *cl = backend->cl;
-    struct buffer devices = {0}, sizes = {0}, others = {0};
+    struct buffer devices = {0}, answer = {0}, others = {0};
     cl_int status = query_program_array(cl, program, CL_PROGRAM_DEVICES, &devices);
     if (!status)
-        status = query_program_array(cl, program, CL_PROGRAM_BINARY_SIZES, &sizes);
-    size_t count = BUFFER_COUNT(&sizes, size_t), largest = 0, start = binary->size;
-    /* PoCL 3.1 lists all of a program's devices, but has sizes only for those it built for. */
-    if (count < BUFFER_COUNT(&devices, cl_device_id)) {
-        buffer_truncate(&devices, 0);
-        for (size_t i = 0; i < count && count == backend->target_count; i++)
-            buffer_append(&devices, &backend->targets[i]->device, sizeof(cl_device_id));
-    }
+        status = query_program_array(cl, program, CL_PROGRAM_BINARY_SIZES, &answer);
+    const size_t *sizes = (const void *)answer.data;
+    size_t count = answer.size / sizeof *sizes, largest = 0, start = binary->size;
     for (size_t i = 0; i < count; i++)
-        if (BUFFER_ITEMS(&sizes, size_t)[i] > largest)
-            largest = BUFFER_ITEMS(&sizes, size_t)[i];
+        if (sizes[i] > largest)
+            largest = sizes[i];
 
     /* The specification lets a NULL skip a device, but PoCL 3.1 writes through it. */
     void *ignored = buffer_extend(&others, count > 1 ? largest : 0);
-    void **places = calloc(count + 1, sizeof *places);
-    for (size_t i = 0; places && i < count; i++) {
-        bool wanted = i < BUFFER_COUNT(&devices, cl_device_id) &&
-                      BUFFER_ITEMS(&devices, cl_device_id)[i] == device;
-        places[i] = wanted ? buffer_extend(binary, BUFFER_ITEMS(&sizes, size_t)[i]) : ignored;
+    void **outputs = calloc(count + 1, sizeof *outputs);
+    for (size_t i = 0; outputs && i < count; i++) {
+        bool wanted = device_of_binary(backend, &devices, count, i) == device;
+        outputs[i] = wanted ? buffer_extend(binary, sizes[i]) : ignored;
     }
-    if (!places || !ignored || binary->failed)
+    if (!outputs || !ignored || binary->failed)
         error_out_of_memory(error);
     else if (!status && binary->size == start)
         error_set(error, CL_INVALID_PROGRAM_EXECUTABLE, "the driver has no binary for the device");
     else if (!status)
-        status = cl->clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places,
-                                      NULL);
+        status = cl->clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *outputs,
+                                      outputs, NULL);
     error_check(error, status, "clGetProgramInfo");
-    free(places);
+    free(outputs);
     buffer_free(&devices);
-    buffer_free(&sizes);
+    buffer_free(&answer);
     buffer_free(&others);
     return error->code;
 }
 
-/* PoCL compiles every kernel for this, and runs a linker. */
+/* PoCL runs a linker as a child process here, and needs its exit status. */
 cl_int compiler_export(const struct backend *backend, cl_program program, cl_device_id device,
                        struct buffer *binary, struct error *error)
 {

@@ -1,4 +1,4 @@
-/* Getting any -I folder through an option string. */
+/* Aliases for -I folders whose paths cannot be written in an option string. */
 #include "compile/native/folder_alias.h"
 
 #include "cache/scan/option_list.h"
@@ -13,11 +13,11 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Up here a descriptor most likely has the same number in the finisher, so that the driver sees
- * the same options and finds its earlier work. */
+/* A descriptor this high is most likely free in the finisher too. The driver then sees the same
+ * options there, and finds its earlier work in its own cache. */
 #define LOWEST_DESCRIPTOR 200
 
-struct alias {
+struct folder_alias {
     int file;
     struct descriptor_mark mark;
     char *shown;
@@ -40,17 +40,15 @@ struct alias_name folder_aliases_open(struct folder_aliases *aliases, const char
         close(opened);
     if (file < 0)
         return none;
-    char *copy = strdup(shown);
-    struct alias *alias = copy ? buffer_extend(&aliases->list, sizeof *alias) : NULL;
-    if (!alias) {
-        free(copy);
+    struct folder_alias alias = {file, descriptor_mark(file), strdup(shown), none};
+    snprintf(alias.name.text, sizeof alias.name.text, OS_DESCRIPTOR_FOLDER "%d/", file);
+    if (!alias.shown || !ARRAY_PUSH(&aliases->list, alias)) {
+        free(alias.shown);
         close(file);
         error_out_of_memory(error);
         return none;
     }
-    *alias = (struct alias){file, descriptor_mark(file), copy, none};
-    snprintf(alias->name.text, sizeof alias->name.text, OS_DESCRIPTOR_FOLDER "%d/", file);
-    return alias->name;
+    return alias.name;
 }
 
 void folder_aliases_add_option(struct folder_aliases *aliases, const char *path, const char *shown,
@@ -82,10 +80,10 @@ void folder_aliases_restore(const struct folder_aliases *aliases, struct bytes l
          (at = memmem(log.data, log.size, OS_DESCRIPTOR_FOLDER, strlen(OS_DESCRIPTOR_FOLDER)));) {
         buffer_add(restored, bytes_between(log.data, at));
         log = bytes_between(at, log.data + log.size);
-        const struct alias *found = NULL;
-        for (size_t i = 0; i < BUFFER_COUNT(&aliases->list, struct alias); i++)
-            if (bytes_start_with(log, BUFFER_ITEMS(&aliases->list, struct alias)[i].name.text))
-                found = &BUFFER_ITEMS(&aliases->list, struct alias)[i];
+        const struct folder_alias *found = NULL;
+        for (size_t i = 0; i < aliases->list.count; i++)
+            if (bytes_start_with(log, aliases->list.items[i].name.text))
+                found = &aliases->list.items[i];
         buffer_add_text(restored, found ? found->shown : "/");
         log = bytes_after(log, found ? strlen(found->name.text) : 1);
     }
@@ -94,10 +92,10 @@ void folder_aliases_restore(const struct folder_aliases *aliases, struct bytes l
 
 void folder_aliases_close(struct folder_aliases *aliases)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&aliases->list, struct alias); i++) {
-        struct alias *alias = &BUFFER_ITEMS(&aliases->list, struct alias)[i];
+    for (size_t i = 0; i < aliases->list.count; i++) {
+        struct folder_alias *alias = &aliases->list.items[i];
         descriptor_close(alias->file, &alias->mark);
         free(alias->shown);
     }
-    buffer_free(&aliases->list);
+    ARRAY_FREE(&aliases->list);
 }

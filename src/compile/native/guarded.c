@@ -8,7 +8,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* A digest of the lasting option that this process's first compile had; zero before that. */
+/* A lasting option is one that the driver keeps from one compile to the next (driver.h). This is a
+ * digest of the one that the process's first compile had; zero before that. */
 static _Atomic uint64_t first_lasting_option;
 static atomic_bool has_mixed_lasting_options;
 

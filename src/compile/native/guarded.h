@@ -1,4 +1,5 @@
-/* A compile whose result is checked to be the code that its plan's keys describe. */
+/* A compile that is safe to cache. It checks afterwards that no header and no compiler file changed
+ * while it ran, so that the result is the code that the plan's keys describe. */
 #ifndef COMPILE_NATIVE_GUARDED_H
 #define COMPILE_NATIVE_GUARDED_H
 

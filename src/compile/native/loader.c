@@ -28,7 +28,7 @@ void loader_stand_aside(bool aside)
 }
 
 /* The body of a call whose result is cached here, and so must not be cached by the layer too. */
-#define RETURN_PAST_LAYER(type, call)                                                              \
+#define RETURN_WITHOUT_LAYER(type, call)                                                           \
     loader_stand_aside(true);                                                                      \
     type result = call;                                                                            \
     loader_stand_aside(false);                                                                     \
@@ -38,14 +38,14 @@ static cl_program CL_API_CALL create_with_source(cl_context context, cl_uint cou
                                                  const char **strings, const size_t *lengths,
                                                  cl_int *status)
 {
-    RETURN_PAST_LAYER(cl_program,
-                      clCreateProgramWithSource(context, count, strings, lengths, status));
+    RETURN_WITHOUT_LAYER(cl_program,
+                         clCreateProgramWithSource(context, count, strings, lengths, status));
 }
 
 static cl_program CL_API_CALL create_with_il(cl_context context, const void *il, size_t size,
                                              cl_int *status)
 {
-    RETURN_PAST_LAYER(cl_program, clCreateProgramWithIL(context, il, size, status));
+    RETURN_WITHOUT_LAYER(cl_program, clCreateProgramWithIL(context, il, size, status));
 }
 
 typedef void CL_CALLBACK notify_function(cl_program program, void *user_data);
@@ -53,7 +53,8 @@ typedef void CL_CALLBACK notify_function(cl_program program, void *user_data);
 static cl_int CL_API_CALL build(cl_program program, cl_uint count, const cl_device_id *devices,
                                 const char *options, notify_function *notify, void *user_data)
 {
-    RETURN_PAST_LAYER(cl_int, clBuildProgram(program, count, devices, options, notify, user_data));
+    RETURN_WITHOUT_LAYER(cl_int,
+                         clBuildProgram(program, count, devices, options, notify, user_data));
 }
 
 static cl_int CL_API_CALL compile(cl_program program, cl_uint count, const cl_device_id *devices,
@@ -61,8 +62,8 @@ static cl_int CL_API_CALL compile(cl_program program, cl_uint count, const cl_de
                                   const cl_program *headers, const char **names,
                                   notify_function *notify, void *user_data)
 {
-    RETURN_PAST_LAYER(cl_int, clCompileProgram(program, count, devices, options, header_count,
-                                               headers, names, notify, user_data));
+    RETURN_WITHOUT_LAYER(cl_int, clCompileProgram(program, count, devices, options, header_count,
+                                                  headers, names, notify, user_data));
 }
 
 static cl_program CL_API_CALL link_program(cl_context context, cl_uint count,
@@ -70,8 +71,8 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint count,
                                            cl_uint input_count, const cl_program *inputs,
                                            notify_function *notify, void *user_data, cl_int *status)
 {
-    RETURN_PAST_LAYER(cl_program, clLinkProgram(context, count, devices, options, input_count,
-                                                inputs, notify, user_data, status));
+    RETURN_WITHOUT_LAYER(cl_program, clLinkProgram(context, count, devices, options, input_count,
+                                                   inputs, notify, user_data, status));
 }
 
 const cl_icd_dispatch loader_dispatch = {

@@ -2,6 +2,7 @@
  * (typedefs.h), and else from the compiler (type_probe.h). */
 #include "compile/native/parameter_types.h"
 
+#include "base/array.h"
 #include "base/type.h"
 #include "cache/format/fields.h"
 #include "cache/scan/lexer.h"
@@ -9,6 +10,7 @@
 #include "compile/native/type_probe.h"
 #include "compile/native/typedefs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -18,7 +20,10 @@ enum {
     TAG_INCLUDES /* the digest of what the include scan found */
 };
 
-/* An unnamed struct, for one, is called by its place in the source. */
+typedef ARRAY(struct type_question) question_list;
+
+/* Whether a type's name can be written in source. Drivers name an unnamed struct, for example, by
+ * its position in the file. */
 static bool can_be_written(struct bytes name)
 {
     for (size_t i = 0; i < name.size; i++)
@@ -48,36 +53,35 @@ static bool make_question(const struct driver *driver, struct bytes parameter,
 }
 
 /* Appends a struct type_question for each unknown name, once. They point into `kernels`. */
-static void list_questions(const struct backend *backend, struct bytes kernels, struct buffer *list)
+static void list_questions(const struct backend *backend, struct bytes kernels, question_list *list)
 {
     for (struct bytes kernel; fields_next_tagged(&kernels, SIGNATURE_KERNEL, &kernel);) {
         for (struct bytes parameter;
              fields_next_tagged(&kernel, SIGNATURE_PARAMETER, &parameter);) {
             struct type_question question;
             bool is_new = make_question(backend_driver(backend), parameter, &question);
-            for (size_t i = 0; is_new && i < BUFFER_COUNT(list, struct type_question); i++)
-                is_new = strcmp(BUFFER_ITEMS(list, struct type_question)[i].parameter_type,
-                                question.parameter_type) != 0;
+            for (size_t i = 0; is_new && i < list->count; i++)
+                is_new = strcmp(list->items[i].parameter_type, question.parameter_type) != 0;
             if (is_new)
-                buffer_append(list, &question, sizeof question);
+                ARRAY_PUSH(list, question);
         }
     }
 }
 
-static bool answer_from_text(const struct typedefs *typedefs, struct buffer *list)
+static bool answer_from_text(const struct typedefs *typedefs, question_list *list)
 {
-    struct type_question *questions = BUFFER_ITEMS(list, struct type_question);
-    for (size_t i = 0; i < BUFFER_COUNT(list, struct type_question); i++)
+    struct type_question *questions = list->items;
+    for (size_t i = 0; i < list->count; i++)
         if (!typedefs_resolve(typedefs, questions[i].name, &questions[i].type) ||
             (questions[i].wants_size && !questions[i].type))
             return false;
     return true;
 }
 
-static void add_answers(const struct buffer *list, struct buffer *answers)
+static void add_answers(const question_list *list, struct buffer *answers)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(list, struct type_question); i++) {
-        const struct type_question *question = &BUFFER_ITEMS(list, struct type_question)[i];
+    for (size_t i = 0; i < list->count; i++) {
+        const struct type_question *question = &list->items[i];
         const char *name = question->parameter_type;
         size_t begun = fields_begin(answers, SIGNATURE_TYPE);
         fields_add(answers, CL_KERNEL_ARG_TYPE_NAME, (struct bytes){name, strlen(name) + 1});
@@ -91,22 +95,21 @@ static void add_answers(const struct buffer *list, struct buffer *answers)
 /* For `kernels`, which all come from the probe's source. */
 static void find_in_source(struct type_probe *probe, struct bytes kernels, struct buffer *answers)
 {
-    struct buffer list = {0};
+    question_list list = {0};
     struct typedefs typedefs = {0};
     list_questions(probe->plan->backend, kernels, &list);
-    if (list.size)
+    if (list.count)
         typedefs_read(&typedefs, probe->plan);
     if (!answer_from_text(&typedefs, &list))
-        type_probe_ask(probe, BUFFER_ITEMS(&list, struct type_question),
-                       BUFFER_COUNT(&list, struct type_question));
-    else if (list.size && !plan_still_holds(probe->plan))
+        type_probe_ask(probe, list.items, list.count);
+    else if (list.count && !plan_still_holds(probe->plan))
         probe->has_seen_a_change = true;
     add_answers(&list, answers);
     typedefs_free(&typedefs);
-    buffer_free(&list);
+    ARRAY_FREE(&list);
 }
 
-struct object {
+struct linked_object {
     struct bytes binary;
     struct request request;
     struct plan plan;
@@ -114,20 +117,20 @@ struct object {
     bool may_have_kernels;
 };
 
-struct link {
+struct link_inputs {
     const struct plan *plan;
     struct backend backend; /* its first device alone */
-    struct object *objects;
+    struct linked_object *objects;
     size_t count;
     bool has_seen_a_change;
 };
 
-static void open_object(struct link *link, struct bytes fields, struct object *object)
+static void open_object(struct link_inputs *link, struct bytes fields, struct linked_object *object)
 {
     struct bytes request = fields_find(fields, TAG_REQUEST);
-    *object = (struct object){.binary = fields_find(fields, TAG_BINARY),
-                              .request = request_decode(request),
-                              .may_have_kernels = true};
+    *object = (struct linked_object){.binary = fields_find(fields, TAG_BINARY),
+                                     .request = request_decode(request),
+                                     .may_have_kernels = true};
     if (!request.size)
         return;
     struct error ignored = {0};
@@ -142,10 +145,11 @@ static void open_object(struct link *link, struct bytes fields, struct object *o
 
 /* Most often all the objects agree on their plain typedefs, and then it does not matter which of
  * them has which kernel. */
-static bool answer_for_all(struct link *link, struct buffer *list)
+static bool answer_for_all(struct link_inputs *link, question_list *list)
 {
     struct typedefs all = {0};
-    for (struct object *object = link->objects; object < link->objects + link->count; object++) {
+    for (struct linked_object *object = link->objects; object < link->objects + link->count;
+         object++) {
         all.is_unsure |= !object->has_source;
         all.has_kernels = !object->has_source;
         if (object->has_source)
@@ -157,7 +161,8 @@ static bool answer_for_all(struct link *link, struct buffer *list)
     return is_answered;
 }
 
-/* An object's kernels are those that a link lacks if they are left out of that object. */
+/* Finds which kernels come from one object: links again with that object's kernels omitted, and
+ * sees which are missing. */
 static void select_own_kernels(struct type_probe *probe, struct bytes kernels, struct buffer *own)
 {
     const cl_icd_dispatch *cl = probe->plan->backend->cl;
@@ -176,12 +181,13 @@ static void select_own_kernels(struct type_probe *probe, struct bytes kernels, s
 }
 
 /* One name may be another type in each object, so the answers are filed with its kernels' names. */
-static void find_in_object(struct link *link, const struct object *object, struct bytes kernels,
-                           struct buffer *answers)
+static void find_in_object(struct link_inputs *link, const struct linked_object *object,
+                           struct bytes kernels, struct buffer *answers)
 {
     struct buffer inputs = {0}, own = {0};
     bool has_all_kernels = true;
-    for (const struct object *other = link->objects; other < link->objects + link->count; other++) {
+    for (const struct linked_object *other = link->objects; other < link->objects + link->count;
+         other++) {
         if (other == object)
             continue;
         request_add_input(&inputs, &link->backend.targets[0]->identity_digest, other->binary);
@@ -208,15 +214,17 @@ static void find_in_object(struct link *link, const struct object *object, struc
 static bool find_in_link(const struct plan *plan, struct bytes objects, struct bytes kernels,
                          struct buffer *answers)
 {
-    struct link link = {.plan = plan, .backend = *plan->backend};
+    struct link_inputs link = {.plan = plan, .backend = *plan->backend};
     link.backend.target_count = 1;
-    struct buffer list = {0}, room = {0};
+    question_list list = {0};
     list_questions(plan->backend, kernels, &list);
     struct bytes rest = objects, fields;
-    while (list.size && fields_next_tagged(&rest, TAG_OBJECT, &fields))
-        buffer_extend(&room, sizeof *link.objects);
-    link.objects = BUFFER_ITEMS(&room, struct object);
-    link.count = BUFFER_COUNT(&room, struct object);
+    size_t count = 0;
+    while (list.count && fields_next_tagged(&rest, TAG_OBJECT, &fields))
+        count++;
+    /* Allocated at once, since each object's plan points to its request. */
+    link.objects = count ? calloc(count, sizeof *link.objects) : NULL;
+    link.count = link.objects ? count : 0;
     for (size_t i = 0; i < link.count && fields_next_tagged(&objects, TAG_OBJECT, &fields); i++)
         open_object(&link, fields, &link.objects[i]);
 
@@ -228,9 +236,9 @@ static bool find_in_link(const struct plan *plan, struct bytes objects, struct b
             find_in_object(&link, &link.objects[i], kernels, answers);
         plan_free(&link.objects[i].plan);
     }
-    answers->failed |= list.failed || room.failed;
-    buffer_free(&list);
-    buffer_free(&room);
+    answers->failed |= list.failed || link.count < count;
+    ARRAY_FREE(&list);
+    free(link.objects);
     return !link.has_seen_a_change;
 }
 

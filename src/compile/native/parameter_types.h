@@ -1,4 +1,5 @@
-/* Finding the types behind the names in a program's signatures, which drivers do not tell. */
+/* Finding what the type names of kernel parameters stand for. A driver reports "real*", and
+ * checking an argument needs to know that this means "float*". */
 #ifndef COMPILE_NATIVE_PARAMETER_TYPES_H
 #define COMPILE_NATIVE_PARAMETER_TYPES_H
 

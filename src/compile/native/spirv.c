@@ -21,11 +21,11 @@ enum {
     CAPABILITY_KERNEL = 6
 };
 
-static uint32_t word_at(struct bytes module, size_t place)
+static uint32_t word_at(struct bytes module, size_t index)
 {
     uint32_t magic, word;
     memcpy(&magic, module.data, sizeof magic);
-    memcpy(&word, module.data + place * sizeof word, sizeof word);
+    memcpy(&word, module.data + index * sizeof word, sizeof word);
     return magic == MAGIC ? word : __builtin_bswap32(word);
 }
 
@@ -38,19 +38,19 @@ cl_int spirv_check(struct bytes module, const char *name, struct error *error)
 {
     if (!spirv_is_recognised(module))
         return error_set(error, CL_INVALID_VALUE, "%s is not SPIR-V", name);
-    size_t count = module.size / sizeof(uint32_t), place = HEADER_WORDS;
+    size_t count = module.size / sizeof(uint32_t), index = HEADER_WORDS;
     uint32_t opcode = 0;
     bool is_for_opencl = false;
-    while (place < count) {
-        uint32_t length = word_at(module, place) >> 16;
-        opcode = word_at(module, place) & 0xffff;
-        if (length == 0 || length > count - place)
+    while (index < count) {
+        uint32_t length = word_at(module, index) >> 16;
+        opcode = word_at(module, index) & 0xffff;
+        if (length == 0 || length > count - index)
             break;
         is_for_opencl |= opcode == OP_CAPABILITY && length == 2 &&
-                         word_at(module, place + 1) == CAPABILITY_KERNEL;
-        place += length;
+                         word_at(module, index + 1) == CAPABILITY_KERNEL;
+        index += length;
     }
-    if (place * sizeof(uint32_t) != module.size || opcode != OP_FUNCTION_END)
+    if (index * sizeof(uint32_t) != module.size || opcode != OP_FUNCTION_END)
         return error_set(error, CL_INVALID_VALUE,
                          "%s is SPIR-V that is cut short or damaged, or has no function", name);
     if (!is_for_opencl)
@@ -61,15 +61,15 @@ cl_int spirv_check(struct bytes module, const char *name, struct error *error)
 
 /* Both a kernel's entry point and, in newer translators' output, the function that it wraps go by
  * its name. Strings are taken in a little-endian module's byte order. */
-static void note_name(struct bytes module, size_t place, const char **names, size_t bound)
+static void note_name(struct bytes module, size_t index, const char **names, size_t bound)
 {
-    uint32_t opcode = word_at(module, place) & 0xffff, length = word_at(module, place) >> 16;
-    size_t id_place = opcode == OP_ENTRY_POINT ? 2 : 1;
-    if ((opcode != OP_NAME && opcode != OP_ENTRY_POINT) || length <= id_place + 1)
+    uint32_t opcode = word_at(module, index) & 0xffff, length = word_at(module, index) >> 16;
+    size_t id_offset = opcode == OP_ENTRY_POINT ? 2 : 1;
+    if ((opcode != OP_NAME && opcode != OP_ENTRY_POINT) || length <= id_offset + 1)
         return;
-    uint32_t id = word_at(module, place + id_place);
-    const char *text = module.data + (place + id_place + 1) * sizeof(uint32_t);
-    if (id < bound && !names[id] && memchr(text, '\0', (length - id_place - 1) * sizeof(uint32_t)))
+    uint32_t id = word_at(module, index + id_offset);
+    const char *text = module.data + (index + id_offset + 1) * sizeof(uint32_t);
+    if (id < bound && !names[id] && memchr(text, '\0', (length - id_offset - 1) * sizeof(uint32_t)))
         names[id] = text;
 }
 
@@ -83,13 +83,13 @@ void spirv_add_names(struct bytes module, struct buffer *signatures)
     size_t count = module.size / sizeof(uint32_t), start = 0, begun = 0;
     const char **names = spirv_is_recognised(module) ? calloc(count, sizeof *names) : NULL;
     bool is_useful = false;
-    for (size_t place = HEADER_WORDS, length; names && place < count; place += length) {
-        uint32_t opcode = word_at(module, place) & 0xffff;
-        length = word_at(module, place) >> 16;
-        if (length == 0 || length > count - place)
+    for (size_t index = HEADER_WORDS, length; names && index < count; index += length) {
+        uint32_t opcode = word_at(module, index) & 0xffff;
+        length = word_at(module, index) >> 16;
+        if (length == 0 || length > count - index)
             break;
-        note_name(module, place, names, count);
-        uint32_t id = length > 2 ? word_at(module, place + 2) : 0;
+        note_name(module, index, names, count);
+        uint32_t id = length > 2 ? word_at(module, index + 2) : 0;
         const char *name = id < count ? names[id] : NULL;
         if (opcode == OP_FUNCTION && !begun) {
             start = signatures->size;

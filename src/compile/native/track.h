@@ -1,4 +1,5 @@
-/* A queue's commands on a trace, moved from the device's clock to the host's. */
+/* A track is a queue's row in a trace. This puts commands on it, with their times converted from
+ * the device's clock to the host's. */
 #ifndef COMPILE_NATIVE_TRACK_H
 #define COMPILE_NATIVE_TRACK_H
 

@@ -9,8 +9,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Lists, as headers that lead into the tree, its names that the working folder has too. */
-static void list_namesakes(const struct request *request, const char *tree, struct buffer *parts)
+/* Finds the tree's headers that a file of the same name in the working folder would shadow. For
+ * each, appends a one-line header that includes the tree's. */
+static void list_shadowed_headers(const struct request *request, const char *tree,
+                                  struct buffer *parts)
 {
     struct buffer folders = {0};
     tree_list_folders(request, &folders);
@@ -60,12 +62,13 @@ static cl_int link_object(const struct backend *backend, const struct request *r
     return status;
 }
 
-/* What builds may not link: on NVIDIA 580, a kernel without parameters does not. */
-static void blame_namesake(const struct request *request, struct bytes namesakes,
-                           struct error *error)
+/* Explains a failed link to a user who asked for a build. Some programs build but do not link: on
+ * NVIDIA 580, those with a kernel without parameters. */
+static void explain_link_failure(const struct request *request, struct bytes shadowed,
+                                 struct error *error)
 {
     struct bytes name, text;
-    if (request_next_header(&namesakes, &name, &text))
+    if (request_next_header(&shadowed, &name, &text))
         error_set(error, CL_BUILD_PROGRAM_FAILURE,
                   "%.*s does not link. It has to be linked only because the working folder has a "
                   "file %.*s, like one of its headers; move that, or run elsewhere",
@@ -87,30 +90,31 @@ static void hide_wrapper(const struct driver *driver, struct buffer *log)
 
 /* The driver gets one line, which includes the source from the tree. So each file finds its
  * neighbours first, and the build is an ordinary one. Only a compile's headers come before the
- * working folder, on PoCL and on NVIDIA 580, so a namesake there makes it a compile and a link. */
+ * working folder, on PoCL and on NVIDIA 580, so if a file there would shadow a header, the build
+ * becomes a compile and a link. */
 static cl_int run_wrapper(const struct backend *backend, const struct request *request,
                           const char *tree, const char *options, cl_program *program,
                           struct buffer logs[MOST_TARGETS], struct error *error)
 {
-    struct buffer line = {0}, namesakes = {0};
+    struct buffer line = {0}, shadowed = {0};
     /* The digests are for drivers whose own cache goes by this text alone. */
     struct digest source = digest_of(request->source), parts = digest_of(request->parts);
     buffer_format(&line, "#include \"%s" TREE_SOURCE_NAME "\"\n#define KILN_TREE_%s%s\n", tree,
                   digest_name(&source).text, digest_name(&parts).text);
     if (backend_driver(backend)->searches_working_folder_first)
-        list_namesakes(request, tree, &namesakes);
-    struct request wrapper = {.step = namesakes.size ? STEP_COMPILE : request->step,
+        list_shadowed_headers(request, tree, &shadowed);
+    struct request wrapper = {.step = shadowed.size ? STEP_COMPILE : request->step,
                               .source = buffer_bytes(&line),
-                              .parts = buffer_bytes(&namesakes)};
+                              .parts = buffer_bytes(&shadowed)};
     cl_int status =
-        line.failed || namesakes.failed
+        line.failed || shadowed.failed
             ? error_out_of_memory(error)
             : call_step(backend, &wrapper, (struct given_handles){0}, options, program, error);
     call_read_logs(backend, *program, logs);
     if (wrapper.step != request->step) {
         if (!status && (status = link_object(backend, request, program, error))) {
             call_read_logs(backend, *program, logs);
-            blame_namesake(request, buffer_bytes(&namesakes), error);
+            explain_link_failure(request, buffer_bytes(&shadowed), error);
         }
         if (status == CL_COMPILE_PROGRAM_FAILURE || status == CL_LINK_PROGRAM_FAILURE)
             status = CL_BUILD_PROGRAM_FAILURE;
@@ -118,7 +122,7 @@ static cl_int run_wrapper(const struct backend *backend, const struct request *r
     for (size_t i = 0; i < backend->target_count; i++)
         hide_wrapper(backend_driver(backend), &logs[i]);
     buffer_free(&line);
-    buffer_free(&namesakes);
+    buffer_free(&shadowed);
     return status;
 }
 

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* The tree lies deep, so that an include that goes up finds nobody else's file. */
+/* The tree goes under TREE_DEPTH empty folders, so that an include with ".." cannot reach another
+ * user's file in /tmp. */
 static cl_int make_top(struct tree_files *files, struct error *error)
 {
     const char *parent = settings_variable("TMPDIR");

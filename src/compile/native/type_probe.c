@@ -38,7 +38,7 @@ static const char comparison[] =
     "typedef enum { KILN_NEGATIVE = -1 } kiln_int;\ntypedef enum { KILN_ZERO } kiln_uint;\n"
     "#endif\n";
 
-/* Defines KILN_CODE_n(T) for the scalar n. It is 8 * n plus the place in `widths` if T is that
+/* Defines KILN_CODE_n(T) for the scalar n. It is 8 * n plus the index in `widths` if T is that
  * scalar or a vector of it, and else zero. */
 static void add_code_macro(struct buffer *text, kiln_type scalar)
 {

@@ -19,7 +19,7 @@
 #define LONGEST_CHAIN 64
 
 /* A name that a typedef or a macro gives to other words. */
-struct alias {
+struct type_alias {
     UT_hash_handle hh;
     bool is_macro;
     bool has_several_meanings;
@@ -27,7 +27,7 @@ struct alias {
     char text[];          /* the name, and then the meaning */
 };
 
-struct reader {
+struct typedef_reader {
     struct typedefs *typedefs;
     struct buffer directive;   /* its tokens so far, each followed by a space */
     struct buffer declaration; /* the same for a typedef, without what is between braces */
@@ -36,9 +36,9 @@ struct reader {
     bool is_at_start;          /* of a declaration */
 };
 
-static const struct alias *find(const struct typedefs *typedefs, struct bytes name)
+static const struct type_alias *find(const struct typedefs *typedefs, struct bytes name)
 {
-    const struct alias *alias;
+    const struct type_alias *alias;
     HASH_FIND(hh, typedefs->aliases, name.data, name.size, alias);
     return alias;
 }
@@ -46,7 +46,7 @@ static const struct alias *find(const struct typedefs *typedefs, struct bytes na
 static void add_alias(struct typedefs *typedefs, struct bytes name, struct bytes meaning,
                       bool is_macro)
 {
-    struct alias *alias = (struct alias *)find(typedefs, name);
+    struct type_alias *alias = (struct type_alias *)find(typedefs, name);
     if (alias) {
         bool differs = alias->is_macro != is_macro || !bytes_equal(alias->meaning, meaning);
         alias->has_several_meanings |= differs;
@@ -72,7 +72,7 @@ static void add_token(struct buffer *tokens, struct bytes token)
     buffer_add_text(tokens, " ");
 }
 
-static void end_directive(struct reader *reader)
+static void end_directive(struct typedef_reader *reader)
 {
     struct bytes rest = buffer_bytes(&reader->directive), name;
     if (bytes_start_with(rest, "# define ")) {
@@ -83,7 +83,7 @@ static void end_directive(struct reader *reader)
     buffer_truncate(&reader->directive, 0);
 }
 
-static void end_typedef(struct reader *reader)
+static void end_typedef(struct typedef_reader *reader)
 {
     struct bytes rest = bytes_after(buffer_bytes(&reader->declaration), strlen("typedef "));
     struct bytes name = bytes_of("");
@@ -97,7 +97,7 @@ static void end_typedef(struct reader *reader)
     buffer_truncate(&reader->declaration, 0);
 }
 
-static void continue_typedef(struct reader *reader, struct bytes token)
+static void continue_typedef(struct typedef_reader *reader, struct bytes token)
 {
     if (bytes_are(token, "{"))
         reader->depth++;
@@ -111,7 +111,7 @@ static void continue_typedef(struct reader *reader, struct bytes token)
 
 static void on_token(void *context, enum finding_kind kind, struct bytes token)
 {
-    struct reader *reader = context;
+    struct typedef_reader *reader = context;
     struct typedefs *typedefs = reader->typedefs;
     char first = token.data[0];
     bool is_typedef = bytes_are(token, "typedef");
@@ -139,7 +139,7 @@ static void on_token(void *context, enum finding_kind kind, struct bytes token)
 
 static void read_text(struct typedefs *typedefs, struct bytes text)
 {
-    struct reader reader = {.typedefs = typedefs, .is_at_start = true};
+    struct typedef_reader reader = {.typedefs = typedefs, .is_at_start = true};
     lexer_read_tokens(text, &(struct lexer_listener){.found = on_token, .context = &reader});
     typedefs->is_unsure |=
         reader.declaration.size || reader.declaration.failed || reader.directive.failed;
@@ -210,7 +210,7 @@ static bool resolve(const struct typedefs *typedefs, struct bytes words, size_t 
 static bool add_word(const struct typedefs *typedefs, struct bytes word, size_t depth,
                      struct specifiers *found)
 {
-    const struct alias *alias = find(typedefs, word);
+    const struct type_alias *alias = find(typedefs, word);
     if (is_one_of(word, LIST("signed", "unsigned"))) {
         found->has_sign = true;
         found->is_unsigned = bytes_are(word, "unsigned");
@@ -246,7 +246,7 @@ static bool resolve(const struct typedefs *typedefs, struct bytes words, size_t 
         found.type = KILN_INT;
     else if (found.type_count != 1)
         return false;
-    /* Each unsigned type follows its signed twin. */
+    /* In kiln_type, each unsigned type follows the signed one of its size. */
     *type = found.type + found.is_unsigned;
     return !found.has_sign || (found.type % 2 && found.type <= KILN_LONG);
 }
@@ -263,7 +263,7 @@ void typedefs_read(struct typedefs *typedefs, const struct plan *plan)
     read_files(typedefs, plan);
 
     kiln_type type;
-    for (const struct alias *alias = typedefs->aliases; alias; alias = alias->hh.next)
+    for (const struct type_alias *alias = typedefs->aliases; alias; alias = alias->hh.next)
         typedefs->is_unsure |= !alias->is_macro && !resolve(typedefs, alias->meaning, 0, &type);
 }
 
@@ -274,7 +274,7 @@ bool typedefs_resolve(const struct typedefs *typedefs, struct bytes name, kiln_t
 
 void typedefs_free(struct typedefs *typedefs)
 {
-    struct alias *alias = typedefs->aliases, *next;
+    struct type_alias *alias = typedefs->aliases, *next;
     HASH_CLEAR(hh, typedefs->aliases);
     for (; alias; alias = next) {
         next = alias->hh.next;

@@ -9,9 +9,9 @@
 
 /* Starts as all zeros. */
 struct typedefs {
-    struct alias *aliases;
-    bool is_unsure;   /* the text does not settle its typedefs */
-    bool has_kernels; /* or at least it may */
+    struct type_alias *aliases;
+    bool is_unsure;   /* the text alone does not tell what its typedefs mean */
+    bool has_kernels; /* the text may define a kernel */
 };
 
 /* Reads a build's source, its definitions, and every header that it could include. */
