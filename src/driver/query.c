@@ -13,11 +13,11 @@
     cl_int status = call(__VA_ARGS__, 0, NULL, &size);                                             \
     if (status || size == 0)                                                                       \
         return status;                                                                             \
-    void *room = buffer_extend(buffer, size);                                                      \
-    if (room)                                                                                      \
-        memset(room, 0, size);                                                                     \
-    status = room ? call(__VA_ARGS__, size, room, NULL) : CL_OUT_OF_HOST_MEMORY;                   \
-    buffer_truncate(buffer, start + (status ? 0 : keep(room, size)));                              \
+    void *data = buffer_extend(buffer, size);                                                      \
+    if (data)                                                                                      \
+        memset(data, 0, size);                                                                     \
+    status = data ? call(__VA_ARGS__, size, data, NULL) : CL_OUT_OF_HOST_MEMORY;                   \
+    buffer_truncate(buffer, start + (status ? 0 : keep(data, size)));                              \
     return status
 
 static size_t whole(const void *answer, size_t size)
