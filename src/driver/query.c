@@ -100,12 +100,6 @@ cl_int query_build_options(const cl_icd_dispatch *cl, cl_program program, cl_dev
                   CL_PROGRAM_BUILD_OPTIONS);
 }
 
-cl_int query_context_array(const cl_icd_dispatch *cl, cl_context context, cl_uint name,
-                           struct buffer *array)
-{
-    RETURN_ANSWER(array, whole, cl->clGetContextInfo, context, name);
-}
-
 cl_int query_kernel_text(const cl_icd_dispatch *cl, cl_kernel kernel, cl_uint name,
                          struct buffer *text)
 {
@@ -141,4 +135,34 @@ bool query_lists(const char *list, struct bytes word)
         if (item.size == word.size && ascii_same_start(item.data, word.data, word.size))
             return true;
     return false;
+}
+
+/* Appends the handles in a query's answer, and frees that. */
+static cl_int take_devices(cl_int status, struct buffer *answer, device_ids *devices)
+{
+    const cl_device_id *ids = (const void *)answer->data;
+    for (size_t i = 0; i < answer->size / sizeof *ids; i++)
+        ARRAY_PUSH(devices, ids[i]);
+    buffer_free(answer);
+    return devices->failed ? CL_OUT_OF_HOST_MEMORY : status;
+}
+
+static cl_int query_context_array(const cl_icd_dispatch *cl, cl_context context, cl_uint name,
+                                  struct buffer *array)
+{
+    RETURN_ANSWER(array, whole, cl->clGetContextInfo, context, name);
+}
+
+cl_int query_context_devices(const cl_icd_dispatch *cl, cl_context context, device_ids *devices)
+{
+    struct buffer answer = {0};
+    return take_devices(query_context_array(cl, context, CL_CONTEXT_DEVICES, &answer), &answer,
+                        devices);
+}
+
+cl_int query_program_devices(const cl_icd_dispatch *cl, cl_program program, device_ids *devices)
+{
+    struct buffer answer = {0};
+    return take_devices(query_program_array(cl, program, CL_PROGRAM_DEVICES, &answer), &answer,
+                        devices);
 }

@@ -3,9 +3,15 @@
 #ifndef DRIVER_QUERY_H
 #define DRIVER_QUERY_H
 
+#include "base/array.h"
 #include "base/buffer.h"
 
 #include <CL/cl_icd.h>
+
+typedef ARRAY(cl_device_id) device_ids;
+
+cl_int query_context_devices(const cl_icd_dispatch *cl, cl_context context, device_ids *devices);
+cl_int query_program_devices(const cl_icd_dispatch *cl, cl_program program, device_ids *devices);
 
 cl_int query_platform_text(const cl_icd_dispatch *cl, cl_platform_id platform, cl_uint name,
                            struct buffer *text);
@@ -18,8 +24,6 @@ cl_int query_build_log(const cl_icd_dispatch *cl, cl_program program, cl_device_
                        struct buffer *text);
 cl_int query_build_options(const cl_icd_dispatch *cl, cl_program program, cl_device_id device,
                            struct buffer *text);
-cl_int query_context_array(const cl_icd_dispatch *cl, cl_context context, cl_uint name,
-                           struct buffer *array);
 cl_int query_kernel_text(const cl_icd_dispatch *cl, cl_kernel kernel, cl_uint name,
                          struct buffer *text);
 cl_int query_parameter_text(const cl_icd_dispatch *cl, cl_kernel kernel, cl_uint index,

@@ -25,15 +25,14 @@ void recorded_enter_folder(const struct recipe *recipe, const char *fallback)
 
 bool recorded_find_device(struct bytes manifest, device_score_function *rate, struct target *best)
 {
-    struct buffer devices = {0};
+    device_ids devices = {0};
     loader_list_devices(&devices);
     int best_score = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&devices, cl_device_id); i++) {
+    for (size_t i = 0; i < devices.count; i++) {
         struct target target;
         struct error ignored = {0};
         int score = 0;
-        if (!target_describe(&target, &loader_dispatch, BUFFER_ITEMS(&devices, cl_device_id)[i],
-                             &ignored))
+        if (!target_describe(&target, &loader_dispatch, devices.items[i], &ignored))
             score = rate(&target, manifest);
         target_free(score > best_score ? best : &target);
         if (score > best_score) {
@@ -42,6 +41,6 @@ bool recorded_find_device(struct bytes manifest, device_score_function *rate, st
         }
         error_clear(&ignored);
     }
-    buffer_free(&devices);
+    ARRAY_FREE(&devices);
     return best_score > 0;
 }

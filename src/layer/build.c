@@ -24,8 +24,8 @@ static bool add_headers(const struct build_call *call, struct buffer *parts)
 
 /* NULL if the driver does not describe the devices. */
 static struct cached_build *describe_call(const struct tracked_program *program,
-                                          const struct build_call *call,
-                                          const struct buffer *devices, bool *knows_headers)
+                                          const struct build_call *call, const device_ids *devices,
+                                          bool *knows_headers)
 {
     struct cached_build *cached =
         cached_build_prepare(program->context, devices, call->step, call->options);
@@ -123,8 +123,8 @@ static void decide(struct tracked_program *program, struct build_call *call)
         leave_to_driver(program, call, NULL, NULL);
         return;
     }
-    struct buffer devices = {0};
-    query_program_array(&next, program->handle, CL_PROGRAM_DEVICES, &devices);
+    device_ids devices = {0};
+    query_program_devices(&next, program->handle, &devices);
     enum call_scope scope = call_scope(call, &devices);
     bool knows_headers = false;
     struct cached_build *cached =
@@ -137,7 +137,7 @@ static void decide(struct tracked_program *program, struct build_call *call)
     if (reason)
         leave_to_driver(program, call, cached, reason);
     cached_build_release(cached);
-    buffer_free(&devices);
+    ARRAY_FREE(&devices);
 }
 
 static cl_int handle_call(struct build_call *call)

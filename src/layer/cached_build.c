@@ -11,9 +11,9 @@
 #include <stdlib.h>
 
 static bool describe_backend(struct cached_build *cached, cl_context context,
-                             const struct buffer *devices)
+                             const device_ids *devices)
 {
-    size_t count = BUFFER_COUNT(devices, cl_device_id);
+    size_t count = devices->count;
     if (count == 0 || count > MOST_TARGETS)
         return false;
     const struct target **targets = calloc(count, sizeof(struct target *));
@@ -22,14 +22,14 @@ static bool describe_backend(struct cached_build *cached, cl_context context,
     struct error error = {0};
     for (size_t i = 0; targets && cached->targets && i < count && !error.code; i++) {
         targets[cached->backend.target_count++] = &cached->targets[i];
-        target_describe(&cached->targets[i], &next, BUFFER_ITEMS(devices, cl_device_id)[i], &error);
+        target_describe(&cached->targets[i], &next, devices->items[i], &error);
     }
     bool described = cached->backend.target_count == count && !error.code;
     error_clear(&error);
     return described;
 }
 
-struct cached_build *cached_build_prepare(cl_context context, const struct buffer *devices,
+struct cached_build *cached_build_prepare(cl_context context, const device_ids *devices,
                                           enum request_step step, const char *options)
 {
     struct cached_build *cached = calloc(1, sizeof *cached);

@@ -4,6 +4,7 @@
 #define LAYER_CACHED_BUILD_H
 
 #include "compile/build.h"
+#include "driver/query.h"
 
 #include <stdatomic.h>
 
@@ -20,7 +21,7 @@ struct cached_build {
 };
 
 /* For a request on all of `devices`, which holds cl_device_id values. NULL on any failure. */
-struct cached_build *cached_build_prepare(cl_context context, const struct buffer *devices,
+struct cached_build *cached_build_prepare(cl_context context, const device_ids *devices,
                                           enum request_step step, const char *options);
 
 /* Runs the request, once the caller has given it its source and parts. */

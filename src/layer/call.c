@@ -116,13 +116,13 @@ static bool is_among(cl_device_id device, const cl_device_id *devices, size_t co
     return false;
 }
 
-enum call_scope call_scope(const struct build_call *call, const struct buffer *devices)
+enum call_scope call_scope(const struct build_call *call, const device_ids *devices)
 {
-    size_t count = BUFFER_COUNT(devices, cl_device_id);
+    size_t count = devices->count;
     if (!call->devices != !call->device_count || (call->user_data && !call->notify))
         return CALL_IRREGULAR;
     for (size_t i = 0; i < call->device_count; i++)
-        if (!is_among(call->devices[i], BUFFER_ITEMS(devices, cl_device_id), count) ||
+        if (!is_among(call->devices[i], devices->items, count) ||
             is_among(call->devices[i], call->devices, i))
             return CALL_IRREGULAR;
     return call->devices && call->device_count < count ? CALL_SOME_DEVICES : CALL_ALL_DEVICES;

@@ -4,6 +4,7 @@
 #define LAYER_CALL_H
 
 #include "compile/native/compiler.h"
+#include "driver/query.h"
 
 typedef void CL_CALLBACK call_notify(cl_program program, void *user_data);
 
@@ -51,6 +52,6 @@ enum call_scope {
 };
 
 /* `devices` holds the cl_device_id values of the program or context. */
-enum call_scope call_scope(const struct build_call *call, const struct buffer *devices);
+enum call_scope call_scope(const struct build_call *call, const device_ids *devices);
 
 #endif

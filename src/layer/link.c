@@ -112,13 +112,13 @@ static bool run(struct build_call *call, struct inputs *inputs, struct cached_bu
 /* Returns why the cache was not asked, or NULL if the call is done. */
 static const char *try_cache(struct build_call *call, struct inputs *inputs)
 {
-    struct buffer devices = {0};
-    query_context_array(&next, call->context, CL_CONTEXT_DEVICES, &devices);
+    device_ids devices = {0};
+    query_context_devices(&next, call->context, &devices);
     struct cached_build *cached =
         call_scope(call, &devices) == CALL_ALL_DEVICES
             ? cached_build_prepare(call->context, &devices, STEP_LINK, call->options)
             : NULL;
-    buffer_free(&devices);
+    ARRAY_FREE(&devices);
     if (!cached)
         return "it is not for just the context's devices";
     bool known = true;

@@ -49,11 +49,10 @@ static void refer_parts_to_wholes(const kiln_device_info *const *devices)
     }
 }
 
-static void describe_devices(struct context *context, const struct buffer *listed,
-                             struct error *error)
+static void describe_devices(struct context *context, const device_ids *listed, struct error *error)
 {
     context->devices =
-        listed ? device_describe(listed, error) : device_list(context->handle, error);
+        listed ? device_describe_all(listed, error) : device_list(context->handle, error);
     if (!context->devices)
         return;
     refer_parts_to_wholes(context->devices);
@@ -67,7 +66,7 @@ static void describe_devices(struct context *context, const struct buffer *liste
         target_describe(&context->targets[i], &loader_dispatch, context->devices[i]->id, error);
 }
 
-static struct context *create(cl_context handle, const struct buffer *listed, struct error *error)
+static struct context *create(cl_context handle, const device_ids *listed, struct error *error)
 {
     struct context *context = calloc(1, sizeof *context);
     if (!context || error_check(error, clRetainContext(handle), "clRetainContext")) {
@@ -86,7 +85,7 @@ static struct context *create(cl_context handle, const struct buffer *listed, st
     return NULL;
 }
 
-struct context *context_use(cl_context handle, const struct buffer *listed, struct error *error)
+struct context *context_use(cl_context handle, const device_ids *listed, struct error *error)
 {
     struct context *context;
     if (fork_check(error))

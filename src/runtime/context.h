@@ -3,6 +3,7 @@
 #define RUNTIME_CONTEXT_H
 
 #include "compile/key/target.h"
+#include "driver/query.h"
 #include "runtime/program/key_table.h"
 #include "runtime/program/live.h"
 
@@ -31,7 +32,7 @@ struct context {
 
 /* Finds or makes the state for a handle, for one more user. NULL on failure. `listed` is NULL, or
  * the cl_device_id values that the context was made from: PoCL's do not list their sub-devices. */
-struct context *context_use(cl_context handle, const struct buffer *listed, struct error *error);
+struct context *context_use(cl_context handle, const device_ids *listed, struct error *error);
 void context_leave(struct context *context);
 
 void context_keep(struct context *context);

@@ -40,39 +40,40 @@ static cl_int read_options(kiln_options *own, const kiln_options *given, cl_devi
 }
 
 /* Appends the cl_device_id values that the options ask for, best first. */
-static cl_int select_devices(const kiln_options *options, struct buffer *ids, struct error *error)
+static cl_int select_devices(const kiln_options *options, device_ids *ids, struct error *error)
 {
     if (options->devices && options->device_count && !options->context) {
-        buffer_append(ids, options->devices, options->device_count * sizeof(cl_device_id));
+        for (size_t i = 0; i < options->device_count; i++)
+            ARRAY_PUSH(ids, options->devices[i]);
     } else {
         const kiln_device_info *const *all = device_list(options->context, error);
         const kiln_device_info **chosen = all ? selector_choose(all, options, error) : NULL;
         for (size_t i = 0; chosen && chosen[i]; i++)
-            buffer_append(ids, &chosen[i]->id, sizeof(cl_device_id));
+            ARRAY_PUSH(ids, chosen[i]->id);
         free(chosen);
         kiln_devices_free(all);
     }
-    if (ids->size && !error->code && partition_is_asked(options))
+    if (ids->count && !error->code && partition_is_asked(options))
         return partition_split(options, ids, error);
-    return ids->size ? error->code : error_out_of_memory(error);
+    return ids->count && !ids->failed ? error->code : error_out_of_memory(error);
 }
 
-static cl_context create_context(const struct buffer *ids, struct error *error)
+static cl_context create_context(const device_ids *ids, struct error *error)
 {
-    const cl_device_id *devices = BUFFER_ITEMS(ids, cl_device_id);
+    const cl_device_id *devices = ids->items;
     cl_platform_id platform = NULL;
     cl_int status = clGetDeviceInfo(*devices, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL);
     if (error_check(error, status, "clGetDeviceInfo"))
         return NULL;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
-    cl_context context = clCreateContext(properties, (cl_uint)BUFFER_COUNT(ids, cl_device_id),
-                                         devices, NULL, NULL, &status);
+    cl_context context =
+        clCreateContext(properties, (cl_uint)ids->count, devices, NULL, NULL, &status);
     error_check(error, status, "clCreateContext");
     return context;
 }
 
 /* `listed` is as for context_use(). */
-static void join_context(kiln *k, kiln_options options, const struct buffer *listed,
+static void join_context(kiln *k, kiln_options options, const device_ids *listed,
                          struct error *error)
 {
     if (!(k->context = context_use(options.context, listed, error)))
@@ -93,36 +94,36 @@ static void join_context(kiln *k, kiln_options options, const struct buffer *lis
     queue_open_first(k, options.queue, error);
 }
 
-static void add_once(struct buffer *ids, cl_device_id id)
+static void add_once(device_ids *ids, cl_device_id id)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(ids, cl_device_id); i++)
-        if (BUFFER_ITEMS(ids, cl_device_id)[i] == id)
+    for (size_t i = 0; i < ids->count; i++)
+        if (ids->items[i] == id)
             return;
-    buffer_append(ids, &id, sizeof id);
+    ARRAY_PUSH(ids, id);
 }
 
 /* A context has the whole device beside its parts, because programs are built for the whole. */
-static cl_int list_with_roots(const struct buffer *ids, struct buffer *all, struct error *error)
+static cl_int list_with_roots(const device_ids *ids, device_ids *all, struct error *error)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(ids, cl_device_id); i++) {
-        add_once(all, partition_root(BUFFER_ITEMS(ids, cl_device_id)[i]));
-        add_once(all, BUFFER_ITEMS(ids, cl_device_id)[i]);
+    for (size_t i = 0; i < ids->count; i++) {
+        add_once(all, partition_root(ids->items[i]));
+        add_once(all, ids->items[i]);
     }
-    return all->size && !all->failed ? CL_SUCCESS : error_out_of_memory(error);
+    return all->count && !all->failed ? CL_SUCCESS : error_out_of_memory(error);
 }
 
 static void open_new_context(kiln *k, kiln_options options, struct error *error)
 {
-    struct buffer ids = {0}, all = {0};
+    device_ids ids = {0}, all = {0};
     if (!select_devices(&options, &ids, error) && !list_with_roots(&ids, &all, error) &&
         (options.context = create_context(&all, error))) {
-        options.devices = BUFFER_ITEMS(&ids, cl_device_id);
-        options.device_count = BUFFER_COUNT(&ids, cl_device_id);
+        options.devices = ids.items;
+        options.device_count = ids.count;
         join_context(k, options, &all, error);
         clReleaseContext(options.context);
     }
-    buffer_free(&ids);
-    buffer_free(&all);
+    ARRAY_FREE(&ids);
+    ARRAY_FREE(&all);
 }
 
 static kiln *unless_failed(kiln *k, struct error *error)
@@ -227,13 +228,13 @@ void kiln_close(kiln *k)
 cl_device_id kiln_device_select(const kiln_options *options)
 {
     struct error error = {0};
-    struct buffer ids = {0};
+    device_ids ids = {0};
     kiln_options own;
     cl_device_id of_queue = NULL, device = NULL;
     if (!read_options(&own, options, &of_queue, &error) && !select_devices(&own, &ids, &error) &&
-        ids.data)
-        device = *BUFFER_ITEMS(&ids, cl_device_id);
-    buffer_free(&ids);
+        ids.count)
+        device = ids.items[0];
+    ARRAY_FREE(&ids);
     state_report(NULL, __func__, &error);
     return device;
 }

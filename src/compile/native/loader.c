@@ -78,6 +78,7 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint count,
 const cl_icd_dispatch loader_dispatch = {
     .clGetPlatformInfo = clGetPlatformInfo,
     .clGetDeviceInfo = clGetDeviceInfo,
+    .clGetContextInfo = clGetContextInfo,
     .clCreateProgramWithSource = create_with_source,
     .clCreateProgramWithBinary = clCreateProgramWithBinary,
     .clCreateProgramWithIL = create_with_il,
@@ -99,18 +100,17 @@ const cl_icd_dispatch loader_dispatch = {
     .clGetKernelWorkGroupInfo = clGetKernelWorkGroupInfo,
 };
 
-static void list_platform(cl_platform_id platform, struct buffer *devices)
+static void list_platform(cl_platform_id platform, device_ids *devices)
 {
     cl_uint count = 0;
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) || count == 0)
         return;
-    size_t before = devices->size;
-    cl_device_id *room = buffer_extend(devices, count * sizeof *room);
-    if (room && clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, room, NULL))
-        buffer_truncate(devices, before);
+    if (ARRAY_RESERVE(devices, count) &&
+        !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices->items + devices->count, NULL))
+        devices->count += count;
 }
 
-void loader_list_devices(struct buffer *devices)
+void loader_list_devices(device_ids *devices)
 {
     /* Drivers start up in these calls, and not all do so safely on two threads: PoCL 3.1 tells the
      * second that it has no device. */

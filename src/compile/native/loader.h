@@ -2,14 +2,14 @@
 #ifndef COMPILE_NATIVE_LOADER_H
 #define COMPILE_NATIVE_LOADER_H
 
-#include "base/buffer.h"
+#include "driver/query.h"
 
 #include <CL/cl_icd.h>
 
 extern const cl_icd_dispatch loader_dispatch;
 
-/* Appends a cl_device_id for each device of each platform. A platform that fails is skipped. */
-void loader_list_devices(struct buffer *devices);
+/* Appends each device of each platform. A platform that fails is skipped. */
+void loader_list_devices(device_ids *devices);
 
 /* While this is set, Kiln's layer, if the process has it, passes this thread's calls through. */
 void loader_stand_aside(bool aside);

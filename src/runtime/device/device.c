@@ -122,36 +122,28 @@ static const kiln_device_info *describe(cl_device_id id, size_t index)
     return NULL;
 }
 
-static cl_int list_context(cl_context context, struct buffer *ids)
-{
-    size_t size = 0;
-    cl_int status = clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, NULL, &size);
-    void *destination = status ? NULL : buffer_extend(ids, size);
-    return destination ? clGetContextInfo(context, CL_CONTEXT_DEVICES, size, destination, NULL)
-                       : status;
-}
-
 const kiln_device_info *const *device_list(cl_context context, struct error *error)
 {
-    struct buffer ids = {0};
+    device_ids ids = {0};
     if (fork_check(error))
         return NULL;
     if (context)
-        error_check(error, list_context(context, &ids), "clGetContextInfo");
+        error_check(error, query_context_devices(&loader_dispatch, context, &ids),
+                    "clGetContextInfo");
     else
         loader_list_devices(&ids);
-    const kiln_device_info *const *devices = device_describe(&ids, error);
-    buffer_free(&ids);
+    const kiln_device_info *const *devices = device_describe_all(&ids, error);
+    ARRAY_FREE(&ids);
     return devices;
 }
 
-const kiln_device_info *const *device_describe(const struct buffer *ids, struct error *error)
+const kiln_device_info *const *device_describe_all(const device_ids *ids, struct error *error)
 {
-    size_t total = BUFFER_COUNT(ids, cl_device_id), count = 0;
+    size_t total = ids->count, count = 0;
     const kiln_device_info **devices =
         error->code || ids->failed ? NULL : calloc(total + 1, sizeof *devices);
     for (size_t i = 0; devices && i < total; i++)
-        if ((devices[count] = describe(BUFFER_ITEMS(ids, cl_device_id)[i], count)))
+        if ((devices[count] = describe(ids->items[i], count)))
             count++;
     if (total)
         fork_note_driver();

@@ -3,6 +3,7 @@
 #define RUNTIME_DEVICE_DEVICE_H
 
 #include "base/error.h"
+#include "driver/query.h"
 
 #include <kiln/device.h>
 
@@ -10,7 +11,7 @@
 const kiln_device_info *const *device_list(cl_context context, struct error *error);
 
 /* The same for a list of cl_device_id. */
-const kiln_device_info *const *device_describe(const struct buffer *ids, struct error *error);
+const kiln_device_info *const *device_describe_all(const device_ids *ids, struct error *error);
 
 size_t device_count(const kiln_device_info *const *devices);
 

@@ -137,14 +137,14 @@ static const struct split *find_or_make(cl_device_id whole, property_list *prope
     return split;
 }
 
-cl_int partition_split(const kiln_options *options, struct buffer *ids, struct error *error)
+cl_int partition_split(const kiln_options *options, device_ids *ids, struct error *error)
 {
     if (ways_asked(options) > 1)
         return error_set(error, CL_INVALID_VALUE, "the options ask for more than one way to split");
-    if (BUFFER_COUNT(ids, cl_device_id) != 1)
+    if (ids->count != 1)
         return error_set(error, CL_INVALID_VALUE, "one device can be split, but %zu are selected",
-                         BUFFER_COUNT(ids, cl_device_id));
-    cl_device_id whole = *BUFFER_ITEMS(ids, cl_device_id);
+                         ids->count);
+    cl_device_id whole = ids->items[0];
     property_list properties = {0};
     const struct split *split = NULL;
     cl_uint units = 0;
@@ -157,7 +157,8 @@ cl_int partition_split(const kiln_options *options, struct buffer *ids, struct e
     ARRAY_FREE(&properties);
     if (!split)
         return error->code;
-    buffer_truncate(ids, 0);
-    buffer_append(ids, split->parts, split->part_count * sizeof(cl_device_id));
+    ids->count = 0;
+    for (size_t i = 0; i < split->part_count; i++)
+        ARRAY_PUSH(ids, split->parts[i]);
     return ids->failed ? error_out_of_memory(error) : CL_SUCCESS;
 }

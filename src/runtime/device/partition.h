@@ -3,6 +3,7 @@
 #define RUNTIME_DEVICE_PARTITION_H
 
 #include "base/error.h"
+#include "driver/query.h"
 
 #include <kiln/options.h>
 
@@ -10,7 +11,7 @@ bool partition_is_asked(const kiln_options *options);
 
 /* Replaces the one cl_device_id in `ids` by the parts that the options ask for. They stay valid
  * as long as the process runs. Thread-safe. */
-cl_int partition_split(const kiln_options *options, struct buffer *ids, struct error *error);
+cl_int partition_split(const kiln_options *options, device_ids *ids, struct error *error);
 
 /* The whole device that `device` is a part of, or `device` itself. */
 cl_device_id partition_root(cl_device_id device);

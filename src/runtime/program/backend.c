@@ -47,16 +47,15 @@ struct backend program_backend(struct context *context, cl_program program,
             targets[backend.target_count++] = live->targets.items[i];
         live_leave(&context->programs, live, LIVE_HANDED_OUT);
     }
-    struct buffer listed = {0};
+    device_ids listed = {0};
     if (program && backend.target_count == 0)
-        query_program_array(backend.cl, program, CL_PROGRAM_DEVICES, &listed);
-    for (size_t i = 0; i < BUFFER_COUNT(&listed, cl_device_id) && i < MOST_TARGETS; i++) {
-        const kiln_device_info *device =
-            device_find(context->devices, BUFFER_ITEMS(&listed, cl_device_id)[i]);
+        query_program_devices(backend.cl, program, &listed);
+    for (size_t i = 0; i < listed.count && i < MOST_TARGETS; i++) {
+        const kiln_device_info *device = device_find(context->devices, listed.items[i]);
         if (device)
             targets[backend.target_count++] = &context->targets[device->index];
     }
-    buffer_free(&listed);
+    ARRAY_FREE(&listed);
     return backend;
 }
 
