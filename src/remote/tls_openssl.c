@@ -20,7 +20,8 @@ static bool expect_host(SSL *ssl, const char *host)
     SSL_set_hostflags(ssl, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
     /* An address may not be sent as the server's name. */
     return X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host) ||
-           (host[0] && SSL_set1_host(ssl, host) && SSL_set_tlsext_host_name(ssl, host));
+           (host[0] && X509_VERIFY_PARAM_set1_host(SSL_get0_param(ssl), host, 0) &&
+            SSL_set_tlsext_host_name(ssl, host));
 }
 
 static SSL *prepare(const struct peer *peer, const char *authority_file, struct error *error)
