@@ -1,5 +1,5 @@
-/* clBuildProgram and clCompileProgram. The options are known only now, so this is where it is
- * decided whether the cache answers. */
+/* The layer's clBuildProgram and clCompileProgram, which decide whether the cache or the driver
+ * does the build. That cannot be decided earlier, since the key needs the options. */
 #include "base/clock.h"
 #include "driver/query.h"
 #include "layer/call.h"
@@ -22,7 +22,7 @@ static bool add_headers(const struct build_call *call, struct buffer *parts)
     return known;
 }
 
-/* NULL if the driver does not describe the devices. */
+/* Makes the cache request for a call. Returns NULL if the driver does not describe the devices. */
 static struct cached_build *describe_call(const struct tracked_program *program,
                                           const struct build_call *call, const device_ids *devices,
                                           bool *knows_headers)
@@ -40,7 +40,8 @@ static struct cached_build *describe_call(const struct tracked_program *program,
     return cached;
 }
 
-/* Takes over the twin. Returns why the cache was not asked, or NULL if the call is done. */
+/* Runs the call through the cache, and takes over `cached`. Returns NULL if the call is done, and
+ * otherwise why the cache was bypassed. */
 static const char *try_cache(struct tracked_program *program, struct build_call *call,
                              struct cached_build *cached)
 {
@@ -59,8 +60,9 @@ static const char *try_cache(struct tracked_program *program, struct build_call 
     return NULL;
 }
 
-/* With `described`, the driver's own cache cannot give stale code. The program's twin stays if the
- * driver did not even begin. */
+/* Has the driver do the build, bypassing Kiln's cache. If the request is `described`, its options
+ * are marked so that the driver's own cache cannot give stale code. If the driver rejects the call
+ * outright, the program keeps the result of its earlier build. */
 static void leave_to_driver(struct tracked_program *program, struct build_call *call,
                             const struct cached_build *described, const char *reason)
 {
@@ -78,7 +80,8 @@ static void leave_to_driver(struct tracked_program *program, struct build_call *
     report_bypass(reason, start);
 }
 
-/* A driver must refuse a program that has kernels, but sees only the twin's: so that is asked. */
+/* OpenCL forbids rebuilding a program that has kernels. After a hit the kernels belong to the
+ * hidden program, so the call is tried on that one to get the driver's own error. */
 static bool is_refused_for_kernels(struct tracked_program *program, struct build_call *call)
 {
     struct cached_build *cached = program_cache_hit(program);
@@ -103,8 +106,8 @@ static const char *reason_to_bypass(const struct tracked_program *program, enum 
 {
     if (scope == CALL_IRREGULAR)
         return "its arguments are irregular";
-    /* What comes of a rebuild depends on the builds before it, which are in no key: given no
-     * options, Intel's CPU runtime uses the last ones again. */
+    /* A rebuild can depend on earlier builds, which the key does not cover. For example, Intel's
+     * CPU runtime reuses the last options when it is given none. */
     if (program->was_built)
         return "the program has been built before";
     if (scope == CALL_SOME_DEVICES)

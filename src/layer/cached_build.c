@@ -1,4 +1,4 @@
-/* One trip through the cache. */
+/* Runs one of the application's builds through the cache, and keeps the result. */
 #include "layer/cached_build.h"
 
 #include "base/clock.h"

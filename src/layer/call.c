@@ -6,8 +6,8 @@
 
 #include <pthread.h>
 
-/* The driver's callback carries a ticket and no address, because it may come after an error has
- * ended the call. */
+/* The calls that are waiting for the driver's callback. The callback is given a number and not a
+ * pointer, because it may come after an error has ended the call. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t called_back = PTHREAD_COND_INITIALIZER;
 static struct build_call *waiting;
@@ -68,7 +68,8 @@ void call_make(struct build_call *call)
     pthread_mutex_unlock(&mutex);
 }
 
-/* With a callback, a driver may return success from a build that then fails. */
+/* Makes the call on a cache miss. The build status is checked too, since a driver that is given a
+ * callback may return success from a build that then fails. */
 static cl_int make_for_cache(void *data, const struct backend *backend, const char *options,
                              cl_program *program)
 {

@@ -1,5 +1,5 @@
-/* An application's call to build, compile or link, which the driver gets word for word, but for
- * the mark in its options (compile/driver_cache.h). */
+/* An application's call to build, compile or link. The driver gets it unchanged, except for a mark
+ * in its options that keeps the driver's own cache from giving stale code. */
 #ifndef LAYER_CALL_H
 #define LAYER_CALL_H
 
@@ -21,7 +21,7 @@ struct build_call {
     call_notify *notify;
     void *user_data;
 
-    /* What came of it. */
+    /* The outcome. */
     bool is_made;
     cl_int status;
     bool owes_callback;
@@ -30,19 +30,19 @@ struct build_call {
     uintptr_t ticket;
 };
 
-/* Hands the call over as it is, callback included. */
+/* Passes the call to the driver as it is, callback included. */
 void call_forward(struct build_call *call);
 
 /* Makes the call and waits for its end, but keeps the callback for call_finish(). */
 void call_make(struct build_call *call);
 
-/* For build_run(), which makes the call if it has no entry. */
+/* Wraps the call for build_run(), which makes it on a miss. */
 struct given_handles call_as_given(struct build_call *call);
 
-/* In place of call_make(), after a hit. */
+/* Records success without calling the driver. It replaces call_make() after a hit. */
 void call_skip(struct build_call *call);
 
-/* Gives the application the callback that it is owed. No lock may be held. */
+/* Calls the application's callback if one is due, and returns the status. No lock may be held. */
 cl_int call_finish(const struct build_call *call);
 
 enum call_scope {
@@ -51,7 +51,7 @@ enum call_scope {
     CALL_IRREGULAR /* the arguments are wrong, or name devices that are not in the list */
 };
 
-/* `devices` holds the cl_device_id values of the program or context. */
+/* Which of `devices`, those of the program or context, the call is for. */
 enum call_scope call_scope(const struct build_call *call, const device_ids *devices);
 
 #endif

@@ -1,5 +1,6 @@
-/* The kernels of followed programs. Each keeps its program alive, and one that was made from a twin
- * answers queries as if it were not. Arguments and launches never come this way. */
+/* Tracks the kernels of tracked programs. Each keeps its program alive. A kernel made from a hidden
+ * program answers queries as if it came from the application's. Setting arguments and launching go
+ * straight to the driver. */
 #include "cache/format/fields.h"
 #include "compile/native/answer.h"
 #include "compile/native/signature.h"
@@ -14,7 +15,7 @@
 struct origin {
     struct tracked_program *program;
     struct cached_build *cached; /* NULL if the driver built the program */
-    struct bytes signature;      /* in the twin */
+    struct bytes signature;      /* points into `cached` */
 };
 
 struct tracked_kernel {
@@ -27,7 +28,8 @@ struct tracked_kernel {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct tracked_kernel *kernels;
 
-/* Valid while the caller holds the kernel. All zeros if that is not followed. */
+/* Where a kernel came from, or all zeros if it is not tracked. Valid while the caller holds the
+ * kernel. */
 static struct origin origin_of(cl_kernel handle)
 {
     const struct tracked_kernel *kernel;
@@ -44,7 +46,8 @@ static void origin_close(struct origin origin)
     program_leave(origin.program);
 }
 
-/* What drivers say when asked for the kernels of an object or a library is left to them. */
+/* Finds the program to make kernels from. Drivers differ in what they say when asked for the
+ * kernels of a compiled object, so in that case the skipped build is run and the driver answers. */
 static struct origin origin_open(cl_program handle)
 {
     struct origin origin = {.program = program_use(handle)};
@@ -75,7 +78,7 @@ static void destroy(struct tracked_kernel *kernel)
     free(kernel);
 }
 
-/* Without memory the kernel still works, though it shows its twin. */
+/* If memory runs out the kernel still works, but its queries reveal the hidden program. */
 static void track(cl_kernel handle, struct origin origin)
 {
     struct tracked_kernel *kernel = handle && origin.program ? malloc(sizeof *kernel) : NULL;
@@ -95,8 +98,8 @@ static void track(cl_kernel handle, struct origin origin)
         destroy(kernel);
 }
 
-/* A link cannot be made real. PoCL takes a library that it has linked for a program with no
- * kernels, but one that it has loaded for unbuilt. */
+/* PoCL treats a library that it linked as a program with no kernels, but one that it loaded from a
+ * binary as unbuilt. A skipped link cannot be run later, so the stored answer is used. */
 static bool is_empty_library(const struct cached_build *cached)
 {
     struct answer answer;
@@ -117,7 +120,8 @@ static cl_kernel CL_API_CALL create(cl_program program, const char *name, cl_int
     return kernel;
 }
 
-/* Signatures lie in the order that the driver gave when it compiled; a binary may have another. */
+/* Sorts kernels into the order that the driver gave when it compiled, which the stored signatures
+ * keep. A program loaded from a binary may list them in another. */
 static int compare_signature_order(const void *a, const void *b)
 {
     uintptr_t first = (uintptr_t)origin_of(*(const cl_kernel *)a).signature.data;
@@ -166,7 +170,7 @@ static cl_int CL_API_CALL retain(cl_kernel handle)
     return status;
 }
 
-/* The table forgets the address before the driver can give it out again. */
+/* The kernel leaves the table first, because the driver may reuse its address at once. */
 static cl_int CL_API_CALL release(cl_kernel handle)
 {
     struct tracked_kernel *kernel;

@@ -1,4 +1,4 @@
-/* What all of the layer shares. */
+/* The layer's global state. */
 #include "layer/layer.h"
 
 cl_icd_dispatch next;

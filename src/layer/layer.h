@@ -1,4 +1,4 @@
-/* What all of the layer shares. It is set when a loader starts the layer. */
+/* The layer's global state, which is set when a loader starts the layer. */
 #ifndef LAYER_LAYER_H
 #define LAYER_LAYER_H
 

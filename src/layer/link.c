@@ -1,5 +1,5 @@
-/* clLinkProgram. Its key is made from its inputs' binaries. There is no program yet, so after a hit
- * the twin itself is the application's handle. */
+/* The layer's clLinkProgram. A link's key is made from its inputs' binaries. The application has no
+ * program handle yet, so after a hit it is given the loaded program itself. */
 #include "base/clock.h"
 #include "driver/query.h"
 #include "layer/call.h"
@@ -45,8 +45,9 @@ static void inputs_close(struct inputs *inputs)
     free(inputs->handles);
 }
 
-/* The driver is about to link. Where it would make less of a loaded object than of its own, that is
- * compiled after all; but not if it might now come out as other code than the key has. */
+/* Some drivers lose argument information when they link an object that was loaded from a binary.
+ * Before such a driver links, each cached input is compiled after all, unless its headers have
+ * changed and it would no longer match the key. */
 static void inputs_run_skipped_builds(const struct inputs *inputs)
 {
     for (size_t i = 0; i < inputs->count; i++) {
@@ -91,7 +92,7 @@ static bool add_input(struct cached_build *link, size_t index, cl_program handle
     return added;
 }
 
-/* Returns whether the call is done. Takes over the twin. */
+/* Runs the link through the cache, and takes over `cached`. Returns whether the call is done. */
 static bool run(struct build_call *call, struct inputs *inputs, struct cached_build *cached)
 {
     struct given_handles given = {.call = link_for_cache, .call_data = inputs};
@@ -109,7 +110,7 @@ static bool run(struct build_call *call, struct inputs *inputs, struct cached_bu
     return is_hit || call->is_made;
 }
 
-/* Returns why the cache was not asked, or NULL if the call is done. */
+/* Returns NULL if the call is done, and otherwise why the cache was bypassed. */
 static const char *try_cache(struct build_call *call, struct inputs *inputs)
 {
     device_ids devices = {0};

@@ -1,4 +1,4 @@
-/* The groups of functions that caching wraps. */
+/* How the layer's start-up reaches the files that wrap OpenCL functions for caching. */
 #ifndef LAYER_PARTS_H
 #define LAYER_PARTS_H
 

@@ -1,4 +1,4 @@
-/* The table of followed programs, and the calls that begin and end their lives. */
+/* The table of tracked programs, and the calls that create, retain and release programs. */
 #include "layer/program.h"
 
 #include "layer/layer.h"
@@ -20,7 +20,7 @@ static void destroy(struct tracked_program *program)
     free(program);
 }
 
-/* Takes over the draft's source, and on success its twin. */
+/* Adds a copy of `draft` to the table. Takes over its source, and on success its cached build. */
 static bool track(struct tracked_program draft)
 {
     struct tracked_program *program = draft.source.failed ? NULL : malloc(sizeof *program);
@@ -123,8 +123,8 @@ size_t program_count_hidden(cl_context context)
     return count;
 }
 
-/* Drivers join the strings in different ways if one has a NUL in it; but one at the very end is
- * common, and means nothing. */
+/* Joins a program's strings, and returns whether the result can be cached. Drivers disagree about a
+ * NUL inside a string, so only trailing ones, which are common and harmless, are accepted. */
 static bool join_strings(struct buffer *source, cl_uint count, const char **strings,
                          const size_t *lengths)
 {

@@ -1,4 +1,4 @@
-/* Queries of programs and contexts, answered as the driver would have without a twin. */
+/* Answers queries about programs and contexts as the driver would have if it had done the build. */
 #include "cache/format/fields.h"
 #include "compile/native/answer.h"
 #include "compile/native/driver_cache.h"
@@ -16,8 +16,8 @@ static cl_uint count_references(cl_program program)
     return count;
 }
 
-/* The layer has one reference to the handle and one to the twin. What else the twin has is its
- * kernels', on drivers that count those. */
+/* The reference count without the layer's two references, one to the application's program and one
+ * to the hidden one. The hidden program's other references are its kernels', so they are added. */
 static cl_int reply_references(cl_program handle, const struct cached_build *cached,
                                struct reply reply)
 {
@@ -109,13 +109,14 @@ static cl_int reply_text(struct bytes text, struct reply reply)
     return status;
 }
 
-/* The twin of an executable was built with the same options. Any other was only loaded. */
+/* Answers clGetProgramBuildInfo after a hit. A hidden executable was built with the same options,
+ * so the driver can answer for it. An object or library was only loaded. */
 static cl_int replay_build(const struct cached_build *cached, cl_device_id device,
                            cl_program_build_info name, struct reply reply)
 {
     static const cl_build_status success = CL_BUILD_SUCCESS;
-    /* Whether a sub-device or a stranger will do is the driver's to say. PoCL 3.1 first finds fault
-     * with an object that was only loaded. */
+    /* For a device that is no target, the driver decides whether it is acceptable. PoCL 3.1 gives
+     * CL_INVALID_PROGRAM for a loaded object before it looks at the device. */
     if (cached_build_device_index(cached, device) == cached->backend.target_count) {
         size_t size = 0;
         cl_int status =
@@ -147,7 +148,7 @@ static cl_int ask_about_build(cl_program handle, const struct cached_build *cach
                                                reply.size);
 }
 
-/* As the application gave them. Options without a mark get the driver's very answer. */
+/* Replies with the options as the application gave them, without the mark that Kiln added. */
 static cl_int reply_options(cl_program handle, const struct cached_build *cached,
                             cl_device_id device, struct reply reply)
 {
@@ -183,7 +184,7 @@ static cl_int CL_API_CALL describe_build(cl_program handle, cl_device_id device,
     return status;
 }
 
-/* Drivers differ in this, so it is tried. */
+/* Whether each program adds to its context's reference count. Drivers differ, so this tries it. */
 static bool counts_its_programs(cl_context context, cl_uint count)
 {
     cl_uint with_one_more = count;

@@ -1,4 +1,4 @@
-/* Answers queries. */
+/* Copies the answer to a clGet...Info query into the caller's memory. */
 #include "layer/reply.h"
 
 #include <string.h>

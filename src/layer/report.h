@@ -12,7 +12,7 @@ void report_name(struct buffer *name);
 /* For a build that began at `start` and went through the cache, which logs and traces it. */
 void report_build(const struct built *built, double start);
 
-/* For one that the driver was left to. Without a reason, there was nothing to cache. */
+/* For a build that was left to the driver. A NULL reason means that there was nothing to cache. */
 void report_bypass(const char *reason, double start);
 
 #endif

@@ -17,8 +17,8 @@
 #define ENTRY_SIZE sizeof(void (*)(void))
 #define ENTRY_COUNT (sizeof(cl_icd_dispatch) / ENTRY_SIZE)
 
-/* The layer calls this function of OpenCL 1.2, and earlier ones, by itself. It calls a later one
- * only for an application that has called it. */
+/* The loader's table must reach this OpenCL 1.2 function, the last that the layer calls on its own
+ * account. It calls later ones only when the application has. */
 #define LEAST_ENTRY_COUNT (offsetof(cl_icd_dispatch, clGetKernelArgInfo) / ENTRY_SIZE + 1)
 
 /* Headers up to those of June 2025 lack these two. */
@@ -43,7 +43,8 @@ EXPORTED cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t para
                                        : CL_INVALID_VALUE;
 }
 
-/* The program cannot be told of a wrong setting, so its user is, and the program runs uncached. */
+/* A wrong setting cannot be reported to the application, so the user gets a warning and builds go
+ * uncached. */
 static void read_settings(void)
 {
     struct error error = {0};
@@ -63,8 +64,8 @@ static cl_int CL_API_CALL leave_program(cl_program program)
     return CL_SUCCESS;
 }
 
-/* What an earlier start left belongs to drivers that may have been unloaded, so no driver hears of
- * it. clDeinitLayer() cannot free it: at exit, other threads may still be in the layer. */
+/* Frees the records left by an earlier start, without calling their drivers, which may have been
+ * unloaded. clDeinitLayer() cannot do this, since other threads may be in the layer at exit. */
 static void forget_earlier_start(void)
 {
     next = (cl_icd_dispatch){.clReleaseProgram = leave_program};
@@ -85,7 +86,8 @@ static void unwrap_missing_entries(void)
 static void make_own_table(void)
 {
     own = next;
-    /* Even with the cache off, since the driver's own cache may have stale code. */
+    /* These are installed even with the cache off, since the driver's own cache may have stale
+     * code. */
     program_install(&own);
     build_install(&own);
     link_install(&own);
@@ -101,7 +103,8 @@ static cl_int start(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_co
 {
     if (!below || !own_count || !own_table || count < LEAST_ENTRY_COUNT)
         return CL_INVALID_VALUE;
-    /* A second loader in the process, or a second mention in the list: there is only one `next`. */
+    /* The layer cannot be started twice, by a second loader or by being listed twice, because there
+     * is only one `next`. */
     if (is_started)
         return CL_INVALID_OPERATION;
     is_started = true;
@@ -152,8 +155,8 @@ cl_int CL_API_CALL clInitLayerWithProperties(cl_uint num_entries,
     return start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
 
-/* It calls no OpenCL, though it may: at exit the Khronos loader calls it from a destructor, after
- * the drivers' own exit handlers have run. */
+/* This calls no OpenCL, although the specification allows it. The Khronos loader calls it from a
+ * destructor, after the drivers' own exit handlers have run. */
 cl_int CL_API_CALL clDeinitLayer(void)
 {
     if (!is_started)

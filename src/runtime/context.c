@@ -1,4 +1,4 @@
-/* The state that belongs to a cl_context, and the register that finds it. */
+/* The state that belongs to a cl_context, and the process-wide registry that finds it. */
 #include "runtime/context.h"
 
 #include "compile/native/loader.h"
@@ -39,7 +39,8 @@ static void destroy(struct context *context)
     free(context);
 }
 
-/* A program that is built for a device runs on all its parts, so they share its target. */
+/* Gives each sub-device the index of its root device. They share one target, since a program built
+ * for a device runs on all its sub-devices. */
 static void refer_parts_to_wholes(const kiln_device_info *const *devices)
 {
     for (size_t i = 0; devices[i]; i++) {
@@ -100,8 +101,8 @@ struct context *context_use(cl_context handle, const device_ids *listed, struct 
     return context;
 }
 
-/* Applies the limit and unlocks the register. Contexts that nobody wants are destroyed after that,
- * because it may wait for the driver or the finisher. */
+/* Applies the limit on kept contexts and unlocks the registry. Unused contexts are destroyed
+ * outside the lock, because that may wait for the driver or the finisher. */
 static void evict_and_unlock(void)
 {
     struct context *context, *next, *unwanted = NULL;

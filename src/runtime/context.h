@@ -1,4 +1,4 @@
-/* What all kilns on one cl_context share, and the process's register of contexts. */
+/* The state that all kilns on one cl_context share, and the process-wide registry of contexts. */
 #ifndef RUNTIME_CONTEXT_H
 #define RUNTIME_CONTEXT_H
 
@@ -13,7 +13,7 @@ struct context {
     /* These never change. The handle is retained, so its address cannot be reused meanwhile. */
     cl_context handle;
     const kiln_device_info *const *devices;
-    struct target *targets; /* by each device's index, which a sub-device shares with its whole */
+    struct target *targets; /* by device index; a sub-device has the index of its root device */
 
     /* Each of these has its own lock. */
     struct live_cache programs;
@@ -24,14 +24,15 @@ struct context {
     struct memory *memories;     /* memory/memory.h */
     struct mapped_range *mapped; /* memory/mapped.h */
 
-    /* The register's. */
+    /* Guarded by the registry's lock. */
     struct context *prev, *next;
     size_t users;
-    bool is_kept; /* for the shared cache, also with no user */
+    bool is_kept; /* stays alive with no users, for kiln_build() and kiln_open_shared() */
 };
 
-/* Finds or makes the state for a handle, for one more user. NULL on failure. `listed` is NULL, or
- * the cl_device_id values that the context was made from: PoCL's do not list their sub-devices. */
+/* Finds or makes the state for a handle, and counts one more user until context_leave(). Returns
+ * NULL on failure. `listed` is NULL, or the devices that the context was made from, which is needed
+ * because PoCL's contexts do not list their sub-devices. */
 struct context *context_use(cl_context handle, const device_ids *listed, struct error *error);
 void context_leave(struct context *context);
 

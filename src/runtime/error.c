@@ -68,7 +68,8 @@ cl_int state_read_sized(kiln *k, const char *operation, void *own, size_t own_si
 
 cl_int state_skipped(const kiln *k)
 {
-    /* A NULL that came from another thread must not pass for success here. */
+    /* The NULL may come from a failed open on another thread, whose error this thread does not
+     * have. It must still count as a failure. */
     if (!k && !thread_error.code)
         state_fail(NULL, "kiln", CL_INVALID_VALUE, "the kiln is NULL");
     return kiln_status(k);

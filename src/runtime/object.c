@@ -1,4 +1,4 @@
-/* Callers' own objects, which a kiln owns. */
+/* kiln_object_create() and its relatives: objects of the caller's own types that a kiln owns. */
 #include "runtime/object.h"
 
 #include "base/array.h"
@@ -24,7 +24,8 @@ static void destroy(kiln *k, struct owned *owned)
     free(object);
 }
 
-/* Not when the kiln closes, which destroys each handle in its turn. */
+/* Releases the kept handles with the object. A closing kiln skips this, since it destroys every
+ * handle anyway. */
 static void release(kiln *k, struct owned *owned)
 {
     const struct user_object *object = (struct user_object *)owned;

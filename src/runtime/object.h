@@ -4,8 +4,8 @@
 
 #include "runtime/owned.h"
 
-/* Reads the caller's `kind` into `own`, and returns zeros for a head and the object after it. NULL
- * if `operation` fails. */
+/* Reads the caller's `kind` into `own`, and allocates zeroed memory for `head_size` bytes of
+ * bookkeeping followed by the object. Returns NULL if `operation` fails. */
 void *object_allocate(kiln *k, const char *operation, const kiln_object_kind *kind,
                       kiln_object_kind *own, size_t head_size);
 

@@ -14,7 +14,8 @@
 
 #define DEFAULT_KERNEL_LIMIT 256
 
-/* A queue decides the context and the device. `device` is room for the latter. */
+/* Reads the options. An adopted queue decides the context and the device, in which case
+ * own->devices points to `device`. */
 static cl_int read_options(kiln_options *own, const kiln_options *given, cl_device_id *device,
                            struct error *error)
 {
@@ -102,7 +103,7 @@ static void add_once(device_ids *ids, cl_device_id id)
     ARRAY_PUSH(ids, id);
 }
 
-/* A context has the whole device beside its parts, because programs are built for the whole. */
+/* Adds the root device of each sub-device, because programs are built for the root. */
 static cl_int list_with_roots(const device_ids *ids, device_ids *all, struct error *error)
 {
     for (size_t i = 0; i < ids->count; i++) {
@@ -182,7 +183,7 @@ static kiln *open_sibling(kiln *k)
 kiln *kiln_sibling(kiln *k)
 {
     kiln *sibling = state_check(k) ? NULL : open_sibling(k);
-    /* Whoever is handed the NULL will ask it for the reason. */
+    /* The error is set on the thread too, since kiln_error(NULL) looks there. */
     if (k && !sibling)
         state_fail(NULL, __func__, kiln_status(k), "the kiln has failed:\n%s", kiln_error(k));
     return sibling;
@@ -196,7 +197,7 @@ kiln *kiln_trial_sibling(kiln *k)
     if (settings_allow_writing(&k->settings))
         sibling->settings.cache =
             k->settings.cache == KILN_CACHE_ON ? KILN_CACHE_READONLY : KILN_CACHE_OFF;
-    /* Trials are timed, and guard zones would decide the winner. */
+    /* Trials are timed, and bounds checking would distort the times. */
     sibling->settings.checks_bounds = false;
     monitor_update(sibling);
     if (sibling->device != k->device)

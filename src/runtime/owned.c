@@ -62,7 +62,7 @@ struct owned *owned_search(const kiln *k, const void *handle)
 {
     struct owned *owned;
     HASH_FIND_BYHASHVALUE(hh, k->owned, &handle, sizeof handle, owned_hash(handle), owned);
-    /* Only a cache changes, and one thread uses a kiln at a time. */
+    /* Casting away const is safe: only a cache changes, and one thread uses a kiln at a time. */
     if (owned)
         ((kiln *)k)->recent[owned_recent_index(handle)] = (struct recent_handle){handle, owned};
     return owned;

@@ -1,4 +1,6 @@
-/* The handles that a kiln owns. */
+/* The table of everything that a kiln owns, by handle. kiln_release() looks handles up here, and
+ * kiln_close() destroys what is left. Each kind of handle has a record that starts with a struct
+ * owned, and a struct owned_kind that says how to destroy it. */
 #ifndef RUNTIME_OWNED_H
 #define RUNTIME_OWNED_H
 
@@ -9,10 +11,10 @@ struct owned_kind {
     /* Releases the handle and frees the record, which has left the table already. */
     void (*destroy)(kiln *k, struct owned *owned);
 
-    /* Without that, the record is only freed, after this if it is set. */
+    /* Used if `destroy` is NULL: releases the handle, after which the record is freed. Optional. */
     void (*release)(const void *handle);
 
-    /* If set, called in place of destroying when the caller has given back its last hold. */
+    /* If set, the caller's last kiln_release() calls this instead of destroying the record. */
     void (*on_last_release)(kiln *k, struct owned *owned);
 };
 
@@ -22,7 +24,7 @@ struct owned {
     const void *handle;
     const struct owned_kind *kind;
     uint64_t holds;            /* times returned, less times released */
-    struct live_program *live; /* that it uses, if any */
+    struct live_program *live; /* the program that it keeps in use, if any */
     struct attachment *attachments;
 };
 
@@ -57,8 +59,8 @@ static inline struct owned *owned_find(const kiln *k, const void *handle,
     return owned && (!kind || owned->kind == kind) ? owned : NULL;
 }
 
-/* A helper is a record that a kiln has at most one of, owned under the address of its kind. It
- * starts with a struct owned, and is otherwise zero when first asked for. NULL on failure. */
+/* Finds or makes the kiln's one record of a kind, whose handle is the address of the kind. It
+ * starts with a struct owned, and is otherwise zero at first. Returns NULL on failure. */
 void *owned_singleton(kiln *k, const char *operation, const struct owned_kind *kind, size_t size);
 
 /* NULL if it was never asked for. */

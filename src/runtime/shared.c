@@ -1,4 +1,4 @@
-/* The cache for code that is handed only a cl_context. */
+/* kiln_build() and kiln_open_shared(): caching for code that is given only a cl_context. */
 #include "runtime/open.h"
 #include "runtime/program/build_task.h"
 

@@ -1,4 +1,5 @@
-/* What a kiln is made of, and how its functions fail. */
+/* The definition of a kiln, and the functions that record a failure on it. The first failure
+ * sticks: later operations do nothing until it is cleared. */
 #ifndef RUNTIME_STATE_H
 #define RUNTIME_STATE_H
 
@@ -24,10 +25,10 @@ struct kiln {
     struct recent_handle {
         const void *handle;
         struct owned *owned;
-    } recent[64]; /* in front of that table, one place for each hash */
+    } recent[64]; /* a direct-mapped cache of that table */
 
     struct kernel *kernels;            /* by what they were looked up with */
-    struct kernel *recent_kernels[32]; /* in front of that table, by the names' addresses */
+    struct kernel *recent_kernels[32]; /* a cache of that table, by the names' addresses */
     struct kernel *idle_kernels;       /* least recently used first */
     size_t idle_kernel_count;
     size_t kernel_limit;
@@ -74,7 +75,7 @@ cl_int state_out_of_memory(kiln *k, const char *operation);
 cl_int state_report(kiln *k, const char *operation, struct error *cause);
 cl_int state_check_call(kiln *k, const char *operation, cl_int code, const char *function);
 
-/* sized_read(), whose failure is one of `operation`. */
+/* As sized_read(), and reports a failure as one of `operation`. */
 cl_int state_read_sized(kiln *k, const char *operation, void *own, size_t own_size,
                         const void *given, size_t first_size);
 

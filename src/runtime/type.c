@@ -1,4 +1,4 @@
-/* The public face of base/type.h. */
+/* The public functions on kiln_type and half floats. */
 #include "base/type.h"
 
 #include <CL/cl_half.h>

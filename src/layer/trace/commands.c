@@ -1,4 +1,4 @@
-/* The commands on kernels, buffers and shared virtual memory. */
+/* Traces the clEnqueue functions for kernels, buffers and shared virtual memory. */
 #include "driver/query.h"
 #include "layer/trace/enqueue.h"
 #include "layer/trace/parts.h"

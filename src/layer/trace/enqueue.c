@@ -1,4 +1,4 @@
-/* What surrounds every traced clEnqueue call. */
+/* The steps before and after every traced clEnqueue call. */
 #include "layer/trace/enqueue.h"
 
 #include "base/clock.h"

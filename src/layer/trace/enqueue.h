@@ -1,4 +1,4 @@
-/* What surrounds every traced clEnqueue call:
+/* The steps before and after every traced clEnqueue call:
  *
  *   struct enqueue call;
  *   cl_int status = next.clEnqueueReadBuffer(queue, ..., WAITS(&call));
@@ -19,7 +19,7 @@ struct enqueue {
     bool is_traced;
     double start;
     cl_event *slot;
-    cl_event own_event; /* for a program that wants none */
+    cl_event own_event; /* used if the application asks for no event */
 };
 
 struct traced_work {

@@ -1,4 +1,5 @@
-/* Events answer as they would untraced, and tell the ledger what the program learns from them. */
+/* Wraps the event functions, to hide the tracing from the application and to record a command as
+ * soon as the application can know that it has ended. */
 #include "layer/layer.h"
 #include "layer/trace/parts.h"
 #include "layer/trace/recorder.h"
@@ -56,7 +57,8 @@ struct wrapped_callback {
     void *data;
 };
 
-/* Callbacks come in any order, and the program may exit as soon as its own has run. */
+/* Records the command before the application's callback runs. Callbacks come in any order, and the
+ * application may exit as soon as its own has run. */
 static void CL_CALLBACK notify(cl_event event, cl_int status, void *data)
 {
     struct wrapped_callback callback = *(struct wrapped_callback *)data;

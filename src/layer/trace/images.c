@@ -1,4 +1,4 @@
-/* The commands on images. */
+/* Traces the clEnqueue functions for images. */
 #include "layer/trace/enqueue.h"
 #include "layer/trace/parts.h"
 

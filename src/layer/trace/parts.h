@@ -1,4 +1,4 @@
-/* The groups of functions that tracing wraps. */
+/* How trace_install() reaches the files that wrap OpenCL functions for tracing. */
 #ifndef LAYER_TRACE_PARTS_H
 #define LAYER_TRACE_PARTS_H
 

@@ -1,4 +1,4 @@
-/* Queues get profiling, and read back as the program asked for them. */
+/* Wraps the queue functions, to turn profiling on and to hide that from the application. */
 #include "layer/layer.h"
 #include "layer/reply.h"
 #include "layer/trace/parts.h"
@@ -16,7 +16,8 @@ typedef cl_command_queue CL_API_CALL create_function(cl_context context, cl_devi
 /* What the table had before, since another part of the layer may wrap it too. */
 static void *(CL_API_CALL *find_extension)(cl_platform_id platform, const char *name);
 
-/* Returns the queue, or NULL if it is of no use because its profiling cannot be hidden. */
+/* Records a queue whose profiling the layer turned on. If memory runs out, the profiling could not
+ * be hidden, so the queue is released and the result is NULL. */
 static cl_command_queue keep_changed(cl_command_queue queue, struct queue_facts *facts)
 {
     facts->is_traced = facts->hides_profiling = true;
@@ -36,7 +37,8 @@ static cl_command_queue keep_unchanged(cl_command_queue queue)
     return queue;
 }
 
-/* After any failure the program's own request is made, so that the error is the driver's. */
+/* If the queue cannot be made with profiling, the original request is made, so that any error is
+ * the one that the application would have got. */
 static cl_command_queue CL_API_CALL create(cl_context context, cl_device_id device,
                                            cl_command_queue_properties properties, cl_int *status)
 {
@@ -128,7 +130,8 @@ static cl_int CL_API_CALL get_info(cl_command_queue queue, cl_command_queue_info
                                    size_t capacity, void *value, size_t *size)
 {
     struct queue_facts facts = recorder_queue(queue);
-    /* libkiln claims a queue by asking about it. It cannot time one whose profiling is hidden. */
+    /* libkiln takes over the tracing of a queue by querying it while the layer stands aside. A
+     * queue with hidden profiling stays here, since libkiln cannot time it. */
     if (layer_stands_aside() && !facts.hides_profiling)
         recorder_stop_tracing(queue);
     /* Events count as references on PoCL. */

@@ -1,4 +1,4 @@
-/* The program's queues and pending commands, and their way into the file. */
+/* Records the application's commands as they end, and writes them to the trace file. */
 #include "layer/trace/recorder.h"
 
 #include "base/array.h"
@@ -21,8 +21,8 @@ struct traced_queue {
     struct queue_facts facts;
     struct track track;
     struct traced_command *commands;  /* pending, oldest first */
-    struct traced_queue *prev, *next; /* among the busy, while it has any */
-    size_t command_count;             /* ever */
+    struct traced_queue *prev, *next; /* in busy_queues, while it has pending commands */
+    size_t command_count;             /* of all commands so far */
 };
 
 struct traced_command {
@@ -43,7 +43,7 @@ static struct buffer events;
 static bool has_warned, is_exiting;
 static pthread_t exiting_thread;
 static atomic_bool is_closed;
-static atomic_size_t holders; /* the threads' holds on all commands */
+static atomic_size_t holders; /* how many holds threads have, over all commands */
 
 static void lock(void)
 {
@@ -65,7 +65,8 @@ static void write_locked(void)
     error_clear(&error);
 }
 
-/* The process may end in the middle of any other thread's write, once one is exiting. */
+/* Writes once `size` bytes are waiting. During exit only the exiting thread writes, since the
+ * process could end in the middle of another thread's write. */
 static void write_at_least(size_t size)
 {
     bool is_due = is_exiting ? events.size && pthread_equal(pthread_self(), exiting_thread)
@@ -187,8 +188,8 @@ void recorder_stop_tracing(cl_command_queue handle)
     unlock();
 }
 
-/* Returns NULL for NULL, and once the ledger is closed. The hold is counted before that is asked,
- * so that recorder_close() cannot miss it. */
+/* Keeps a command alive for use outside the lock. Returns NULL for NULL, or if the recorder is
+ * closed. The hold is counted before that check, so that recorder_close() cannot miss it. */
 static struct traced_command *hold_locked(struct traced_command *command)
 {
     holders++;
@@ -248,8 +249,8 @@ static void retire_locked(struct traced_command *command, struct timing timing)
     write_at_least(WRITE_SIZE);
 }
 
-/* Gives up the caller's hold, and returns whether the command has ended. Each thread reads the
- * times itself, so that none goes on before the span is entered. */
+/* Records the command if it has ended, releases the caller's hold, and returns whether it has
+ * ended. Each thread reads the times itself, so that none returns before the span is recorded. */
 static bool check_held(struct traced_command *command)
 {
     cl_int status = CL_INVALID_EVENT;

@@ -1,10 +1,12 @@
-/* The program's queues, its commands that have not ended, and the spans not yet in the file.
+/* The recorder keeps the application's queues, its pending commands, and the trace spans that are
+ * not yet in the file.
  *
- * The driver's callback enters a command on the trace. Some drivers call back only after a wait has
- * returned, and PoCL 3.1 never does for a failure, so the ledger also holds each event, and looks
- * for itself wherever the program may learn of an end. The exit then only has to write.
+ * A command is normally recorded from the driver's callback. But some drivers call back only after
+ * a wait has returned, and PoCL 3.1 never does for a failure. So the recorder also retains each
+ * event, and polls it wherever the application may learn that it has ended. At exit it then only
+ * has to write.
  *
- * Any thread may call these. No OpenCL function is called under the ledger's lock. */
+ * Thread-safe. No OpenCL function is called under the recorder's lock. */
 #ifndef LAYER_TRACE_RECORDER_H
 #define LAYER_TRACE_RECORDER_H
 
@@ -45,13 +47,13 @@ void recorder_stop_tracing(cl_command_queue handle);
 /* Takes over one reference to the event. The span starts just before the command was enqueued. */
 void recorder_add_command(cl_command_queue handle, cl_event event, const struct trace_span *span);
 
-/* Enters the event's command if it is pending and has ended. Any handle will do. */
+/* Records the event's command if it is pending and has ended. Unknown events are ignored. */
 void recorder_poll_event(cl_event event);
 
-/* Checks each queue's commands up to the first that has not ended, and writes the file. */
+/* Polls each queue's commands up to the first that has not ended, and writes the file. */
 void recorder_flush(void);
 
-/* CL_EVENT_REFERENCE_COUNT, without the ledger's own reference. */
+/* CL_EVENT_REFERENCE_COUNT, without the recorder's own reference. */
 cl_int recorder_count_references(cl_event event, cl_uint *count);
 
 #endif

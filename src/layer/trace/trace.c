@@ -1,4 +1,4 @@
-/* The start of tracing. */
+/* Installs the tracing wrappers. */
 #include "layer/trace/trace.h"
 
 #include "layer/trace/parts.h"

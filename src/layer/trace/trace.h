@@ -1,4 +1,4 @@
-/* The commands of a program that knows nothing of Kiln, on the trace. */
+/* Tracing for applications that do not use libkiln: the layer records their commands. */
 #ifndef LAYER_TRACE_TRACE_H
 #define LAYER_TRACE_TRACE_H
 

@@ -1,4 +1,4 @@
-/* Describing devices. */
+/* Lists devices and reads their properties. */
 #include "runtime/device/device.h"
 
 #include "compile/native/loader.h"

@@ -1,4 +1,4 @@
-/* Describing devices. */
+/* Lists devices and reads their properties into kiln_device_info. Lists end with NULL. */
 #ifndef RUNTIME_DEVICE_DEVICE_H
 #define RUNTIME_DEVICE_DEVICE_H
 
@@ -10,7 +10,7 @@
 /* As kiln_devices_find(). */
 const kiln_device_info *const *device_list(cl_context context, struct error *error);
 
-/* The same for a list of cl_device_id. */
+/* The same for the given devices. Those that are unavailable are left out. */
 const kiln_device_info *const *device_describe_all(const device_ids *ids, struct error *error);
 
 size_t device_count(const kiln_device_info *const *devices);

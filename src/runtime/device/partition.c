@@ -84,7 +84,8 @@ static struct split_request read_request(const kiln_options *options, cl_uint un
         request.units += part;
         ARRAY_PUSH(properties, part);
     }
-    /* After counts, this zero ends their list. */
+    /* The value for an equal or affinity split. For a split by counts it is the zero that ends
+     * them. */
     ARRAY_PUSH(properties,
                (cl_device_partition_property)(options->split_units_each | options->split_affinity));
     ARRAY_PUSH(properties, 0);

@@ -63,7 +63,7 @@ static enum verdict match_type(const kiln_device_info *device, struct bytes word
     return MALFORMED;
 }
 
-/* Longer numbers are model numbers, such as 4090. */
+/* An index has at most three digits. Longer numbers are model numbers, such as 4090. */
 static enum verdict match_index(const kiln_device_info *device, struct bytes digits)
 {
     size_t index = 0;

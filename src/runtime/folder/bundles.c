@@ -1,4 +1,4 @@
-/* Moving entries in and out as one file. */
+/* Exports the cache to a bundle file, and imports one. */
 #include "base/output.h"
 #include "cache/format/bundle.h"
 #include "cache/format/entry.h"
@@ -179,7 +179,7 @@ static void add_entry(struct folder *folder, struct bytes file, kiln_cache_tally
     buffer_free(&present_file);
 }
 
-/* What was measured on this machine stays. */
+/* A tuning result that this cache has already is kept. */
 static void add_tuning(struct folder *folder, struct bytes file)
 {
     struct tuning_record offered;

@@ -1,4 +1,4 @@
-/* What the kiln_cache_... functions begin and end with. */
+/* Opens and closes the cache folder for the kiln_cache_... functions. */
 #include "runtime/folder/folder.h"
 
 #include "base/sized.h"

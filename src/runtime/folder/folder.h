@@ -1,4 +1,4 @@
-/* What the kiln_cache_... functions begin and end with. */
+/* Opens and closes the cache folder for the kiln_cache_... functions, which work without a kiln. */
 #ifndef RUNTIME_FOLDER_FOLDER_H
 #define RUNTIME_FOLDER_FOLDER_H
 
@@ -24,7 +24,7 @@ cl_int folder_close(struct folder *folder, const char *operation);
 
 bool folder_may_change(const struct folder *folder);
 
-/* `given` may be NULL. */
+/* Copies the counts to the caller's struct, which may be NULL. */
 void folder_give_tally(kiln_cache_tally *given, kiln_cache_tally own);
 
 #endif

@@ -1,4 +1,5 @@
-/* Explaining and repeating the builds of the history. */
+/* kiln_cache_explain() and kiln_cache_warm(), which explain and repeat the builds in the
+ * history. */
 #include "compile/finish/history.h"
 #include "base/array.h"
 #include "cache/format/difference.h"
@@ -22,7 +23,7 @@ enum group {
     GROUP_COUNT
 };
 
-/* What is kept of a record or an entry, without its source or binary. */
+/* A build known from a history record or a cache entry, without its source or binary. */
 struct known_build {
     struct digest key;
     struct digest program; /* the same for each version of a file that is built in one way */
@@ -97,7 +98,7 @@ static void load_history(const struct store *store, known_builds *history)
     ARRAY_FREE(&list);
 }
 
-/* Those that came from a bundle or from another user, and so have no record here. */
+/* Adds the entries that have no history record, such as those from a bundle or another user. */
 static void load_other_entries(const struct store *store, known_builds *history)
 {
     store_items list = {0};
@@ -204,7 +205,8 @@ static const struct known_build *take_earlier(struct earlier_builds *walk)
     return newest;
 }
 
-/* Compares a build with the most alike of its program's earlier ones; of equals, the latest. */
+/* Describes how a build differs from the most similar earlier build of its program. The latest wins
+ * a tie. */
 static void compare_with_earlier(const struct known_build *build, struct buffer *reason)
 {
     struct earlier_builds walk = {0};

@@ -1,4 +1,4 @@
-/* Reading through the entries. */
+/* kiln_cache_list() and kiln_cache_verify(), which read and check each entry. */
 #include "base/ascii.h"
 #include "base/file.h"
 #include "base/printable.h"

@@ -1,4 +1,4 @@
-/* Looking for an entry in the team's store, pulling one, and describing the store. */
+/* Looks up and pulls single entries of the remote store, and describes it. */
 #include "runtime/folder/remote_store.h"
 
 #include "cache/store/space.h"
@@ -91,7 +91,7 @@ void remote_store_describe(const struct folder *folder, kiln_cache_stats *stats)
     struct session session;
     if (!session_open(&session, &folder->settings, &folder->store))
         session_check_pause(&session);
-    const char *obstacle = session_write_error(&session);
-    snprintf(stats->remote_fault, sizeof stats->remote_fault, "%s", obstacle ? obstacle : "");
+    const char *fault = session_write_error(&session);
+    snprintf(stats->remote_fault, sizeof stats->remote_fault, "%s", fault ? fault : "");
     session_close(&session);
 }

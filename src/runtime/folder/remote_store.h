@@ -1,10 +1,10 @@
-/* What the public API asks of the team's store, outside a build. */
+/* What the public API asks of the remote store outside a build. */
 #ifndef RUNTIME_FOLDER_REMOTE_STORE_H
 #define RUNTIME_FOLDER_REMOTE_STORE_H
 
 #include "runtime/folder/folder.h"
 
-/* Whether it has an authentic entry. */
+/* Whether the remote store has an authentic entry for the key. */
 bool remote_store_has_entry(const struct settings *settings, const struct digest *key,
                             struct error *error);
 
@@ -12,7 +12,7 @@ bool remote_store_has_entry(const struct settings *settings, const struct digest
 cl_int remote_store_pull(const struct settings *settings, const struct digest *key,
                          struct error *error);
 
-/* Fills the remote texts, and opens no socket. */
+/* Fills in the remote_... fields of `stats`, without connecting. */
 void remote_store_describe(const struct folder *folder, kiln_cache_stats *stats);
 
 #endif

@@ -1,4 +1,5 @@
-/* A subscription to the team's announcements, which outlasts its connection. */
+/* The kiln_team_... functions: a subscription to the remote store's announcements, which reconnects
+ * when its connection is lost. */
 #include "base/clock.h"
 #include "compile/key/target.h"
 #include "compile/native/loader.h"
@@ -14,8 +15,8 @@
 /* Seconds between two tries to connect, and between two looks at the store. */
 #define RETRY_INTERVAL 0.25
 
-/* A host that has vanished closes nothing, so a server that is quiet for this many timeouts is
- * asked for a sign of life. */
+/* A host that has vanished does not close the connection, so a server that is quiet for this many
+ * timeouts is pinged. */
 #define QUIET_TIMEOUTS 10
 
 struct received {
@@ -29,8 +30,8 @@ struct kiln_team {
     struct error outage; /* why there is no listener */
     double next_try, last_activity;
     bool has_gap;
-    uint64_t received_count,
-        drained; /* counts; the last RING_SIZE that were heard are in the ring */
+    uint64_t drained;
+    uint64_t received_count; /* the ring has the last RING_SIZE announcements */
     struct received ring[RING_SIZE];
 };
 
@@ -143,7 +144,7 @@ cl_int kiln_team_drain(kiln_team *team, uint32_t timeout_ms, kiln_announcement_v
     for (int count = 0; count < MOST_DRAINED && (team->drained < team->received_count ||
                                                  receive(team, count ? 0 : deadline));
          count++) {
-        /* A copy, because the visitor may wait, and so turn the ring. */
+        /* Copied, because the visitor may call kiln_team_wait(), which can overwrite the ring. */
         struct received received = team->ring[team->drained++ % RING_SIZE];
         struct digest_name key = digest_name(&received.announcement.key);
         visit(&(kiln_announcement){received.announcement.channel, key.text, received.follows_gap},
@@ -180,7 +181,8 @@ static bool receives_key(kiln_team *team, const struct digest *key, double deadl
     return false;
 }
 
-/* The store is asked only while the server is known to be up, since a failure pauses builds. */
+/* The remote store is asked only while the server is known to be up, since a failed request makes
+ * builds pause their use of it. */
 cl_int kiln_team_wait(kiln_team *team, const char *key, uint32_t timeout_ms, bool *is_announced)
 {
     struct digest wanted;

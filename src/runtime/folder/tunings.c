@@ -63,7 +63,7 @@ struct tuning_search {
     size_t capacity;
 };
 
-/* There is usually no file, and one system call tells that. */
+/* There is usually no such file, so one system call checks for it before the folder is opened. */
 static bool look_in(const struct tuning_search *search, struct bytes folder,
                     enum folder_intent intent)
 {

@@ -1,4 +1,4 @@
-/* The pixels that an image command works on, checked against the image and the other side. */
+/* Checks the pixels that an image command works on against the image and the other operand. */
 #include "runtime/image/area.h"
 
 #include "runtime/image/format.h"

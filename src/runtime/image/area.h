@@ -1,4 +1,5 @@
-/* The pixels that an image command works on, checked against the image and the other side. */
+/* The area of an image command: the pixels that it works on, checked against the image and against
+ * the other operand (host memory, a buffer or a second image). */
 #ifndef RUNTIME_IMAGE_AREA_H
 #define RUNTIME_IMAGE_AREA_H
 
@@ -21,7 +22,7 @@ struct image_area {
     kiln_image_area part; /* with its region filled in */
 };
 
-/* Describes an image, which messages call `side`. */
+/* Describes an image. `role` is its name in messages, such as "source". */
 cl_int area_describe_image(kiln *k, const char *operation, const char *role, cl_mem image,
                            kiln_image_info *info);
 

@@ -162,7 +162,7 @@ cl_int format_require_images(kiln *k, const char *operation, const kiln_device_i
 struct format_list {
     struct owned owned;
     cl_uint count;
-    cl_image_format formats[]; /* and one of zeros */
+    cl_image_format formats[]; /* followed by one that is all zeros */
 };
 
 /* For free(); NULL on failure. */

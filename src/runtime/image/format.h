@@ -11,13 +11,14 @@ struct image_type {
     const char *parameter_name; /* in OpenCL C */
 };
 
-/* NULL for a buffer and for what is no type. */
+/* NULL if the code is not an image type. */
 const struct image_type *format_find_type(cl_mem_object_type code);
 
 /* The type of any image; NULL for any other memory object. */
 const struct image_type *format_type_of(cl_mem image);
 
-/* False if a kernel's parameter, of the type with this name, is known to take other images. */
+/* Whether the image can be passed for a kernel parameter of the named type. An unknown type accepts
+ * any image. */
 bool format_fits(cl_mem image, const char *parameter_name);
 
 static inline bool format_equal(cl_image_format a, cl_image_format b)

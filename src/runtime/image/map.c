@@ -18,7 +18,7 @@ static void destroy_mapping(kiln *k, struct owned *owned)
     struct image_mapping *mapping = (struct image_mapping *)owned;
     mapped_remove(k, &mapping->range);
     if (mapping->view.pixels) {
-        clFinish(mapping->queue); /* which may be out of order, with the map yet to run */
+        clFinish(mapping->queue); /* the queue may be out of order, and the map may not have run */
         clEnqueueUnmapMemObject(mapping->queue, mapping->image, mapping->view.pixels, 0, NULL,
                                 NULL);
         clFinish(mapping->queue);

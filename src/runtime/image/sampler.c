@@ -1,4 +1,4 @@
-/* Samplers. */
+/* Creating samplers. */
 #include "runtime/image/format.h"
 #include "runtime/owned.h"
 

@@ -10,14 +10,14 @@
 
 #define MAPPED "is mapped; unmap it before the launch"
 
-/* C has one type for vectors of three and of four. */
+/* On the host, cl_float3 and its like are the same types as the vectors of four. */
 static bool value_type_fits(kiln_type wanted, kiln_type passed)
 {
     return wanted == passed || !wanted || !passed ||
            (wanted >> 8 == 3 && passed == KILN_VECTOR(type_scalar(wanted), 4));
 }
 
-/* To C, half is ushort. */
+/* On the host, cl_half is the same type as cl_ushort. */
 static bool elements_fit(kiln_type wanted, kiln_type passed)
 {
     wanted = type_scalar(wanted);
@@ -68,7 +68,8 @@ static bool type_fits(const kiln *k, const kiln_parameter *parameter, const kiln
     }
 }
 
-/* Each unsigned type follows its signed twin. */
+/* Integer parameters have no sign in SPIR-V. In kiln_type, each unsigned type directly follows its
+ * signed one. */
 static bool fits_with_other_sign(const kiln *k, kiln_parameter parameter,
                                  const kiln_argument *argument)
 {
@@ -102,7 +103,7 @@ struct integer {
     bool is_negative;
 };
 
-/* A scalar is the low bits of its word. */
+/* Scalars are read from the low bytes of a 64-bit word. */
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Kiln needs a little-endian host");
 static struct integer integer_of(const kiln_argument *argument)
 {
@@ -267,8 +268,8 @@ static cl_int explain_count(kiln *k, const kiln_signature *signature, size_t cou
     return CL_INVALID_KERNEL_ARGS;
 }
 
-/* The usual argument, a scalar or one of the kiln's buffers with just the declared type, is told by
- * a few comparisons. Returns the size that clSetKernelArg wants for it, or zero for any other. */
+/* The fast path, for a scalar or one of the kiln's buffers that has exactly the declared type.
+ * Returns the size for clSetKernelArg, or zero if the argument needs the full checks. */
 static size_t size_if_exact(const kiln *k, const kiln_parameter *parameter,
                             const kiln_argument *argument)
 {

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* In bytes. The first is a multiple of any device's alignment. */
+/* Zone sizes in bytes. LEAST_ZONE is a multiple of any device's alignment. */
 #define LEAST_ZONE ((size_t)64 << 10)
 #define MOST_BEFORE ((size_t)1 << 20)
 #define MOST_AFTER ((size_t)64 << 20)
@@ -70,7 +70,7 @@ static cl_int chain(struct guarded_launch *guarded, cl_int status)
 
 static void destroy(kiln *k, struct guarded_launch *guarded, bool has_failed)
 {
-    /* The kiln keeps failed events until it closes: see retire() in watch.c. */
+    /* The kiln keeps failed events until it closes: see retire() in queue/monitor.c. */
     for (size_t i = 0; i < guarded->events.count; i++) {
         if (has_failed)
             ARRAY_PUSH(&k->monitor.failed, guarded->events.items[i]);
@@ -137,8 +137,9 @@ static cl_int add_argument(kiln *k, struct guarded_launch *guarded,
     return label.failed ? state_out_of_memory(k, LAUNCH_OPERATION) : CL_SUCCESS;
 }
 
-/* Real numbers get signalling NaNs, which any arithmetic changes. Each seed gives another mark, or
- * a copy from one zone to another would change nothing. */
+/* The pattern that fills the zones. For floating-point types it is a signalling NaN, which any
+ * arithmetic changes. Each seed gives another pattern, so that copying between zones is noticed
+ * too. */
 static uint64_t make_canary(kiln_type type, uint8_t seed)
 {
     switch (type_size(type_scalar(type))) {
@@ -153,7 +154,8 @@ static uint64_t make_canary(kiln_type type, uint8_t seed)
     }
 }
 
-/* The usual fault is one element for each work-item, so the zones have room for that. */
+/* Sizes the zones to hold one element for each work-item, which is the usual overrun. Returns false
+ * if the device cannot allocate any. */
 static bool size_zones(struct copy *copy, const kiln_range *range, kiln_type type, uint64_t limit)
 {
     size_t size = copy->end - copy->start;
@@ -259,8 +261,8 @@ static void check_zone(const struct guarded_launch *guarded, const struct copy *
 static void check_zones(kiln *k, struct completion_hook *hook, cl_int status)
 {
     struct guarded_launch *guarded = (struct guarded_launch *)hook;
-    /* A kiln that closes gives up a launch on a queue that it does not own, and the driver may yet
-     * write to the zones. So they are never freed. */
+    /* A closing kiln gives up on launches on queues that it does not own. The driver may still
+     * write to their zones, so those are deliberately never freed. */
     for (size_t i = 0; i < guarded->count && status > CL_COMPLETE; i++)
         guarded->copies[i].zones[0] = NULL;
     struct error cause = {0};
@@ -335,7 +337,8 @@ cl_int bounds_end(kiln *k, struct queue_command *command, const struct kernel_la
         destroy(k, guarded, true);
         return kiln_status(k);
     }
-    /* The command's event must not end before the way back has. The kernel's own has its times. */
+    /* The caller must not see the command end before the copy back has. After a wait that is so
+     * already, and the kernel's own event is kept for its times. */
     if (guarded->waits)
         command->is_async = false;
     else

@@ -8,7 +8,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A key is a program's handle, or NULL for a registered source, and then names. */
+/* A cached kernel. Its key is a program's handle (NULL for a registered source) followed by the
+ * three names of a kernel_key, each with its NUL. */
 struct kernel {
     struct owned owned;
     struct kernel_facts facts;
@@ -54,7 +55,8 @@ static void destroy_kernel(kiln *k, struct owned *owned)
     free(kernel);
 }
 
-/* An idle kernel must not keep alive a program that its owner has let go of, or has reloaded. */
+/* Keeps a released kernel for the next lookup. It is destroyed instead if its program has been
+ * released or reloaded, so that it does not keep that alive. */
 static void retire_kernel(kiln *k, struct owned *owned)
 {
     struct kernel *kernel = (struct kernel *)owned;
@@ -147,7 +149,8 @@ static struct kernel *search(kiln *k, const struct kernel_key *key)
     return kernel;
 }
 
-/* Names are mostly literals, so their addresses guess the kernel, and their texts confirm it. */
+/* Names are mostly string literals, so a small table indexed by their addresses usually has the
+ * kernel. The texts are compared to confirm it. */
 cl_kernel kernel_cache_find(kiln *k, const struct kernel_key *key)
 {
     unsigned guess = owned_hash(key->program) + owned_hash(key->names[0]) +
@@ -205,7 +208,7 @@ cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
     HASH_ADD_KEYPTR(hh, k->kernels, kernel->key, key_size, kernel);
     if (owned_add(k, operation, &kernel->owned))
         return NULL;
-    /* Only a new kernel's answer is free of the arguments' share. */
+    /* This is asked now, because later answers include the local memory of the arguments. */
     clGetKernelWorkGroupInfo(handle, k->device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong),
                              &kernel->facts.own_local_memory, NULL);
     status = gather_facts(k, &kernel->facts, name,

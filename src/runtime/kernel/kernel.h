@@ -6,10 +6,10 @@
 #include "runtime/kernel/variants.h"
 #include "runtime/owned.h"
 
-/* What a kernel's earlier launches leave for the next. Starts as all zeros. */
+/* What is remembered of a kernel's launches, to speed up the next. Starts as all zeros. */
 struct range_history {
-    kiln_range plain_range;       /* the last that needed nothing but the driver's call, */
-    const size_t *offset, *local; /* and what that call was given */
+    kiln_range plain_range;       /* the last range that needed no special handling */
+    const size_t *offset, *local; /* what the driver was given for it */
     struct size_history sizes;
 };
 
@@ -37,7 +37,7 @@ const struct kernel_facts *kernel_find(const kiln *k, cl_kernel handle);
 cl_int kernel_ask_driver(kiln *k, const char *operation, cl_kernel handle,
                          struct kernel_facts *facts);
 
-/* Lets go of the released kernels that kiln_kernel() made from a program. */
+/* Destroys the idle kernels that kiln_kernel() made from a program. */
 void kernel_drop_idle(kiln *k, const void *program);
 
 /* Makes later lookups of a registered source's kernels build it again. Those in use stay valid. */
@@ -52,8 +52,8 @@ struct kernel_key {
 /* The kernel cached under a key, with one more hold; or NULL. */
 cl_kernel kernel_cache_find(kiln *k, const struct kernel_key *key);
 
-/* Makes a kernel and caches it under the key that was last not recalled. It takes over one use of
- * `live`, which is the program's record or NULL. */
+/* Makes a kernel and caches it under the key of the last kernel_cache_find(), which must have
+ * failed. It takes over one use of `live`, which is the program's record or NULL. */
 cl_kernel kernel_create(kiln *k, const char *operation, cl_program program,
                         struct live_program *live, const char *name);
 

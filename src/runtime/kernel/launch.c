@@ -1,4 +1,4 @@
-/* Checked launches. */
+/* Launches kernels, after checking their arguments and range. */
 #include "runtime/kernel/argument.h"
 #include "runtime/kernel/bounds.h"
 #include "runtime/kernel/overlap.h"
@@ -69,7 +69,7 @@ cl_int kiln_launch_when(kiln *k, cl_kernel kernel, const kiln_range *range,
     return status;
 }
 
-/* For a launch on the active queue that nothing watches. */
+/* Enqueues on the active queue, for a launch that needs no event. */
 static inline cl_int enqueue_plain(kiln *k, const struct kernel_facts *kernel,
                                    const kiln_range *range, const size_t *offset,
                                    const size_t *local)
@@ -93,7 +93,7 @@ __attribute__((noinline)) static cl_int launch_other_range(kiln *k,
     return status ? status : enqueue(k, &command, launch, &plan);
 }
 
-/* The usual kiln_run() repeats the kernel's last range, and has nanoseconds to spare. */
+/* The hot path. Most launches repeat the kernel's last range, and so skip the range checks. */
 cl_int kiln_launch(kiln *k, cl_kernel kernel, const kiln_range *range,
                    const kiln_argument *arguments, size_t count)
 {

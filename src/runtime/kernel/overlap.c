@@ -14,15 +14,15 @@
 /* A queue's latest launch of a kernel. */
 struct running_launch {
     const kiln *owner;
-    cl_command_queue queue; /* only compared; NULL if it is out of order */
-    cl_event event;         /* retained; NULL if the place is free */
+    cl_command_queue queue; /* never dereferenced; NULL if it is out of order */
+    cl_event event;         /* retained; NULL if the slot is free */
 };
 
-/* A kernel's name picks the row. Kernels that share one only wait more than they need to. */
+/* The hash of a kernel's name picks the row. A collision only causes needless waiting. */
 static struct running_launch running[64][2];
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-/* A later command of an in-order queue takes the place of the earlier one. */
+/* Launches on one in-order queue cannot overlap, so they share a slot. */
 static cl_command_queue queue_if_in_order(cl_command_queue queue)
 {
     cl_command_queue_properties properties = 0;
@@ -50,7 +50,8 @@ struct running_launch *overlap_begin(kiln *k, struct queue_command *command)
     size_t (*limit)(long release) = target->driver->most_overlapping_launches;
     size_t count = limit ? limit(strtol(command->device->driver, NULL, 10)) : 0;
     count = MIN(count, COUNT_OF(*running));
-    /* Nobody may wait for a launch that is held back by an event. */
+    /* A launch that waits for an event might never start, so no other may be made to wait for
+     * it. */
     if (count == 0 || command->awaits_events || k->monitor.awaiting_count)
         return NULL;
     unsigned hash;

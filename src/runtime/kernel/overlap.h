@@ -13,7 +13,7 @@
 struct running_launch *overlap_begin(kiln *k, struct queue_command *command);
 void overlap_end(kiln *k, struct running_launch *slot, const struct queue_command *command);
 
-/* For a kiln that closes. */
+/* Frees the slots of a kiln that is closing. */
 void overlap_forget(const kiln *k);
 
 #endif

@@ -14,8 +14,8 @@ struct parameters {
     struct buffer queried; /* the texts, if they came from the driver */
 };
 
-/* From a program's stored signatures (compile/signature.h), which must outlive the result; or from
- * the driver, if those lack the kernel `name`. Free the parameters whatever the result. */
+/* Reads a kernel's parameters from its program's stored signatures, which must outlive the result,
+ * or from the driver if those lack the kernel `name`. Free the parameters whatever the result. */
 cl_int parameters_read(struct parameters *parameters, cl_kernel kernel, const char *name,
                        struct bytes stored);
 void parameters_free(struct parameters *parameters);

@@ -8,10 +8,10 @@ struct launch_plan {
     const size_t *offset, *local; /* for clEnqueueNDRangeKernel, so either may be NULL */
     size_t chosen[3];             /* where `local` points if Kiln chose it */
     bool is_empty;
-    bool is_new_size; /* to a driver that keeps something for each size: see overlap.h */
+    bool is_new_size; /* the driver makes a record for each new size: see overlap.h */
 };
 
-/* Whether this is the range that the history has a plan for. `range` has passed no check yet. */
+/* Whether `range` equals the last plain range, whose plan can be reused. It need not be valid. */
 static inline bool range_is_repeated(const struct range_history *history, const kiln_range *range)
 {
     const kiln_range *last = &history->plain_range;
@@ -26,8 +26,7 @@ static inline bool range_is_repeated(const struct range_history *history, const 
 cl_int range_plan(kiln *k, const kiln_device_info *device, const struct kernel_facts *kernel,
                   const kiln_range *range, struct launch_plan *plan);
 
-/* Fails the launch, which has been refused with `status`, and names the cause if that is `local`.
- */
+/* Reports a launch that was refused with `status`, and names the cause if it is the local size. */
 cl_int range_explain_refusal(kiln *k, const kiln_device_info *device,
                              const struct kernel_facts *kernel, const kiln_range *range,
                              const size_t *local, cl_int status);

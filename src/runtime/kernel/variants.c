@@ -13,13 +13,13 @@
 
 #include <sys/param.h>
 
-/* PoCL starts so many work-groups in about the time of a compile. */
+/* About how many work-groups PoCL starts in the time of one compile. */
 #define COMPILE_COST (UINT64_C(1) << 24)
 
-/* A small launch counts as so many items, since each may be costly. */
+/* A small launch counts as at least this many items, since each may be costly. */
 #define LEAST_WORK (COMPILE_COST / 64)
 
-/* Each size that becomes fixed doubles the work that the next one needs, up to so many times. */
+/* Each size that becomes fixed doubles the work that the next one needs, up to this many times. */
 #define MOST_DOUBLINGS 6
 
 /* Larger rows gain nothing, and may leave too few groups. */
@@ -28,7 +28,8 @@
 /* Two of the shared sizes are in use from the start: this one, and 1. */
 #define USUAL_GROUP 16
 
-/* Zero stands for a divisor of the first launch's row, for grids whose width stays. */
+/* The work-group sizes that changing global sizes share. Zero stands for a divisor of the first
+ * launch's row length, which suits grids of constant width. */
 static const size_t shared_groups[SHARED_GROUP_COUNT] = {0, 256, 64, USUAL_GROUP, 8, 4, 3, 2, 1};
 
 size_t work_group_divisor(size_t size, size_t most, size_t step)
@@ -54,7 +55,7 @@ static size_t first_long_axis(const size_t global[3])
     return global[0] > 1 ? 0 : global[1] > 1 ? 1 : 2;
 }
 
-/* The history's count if the size is not there. */
+/* The size's index in the history, or the history's count if it is not there. */
 static size_t find(const struct size_history *history, const size_t global[3])
 {
     size_t index = 0;

@@ -39,7 +39,7 @@ void variants_choose_group(struct size_history *history, const kiln_device_info 
 /* Whether the kernel has run with several sizes, and `global` is not a fixed one. */
 bool variants_size_is_changing(const struct size_history *history, const size_t global[3]);
 
-/* For a group that the caller keeps: the largest shared size up to `most` that divides `size`. */
+/* The largest shared work-group size up to `most` that divides `size`. */
 size_t variants_largest_shared(size_t size, size_t most);
 
 /* The largest divisor of `size` up to `most`, preferring those that are multiples of `step`. */

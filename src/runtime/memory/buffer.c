@@ -55,7 +55,7 @@ static cl_int choose_flags(kiln *k, const char *operation, const kiln_buffer_opt
     return CL_SUCCESS;
 }
 
-/* OpenCL has no empty buffers, so this one has storage that no check counts. */
+/* OpenCL has no empty buffers, so this makes a small one and records its size as zero. */
 static cl_mem create_empty(kiln *k, const char *operation, kiln_type type, cl_mem_flags flags)
 {
     struct memory_facts facts = {.type = type, .flags = flags & ~STORAGE_FLAGS};

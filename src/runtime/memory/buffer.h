@@ -4,10 +4,10 @@
 
 #include "runtime/state.h"
 
-/* Takes the element size as it is: KILN_UNTYPED needs one. */
+/* Unlike kiln_buffer_create(), this has no default element size for KILN_UNTYPED. */
 cl_mem device_buffer_create(kiln *k, const char *operation, const kiln_buffer_options *options);
 
-/* Returns when it is done, so that the range is ready for any queue. */
+/* Fills a range with zeros and waits, so that it is ready for any queue. */
 cl_int device_buffer_zero(kiln *k, const char *operation, cl_mem buffer, size_t offset,
                           size_t size);
 

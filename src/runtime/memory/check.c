@@ -48,7 +48,7 @@ static bool is_bytes(kiln_type type)
     return type == KILN_UNTYPED || type == KILN_CHAR || type == KILN_UCHAR;
 }
 
-/* To C, half is ushort. */
+/* On the host, cl_half is the same type as cl_ushort. */
 static bool type_fits(kiln_type given, kiln_type held)
 {
     given = type_scalar(given);

@@ -48,7 +48,8 @@ cl_int check_host_pointer(kiln *k, const char *operation, const struct operand *
 cl_int check_copy_types(kiln *k, const char *operation, const struct operand *to,
                         const struct operand *from);
 
-/* A range must not split the buffer's scalars, unless it or the `other` side is plain bytes. */
+/* Fails if the range splits one of the buffer's scalars, unless the buffer or the `other` operand
+ * holds plain bytes. */
 cl_int check_whole_scalars(kiln *k, const char *operation, const struct operand *buffer,
                            kiln_type other, size_t offset, size_t size);
 

@@ -36,7 +36,8 @@ static cl_kernel find_kernel(kiln *k, const char *operation)
     return copier ? copier->kernel : NULL;
 }
 
-/* Every number that the side's addresses are made of, joined by OR. */
+/* ORs together every number that goes into the operand's addresses. The lowest set bit of the
+ * result is their common alignment. */
 static size_t address_bits(const struct operand *buffer, const struct rectangle_layout *layout,
                            const size_t extent[3])
 {
@@ -62,8 +63,8 @@ struct kernel_operand {
     cl_ulong steps[4];
 };
 
-/* A kernel must not write one sub-buffer while it reads another that overlaps it, so operands with
- * the same storage are both addressed through that. */
+/* A kernel must not write one sub-buffer while it reads another that overlaps it. So operands that
+ * share a parent buffer are both addressed through the parent. */
 static struct kernel_operand operand_for(const struct operand *buffer, const struct operand *other,
                                          const struct rectangle_layout *layout, size_t unit)
 {
@@ -102,7 +103,7 @@ static cl_int launch(kiln *k, struct queue_command *command, cl_kernel kernel,
 bool copy_kernel_try(kiln *k, struct queue_command *command, const struct geometry *geometry,
                      const struct operand *to, const struct operand *from)
 {
-    /* These flags bind kernels, but not the driver's copies. */
+    /* These flags restrict kernels, but not the driver's copies. */
     if (to->facts.flags & CL_MEM_READ_ONLY || from->facts.flags & CL_MEM_WRITE_ONLY)
         return false;
     size_t bits = WIDEST_UNIT | address_bits(to, &geometry->to, geometry->extent) |

@@ -3,7 +3,7 @@
 
 #include "runtime/context.h"
 
-/* One clEnqueue...Rect call. A side with no buffer is at `host`. */
+/* One clEnqueue...Rect call. If `to` or `from` is NULL, that operand is `host`. */
 struct rectangle_call {
     cl_mem to, from;
     void *host;
@@ -63,7 +63,8 @@ static struct rectangle_layout layout_of_part(const struct rectangle_layout *lay
                                      .slice_pitch = axis > 1 ? layout->slice_pitch : 0};
 }
 
-/* Along x the last row, along y the other rows of the last slice, and along z the other slices. */
+/* One of three parts that cover a rectangle: for axis 0 its last row, for axis 1 the other rows of
+ * its last slice, and for axis 2 the other slices. */
 static struct rectangle_call part_of(const struct rectangle_call *whole, int axis)
 {
     const size_t *extent = whole->geometry.extent;
@@ -91,8 +92,8 @@ static cl_int enqueue_whole_or_in_parts(const struct queue_command *command,
     return enqueue_in_order(command, enqueue, parts, count);
 }
 
-/* The sides are known to be apart, but the drivers' own tests refuse some that interleave. Those go
- * by way of a packed copy. */
+/* Copies within one buffer. The rectangles are known not to overlap, but drivers refuse some whose
+ * rows interleave. Those are copied through a temporary buffer. */
 static cl_int enqueue_within_buffer(kiln *k, const struct queue_command *command,
                                     const struct rectangle_call *call)
 {

@@ -74,7 +74,7 @@ cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given,
         return error_set(error, CL_INVALID_VALUE, "the rectangle is NULL");
     if (sized_read(&own, sizeof own, given, SIZE_THROUGH(kiln_rectangle, to), error))
         return error->code;
-    /* Rows in no slices look just like an extent whose last numbers were left out. */
+    /* A zero number of slices is refused, since the caller probably left the last numbers out. */
     if (own.extent[0] && !own.extent[2])
         return error_set(error, CL_INVALID_VALUE, "the extent along %c is 0; an unused axis has 1",
                          own.extent[1] ? 'z' : 'y');
@@ -100,8 +100,8 @@ bool geometry_is_linear(const struct geometry *geometry)
            is_packed(&geometry->to, geometry->extent);
 }
 
-/* The steps of `pitch` that come closest to `distance` are those on either side of it. */
-static bool slice_meets_itself(const struct geometry *geometry, size_t distance)
+/* The same within one slice. Only the two rows nearest to `distance` can overlap. */
+static bool slice_overlaps_when_shifted(const struct geometry *geometry, size_t distance)
 {
     size_t pitch = geometry->from.row_pitch, rows = distance / pitch, rest = distance % pitch;
     return (rows < geometry->extent[1] && rest < geometry->extent[0]) ||
@@ -109,11 +109,12 @@ static bool slice_meets_itself(const struct geometry *geometry, size_t distance)
 }
 
 /* Whether the rectangle shares a byte with itself moved by `distance` bytes. */
-static bool meets_itself(const struct geometry *geometry, size_t distance)
+static bool overlaps_when_shifted(const struct geometry *geometry, size_t distance)
 {
     size_t pitch = geometry->from.slice_pitch, slices = distance / pitch, rest = distance % pitch;
-    return (slices < geometry->extent[2] && slice_meets_itself(geometry, rest)) ||
-           (slices + 1 < geometry->extent[2] && slice_meets_itself(geometry, pitch - rest));
+    return (slices < geometry->extent[2] && slice_overlaps_when_shifted(geometry, rest)) ||
+           (slices + 1 < geometry->extent[2] &&
+            slice_overlaps_when_shifted(geometry, pitch - rest));
 }
 
 cl_int geometry_check_overlap(const struct geometry *geometry, const struct operand *to,
@@ -131,7 +132,7 @@ cl_int geometry_check_overlap(const struct geometry *geometry, const struct oper
                          geometry->from.row_pitch != geometry->to.row_pitch ? "row" : "slice");
     size_t first = from->facts.origin + geometry->from.start;
     size_t second = to->facts.origin + geometry->to.start;
-    if (meets_itself(geometry, first > second ? first - second : second - first))
+    if (overlaps_when_shifted(geometry, first > second ? first - second : second - first))
         return error_set(error, CL_MEM_COPY_OVERLAP,
                          "the source at byte %zu and the destination at byte %zu of one buffer "
                          "overlap",

@@ -4,7 +4,7 @@
 
 #include "runtime/memory/check.h"
 
-/* One side of a rectangle that has passed its checks. */
+/* Where a rectangle lies in its source or its destination, once that has been checked. */
 struct rectangle_layout {
     size_t origin[3];
     size_t row_pitch, slice_pitch; /* the packed ones, where the caller gave none */
@@ -17,7 +17,7 @@ struct geometry {
     struct rectangle_layout from, to;
 };
 
-/* The memory that a side must lie in. */
+/* The memory that a layout must fit in, with its name for messages. */
 struct memory_bound {
     const char *name;
     size_t size;
@@ -26,10 +26,10 @@ struct memory_bound {
 cl_int geometry_resolve(struct geometry *geometry, const kiln_rectangle *given,
                         struct memory_bound to, struct memory_bound from, struct error *error);
 
-/* Whether the rectangle is one run of bytes on both sides. */
+/* Whether the rectangle is contiguous in both the source and the destination. */
 bool geometry_is_linear(const struct geometry *geometry);
 
-/* Fails if the sides share storage in a way that OpenCL does not allow. */
+/* Fails if the source and the destination share storage in a way that OpenCL does not allow. */
 cl_int geometry_check_overlap(const struct geometry *geometry, const struct operand *to,
                               const struct operand *from, struct error *error);
 

@@ -1,4 +1,4 @@
-/* Mapping buffers, and ending every mapping whatever happens. */
+/* Maps and unmaps buffers. A kiln unmaps whatever is left when it closes. */
 #include "runtime/memory/map.h"
 
 #include "runtime/memory/check.h"
@@ -36,7 +36,7 @@ static void forget(kiln *k, struct mappings *mappings, struct buffer_mapping *ma
     free(mapping);
 }
 
-/* For when there is nobody to tell of a failure. The barrier keeps the unmap behind the map on an
+/* Unmaps and ignores failures, for clean-up. The barrier keeps the unmap behind the map on an
  * out-of-order queue. */
 static void unmap_regardless(const struct buffer_mapping *mapping)
 {
@@ -125,7 +125,7 @@ void *kiln_map(kiln *k, cl_mem buffer, size_t offset, size_t size, cl_map_flags 
     void *pointer = mapping ? mapping->pointer : NULL;
     if (!command_end(k, &command, status, "clEnqueueMapBuffer"))
         return pointer;
-    /* The caller gets no pointer to unmap. */
+    /* The caller gets no pointer, so the mapping is undone here. */
     kiln_unmap(k, buffer, pointer, KILN_ASYNC());
     return NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "runtime/context.h"
 
-/* Brings up to date the flag that spares a launch the list. Needs the context's lock. */
+/* Updates the `is_mapped` flag, which lets a launch skip the list. Needs the context's lock. */
 static void flag_root(struct context *context, cl_mem root)
 {
     struct memory *memory;

@@ -4,7 +4,7 @@
 
 #include "runtime/memory/memory.h"
 
-/* One mapping. It belongs to whoever maps, who also keeps the memory object alive. */
+/* One mapping. The code that maps owns it, and keeps the memory object alive. */
 struct mapped_range {
     struct mapped_range *prev, *next;
     cl_mem root;       /* the memory object that has the storage; NULL while this is not listed */

@@ -34,24 +34,27 @@ void memory_set_size(kiln *k, cl_mem handle, size_t size);
 
 struct memory_facts memory_lookup_in_context(const kiln *k, cl_mem handle);
 
-/* All zeros for a handle that no kiln on the context owns. The kiln's own need no lock. */
+/* The facts of a memory object, or all zeros if no kiln on the context owns it. Finding the kiln's
+ * own takes no lock. */
 static inline struct memory_facts memory_lookup(const kiln *k, cl_mem handle)
 {
     const struct memory *own = (const struct memory *)owned_find(k, handle, &memory_kind);
     return own ? own->facts : memory_lookup_in_context(k, handle);
 }
 
-/* The same, but asks the driver about other handles. NULL and another context's are failures. */
+/* The same, but asks the driver about other handles. Fails for NULL and for another context's
+ * memory. */
 cl_int memory_examine(kiln *k, const char *operation, cl_mem handle, struct memory_facts *facts);
 
 /* Fills in what the driver knows. Returns its status. */
 cl_int memory_ask_driver(cl_mem handle, struct memory_facts *facts);
 
-/* Asks the driver, so it is for a handle that no kiln knows. PoCL 3.1 takes such memory as a
- * kernel's argument. */
+/* Asks the driver, so use it only for handles that no kiln knows. The check is needed because PoCL
+ * 3.1 accepts such memory as a kernel's argument. */
 bool memory_is_of_other_context(const kiln *k, cl_mem handle);
 
-/* Why commands may not use it or the buffer that it is part of, worded to follow "it"; or NULL. */
+/* Why commands may not use the memory or its parent buffer, or NULL if they may. The text follows a
+ * subject, as in "the buffer was replaced ...". */
 const char *memory_unavailable_reason(const kiln *k, cl_mem handle);
 
 /* Fails `operation` if there is such a reason. */

@@ -7,7 +7,7 @@ static struct memory_bound bound_of(const struct operand *buffer)
     return (struct memory_bound){buffer->name, buffer->facts.size};
 }
 
-/* If the first two rows are whole, all are. */
+/* Checks that no row splits a scalar. Rows are evenly spaced, so the first two tell. */
 static cl_int check_rows(kiln *k, const char *operation, const struct operand *buffer,
                          kiln_type other, const struct geometry *geometry,
                          const struct rectangle_layout *layout)

@@ -1,4 +1,4 @@
-/* Which way a transfer goes. `bench/run transfers` is the evidence for the thresholds. */
+/* Chooses how a transfer is done. The thresholds come from `bench/run transfers`. */
 #include "runtime/memory/route.h"
 
 #include "os/machine.h"

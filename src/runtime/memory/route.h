@@ -1,4 +1,4 @@
-/* Which way a transfer goes: the driver's, or one of Kiln's own. */
+/* Chooses how a transfer is done: by the driver, through staging threads, or by a copy kernel. */
 #ifndef RUNTIME_MEMORY_ROUTE_H
 #define RUNTIME_MEMORY_ROUTE_H
 

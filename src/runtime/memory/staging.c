@@ -99,7 +99,7 @@ static void *work(void *argument)
 /* The first worker is the calling thread. One that cannot start leaves its share to the others. */
 static void run_workers(struct staging_worker *workers, size_t count)
 {
-    /* A fault in the caller's memory is the only signal that is a worker's own. */
+    /* Workers block every signal but those of a fault in the caller's memory. */
     sigset_t blocked, before;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGSEGV);
@@ -115,8 +115,8 @@ static void run_workers(struct staging_worker *workers, size_t count)
         pthread_join(workers[i].thread, NULL);
 }
 
-/* Work that the transfer must follow may still be filling the host memory. Moving the first byte
- * waits for just that work on any kind of queue, where clFinish could wait for more. */
+/* Earlier commands may still be filling the host memory. Transferring the first byte waits for
+ * exactly those on any kind of queue, where clFinish could wait for more. */
 static cl_int wait_for_earlier_work(const struct staging_job *job)
 {
     if (job->transfer->direction == TO_HOST)

@@ -1,4 +1,4 @@
-/* Transfers of one run of bytes. */
+/* Reads, writes and copies of one contiguous range of a buffer. */
 #ifndef RUNTIME_MEMORY_TRANSFER_H
 #define RUNTIME_MEMORY_TRANSFER_H
 

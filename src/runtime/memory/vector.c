@@ -13,7 +13,7 @@ struct kiln_vector {
     kiln_type type;
     size_t element_size;
     size_t length, capacity;
-    cl_mem buffer;          /* among the kiln's, with no hold that the caller could give back */
+    cl_mem buffer;          /* owned by the kiln with no holds, so kiln_release() refuses it */
     atomic_bool is_lent;    /* kiln_vector_buffer() has returned it */
     ARRAY(cl_mem) replaced; /* the earlier buffers that were lent */
 };
@@ -54,7 +54,8 @@ static void set_length(kiln *k, kiln_vector *vector, size_t length)
     memory_set_size(k, vector->buffer, length * vector->element_size);
 }
 
-/* The caller has no event to order a vector's own commands by, on an out-of-order queue. */
+/* Enqueues a barrier. On an out-of-order queue the caller has no other way to order the vector's
+ * own commands. */
 static cl_int follow_earlier_work(kiln *k, const char *operation)
 {
     return state_check_call(k, operation, clEnqueueBarrierWithWaitList(k->queue, 0, NULL, NULL),

@@ -5,7 +5,7 @@
 #include "runtime/context.h"
 #include "runtime/state.h"
 
-/* Where to build. */
+/* What a build needs from its caller, which may have no kiln. */
 struct build_environment {
     struct context *context;
     const struct settings *settings;
@@ -14,13 +14,13 @@ struct build_environment {
 
 struct build_environment program_environment(const kiln *k);
 
-/* The backend for the options' devices. Here and below, `targets` is room for the backend's. */
+/* The backend for the options' devices. Here and below, the result points into `targets`. */
 struct backend program_choose_backend(struct build_environment environment,
                                       const kiln_program_options *options,
                                       const struct target *targets[MOST_TARGETS],
                                       struct error *error);
 
-/* Where any program of the context was built. */
+/* The backend for the devices that an existing program was built for. */
 struct backend program_backend(struct context *context, cl_program program,
                                const struct target *targets[MOST_TARGETS]);
 

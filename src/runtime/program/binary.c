@@ -15,12 +15,13 @@
 
 #include <stdlib.h>
 
-/* Drivers read a header without looking at the length, and PTX as a string. */
+/* Zeros are added after each binary, because drivers read its header without checking the length,
+ * and read PTX as a string. */
 #define PADDING 256
 
 struct binary_input {
     struct buffer file;
-    struct saved saved; /* of a raw binary, only that */
+    struct saved saved; /* for a raw binary, only `binary` is set */
     size_t size;        /* of the binary, without its padding */
 };
 
@@ -64,7 +65,8 @@ static cl_int read_item(const struct loading *loading, size_t index, struct erro
     return item->saved.binary.failed ? error_out_of_memory(error) : error->code;
 }
 
-/* Goes through them all, so that each has its status. The first fault is the error. */
+/* Reads every binary even after a failure, so that each gets its status. The first failure is the
+ * error. */
 static cl_int read_items(struct loading *loading, struct error *error)
 {
     for (size_t i = 0; i < loading->options.count; i++) {

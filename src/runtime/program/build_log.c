@@ -1,4 +1,4 @@
-/* Build logs in the user's terms. */
+/* Rewrites build logs to name the user's files and lines. */
 #include "runtime/program/build_log.h"
 
 #include "base/ascii.h"

@@ -1,5 +1,6 @@
-/* Build logs in the user's terms. Drivers name the source after a temporary file and count lines
- * through all its pieces. Mending the log leaves the source, and so the key, free of names. */
+/* Rewrites build logs to name the user's files and lines. Drivers name the source after a temporary
+ * file, and count lines through all its pieces. Correcting the log afterwards keeps file names out
+ * of the source, and so out of the key. */
 #ifndef RUNTIME_PROGRAM_BUILD_LOG_H
 #define RUNTIME_PROGRAM_BUILD_LOG_H
 

@@ -74,7 +74,8 @@ static struct program_result build_with_cache(struct build_task *task, struct er
     else
         build_log_present(backend, source, buffer_bytes(&answer.failed_logs), HEADINGS_ALWAYS,
                           &error->message);
-    /* A compiler calls a header missing when it may not enter the header's folder. */
+    /* A compiler reports a header as missing when its folder is unreadable, so add the real
+     * cause. */
     if (!result.live && bytes_start_with(bytes_of(plan_bypass_reason(&plan)), "cannot "))
         printable_format(&error->message, "\nKiln %s", plan_bypass_reason(&plan));
     if (result.was_live)

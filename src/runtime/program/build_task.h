@@ -1,4 +1,5 @@
-/* One build, from the caller's options to a live program, whoever is to own that. */
+/* A build task takes one build from the caller's options to a live program: prepare it, run it, and
+ * free it. It needs no kiln, so it can run in the background. */
 #ifndef RUNTIME_PROGRAM_BUILD_TASK_H
 #define RUNTIME_PROGRAM_BUILD_TASK_H
 
@@ -6,7 +7,7 @@
 #include "runtime/program/program.h"
 #include "runtime/program/source.h"
 
-/* Starts as all zeros. Once prepared it borrows only the workshop, and must not move. */
+/* Starts as all zeros. Once prepared it borrows only from the environment, and must not move. */
 struct build_task {
     struct context *context;
     const struct target *targets[MOST_TARGETS];
@@ -31,7 +32,7 @@ struct program_result build_task_run(struct build_task *task, struct error *erro
 
 void build_task_free(struct build_task *task);
 
-/* All three steps, for a build. */
+/* Prepares, runs and frees a task. */
 struct program_result program_build(struct build_environment environment,
                                     const kiln_program_options *options, struct error *error);
 

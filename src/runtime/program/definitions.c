@@ -135,8 +135,9 @@ static int compare_items(const void *a, const void *b)
     return order ? order : (first < second) - (first > second);
 }
 
-/* The compiler reads all options before any line. Where a macro has only options, it keeps the
- * last by itself. Where it has a line too, all but its last definition are left out. */
+/* Marks the definitions that a later one replaces. The compiler reads all options before any line,
+ * which would change their order. So if a macro has a line, only its last definition is kept. If it
+ * has only options, the compiler keeps the last by itself. */
 static void mark_overridden(struct definition_item *items, size_t count, struct error *error)
 {
     ARRAY(struct definition_item *) list = {0};

@@ -4,9 +4,9 @@
 
 #include <kiln/program.h>
 
-/* As kiln_program_key(), but for what is asked of which device and driver version. The compiler's
- * files and the exact chip are left out: every candidate of a tuning is right with any compiler, so
- * its winner may outlive a rebuilt package. */
+/* As kiln_program_key(), but covers only the request, the device and the driver's version. The
+ * compiler's files and the exact chip are left out: every tuning candidate is correct with any
+ * compiler, so a tuning result can outlive a rebuilt driver package. */
 cl_int program_fingerprint(kiln *k, const kiln_program_options *options, char fingerprint[65]);
 
 #endif

@@ -1,10 +1,10 @@
-/* Giving each of a program's files the header beside it.
+/* Makes each source file get the right header when several folders have one of the same name.
  *
  * The driver gets the files' texts without their paths, and their folders as -I options. So it
  * looks for a header in the working folder, and then in one folder after the other, whichever file
  * includes it. Where that could find the wrong one, the driver is told to include the files
- * instead, and then treats them as a C compiler does. That is not done always, because it puts
- * their paths in the key. */
+ * instead, and then treats them as a C compiler does. That is done only when needed, because it
+ * puts their paths in the key. */
 #include "runtime/program/header_conflicts.h"
 
 #include "base/file.h"
@@ -36,7 +36,7 @@ static bool are_same(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* So is one file that links put in two folders, since each has its own neighbours. */
+/* One file that is linked into two folders counts as two, since its own includes may differ. */
 static bool are_two_files(const struct header *a, const struct header *b)
 {
     return a->exists && b->exists &&
@@ -60,8 +60,8 @@ static bool is_hidden_by_working_folder(const struct source *source, struct byte
     return are_two_files(&conflict->wrong, &conflict->right);
 }
 
-/* The other may be beside a second file, or in an include folder, where that file should find it.
- */
+/* Whether a header beside one source file hides another of that name, which is beside a second
+ * source file or in an include folder. */
 static bool is_hidden_by_neighbour(const struct source *source, struct bytes name,
                                    struct conflict *conflict)
 {
@@ -111,7 +111,8 @@ cl_int header_conflicts_plan(struct plan *plan, const struct backend *backend,
     /* A scan that gave up has not seen every name. */
     if (!has_conflict && !plan_bypass_reason(plan))
         return CL_SUCCESS;
-    /* An included file would find its neighbours before the headers in memory. */
+    /* Files cannot be included if there are in-memory headers, since the headers beside a file
+     * would hide those. */
     if (source->request.has_tree || !source_include_files(source))
         return has_conflict && (plan->scan.same_name_files_differ || plan_bypass_reason(plan))
                    ? refuse(source, &conflict, error)

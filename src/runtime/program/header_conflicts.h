@@ -1,4 +1,4 @@
-/* Giving each of a program's files the header beside it, when other folders have that name too. */
+/* Makes each source file get the right header when several folders have one of the same name. */
 #ifndef RUNTIME_PROGRAM_HEADER_CONFLICTS_H
 #define RUNTIME_PROGRAM_HEADER_CONFLICTS_H
 

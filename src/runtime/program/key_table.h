@@ -18,7 +18,7 @@ struct key_table {
 
 void key_table_init(struct key_table *table);
 
-/* A key is left out if memory runs short, and the oldest one if the table is full. */
+/* Drops the oldest key if the table is full, and does nothing if memory runs out. */
 void key_table_add(struct key_table *table, const struct digest *key,
                    const struct digest *fingerprint);
 

@@ -1,4 +1,4 @@
-/* The live tier: a context's built programs. */
+/* The in-memory cache of a context's built programs. */
 #include "runtime/program/live.h"
 
 #include "compile/native/loader.h"
@@ -103,8 +103,9 @@ void live_cache_free(struct live_cache *cache)
     pthread_cond_destroy(&cache->build_ended);
 }
 
-/* Equal devices have equal keys, so their handles count too. So do the cache's settings: a kiln
- * that is to fill a folder must not be answered by one that did not. */
+/* The key of a live program. It includes the device handles, since identical devices have equal
+ * entry keys. It includes the cache settings too, so that a kiln that must fill a cache folder does
+ * not get a program that was built without storing it there. */
 static bool key_of(const struct plan *plan, struct digest *key)
 {
     const struct settings *settings = plan->backend->settings;

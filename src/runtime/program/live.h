@@ -1,5 +1,6 @@
-/* The live tier: a context's built programs. Those in use are always found; of the others, the
- * most recently used are kept. Thread-safe, and no lock is held while anything compiles. */
+/* The in-memory cache of a context's built ("live") programs, which is consulted before the cache
+ * folder. Programs in use always stay, and of the idle ones the most recently used are kept.
+ * Thread-safe, and no lock is held while anything compiles. */
 #ifndef RUNTIME_PROGRAM_LIVE_H
 #define RUNTIME_PROGRAM_LIVE_H
 
@@ -43,7 +44,7 @@ struct live_request {
 };
 
 struct live_answer {
-    struct live_program *program; /* for one more user; NULL on failure */
+    struct live_program *program; /* with one more user counted; NULL on failure */
     bool was_live;
     struct buffer failed_logs; /* as in struct built; the caller frees it */
 };
@@ -51,16 +52,16 @@ struct live_answer {
 struct live_answer live_get(struct live_cache *cache, const struct live_request *request,
                             struct error *error);
 
-/* The program with this handle, for one more user; or NULL. */
+/* Finds the program with this handle, or NULL, and counts one more user until live_leave(). */
 struct live_program *live_find(struct live_cache *cache, cl_program handle);
 
-/* Enters a program that was made some other way, for one user. It takes over `built`, and frees
- * that if memory runs out. */
+/* Adds a program that was made some other way, with one user. It takes over `built`, and frees that
+ * if memory runs out. */
 struct live_program *live_adopt(struct live_cache *cache, struct built *built);
 
 enum live_leave_reason {
     LIVE_DONE,      /* this user has made its launches */
-    LIVE_HANDED_OUT /* someone has the raw handle now, and has yet to */
+    LIVE_HANDED_OUT /* someone has the raw handle now, and may still launch from it */
 };
 void live_leave(struct live_cache *cache, struct live_program *program,
                 enum live_leave_reason reason);
@@ -68,7 +69,7 @@ void live_leave(struct live_cache *cache, struct live_program *program,
 /* As LIVE_DONE, with a log for what goes wrong in finishing. */
 void live_let_go(struct live_cache *cache, struct live_program *program, const struct log *log);
 
-/* Has the program's entries finished, and waits for that. */
+/* Finishes the program's cache entries now, and waits for that. */
 void live_finish(struct live_cache *cache, struct live_program *program,
                  const struct settings *settings);
 

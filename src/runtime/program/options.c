@@ -17,7 +17,8 @@ void options_normalize(struct buffer *all, const char *options, struct error *er
         if (quotes % 2)
             error_set(error, CL_INVALID_BUILD_OPTIONS, "the option %.*s leaves a quote open",
                       BYTES_FORMAT(option.text));
-        /* Nor does it part options at tabs and line ends. */
+        /* PoCL 3.1 does not split options at tabs or line ends either, so they are joined by
+         * spaces. */
         if (option.kind == OPTION_INCLUDE)
             continue;
         if (option.value.size)

@@ -6,10 +6,10 @@
 #include "runtime/owned.h"
 
 struct program_result {
-    struct live_program *live; /* for one more user; NULL on failure */
+    struct live_program *live; /* with one more user counted; NULL on failure */
     bool was_live;
     double seconds;
-    struct buffer log;            /* for people */
+    struct buffer log;            /* the build log, rewritten for the user */
     struct buffer included_files; /* each followed by a NUL */
     bool may_include_others;
 };
@@ -17,7 +17,8 @@ struct program_result {
 /* For a result that does not go to program_own(). It leaves the live program alone. */
 void program_result_free(struct program_result *result);
 
-/* A result for a program that the cache had no part in. It takes over `built`. */
+/* Wraps a program that was made without the cache, and takes over `built`. `origin` is the reason
+ * that kiln_program_describe() gives. */
 struct program_result program_adopt(struct context *context, struct built *built,
                                     const char *origin, struct error *error);
 
@@ -25,7 +26,7 @@ struct program_result program_adopt(struct context *context, struct built *built
 cl_program program_own(kiln *k, const char *operation, struct program_result result,
                        struct error *error);
 
-/* For a program of the kiln's that has only now been built: learns its kernels. */
+/* Reads the kernels of a program that the kiln owned before it was built. */
 void program_learn_kernels(kiln *k, cl_program handle);
 
 #endif

@@ -80,7 +80,8 @@ static void add_device(struct buffer *file, struct context *context, cl_program 
     buffer_free(&binary);
 }
 
-/* Definitions and folders have done their work, and may be private. */
+/* Saves only the -cl- options. Definitions and include folders no longer matter, and may be
+ * private. */
 static void add_options(struct buffer *file, cl_program program, cl_device_id device)
 {
     size_t size = 0;
@@ -91,7 +92,7 @@ static void add_options(struct buffer *file, cl_program program, cl_device_id de
     size_t begun = fields_begin(file, TAG_OPTIONS);
     struct bytes rest = bytes_of(all);
     for (struct build_option option; option_next(&rest, &option);) {
-        /* PoCL 3.1 reports this one as it words it for Clang. */
+        /* PoCL 3.1 reports -cl-denorms-are-zero in Clang's spelling. */
         if (bytes_start_with(option.text, "-fdenormal-fp-math="))
             option.text = bytes_of("-cl-denorms-are-zero");
         if (bytes_start_with(option.text, "-cl-"))

@@ -1,5 +1,5 @@
-/* A saved program: a record (cache/record.h) with the magic "KILNPROG" and the fields listed in
- * saved.c. */
+/* The file format of kiln_program_save(): a record (cache/format/record.h) with the magic
+ * "KILNPROG" and the fields listed in saved.c. */
 #ifndef RUNTIME_PROGRAM_SAVED_H
 #define RUNTIME_PROGRAM_SAVED_H
 

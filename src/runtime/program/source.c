@@ -49,7 +49,7 @@ static void add_piece(struct source *source, const char *name, bool is_file, str
     if (text.size > SOURCE_SIZE_LIMIT || source->text.size + text.size > SOURCE_SIZE_LIMIT)
         error_set(error, CL_INVALID_VALUE, "with %s the source passes the limit of %zu MiB", name,
                   SOURCE_SIZE_LIMIT >> 20);
-    else if (memchr(text.data, '\0', text.size)) /* where some drivers stop reading */
+    else if (memchr(text.data, '\0', text.size)) /* some drivers stop reading at a NUL */
         error_set(error, CL_INVALID_VALUE,
                   "%s has NUL bytes, so it is not OpenCL C; if it is UTF-16, save it as UTF-8",
                   name);
@@ -116,7 +116,7 @@ static void add_folders(struct buffer *folders, const struct buffer *more)
     folders->failed |= more->failed;
 }
 
-/* Those of the option string, where double quotes may hold a path together. */
+/* Adds the folders of the -I options, whose paths may be in double quotes. */
 static void add_option_folders(struct source *source, const char *options)
 {
     struct bytes rest = bytes_of(options);
@@ -245,8 +245,8 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
     if (!error->code && takes_argument_info(source, options, driver))
         buffer_add_text(&source->options, " -cl-kernel-arg-info");
 
-    /* Left out where they cannot matter, so that the driver's own cache sees the same options from
-     * every checkout. */
+    /* Folders are left out if the source includes nothing, so that the driver's own cache sees the
+     * same options from every checkout. */
     if (is_text(source) && scan_source_looks_for_files(buffer_bytes(&source->text))) {
         for (size_t i = 0; i < options->file_count; i++)
             source->file_folder_count +=
@@ -272,7 +272,8 @@ const char *source_file_path(const struct source *source, size_t piece)
     return own->is_file ? buffer_text(&source->piece_names) + own->name : NULL;
 }
 
-/* Only the folder is resolved: a file that is a link has the link's neighbours. */
+/* Writes an #include line for a file. Only the folder is resolved, so that a symbolic link finds
+ * the headers beside the link. */
 static bool write_include(const char *path, struct buffer *line)
 {
     char *folder = bytes_copy(file_folder_of(bytes_of(path)));

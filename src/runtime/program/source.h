@@ -10,7 +10,7 @@
 
 /* A stretch of the text that came from one place. */
 struct source_piece {
-    size_t name; /* its place in the source's `piece_names` */
+    size_t name; /* an offset into the source's `piece_names` */
     size_t first_line;
     size_t start, size; /* in the text */
     bool is_file;       /* then the name is its path */

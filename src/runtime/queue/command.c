@@ -1,4 +1,4 @@
-/* What surrounds every clEnqueue call, and the commands that only order others. */
+/* The steps before and after every clEnqueue call, and markers and barriers. */
 #include "runtime/queue/command.h"
 
 #include "base/clock.h"
@@ -55,7 +55,7 @@ static cl_int begin_with(kiln *k, struct queue_command *command, const kiln_when
         status =
             error.code ? state_report(k, command->operation, &error) : read_when(k, command, &when);
     error_clear(&error);
-    /* The wait list has been copied, so this may be one of its places. */
+    /* The wait list has been copied, so `event` may point into it. */
     if (when.event)
         *when.event = NULL;
     return status;

@@ -1,4 +1,4 @@
-/* What surrounds every clEnqueue call: the queue, the wait list, the event, and blocking.
+/* The steps before and after every clEnqueue call: its queue, wait list, event and blocking.
  *
  *   struct queue_command command = {.operation = __func__, .bytes = size, .can_block = true};
  *   if (command_begin(k, &command, when) || check_the_arguments(...))
@@ -46,8 +46,8 @@ struct queue_command {
 /* Includes state_check(). For a blocking command, it waits until the wait list has ended. */
 cl_int command_begin(kiln *k, struct queue_command *command, const kiln_when *when);
 
-/* For a command that has failed before it could begin: does to `when` what beginning would have,
- * and returns the failure. */
+/* For a command that failed before it could begin: clears the caller's event as command_begin()
+ * would, and returns the failure. */
 cl_int command_skip(kiln *k, const kiln_when *when);
 
 /* `status` is what the driver's `function` returned. Waits if the command is blocking. A blocking

@@ -16,8 +16,8 @@
 /* PoCL has other code for a range that reaches this size along any axis. */
 #define LARGE_RANGE 65535
 
-/* How many seconds exit() waits: for the compiler, and for a launch to get its turn. The turn may
- * never come, behind an endless kernel or a user event. */
+/* How many seconds exit() waits for the compiler, and for a queued launch to start. A launch may
+ * never start if it is behind an endless kernel or a user event. */
 #define COMPILE_TIMEOUT 60
 #define QUEUED_TIMEOUT 5
 
@@ -71,8 +71,9 @@ void first_launch_collect(const struct launch_history *closing)
     pthread_mutex_unlock(&mutex);
 }
 
-/* CL_SUBMITTED if the driver may be compiling, else CL_QUEUED if a launch awaits its turn, else
- * CL_COMPLETE. exit() may come from a signal handler that interrupted the mutex's holder. */
+/* CL_SUBMITTED if the driver may be compiling, else CL_QUEUED if a launch is waiting to start, else
+ * CL_COMPLETE. The lock is only tried, since exit() may come from a signal handler that interrupted
+ * its holder. */
 static cl_int most_urgent_status(void)
 {
     if (pthread_mutex_trylock(&mutex))
@@ -114,8 +115,8 @@ static void await_builds_and_launches(void *unused)
     await_launches(unused);
 }
 
-/* exit() is called by the main thread, or by one that uses Kiln. A driver's own thread, which may
- * call it in the middle of a compile, must not wait for itself. */
+/* Only the main thread and threads that launch through Kiln wait in exit(). A driver's own thread
+ * may call exit() in the middle of a compile, and must not wait for itself. */
 static _Thread_local bool waits_at_exit;
 
 __attribute__((constructor)) static void register_exit_handler(void)

@@ -3,7 +3,7 @@
  * PoCL compiles and links a kernel when it first runs it with a work-group size, on a thread of its
  * own and after the launch has returned. It ends the process if it cannot wait for its linker, or
  * if exit() destroys its compiler meanwhile. So until such a launch has begun to run, children's
- * statuses are kept (base/children.h) and exit() waits. Rusticl needs only the latter. */
+ * statuses are kept (os/children.h) and exit() waits. Rusticl needs only the latter. */
 #ifndef RUNTIME_QUEUE_FIRST_LAUNCH_H
 #define RUNTIME_QUEUE_FIRST_LAUNCH_H
 
@@ -12,10 +12,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A kiln's memory of what it has launched. Forgetting costs a little time and nothing else. */
+/* Hashes of the launch shapes that a kiln has used. Losing one only costs a little time. */
 struct launch_history {
     bool is_needed;      /* the driver compiles at launches */
-    bool keeps_statuses; /* and waits for a child then */
+    bool keeps_statuses; /* and runs its linker as a child process */
     uint32_t shapes[256];
 };
 
@@ -46,14 +46,14 @@ static inline cl_int launch_enqueue(struct launch_history *history, cl_command_q
                                   after, event);
 }
 
-/* For a new kernel, which may have the address of one that is gone. */
+/* Call this for each new kernel, which may reuse the address of a destroyed one. */
 void first_launch_forget_shapes(struct launch_history *history);
 
-/* Lets go of the launches that have begun, and of all that were made with `closing`, which may be
+/* Stops tracking the launches that have begun, and all that were made with `closing`, which may be
  * NULL. */
 void first_launch_collect(const struct launch_history *closing);
 
-/* Around a build in the background, which exit() must wait for too. */
+/* Call with 1 before a background build and -1 after it, so that exit() waits for it too. */
 void first_launch_count_build(int change);
 
 #endif

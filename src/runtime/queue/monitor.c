@@ -1,4 +1,4 @@
-/* The commands and callbacks whose end a kiln needs to see. */
+/* Polls the events of a kiln's queued commands and callbacks, and acts on those that have ended. */
 #include "runtime/queue/monitor.h"
 
 #include "base/clock.h"
@@ -17,7 +17,7 @@ bool monitor_needs_timing(const kiln *k)
     return k->settings.profile || k->settings.trace[0];
 }
 
-/* Whatever follows a gated command may fail with it, so that is watched too. */
+/* Commands behind one that awaits events may fail with it, so they are all monitored too. */
 void monitor_update(kiln *k)
 {
     k->monitors_all = k->monitor.handler || k->monitor.awaiting_count || monitor_needs_timing(k) ||
@@ -41,7 +41,7 @@ cl_event *monitor_copy_events(const cl_event *events, size_t count)
 }
 
 /* Frees the list, and returns whether one of its events has failed. */
-static bool end_awaited(cl_event *events)
+static bool release_awaited(cl_event *events)
 {
     bool has_failed = false;
     for (cl_event *event = events; event && *event; event++) {
@@ -97,7 +97,7 @@ void monitor_record(kiln *k, const struct monitored_event *command)
         timeline_add(k, command, timing);
 }
 
-/* Returns whether it is done with. */
+/* Deals with an event if it has ended. Returns false if it must stay pending. */
 static bool retire(kiln *k, const struct monitored_event *monitored, enum monitor_mode mode)
 {
     cl_int status = event_status(monitored->event);
@@ -105,7 +105,7 @@ static bool retire(kiln *k, const struct monitored_event *monitored, enum monito
         return false;
     if (monitored->callback && !callback_end(monitored->callback, mode != MONITOR_POLL))
         return false;
-    if (end_awaited(monitored->awaited) && status == CL_COMPLETE)
+    if (release_awaited(monitored->awaited) && status == CL_COMPLETE)
         status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     if (status == CL_COMPLETE)
         monitor_record(k, monitored);

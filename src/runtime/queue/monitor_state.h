@@ -1,4 +1,5 @@
-/* The event monitor's part of a kiln. It is apart from monitor.h so that state.h needs no more. */
+/* The event monitor's data. It is separate from monitor.h because struct kiln contains it, while
+ * the monitor's functions need struct kiln. */
 #ifndef RUNTIME_QUEUE_MONITOR_STATE_H
 #define RUNTIME_QUEUE_MONITOR_STATE_H
 
@@ -15,7 +16,7 @@ struct completion_hook {
 /* A command or a callback whose event has not yet been seen to end. */
 struct monitored_event {
     cl_event event;
-    struct callback *callback; /* either this, or the rest for a command */
+    struct callback *callback; /* if this is NULL it is a command, and the fields below apply */
 
     const char *operation;
     struct profile_entry *entry;    /* NULL for a command that does no work */
@@ -29,10 +30,10 @@ struct monitored_event {
 
 struct event_monitor {
     ARRAY(struct monitored_event) pending; /* oldest first */
-    size_t next_collection;                /* when that many are pending */
+    size_t next_collection;                /* collect when this many are pending */
     size_t awaiting_count;
     ARRAY(cl_event) failed;  /* released only when the kiln closes */
-    struct error unreported; /* a failure for the next blocking call, in its final words */
+    struct error unreported; /* a failure that the next blocking call will report */
     bool has_seen_failure;   /* since the last wait for all queues */
     kiln_error_function *handler;
     void *handler_data;

@@ -1,4 +1,4 @@
-/* The summary of a kiln's commands. */
+/* Adds up the counts and times of a kiln's commands. */
 #include "runtime/queue/profile.h"
 
 #include <stdlib.h>

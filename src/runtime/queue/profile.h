@@ -1,4 +1,4 @@
-/* The summary of a kiln's commands. */
+/* A kiln's profile: the counts and times of its commands, by kernel or operation name. */
 #ifndef RUNTIME_QUEUE_PROFILE_H
 #define RUNTIME_QUEUE_PROFILE_H
 
@@ -14,7 +14,8 @@ struct profile_entry {
     char name[];
 };
 
-/* The tally of `kernel`, or of `operation` if that is NULL. NULL if memory runs out. */
+/* Finds or makes the entry for `kernel`, or for `operation` if that is NULL. Returns NULL if memory
+ * runs out. */
 struct profile_entry *profile_find_entry(kiln *k, const char *operation, const char *kernel);
 
 void profile_count(struct profile_entry *entry, size_t bytes, struct timing timing);

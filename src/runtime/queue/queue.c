@@ -1,4 +1,4 @@
-/* A kiln's queues. */
+/* Creates, activates, waits for and closes a kiln's queues. */
 #include "runtime/queue/queue.h"
 
 #include "base/sized.h"
@@ -44,7 +44,8 @@ static void retire_queue(kiln *k, struct owned *owned)
 {
     if (k->queue == owned->handle)
         activate_first(k);
-    /* Waiting now might be for a user event that this very thread has yet to end. */
+    /* If commands await events, the queue is kept until the next kiln_wait(). Waiting now could
+     * deadlock on a user event that this thread has yet to complete. */
     monitor_collect(k, MONITOR_POLL);
     if (k->monitor.awaiting_count)
         return;

@@ -1,4 +1,5 @@
-/* A kiln's queues. */
+/* A kiln's queues: the first, which it opens with, and those that are created or activated
+ * later. */
 #ifndef RUNTIME_QUEUE_QUEUE_H
 #define RUNTIME_QUEUE_QUEUE_H
 
@@ -17,8 +18,8 @@ const kiln_device_info *queue_check(kiln *k, const char *operation, cl_command_q
 /* kiln_wait(), in the name of `operation`. It returns only a failure of its own. */
 cl_int queue_wait_all(kiln *k, const char *operation);
 
-/* The two ends of closing: the first brings all work to an end, and the second follows the release
- * of what the kiln owns. Both accept a kiln that is half open. */
+/* The two steps of closing. queue_drain() ends all work, and queue_close() comes after the kiln's
+ * handles are destroyed. Both accept a kiln that failed to open. */
 void queue_drain(kiln *k);
 void queue_close(kiln *k);
 

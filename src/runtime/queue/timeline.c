@@ -10,7 +10,7 @@ struct queue_track {
     struct track track;
 };
 
-/* The layer takes any question about a queue, asked while it stands aside, as the claim. */
+/* Querying a queue while the layer stands aside tells the layer to stop tracing it. */
 void timeline_claim(const kiln *k, cl_command_queue queue)
 {
     if (!k->settings.trace[0])

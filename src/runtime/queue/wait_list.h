@@ -1,4 +1,4 @@
-/* Checking a list of events, and waiting for it. A failure sticks under the name `operation`. */
+/* Checks a list of events, and waits for it. Failures are reported under the name `operation`. */
 #ifndef RUNTIME_QUEUE_WAIT_LIST_H
 #define RUNTIME_QUEUE_WAIT_LIST_H
 
@@ -10,7 +10,7 @@ struct wait_list {
     size_t count;
     cl_command_queue queue; /* that is to wait, if any */
 
-    /* Set below. */
+    /* Set by wait_list_check(). */
     const cl_event *present; /* a copy without the NULLs, until the kiln's next list */
     cl_uint present_count;
     bool is_pending; /* some event has not ended */

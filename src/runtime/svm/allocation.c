@@ -37,7 +37,8 @@ struct allocation {
     ARRAY(struct svm_mapping) mappings;
 };
 
-/* One tree serves the process, as addresses do. The mutex also guards the allocations' lists. */
+/* All allocations of the process, in a search tree by address. The mutex also guards each
+ * allocation's lists. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static void *spans;
 
@@ -120,7 +121,8 @@ bool allocation_remove_mapping(const kiln *k, const void *pointer)
     return found;
 }
 
-/* The list may grow meanwhile, and no lock is held during a wait. */
+/* Finishes every queue that has used the allocation. The lock is dropped for each wait, so the list
+ * may grow meanwhile. */
 static void finish_queues(const void *pointer)
 {
     for (size_t i = 0;; i++) {
@@ -135,7 +137,8 @@ static void finish_queues(const void *pointer)
     }
 }
 
-/* The active queue may be on a device without SVM by now, unlike one that has used the memory. */
+/* Unmaps on a queue that has used the memory, since the active one may be on a device without
+ * SVM. */
 void allocation_unmap_now(void *pointer)
 {
     finish_queues(pointer);

@@ -15,11 +15,12 @@ struct allocation_position {
     cl_map_flags mapped_for; /* by the mappings that hold the pointer; zero for fine grain */
 };
 
-/* Finds a pointer's place, and makes the free wait for `queue`. Fails for another context's. */
+/* Finds the allocation that a pointer is in, and makes freeing it wait for `queue`. Fails if it
+ * belongs to another context. */
 cl_int allocation_use(kiln *k, const char *operation, const void *pointer, cl_command_queue queue,
                       struct allocation_position *position);
 
-/* The free ends the mappings that are recorded. Returns false if memory ran out. */
+/* Records a mapping, which freeing the allocation will unmap. Returns false if memory ran out. */
 bool allocation_add_mapping(void *pointer, size_t size, cl_map_flags access);
 
 /* Returns false unless a kiln on this context has mapped that very pointer. */

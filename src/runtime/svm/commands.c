@@ -33,7 +33,7 @@ static cl_int check_range(kiln *k, const struct queue_command *command, const ch
     return CL_SUCCESS;
 }
 
-/* Drivers take any address for SVM, and write there. */
+/* Also requires memory from kiln_svm_alloc(), since drivers accept any address and write there. */
 static cl_int check_own_range(kiln *k, const struct queue_command *command, const void *pointer,
                               struct allocation_position *position)
 {
