@@ -200,6 +200,29 @@ static void small_part_of_a_system_is_solved_too(void **state)
     }
 }
 
+/* Here b is zero in the small part, which only the large unknowns drive, at one end. */
+static void small_part_that_the_rest_drives_is_solved_too(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < 4; i++) {
+        double unit = i < 2 ? 0x1p-17 : 0x1p-60;
+        double *rows = numbers((size_t)13 * 13), *b = numbers(13);
+        double wanted[13], units[13];
+        for (size_t row = 0; row < 13; row++) {
+            rows[row * 13 + row] = 2;
+            if (row > 1)
+                rows[row * 13 + row - 1] = rows[(row - 1) * 13 + row] = -1;
+            wanted[row] = 13 - (double)row;
+            units[row] = row ? 1 / unit : 1;
+        }
+        rows[13] = -unit;
+        b[0] = 26;
+        struct system system = system_of(types[i % 2], 13, rows, b);
+        assert_right(&system, system_solve_by(&system, KILN_METHOD_AUTO, plainly), wanted, units);
+        assert_right(&system, system_solve_by(&system, KILN_METHOD_JACOBI, plainly), wanted, units);
+    }
+}
+
 /* Reaching the far corner at all would take 58 iterations. */
 static void solution_that_fades_away_is_not_followed_to_its_end(void **state)
 {
@@ -244,6 +267,7 @@ int main(void)
         GROUP_TEST(dense_matrix_in_a_buffer_is_scaled_and_left_unchanged),
         GROUP_TEST(random_units_of_rows_and_unknowns_give_the_same_answer),
         GROUP_TEST(small_part_of_a_system_is_solved_too),
+        GROUP_TEST(small_part_that_the_rest_drives_is_solved_too),
         GROUP_TEST(solution_that_fades_away_is_not_followed_to_its_end),
         GROUP_TEST(source_that_fades_away_is_not_followed_either),
         GROUP_TEST(plain_residual_is_still_required),

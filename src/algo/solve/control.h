@@ -49,9 +49,13 @@ enum scaling_pass {
     PASS_ESTIMATE, /* puts a first idea of x's magnitudes into P */
     PASS_COUPLING,
     PASS_ESTIMATED_COUPLING,
-    PASS_SOURCES, /* the most that a source lies below its floor, and the nearest above it */
-    PASS_WEIGH,   /* turns sizes into weights, and goes on as PASS_NORMS */
-    PASS_NORMS    /* the weighted squares of the residual, of b and of the diagonal's terms */
+    /* The most that a source lies below its floor, the nearest above it, and the most that any row
+     * lies below. */
+    PASS_SOURCES,
+    PASS_LARGE,  /* copies x into Q for the rows that reach their floor, and zero for the rest */
+    PASS_DRIVEN, /* the most that a row lies below its floor, of those that Q's unknowns drive */
+    PASS_WEIGH,  /* turns sizes into weights, and goes on as PASS_NORMS */
+    PASS_NORMS   /* the weighted squares of the residual, of b and of the diagonal's terms */
 };
 #define ENERGY_BIAS 4096
 

@@ -32,6 +32,9 @@
 /* Two depths have a gap between them if one is this many times the other. */
 #define DEPTH_GAP 128
 
+/* The unknown of a row that is no deeper than this counts as large. */
+#define LARGE_DEPTH 32
+
 /* The furthest that a source lowers the floor. In f32 this is what CG's sums have room for. */
 #define MOST_DEPTH_F32 1e21
 #define MOST_DEPTH_F64 1e60
@@ -120,13 +123,16 @@ static struct triple times(struct triple floors, double factor)
     return (struct triple){floors.first * factor, floors.second * factor, floors.third * factor};
 }
 
+static double limit_depth(const kiln_solver *solver, double depth)
+{
+    return fmin(depth, solver_is_double(solver) ? MOST_DEPTH_F64 : MOST_DEPTH_F32);
+}
+
 /* A source is a row that b drives, and its depth is its floor over its size. The sources of a b
  * that fades, such as a bell curve, have every depth from the top down. Those beyond a gap belong
  * to a small problem of its own, and then this returns the greatest depth; otherwise 1. */
-static double depth_of_separate_sources(kiln_solver *solver, struct triple floors)
+static double depth_of_separate_sources(kiln_solver *solver, struct triple floors, double deepest)
 {
-    double deepest = fmin(launch_scaling(solver, PASS_SOURCES, floors).first,
-                          solver_is_double(solver) ? MOST_DEPTH_F64 : MOST_DEPTH_F32);
     double reached = 1;
     while (deepest > SHALLOW_DEPTH && deepest > reached * DEPTH_GAP) {
         double limit = reached * DEPTH_GAP;
@@ -138,17 +144,36 @@ static double depth_of_separate_sources(kiln_solver *solver, struct triple floor
     return 1;
 }
 
+/* Large unknowns can also drive a small problem, through tiny entries, as a main species drives a
+ * trace one. Its first rows then lie beyond a gap from the large ones, where a solution that fades
+ * has none. This returns their greatest depth, or 1. No method needs Q between its runs. */
+static double depth_of_driven_rows(kiln_solver *solver, struct triple floors, double deepest_row)
+{
+    const double beyond_gap = LARGE_DEPTH * DEPTH_GAP;
+    if (!(deepest_row > beyond_gap))
+        return 1;
+    launch_scaling(solver, PASS_LARGE, times(floors, 1.0 / LARGE_DEPTH));
+    launch_multiply(solver, MODE_SIZES, VECTOR_Q, UNWEIGHTED);
+    double depth = launch_scaling(solver, PASS_DRIVEN, floors).first;
+    launch_multiply(solver, MODE_SIZES, VECTOR_X, UNWEIGHTED);
+    return depth > beyond_gap ? limit_depth(solver, depth) : 1;
+}
+
 /* One scaling escapes all three units: a row made small while its own unknown's column is made
- * large. It shows in two ways, and the floor sinks to match either. Entries of other rows in that
- * column dwarf their diagonal, or the row is a source that lies far below all others. */
+ * large. It shows in three ways, and the floor sinks to match any. Entries of other rows in that
+ * column dwarf their diagonal, or the row is a source that lies far below all others, or far larger
+ * unknowns drive it. */
 struct residual_norm scaling_weigh(kiln_solver *solver)
 {
     const struct findings *findings = &solver->findings;
     launch_multiply(solver, MODE_SIZES, VECTOR_X, UNWEIGHTED);
     struct triple floors =
         times(launch_scaling(solver, PASS_COUPLING, no_floors), FLOOR_OVER_COUPLING);
-    double imbalance = fmax(solver_is_symmetric(solver) ? 1 : findings->dominance,
-                            depth_of_separate_sources(solver, floors));
+    struct triple depths = launch_scaling(solver, PASS_SOURCES, floors);
+    double imbalance =
+        fmax(solver_is_symmetric(solver) ? 1 : findings->dominance,
+             depth_of_separate_sources(solver, floors, limit_depth(solver, depths.first)));
+    imbalance = fmax(imbalance, depth_of_driven_rows(solver, floors, depths.third));
     struct residual_norm measure =
         measure_of(solver, launch_scaling(solver, PASS_WEIGH, times(floors, 1 / imbalance)));
     measure.depth = imbalance;

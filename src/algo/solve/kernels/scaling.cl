@@ -51,7 +51,17 @@ INLINE struct measures visit(uint pass, __global reals *vectors, size_t stride, 
     reals size = weight + fabs(b), floor = floor_of(inverse, least);
     if (pass == PASS_SOURCES) {
         reals depth = fabs(b) > size / SOURCE_SHARE ? floor / size : (reals)0;
-        return (struct measures){depth, depth <= 1 ? depth : (reals)0, 0};
+        return (struct measures){depth, depth <= 1 ? depth : (reals)0,
+                                 size > 0 && inverse > 0 ? floor / size : (reals)0};
+    }
+    if (pass == PASS_LARGE) {
+        AT(Q) = size >= floor ? AT(X) : (reals)0;
+        return (struct measures){0, 0, 0};
+    }
+    if (pass == PASS_DRIVEN) { /* WEIGHT holds |A||Q| here */
+        size += fabs(AT(X)) / inverse;
+        reals depth = weight > size / SOURCE_SHARE ? floor / size : (reals)0;
+        return (struct measures){AT(Q) == 0 ? depth : (reals)0, 0, 0};
     }
     if (pass == PASS_WEIGH)
         AT(WEIGHT) = weight = weight_of(fmax(size, floor));
