@@ -77,6 +77,8 @@ static void weights_that_only_resemble_labels_are_read(void **state)
     static const char *const cases[][2] = {
         {"0,1,2\n-1,0,1\n-2,-1,0", "first row is taken as weights"},
         {"0 1\n-1 0", "first row is taken as weights"},
+        {"0\n0.5\n0.5", "first row is taken as weights"},
+        {"0,1,3,3,1", "first column is taken as weights"},
         {"1,0\n0,1", "commas are taken as separators"},
         {"0.0,1,2\n1,2,1", ""},
         {"[[0,1,2],[1,2,1]]", ""},
@@ -109,6 +111,8 @@ static void doubtful_text_is_refused_with_its_line(void **state)
         {"1,0\n2,0\n1,0", "line 1: '1,0' may be"},
         {"-1,5\n1,5", "line 1: '-1,5' may be"},
         {"1,5", "'1,5' may be"},
+        {"1,5E-01\n2,5E-01\n1,5E-01", "line 1: '1,5E-01' may be"},
+        {"1.000,5\n2.000,5\n1.000,5", "line 1: '1.000,5' may be"},
         {"0,1,2\n1,2,1\n2,4,2\n1,2,1", "line 1: the first row may be labels"},
         {"0\t1\t2\n1\t2\t1", "the first row may be labels"},
         {"0\n1\n2\n1", "the first row may be labels"},

@@ -2,6 +2,7 @@
 #include "formats/grid/rows.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 static bool is_whole(const struct grid_token *token)
@@ -9,12 +10,21 @@ static bool is_whole(const struct grid_token *token)
     return strspn(token->text, "+-0123456789") >= (size_t)token->length;
 }
 
+/* Such as 1.500, if the point is taken to separate thousands. */
+static bool may_be_thousands(const struct grid_token *token)
+{
+    size_t before_point = strspn(token->text, "+-0123456789");
+    const char *point = token->text + before_point;
+    return before_point + 4 == (size_t)token->length && *point == '.' &&
+           strspn(point + 1, "0123456789") == 3 && fabs(token->value) >= 1;
+}
+
 /* Whether this number and the one before it also read as one, such as 0,5 or 1,500.25. */
 static bool may_be_one_number(const struct grid_token *token)
 {
     size_t length = (size_t)token->length, digits = strspn(token->text, "0123456789");
-    if (token->gap != GAP_COMMA || digits == 0 || !is_whole(token - 1) ||
-        memchr(token->text, '/', length))
+    if (token->gap != GAP_COMMA || digits == 0 ||
+        !(is_whole(token - 1) || may_be_thousands(token - 1)) || memchr(token->text, '/', length))
         return false;
     return !memchr(token->text, '.', length) || (digits == 3 && token[-1].value != 0);
 }
@@ -102,7 +112,8 @@ static bool check_labels(const grid_tokens *tokens, struct grid *grid, struct fo
     bool has_both = width > 2 && height > 2 && are_labels(first + 1, width - 1, 1) &&
                     are_labels(first + width, height - 1, width);
     bool is_line = width == 1 || height == 1, is_odd = width % 2 && height % 2;
-    if (first->depth || !(has_header || has_index || has_both) || (is_line && is_odd))
+    bool is_line_between_zeros = is_line && is_odd && first[tokens->count - 1].value == 0;
+    if (first->depth || !(has_header || has_index || has_both) || is_line_between_zeros)
         return true;
     const char *part = has_header ? "row" : has_index ? "column" : "row and column";
     if (!has_both && (width == height || is_odd || (is_line && width * height == 2))) {
@@ -123,7 +134,8 @@ static bool check_decimal_column(const grid_tokens *tokens, struct grid *grid,
     bool has_zero_fraction = false;
     for (size_t i = 1; i < tokens->count; i += 2) {
         const struct grid_token *second = &tokens->items[i];
-        if (grid->width != 2 || second->depth || !may_be_one_number(second) || !is_whole(second))
+        if (grid->width != 2 || second->depth || !may_be_one_number(second) ||
+            memchr(second->text, '.', (size_t)second->length))
             return true;
         has_zero_fraction |= second->value == 0;
     }
