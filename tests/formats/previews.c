@@ -126,6 +126,11 @@ static void xmp_loses_its_pictures_however_they_are_written(void **state)
     ADD(&picture, 0, "iTXt", "XML:com.adobe.xmp\0\1\0\0\0SHARP");
     ADD(&picture, 0, "zTXt", "Raw profile type exif\0\0SHARP");
     assert_ends_with_clean_xmp(save(&picture, "out.png", 2));
+
+    picture = new_picture(PICTURE_JPEG);
+    ADD(&picture, EXIF_MARKER, "",
+        XMP_SIGNATURE "\0" XMP("", "data:image/jpeg;base64," ENCODED, ""));
+    assert_ends_with_clean_xmp(save(&picture, "out.jpg", 2));
 }
 
 static void photoshop_s_resources_lose_their_thumbnails_across_segments(void **state)

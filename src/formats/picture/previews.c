@@ -31,9 +31,13 @@ static bool is_among(unsigned char c, const char *set)
     return c && strchr(set, c);
 }
 
-/* Whether an XML value is base64, with any line ends spelled as "&#xA;" or the like. */
+/* Whether an XML value is base64, with any line ends spelled as "&#xA;" or the like, or is a
+ * data URL that holds base64. */
 static bool is_encoded(const unsigned char *value, size_t size)
 {
+    static const char url_mark[] = ";base64,";
+    if (size >= SHORTEST_ENCODED_VALUE && memmem(value, size, url_mark, strlen(url_mark)))
+        return true;
     size_t line = 0, longest_line = 0;
     for (size_t i = 0; i < size; i++) {
         bool is_digit =
