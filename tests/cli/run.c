@@ -125,10 +125,11 @@ static void failure_in_the_drivers_compiler_is_not_blamed_on_an_index(void **sta
         skip_because("it is about PoCL, which compiles a kernel at its launch");
     write_text("gpu.cl", "int item(void) __asm__(\"llvm.amdgcn.workitem.id.x\");\n"
                          "__kernel void k(__global int *out) { *out = item(); }\n");
-    struct process process = RUN("KILN_CACHE=off", (KILN_PROGRAM), "run", "gpu.cl", "k", "--device", "cpu,Portable",
-                                 "--global", "1", "out=0");
+    struct process process = RUN("KILN_CACHE=off", (KILN_PROGRAM), "run", "gpu.cl", "k", "--device",
+                                 "cpu,Portable", "--global", "1", "out=0");
     assert_exit(process, 1);
-    assert_contains(process.err, "the driver failed while it compiled, linked or started kernel 'k'");
+    assert_contains(process.err,
+                    "the driver failed while it compiled, linked or started kernel 'k'");
     assert_lacks(process.err, "index");
 }
 

@@ -153,7 +153,9 @@ static void orphans_are_reaped_by_a_container_s_first_process(void **state)
         skip_because("this user may not make a namespace of processes");
     const char *script = "(sh -c 'exit 9' & echo $! >orphan); for i in $(seq 600); do "
                          "test -e /proc/$(cat orphan) || exit 3; sleep 0.05; done";
-    assert_exit(RUN("ASAN_OPTIONS=detect_leaks=0", "unshare", "-rpf", "--mount-proc", kiln, "exec", "--", "sh", "-c", script), 3);
+    assert_exit(RUN("ASAN_OPTIONS=detect_leaks=0", "unshare", "-rpf", "--mount-proc", kiln, "exec",
+                    "--", "sh", "-c", script),
+                3);
 }
 
 int main(void)
