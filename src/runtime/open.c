@@ -104,19 +104,22 @@ static void add_once(device_ids *ids, cl_device_id id)
 }
 
 /* Adds the root device of each sub-device, because programs are built for the root. */
-static cl_int list_with_roots(const device_ids *ids, device_ids *all, struct error *error)
+static bool list_with_roots(const device_ids *ids, device_ids *all, struct error *error)
 {
     for (size_t i = 0; i < ids->count; i++) {
         add_once(all, partition_root(ids->items[i]));
         add_once(all, ids->items[i]);
     }
-    return all->count && !all->failed ? CL_SUCCESS : error_out_of_memory(error);
+    if (all->count && !all->failed)
+        return true;
+    error_out_of_memory(error);
+    return false;
 }
 
 static void open_new_context(kiln *k, kiln_options options, struct error *error)
 {
     device_ids ids = {0}, all = {0};
-    if (!select_devices(&options, &ids, error) && !list_with_roots(&ids, &all, error) &&
+    if (!select_devices(&options, &ids, error) && list_with_roots(&ids, &all, error) &&
         (options.context = create_context(&all, error))) {
         options.devices = ids.items;
         options.device_count = ids.count;
@@ -127,13 +130,29 @@ static void open_new_context(kiln *k, kiln_options options, struct error *error)
     ARRAY_FREE(&all);
 }
 
+static void destroy(kiln *k)
+{
+    queue_drain(k);
+    overlap_forget(k);
+    owned_destroy_all(k);
+    queue_close(k);
+    if (k->context)
+        context_leave(k->context);
+    attachments_destroy(k->attachments);
+    free(k->devices);
+    buffer_free(&k->lookup_key);
+    error_clear(&k->error);
+    free(k);
+}
+
 static kiln *unless_failed(kiln *k, struct error *error)
 {
-    if (!k)
-        error_out_of_memory(error);
-    if (!error->code)
+    if (k && !error->code)
         return k;
-    kiln_close(k);
+    if (k)
+        destroy(k);
+    else
+        error_out_of_memory(error);
     return NULL;
 }
 
@@ -211,19 +230,8 @@ kiln *kiln_trial_sibling(kiln *k)
 
 void kiln_close(kiln *k)
 {
-    if (state_is_unusable(k))
-        return;
-    queue_drain(k);
-    overlap_forget(k);
-    owned_destroy_all(k);
-    queue_close(k);
-    if (k->context)
-        context_leave(k->context);
-    attachments_destroy(k->attachments);
-    free(k->devices);
-    buffer_free(&k->lookup_key);
-    error_clear(&k->error);
-    free(k);
+    if (!state_is_unusable(k))
+        destroy(k);
 }
 
 cl_device_id kiln_device_select(const kiln_options *options)

@@ -83,15 +83,16 @@ void kernel_drop_idle(kiln *k, const void *program)
 
 void kernel_forget_registered(kiln *k, const char *program_name)
 {
-    struct kernel *kernel, *next;
-    HASH_ITER (hh, k->kernels, kernel, next) {
-        if (program_in_key(kernel) || strcmp(kernel->key + sizeof(void *), program_name) != 0)
-            continue;
-        if (kernel->owned.holds == 0)
-            owned_destroy(k, &kernel->owned);
-        else
+    for (struct owned *owned = k->owned; owned; owned = owned->hh.next) {
+        struct kernel *kernel = owned->kind == &kernel_kind ? (struct kernel *)owned : NULL;
+        if (kernel && !program_in_key(kernel) &&
+            strcmp(kernel->key + sizeof(void *), program_name) == 0)
             remove_from_cache(k, kernel);
     }
+    struct kernel *idle, *next;
+    DL_FOREACH_SAFE (k->idle_kernels, idle, next)
+        if (!TABLE_ADDED(idle))
+            owned_destroy(k, &idle->owned);
 }
 
 const struct kernel_facts *kernel_find(const kiln *k, cl_kernel handle)
