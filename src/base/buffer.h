@@ -61,8 +61,4 @@ void buffer_free(struct buffer *buffer);
 struct bytes buffer_bytes(const struct buffer *buffer);
 const char *buffer_text(const struct buffer *buffer); /* never NULL */
 
-/* A buffer also serves as a growing array of any type. */
-#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
-#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
-
 #endif

@@ -1,6 +1,7 @@
 /* Real Redis servers for tests. */
 #include "team/server.h"
 
+#include "base/array.h"
 #include "base/buffer.h"
 
 #include <arpa/inet.h>
@@ -10,7 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static struct buffer children, servers, replies;
+static ARRAY(pid_t) children;
+static ARRAY(void *) servers, replies;
 
 int bind_loopback(int *port)
 {
@@ -30,7 +32,7 @@ pid_t fork_for_test(void)
     if (child == 0)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     else
-        buffer_append(&children, &child, sizeof child);
+        ARRAY_PUSH(&children, child);
     return child;
 }
 
@@ -79,7 +81,7 @@ struct server *server_start(const char *const *options)
 {
     struct server *server = scratch_keep(calloc(1, sizeof *server));
     void *item = server;
-    buffer_append(&servers, &item, sizeof item);
+    ARRAY_PUSH(&servers, item);
     server->options = options;
     for (int tries = 0; tries < 3 && !server->control; tries++) {
         close(bind_loopback(&server->port));
@@ -124,7 +126,7 @@ redisReply *server_ask(struct server *server, const char *format, ...)
     va_start(values, format);
     void *item = redisvCommand(server->control, format, values);
     va_end(values);
-    buffer_append(&replies, &item, sizeof item);
+    ARRAY_PUSH(&replies, item);
     redisReply *reply = item;
     if (!reply || reply->type == REDIS_REPLY_ERROR)
         fail_msg("%s: %s", format, reply ? reply->str : server->control->errstr);
@@ -162,14 +164,14 @@ const char *server_await_keys(struct server *server, const char *pattern, size_t
 
 int server_leave(void **state)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&servers, void *); i++)
-        disconnect(BUFFER_ITEMS(&servers, void *)[i]);
-    for (size_t i = 0; i < BUFFER_COUNT(&children, pid_t); i++)
-        end_child(BUFFER_ITEMS(&children, pid_t)[i]);
-    for (size_t i = 0; i < BUFFER_COUNT(&replies, void *); i++)
-        freeReplyObject(BUFFER_ITEMS(&replies, void *)[i]);
-    buffer_free(&servers);
-    buffer_free(&children);
-    buffer_free(&replies);
+    for (size_t i = 0; i < servers.count; i++)
+        disconnect(servers.items[i]);
+    for (size_t i = 0; i < children.count; i++)
+        end_child(children.items[i]);
+    for (size_t i = 0; i < replies.count; i++)
+        freeReplyObject(replies.items[i]);
+    ARRAY_FREE(&servers);
+    ARRAY_FREE(&children);
+    ARRAY_FREE(&replies);
     return scratch_leave(state);
 }
