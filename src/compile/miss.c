@@ -19,26 +19,44 @@
 
 /* Some drivers end the process when they meet too long a kernel name. They do so at an export as
  * well as at a launch, so the build is refused. */
-static cl_int check_kernel_names(const struct plan *plan, const struct built *built,
-                                 struct error *error)
+static cl_int check_kernel_name(const struct plan *plan, struct bytes name, struct error *error)
 {
     const struct target *target = plan->backend->targets[0];
     size_t limit = target->driver->longest_kernel_name;
+    long mended_in = target->driver->limits_kernel_names_before;
     char version[16];
     snprintf(version, sizeof version, "%.*s",
              BYTES_FORMAT(fields_find(buffer_bytes(&target->identity), MANIFEST_DRIVER)));
-    if (!limit || strtol(version, NULL, 10) >= target->driver->limits_kernel_names_before)
+    if (!limit || name.size <= limit || (mended_in && strtol(version, NULL, 10) >= mended_in))
         return CL_SUCCESS;
+    return error_set(error, CL_INVALID_KERNEL_NAME,
+                     "%.*s: the name of the kernel %.40s... is %zu bytes long, but this driver "
+                     "takes at most %zu",
+                     BYTES_FORMAT(plan->request->name), name.data, name.size, limit);
+}
+
+static cl_int check_names_in_signatures(const struct plan *plan, const struct built *built,
+                                        struct error *error)
+{
     struct bytes rest = buffer_bytes(&built->signatures);
-    for (struct bytes kernel; fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel);) {
-        const char *name = signature_text(kernel, CL_KERNEL_FUNCTION_NAME);
-        if (strlen(name) > limit)
-            return error_set(error, CL_INVALID_KERNEL_NAME,
-                             "%.*s: the name of the kernel %.40s... is %zu bytes long, but this "
-                             "driver takes at most %zu",
-                             BYTES_FORMAT(plan->request->name), name, strlen(name), limit);
-    }
-    return CL_SUCCESS;
+    for (struct bytes kernel; !error->code && fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel);)
+        check_kernel_name(plan, bytes_of(signature_text(kernel, CL_KERNEL_FUNCTION_NAME)), error);
+    return error->code;
+}
+
+static cl_int check_names_in_binary(const struct plan *plan, cl_program program,
+                                    struct error *error)
+{
+    const struct target *target = plan->backend->targets[0];
+    struct buffer binary = {0};
+    struct error ignored = {0};
+    if (target->driver->find_longest_kernel_name && request_is_executable(plan->request) &&
+        !compiler_export(plan->backend, program, target->device, &binary, &ignored))
+        check_kernel_name(plan, target->driver->find_longest_kernel_name(buffer_bytes(&binary)),
+                          error);
+    error_clear(&ignored);
+    buffer_free(&binary);
+    return error->code;
 }
 
 const char *miss_compile(const struct plan *plan, const struct given_handles *given,
@@ -50,6 +68,11 @@ const char *miss_compile(const struct plan *plan, const struct given_handles *gi
     const char *mismatch = guarded_compile(plan, given, &built->program, &built->logs, error);
     if (error->code)
         return mismatch;
+    if (check_names_in_binary(plan, built->program, error)) {
+        if (given_is_foreign(given)) /* an application that lists no kernels can still use it */
+            error_clear(error);
+        return "a kernel's name is too long for the driver";
+    }
     bool described = true;
     if (request_is_executable(request))
         described = !signature_of_program(backend->cl, built->program, &built->signatures);
@@ -59,7 +82,7 @@ const char *miss_compile(const struct plan *plan, const struct given_handles *gi
     }
     answer_record_all(backend, request, built->program, &built->signatures);
     if (!given_is_foreign(given)) {
-        if (check_kernel_names(plan, built, error))
+        if (check_names_in_signatures(plan, built, error))
             return mismatch;
         struct bytes objects = given && given->objects.size ? given->objects : bytes_of("");
         if (!parameter_types_find(plan, objects, &built->signatures) && !mismatch)

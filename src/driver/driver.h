@@ -95,7 +95,11 @@ struct driver {
     bool objects_lose_argument_info;      /* when they are loaded from binaries and then linked */
     bool null_options_give_argument_info; /* and any others do not, unless they ask for it */
     size_t longest_kernel_name;           /* in bytes; a longer one ends the process */
-    long limits_kernel_names_before;      /* the first major version without that limit */
+    long limits_kernel_names_before; /* the first major version without that limit; 0 if none */
+
+    /* The longest kernel name in a binary, for a driver that must not be asked to list its kernels
+     * until that name is known to be short enough. */
+    struct bytes (*find_longest_kernel_name)(struct bytes binary);
 
     /* Its transfers and commands. */
     bool gains_from_staging; /* Kiln's own transfers of pageable memory are faster */

@@ -98,6 +98,20 @@ static bool links_with_argument_info(struct bytes source)
 #define COMPUTE_CAPABILITY_MAJOR 0x4000
 #define COMPUTE_CAPABILITY_MINOR 0x4001
 
+/* A name of 256 bytes or more overruns the driver's heap as soon as it counts or lists a program's
+ * kernels. In PTX, a kernel begins ".entry NAME(". */
+static struct bytes find_longest_kernel_name(struct bytes ptx)
+{
+    struct bytes longest = bytes_of("");
+    for (const char *at = ptx.data; (at = strstr(at, ".entry "));) {
+        at += strlen(".entry ");
+        size_t size = strcspn(at, "( \t\n");
+        if (size > longest.size)
+            longest = (struct bytes){at, size};
+    }
+    return longest;
+}
+
 const struct driver driver_nvidia = {
     .names = {.platform = "NVIDIA", .vendor = "NVIDIA", .version = "CUDA"},
 
@@ -120,6 +134,8 @@ const struct driver driver_nvidia = {
     .source_names = LIST("<kernel>:"),
     .log_noise = LIST("is a kernel, so overriding noinline attribute"),
 
+    .longest_kernel_name = 255,
+    .find_longest_kernel_name = find_longest_kernel_name,
     .gains_from_staging = true,
     .repair_binary = repair_binary,
     .links_with_argument_info = links_with_argument_info,

@@ -3,7 +3,6 @@
 
 #include "base/ascii.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The body of a query: `call` is asked for the size, and then for the answer. PoCL writes
@@ -50,41 +49,14 @@ cl_int query_program_array(const cl_icd_dispatch *cl, cl_program program, cl_uin
     RETURN_ANSWER(array, whole, cl->clGetProgramInfo, program, name);
 }
 
-/* Appends the names as the kernels themselves give them, if one is long. */
-static bool add_long_kernel_names(const cl_icd_dispatch *cl, cl_program program, size_t count,
-                                  struct buffer *text)
-{
-    const size_t longest_safe_name = 253;
-    size_t start = text->size;
-    bool has_long_name = false;
-    cl_kernel *kernels = calloc(count, sizeof *kernels);
-    if (kernels && !cl->clCreateKernelsInProgram(program, (cl_uint)count, kernels, NULL)) {
-        for (size_t i = 0; i < count; i++) {
-            buffer_append(text, ";", i > 0);
-            size_t name_start = text->size;
-            query_kernel_text(cl, kernels[i], CL_KERNEL_FUNCTION_NAME, text);
-            has_long_name |= text->size - name_start > longest_safe_name;
-            cl->clReleaseKernel(kernels[i]);
-        }
-    }
-    free(kernels);
-    if (!has_long_name)
-        buffer_truncate(text, start);
-    return has_long_name;
-}
-
-/* Asked for the names of no kernels, NVIDIA 580 crashes and PoCL 3.1 gives a stray byte. Asked for
- * long names, NVIDIA 580 overruns its heap. */
 cl_int query_kernel_names(const cl_icd_dispatch *cl, cl_program program, struct buffer *text)
 {
+    /* Asked for the names of no kernels, NVIDIA 580 crashes and PoCL 3.1 gives a stray byte. */
     size_t count = 0;
     cl_int status =
         cl->clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
-    if (status || count == 0)
-        return status;
-    if (add_long_kernel_names(cl, program, count, text))
-        return text->failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
-    return query_program_text(cl, program, CL_PROGRAM_KERNEL_NAMES, text);
+    return status || count == 0 ? status
+                                : query_program_text(cl, program, CL_PROGRAM_KERNEL_NAMES, text);
 }
 
 cl_int query_build_log(const cl_icd_dispatch *cl, cl_program program, cl_device_id device,

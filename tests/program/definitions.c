@@ -81,7 +81,7 @@ static void definitions_leave_line_numbers_alone(void **state)
 static void kernel_with_a_long_name_runs_or_is_refused(void **state)
 {
     (void)state;
-    static const size_t lengths[] = {252, 253, 1100};
+    static const size_t lengths[] = {252, 253, 255, 256, 1100};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         char name[1101] = {0}, text[1200];
         memset(name, 'k', lengths[i]);
@@ -90,8 +90,7 @@ static void kernel_with_a_long_name_runs_or_is_refused(void **state)
         if (program || i == 0)
             assert_int_equal(answer_of(k, kiln_kernel(k, program, name)), 8);
         else
-            assert_failed(k, CL_INVALID_KERNEL_NAME,
-                          "bytes long, but this driver takes at most 252");
+            assert_failed(k, CL_INVALID_KERNEL_NAME, "bytes long, but this driver takes at most");
     }
 }
 

@@ -91,7 +91,6 @@ const cl_icd_dispatch loader_dispatch = {
     .clGetProgramInfo = clGetProgramInfo,
     .clGetProgramBuildInfo = clGetProgramBuildInfo,
     .clCreateKernel = clCreateKernel,
-    .clCreateKernelsInProgram = clCreateKernelsInProgram,
     .clReleaseKernel = clReleaseKernel,
     .clGetCommandQueueInfo = clGetCommandQueueInfo,
     .clGetEventProfilingInfo = clGetEventProfilingInfo,
