@@ -25,6 +25,8 @@ typedef struct kiln_cache_stats {
     char remote[320]; /* its URL, without user and password */
     char remote_namespace[72];
     char remote_fault[512]; /* why it is unusable or paused; "" if nothing is known against it */
+    uint64_t failed;        /* builds whose entries could not be finished */
+    char failure[512];      /* why the latest failed or pending build was not finished, or "" */
 } kiln_cache_stats;
 
 /* Counts what is in the folder. One that does not exist yet is empty, and is not created. A folder
@@ -32,13 +34,23 @@ typedef struct kiln_cache_stats {
 KILN_API cl_int kiln_cache_describe(const kiln_options *options, kiln_cache_stats *stats);
 
 /* Returns when the user's pending builds are all finished, and starts the finisher if none runs.
- * KILN_CACHE_ERROR if there is work and no finisher can or may be started. */
+ * KILN_CACHE_ERROR if there is work and no finisher can or may be started. A build that the
+ * finisher gives up on is no error here: kiln_cache_select() finds those. */
 KILN_API cl_int kiln_cache_wait(const kiln_options *options);
 
 /* Does kiln_wait(), then finishes the entries of this kiln's programs and waits for that. Launch
  * the kernels first: on PoCL the entry then holds the code for those launches too. An entry that
  * cannot be finished is a warning in the log, not a failure. */
 KILN_API cl_int kiln_cache_finish(kiln *k);
+
+/* How far a build's entry has got. Each state is one bit, so that several can be selected. */
+typedef enum kiln_entry_state {
+    KILN_ENTRY_ABSENT = 0,
+    KILN_ENTRY_FINISHED = 1,
+    KILN_ENTRY_UNPROVEN = 2, /* stored without a trial load, which its next build schedules */
+    KILN_ENTRY_PENDING = 4,  /* it waits for the finisher */
+    KILN_ENTRY_FAILED = 8    /* the last attempt to finish it failed */
+} kiln_entry_state;
 
 /* Made by Kiln only, and valid during the visitor's call; later releases add fields at the end. */
 typedef struct kiln_cache_entry {
@@ -54,6 +66,10 @@ typedef struct kiln_cache_entry {
     double compile_seconds;
     bool is_finished;
     bool has_machine_code;
+    const char *label;   /* `name`, or the kernels' names if the program was given none */
+    const char *failure; /* why the last attempt to finish it failed, or "" */
+    kiln_entry_state state;
+    bool is_own; /* the caller's user built it, and not another member of the group */
 } kiln_cache_entry;
 
 typedef void kiln_entry_visitor(const kiln_cache_entry *entry, void *user_data);
@@ -63,8 +79,14 @@ typedef void kiln_entry_visitor(const kiln_cache_entry *entry, void *user_data);
 KILN_API cl_int kiln_cache_list(const kiln_options *options, const char *prefix,
                                 kiln_entry_visitor *visit, void *user_data);
 
-/* The same for all, and removes the faulty ones unless the cache is set to off or readonly. A
- * stored tuning is verified too, and visited only if it is faulty. */
+/* The same for the builds in any of `states`, a sum of kiln_entry_state values. That includes the
+ * pending and failed builds that have no entry yet, whose `bytes` is zero. Selecting only those two
+ * states is quick, however large the cache is. */
+KILN_API cl_int kiln_cache_select(const kiln_options *options, const char *prefix, unsigned states,
+                                  kiln_entry_visitor *visit, void *user_data);
+
+/* As kiln_cache_list() for all entries, and removes the faulty ones unless the cache is set to off
+ * or readonly. A stored tuning is verified too, and visited only if it is faulty. */
 KILN_API cl_int kiln_cache_verify(const kiln_options *options, kiln_entry_visitor *visit,
                                   void *user_data);
 
@@ -108,6 +130,11 @@ typedef struct kiln_cache_build {
     int64_t time; /* of the recorded build, in seconds since 1970 */
     kiln_outcome outcome;
     const char *reason; /* such as "common.h changed" */
+    /* As in kiln_cache_entry: the state is today's, and not that at the time of the build. */
+    const char *label;
+    const char *failure;
+    kiln_entry_state state;
+    const char *source_change; /* where the source differs from the earlier build's, or "" */
 } kiln_cache_build;
 
 typedef void kiln_build_visitor(const kiln_cache_build *build, void *user_data);

@@ -2,7 +2,7 @@ add_executable(kiln_cli
     main.c command.c display.c files.c help.c library.c memory.c number.c option.c progress.c
     report.c
     build.c workers.c
-    cache.c cache/contents.c cache/entries.c cache/history.c cache/watch.c
+    cache.c cache/contents.c cache/entries.c cache/failures.c cache/history.c cache/watch.c
     devices.c
     filter.c filter/destination.c filter/source.c
     run.c run/crash.c run/guard.c run/launch.c run/names.c run/value.c

@@ -1,19 +1,23 @@
 /* kiln cache: looks after the cache folder. */
 #include "cli/cache/commands.h"
+#include "cli/cache/failures.h"
 #include "cli/display.h"
 #include "cli/library.h"
 #include "cli/progress.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static enum status print_stats_as_json(const kiln_cache_stats *stats)
 {
     json_error_t error;
     /* clang-format off */
-    json_t *object = json_pack_ex(&error, 0, "{so sI sI sI sI sI sI sI sI sf sI so so so}",
+    json_t *object = json_pack_ex(&error, 0, "{so sI sI sI so sI sI sI sI sI sI sf sI so so so}",
         "folder", text_as_json(stats->folder),
         "entries", (json_int_t)stats->entries,
         "pending", (json_int_t)stats->pending,
+        "failed", (json_int_t)stats->failed,
+        "failure", text_as_json(stats->failure),
         "bytes", (json_int_t)stats->bytes,
         "limit", (json_int_t)stats->limit,
         "hits", (json_int_t)stats->hits,
@@ -41,6 +45,9 @@ static enum status show_stats(const struct command_line *line)
     print("Folder       %s\n", stats.folder);
     print("Entries      %" PRIu64 "\n", stats.entries);
     print("Pending      %" PRIu64 "\n", stats.pending);
+    print("Failed       %" PRIu64 "\n", stats.failed);
+    if (stats.failure[0])
+        print("Last failure %s\n", stats.failure);
     print("Tunings      %" PRIu64 "\n", stats.tunings);
     print("Size         %s of %s\n", format_bytes(stats.bytes).text,
           format_bytes(stats.limit).text);
@@ -56,13 +63,26 @@ static enum status show_stats(const struct command_line *line)
     return STATUS_DONE;
 }
 
+static bool is_own_failure(const kiln_cache_entry *entry, const void *unused)
+{
+    (void)unused;
+    return entry->is_own && entry->state == KILN_ENTRY_FAILED;
+}
+
 static enum status wait_for_entries(const struct command_line *line)
 {
     kiln_options options = library_options(line);
     progress_start("finishing the cache entries");
     cl_int code = kiln_cache_wait(&options);
     progress_stop();
-    return code == CL_SUCCESS ? STATUS_DONE : library_fail();
+    char *message = NULL;
+    enum status status = STATUS_DONE;
+    if (code || failures_summarize(line, is_own_failure, NULL, &message))
+        status = library_fail();
+    else if (message)
+        status = FAIL("%s", message);
+    free(message);
+    return status;
 }
 
 static const struct command stats_command = {
@@ -75,7 +95,8 @@ static const struct command stats_command = {
 static const struct command wait_command = {
     .name = "wait",
     .summary = "Wait until all pending entries are finished",
-    .details = "Run it before the cache folder is copied, or before a container ends.\n",
+    .details = "Run it before the cache folder is copied, or before a container ends.\n"
+               "The exit status is 1 if one of your entries could not be finished.\n",
     .run = wait_for_entries,
 };
 

@@ -1,4 +1,5 @@
 /* kiln exec: runs any OpenCL program under the layer. */
+#include "cli/cache/failures.h"
 #include "cli/exec/child.h"
 #include "cli/exec/environment.h"
 #include "cli/exec/swap.h"
@@ -46,24 +47,40 @@ static enum status begin_tally(struct tally_file *file)
 static struct tally end_tally(const struct tally_file *file)
 {
     struct tally tally = tally_read(file->path);
-    unlink(file->path);
     if (file->outer)
         tally_append_all(file->outer, tally);
     return tally;
 }
 
-/* The layer waits in an exit handler, which _exit() and signals skip. */
-static void finish_if_asked(const struct command_line *line)
+/* The layer waits in an exit handler, which _exit() and signals skip. Returns false if it has
+ * given a warning. */
+static bool finish_if_asked(const struct command_line *line)
 {
     const char *finish = variable_value("KILN_FINISH");
     if (!finish || strcasecmp(finish, "wait") != 0)
-        return;
+        return true;
     kiln_options options = library_options(line);
     progress_start("finishing cache entries");
     cl_int code = kiln_cache_wait(&options);
     progress_stop();
     if (code)
         report("warning: entries may be unfinished: %s", library_error(NULL));
+    return !code;
+}
+
+static bool is_in_tally(const kiln_cache_entry *entry, const void *path)
+{
+    return tally_has_key(path, entry->key);
+}
+
+/* A background finisher may fail after this command has ended. The next run then makes the entry
+ * pending again, and it still has the reason. */
+static void warn_of_failures(const struct command_line *line, const char *tally_path)
+{
+    char *message = NULL;
+    if (!failures_summarize(line, is_in_tally, tally_path, &message) && message)
+        report("warning: %s", message);
+    free(message);
 }
 
 static void report_stats(struct tally tally)
@@ -78,15 +95,15 @@ static void report_stats(struct tally tally)
            tally.seconds_saved);
 }
 
-static void conclude(const struct command_line *line, struct tally tally)
+static void conclude(const struct command_line *line, struct tally tally, const char *tally_path)
 {
-    if (tally.counts[TALLY_LOADED])
-        finish_if_asked(line);
-    else
+    if (!tally.counts[TALLY_LOADED])
         report("warning: no OpenCL loader started the layer, so nothing was cached. %s may have "
                "made no OpenCL call or found no driver, cleared its environment, be setuid or in "
                "a sandbox, or use a driver or a loader that Kiln could not replace",
                line->operands.items[0]);
+    else if (finish_if_asked(line))
+        warn_of_failures(line, tally_path);
     if (option_is_given(line, &stats_option))
         report_stats(tally);
 }
@@ -108,7 +125,8 @@ static enum status execute(const struct command_line *line)
         struct ending ending = child_run(line->operands.items);
         struct tally tally = end_tally(&file);
         if (!ending.start_error)
-            conclude(line, tally);
+            conclude(line, tally, file.path);
+        unlink(file.path);
         status = child_pass_on(ending);
     }
     free(file.path);

@@ -235,7 +235,8 @@ static cl_int end_build(struct build_state *build)
     const struct built *built = build->built;
     lock_release(&build->lock);
     if (built->outcome != KILN_HIT && !build->error->code && can_write(build))
-        history_record(build->plan, &build->store, built->outcome, buffer_bytes(&built->reason));
+        history_record(build->plan, &build->store, built->outcome, buffer_bytes(&built->reason),
+                       buffer_bytes(&built->signatures));
     if (!request_is_executable(build->plan->request) && !given_is_foreign(build->given))
         note_origin(build);
     report(build);

@@ -136,12 +136,16 @@ bool miss_store(const struct plan *plan, size_t index, const struct store *store
 
     struct error error = {0};
     struct buffer reason = {0};
-    if (entry_state(store, key) == ENTRY_FAILED && entry_failure_reason(store, key, &reason))
+    bool has_failed =
+        entry_state(store, key) == ENTRY_FAILED && entry_failure_reason(store, key, &reason);
+    if (has_failed)
         error_set(&error, KILN_CACHE_ERROR, "%s; KILN_CACHE=refresh tries again",
                   buffer_text(&reason));
     else if (!backend_driver(plan->backend)->exports_late || !request_is_executable(plan->request))
         export_entry(plan, index, store, program, draft, &error);
     bool succeeded = !error.code;
+    if (!succeeded && !has_failed)
+        entry_record_failure(store, key, FAILURE_PASSING, error_text(&error));
     if (!succeeded)
         log_warning(&settings->log, "a build is not cached: %s", error_text(&error));
     error_clear(&error);

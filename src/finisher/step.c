@@ -2,6 +2,7 @@
 #include "finisher/finisher.h"
 
 #include "base/file.h"
+#include "cache/format/difference.h"
 #include "cache/format/entry.h"
 #include "cache/format/fields.h"
 #include "cache/format/manifest.h"
@@ -36,6 +37,7 @@ struct finisher_step {
     const struct target *targets[1];
     struct backend backend;
     struct error error;
+    struct buffer outdated; /* why the recipe is out of date */
 };
 
 static void read_entry(struct finisher_step *step, const char *name)
@@ -88,6 +90,21 @@ static cl_int open_backend(struct finisher_step *step)
     return error_check(&step->error, status, "clCreateContext");
 }
 
+static void describe_change(struct finisher_step *step, const struct plan *plan)
+{
+    buffer_add_text(&step->outdated, "the finisher cannot repeat the build: ");
+    struct buffer change = {0};
+    if (plan->driver_bypass_reason.size)
+        buffer_add(&change, buffer_bytes(&plan->driver_bypass_reason));
+    else if (plan_bypass_reason(plan))
+        buffer_add_text(&change, plan_bypass_reason(plan));
+    else if (!difference_describe(step->draft.manifest, buffer_bytes(&plan->items[0].manifest),
+                                  &change))
+        buffer_add_text(&change, "it does not compile there");
+    buffer_add(&step->outdated, buffer_bytes(&change));
+    buffer_free(&change);
+}
+
 static enum step_result build_again(struct finisher_step *step, struct buffer *binary)
 {
     struct plan plan = {0};
@@ -103,6 +120,8 @@ static enum step_result build_again(struct finisher_step *step, struct buffer *b
     }
     if (is_current && !step->error.code)
         compiler_export(&step->backend, program, step->target.device, binary, &step->error);
+    if (!is_current && !step->error.code)
+        describe_change(step, &plan);
     buffer_free(&logs);
     plan_free(&plan);
     if (step->error.code)
@@ -224,8 +243,13 @@ static enum step_result export_and_maybe_try(struct finisher_step *step)
 static void write_reason(struct finisher_step *step)
 {
     struct buffer text = {0};
-    buffer_format(&text, "%s (%s)", error_text(&step->error),
-                  error_code_words(step->error.code).text);
+    if (step->error.code)
+        buffer_format(&text, "%s (%s)", error_text(&step->error),
+                      error_code_words(step->error.code).text);
+    else if (step->outdated.size)
+        buffer_add(&text, buffer_bytes(&step->outdated));
+    else
+        buffer_add_text(&text, "the finisher does not find the compiler that the program used");
     file_replace((struct replacement){step->scratch, SCRATCH_REASON, SCRATCH_REASON, 0},
                  buffer_bytes(&text));
     buffer_free(&text);
@@ -255,7 +279,9 @@ enum step_result step_run(const char *name, const char *scratch)
         result = STEP_OUTDATED;
     else
         result = is_trial ? trial(&step) : export_and_maybe_try(&step);
-    if (step.error.code)
+    /* A recipe of 0.1.0 names no compiler. No build has its key any more, so it is no failure. */
+    if (step.error.code || step.outdated.size ||
+        (result == STEP_OUTDATED && fields_find(step.draft.manifest, MANIFEST_COMPILER).size))
         write_reason(&step);
     return step.is_postponed || compiler_ran_short(step.error.code) ? STEP_POSTPONED : result;
 }

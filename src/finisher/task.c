@@ -29,6 +29,7 @@ struct task {
     char scratch_path[PATH_MAX];
     int scratch;
     struct buffer reason; /* why the last step failed */
+    bool is_unrecorded;   /* it failed, and the folder has no room to say so */
 };
 
 static volatile sig_atomic_t running_step, ending_signal;
@@ -92,9 +93,12 @@ static enum step_result run_step(struct task *task, const char *name)
     int code = WIFEXITED(status) ? WEXITSTATUS(status) : STEP_FAILED;
     if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM))
         code = STEP_POSTPONED;
-    if (code == STEP_DONE || code == STEP_PROVEN || code == STEP_NOT_NEEDED ||
-        code == STEP_OUTDATED)
+    if (code == STEP_DONE || code == STEP_PROVEN || code == STEP_NOT_NEEDED)
         return (enum step_result)code;
+    if (code == STEP_OUTDATED) {
+        file_read_regular(task->scratch, SCRATCH_REASON, 4096, &task->reason);
+        return STEP_OUTDATED;
+    }
     buffer_format(&task->reason, "the finisher's %s failed: ", name);
     if (file_read_regular(task->scratch, SCRATCH_REASON, 4096, &task->reason))
         buffer_add_text(&task->reason,
@@ -145,10 +149,11 @@ static int prepare_scratch(struct task *task, const struct buffer *entry)
 
 static void record_result(struct task *task, enum step_result result)
 {
-    if (result == STEP_FAILED || result == STEP_POSTPONED)
-        entry_record_failure(&task->store, task->key,
-                             result == STEP_FAILED ? FAILURE_LASTING : FAILURE_TEMPORARY,
-                             buffer_text(&task->reason));
+    enum entry_failure kind = result == STEP_FAILED ? FAILURE_LASTING : FAILURE_TEMPORARY;
+    if (task->reason.size)
+        task->is_unrecorded = !entry_record_failure(
+            &task->store, task->key, result == STEP_OUTDATED ? FAILURE_PASSING : kind,
+            buffer_text(&task->reason));
     else
         entry_forget_failure(&task->store, task->key);
 }
@@ -189,7 +194,8 @@ static enum step_result carry_out(struct task *task)
     return result;
 }
 
-/* Returns whether the recipe was replaced meanwhile, by one that has yet to be tried. */
+/* Returns whether the recipe was replaced meanwhile, by one that has yet to be tried.
+ * Otherwise removes it, unless it is the only sign left that the build is not finished. */
 static bool run_once(const struct store *store, const struct digest *key, enum step_result *result)
 {
     struct task task = {.store = *store, .key = key, .scratch = -1};
@@ -201,8 +207,11 @@ static bool run_once(const struct store *store, const struct digest *key, enum s
         *result = carry_out(&task);
         replaced = !store_read(store, AREA_RECIPES, key, &now) &&
                    !bytes_equal(buffer_bytes(&now), buffer_bytes(&task.file)) &&
-                   !store_has(store, AREA_ENTRIES, key) && !store_has(store, AREA_FAILURES, key);
+                   !store_has(store, AREA_ENTRIES, key) &&
+                   (*result == STEP_OUTDATED || !store_has(store, AREA_FAILURES, key));
     }
+    if (!replaced && !task.is_unrecorded)
+        space_remove(store, AREA_RECIPES, key);
     buffer_free(&now);
     buffer_free(&task.file);
     buffer_free(&task.reason);
@@ -218,7 +227,6 @@ int task_run(const struct store *store, const struct digest *key, double lock_wa
     lock_take(&lock, store, LOCK_FINISH, key, lock_wait);
     while (run_once(store, key, &result))
         continue;
-    space_remove(store, AREA_RECIPES, key);
     lock_release(&lock);
     return result == STEP_OUTDATED ? FINISHER_OUTDATED : 0;
 }

@@ -13,14 +13,44 @@ static const char *const words[TALLY_EVENT_COUNT] = {[TALLY_LOADED] = "loaded ",
                                                      [TALLY_MISS] = "miss ",
                                                      [TALLY_BYPASS] = "bypass "};
 
+#define KEY_LINE "key %s\n"
+#define LONGEST_LINE 80
+
+static int open_to_append(const char *path)
+{
+    return open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+}
+
 void tally_append(const char *path, enum tally_event event, double spent, double saved)
 {
-    int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    int file = open_to_append(path);
     if (file < 0)
         return;
     dprintf(file, "%s%" PRId64 " %" PRId64 "\n", words[event], (int64_t)(spent * 1e6),
             (int64_t)(saved * 1e6));
     close(file);
+}
+
+void tally_append_key(const char *path, const char *key)
+{
+    int file = open_to_append(path);
+    if (file < 0)
+        return;
+    dprintf(file, KEY_LINE, key);
+    close(file);
+}
+
+bool tally_has_key(const char *path, const char *key)
+{
+    char wanted[LONGEST_LINE];
+    snprintf(wanted, sizeof wanted, KEY_LINE, key);
+    bool found = false;
+    FILE *file = fopen(path, "re");
+    for (char line[LONGEST_LINE]; file && !found && fgets(line, sizeof line, file);)
+        found = strcmp(line, wanted) == 0;
+    if (file)
+        fclose(file);
+    return found;
 }
 
 void tally_append_all(const char *path, struct tally tally)
@@ -37,7 +67,7 @@ struct tally tally_read(const char *path)
 {
     struct tally tally = {0};
     FILE *file = fopen(path, "re");
-    for (char line[80]; file && fgets(line, sizeof line, file);) {
+    for (char line[LONGEST_LINE]; file && fgets(line, sizeof line, file);) {
         for (enum tally_event event = 0; event < TALLY_EVENT_COUNT; event++) {
             size_t length = strlen(words[event]);
             if (strncmp(line, words[event], length) != 0)

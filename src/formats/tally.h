@@ -1,9 +1,10 @@
 /* The tally: a file to which the layer, in any number of processes, appends a line for each thing
  * that it does, and which `kiln exec` adds up. A line is a word, the microseconds spent and the
- * microseconds saved. */
+ * microseconds saved; or "key" and the key of an entry that a build used or made. */
 #ifndef FORMATS_TALLY_H
 #define FORMATS_TALLY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Names the file, which must exist. */
@@ -25,6 +26,9 @@ struct tally {
 
 /* Fails silently: no program should suffer for a statistic. */
 void tally_append(const char *path, enum tally_event event, double spent, double saved);
+
+void tally_append_key(const char *path, const char *key);
+bool tally_has_key(const char *path, const char *key);
 
 /* Adds a whole tally to another's file. */
 void tally_append_all(const char *path, struct tally tally);

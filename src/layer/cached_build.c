@@ -63,7 +63,7 @@ void cached_build_run(struct cached_build *cached, const struct given_handles *g
     if (!plan_make(&plan, &cached->backend, &cached->request, &error)) {
         cached->key = plan.items[0].key;
         build_run(&plan, given, &cached->built, &error);
-        report_build(&cached->built, start);
+        report_build(&plan, &cached->built, start);
     }
     plan_free(&plan);
     error_clear(&error);

@@ -32,12 +32,16 @@ void report_name(struct buffer *name)
     buffer_format(name, "<%s %zu>", os_program_name(), atomic_fetch_add(&builds, 1) + 1);
 }
 
-void report_build(const struct built *built, double start)
+void report_build(const struct plan *plan, const struct built *built, double start)
 {
     static const enum tally_event events[] = {
         [KILN_MISS] = TALLY_MISS, [KILN_HIT] = TALLY_HIT, [KILN_BYPASS] = TALLY_BYPASS};
     double seconds = clock_now() - start;
     count(events[built->outcome], seconds, build_seconds_saved(built, seconds));
+    /* By these, `kiln exec` tells this program's failed entries from those of others. */
+    for (size_t i = 0; tally[0] && built->outcome != KILN_BYPASS && i < plan->backend->target_count;
+         i++)
+        tally_append_key(tally, digest_name(&plan->items[i].key).text);
 }
 
 void report_bypass(const char *reason, double start)

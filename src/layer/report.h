@@ -3,6 +3,7 @@
 #define LAYER_REPORT_H
 
 #include "compile/built.h"
+#include "compile/key/plan.h"
 
 void report_start(void);
 
@@ -10,7 +11,7 @@ void report_start(void);
 void report_name(struct buffer *name);
 
 /* For a build that began at `start` and went through the cache, which logs and traces it. */
-void report_build(const struct built *built, double start);
+void report_build(const struct plan *plan, const struct built *built, double start);
 
 /* For a build that was left to the driver. A NULL reason means that there was nothing to cache. */
 void report_bypass(const char *reason, double start);

@@ -75,10 +75,22 @@ static void temporary_failure_only_delays_the_next_attempt(void **state)
     (void)state;
     struct store store = open_store();
     entry_record_failure(&store, &key, FAILURE_TEMPORARY, "the device is busy");
-    assert_int_equal(entry_state(&store, &key), ENTRY_ABSENT);
+    assert_int_equal(entry_state(&store, &key), ENTRY_POSTPONED);
     assert_true(entry_is_backing_off(&store, &key));
     age_failure(&store, 700);
     assert_false(entry_is_backing_off(&store, &key));
+    store_close(&store);
+}
+
+static void passing_failure_delays_nothing_and_counts_for_an_hour(void **state)
+{
+    (void)state;
+    struct store store = open_store();
+    entry_record_failure(&store, &key, FAILURE_PASSING, "a header changed");
+    assert_int_equal(entry_state(&store, &key), ENTRY_POSTPONED);
+    assert_false(entry_is_backing_off(&store, &key));
+    age_failure(&store, 3700);
+    assert_int_equal(entry_state(&store, &key), ENTRY_ABSENT);
     store_close(&store);
 }
 
@@ -88,6 +100,7 @@ int main(void)
         SCRATCH_TEST(entry_is_built_then_pending_then_finished),
         SCRATCH_TEST(lasting_failure_is_forgotten_after_a_day),
         SCRATCH_TEST(temporary_failure_only_delays_the_next_attempt),
+        SCRATCH_TEST(passing_failure_delays_nothing_and_counts_for_an_hour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,7 +36,8 @@ static void disk_that_fills_before_the_finisher_publishes_no_part_of_an_entry(vo
     require_pocl();
     write_kernel();
     assert_answer("7 miss", "KILN_FINISH=off", ANSWER, "k.cl");
-    assert_exit(RUN(DISK("full"), KILN_PROGRAM, "cache", "wait"), 0);
+    assert_exit(RUN(DISK("full"), KILN_PROGRAM, "cache", "wait"), 1);
+    assert_int_equal(cache_stats().pending, 1);
     assert_int_equal(count_files("cache/entries/*") + count_files("cache/tmp/*"), 0);
     assert_cache_recovers();
 }

@@ -3,7 +3,7 @@
  *
  *   absent --> being built --> pending --> finished
  *                                 |
- *                                 +------> failed
+ *                                 +------> failed, or postponed
  *
  * A finished entry is pending again when there is more to add to it. A failure is forgotten after a
  * day. Eviction and clearing make any entry absent. docs/architecture.md has every transition.
@@ -19,6 +19,7 @@
 enum entry_state {
     ENTRY_ABSENT,
     ENTRY_FINISHED,    /* there is an entry file, and no work on it is scheduled */
+    ENTRY_POSTPONED,   /* the last attempt to finish it failed, and its next build tries again */
     ENTRY_BEING_BUILT, /* a build, which may be the caller's, has the key's compile lock */
     ENTRY_FAILED,      /* the finisher gave up on it within the last day */
     ENTRY_PENDING      /* a recipe waits for the finisher, or is being carried out */
@@ -41,16 +42,19 @@ void entry_list_pending(const struct store *store, store_items *recipes);
 
 /* Why the finisher's last attempt at a key did not succeed. */
 enum entry_failure {
-    FAILURE_LASTING,  /* the build is at fault, so the entry is failed */
-    FAILURE_TEMPORARY /* the machine is, as with a busy device; the next build tries again */
+    FAILURE_LASTING,   /* the build is at fault, so the entry is failed */
+    FAILURE_TEMPORARY, /* the machine is, as with a busy device; a later build tries again */
+    /* The attempt was cheap or is out of date, as when a header has changed. The next build tries
+     * again at once. There may never be one, so this counts for an hour only. */
+    FAILURE_PASSING
 };
 
-/* Fails silently. */
-void entry_record_failure(const struct store *store, const struct digest *key,
+/* Returns false if the record cannot be written. */
+bool entry_record_failure(const struct store *store, const struct digest *key,
                           enum entry_failure kind, const char *reason);
 void entry_forget_failure(const struct store *store, const struct digest *key);
 
-/* Appends the reason for the last failure of either kind. Returns false if none is recorded. */
+/* Appends the reason for the last failure of any kind. Returns false if none is recorded. */
 bool entry_failure_reason(const struct store *store, const struct digest *key,
                           struct buffer *reason);
 

@@ -4,11 +4,26 @@
 #include "cli/library.h"
 #include "cli/progress.h"
 
+#define ALL_STATES                                                                                 \
+    (KILN_ENTRY_FINISHED | KILN_ENTRY_UNPROVEN | KILN_ENTRY_PENDING | KILN_ENTRY_FAILED)
+
+const char *entry_state_word(kiln_entry_state state)
+{
+    static const char *const words[] = {[KILN_ENTRY_ABSENT] = "absent",
+                                        [KILN_ENTRY_FINISHED] = "finished",
+                                        [KILN_ENTRY_UNPROVEN] = "unproven",
+                                        [KILN_ENTRY_PENDING] = "pending",
+                                        [KILN_ENTRY_FAILED] = "failed"};
+    return words[state];
+}
+
 static const char *state_of(const kiln_cache_entry *entry)
 {
     if (*entry->fault)
         return entry->fault;
-    return !entry->is_finished ? "pending" : entry->has_machine_code ? "machine code" : "finished";
+    return entry->state == KILN_ENTRY_FINISHED && entry->has_machine_code
+               ? "machine code"
+               : entry_state_word(entry->state);
 }
 
 static void print_row(const kiln_cache_entry *entry, void *count)
@@ -17,16 +32,20 @@ static void print_row(const kiln_cache_entry *entry, void *count)
         print("%-12s  %-16s  %9s  %-12s  %s\n", "KEY", "LAST USED", "SIZE", "STATE", "PROGRAM");
     print("%.12s  %s  %9s  %-12s", entry->key, format_time(entry->used).text,
           format_bytes(entry->bytes).text, state_of(entry));
-    print(*entry->fault ? "\n" : "  %s on %s\n", entry->name, entry->device);
+    print(*entry->label || *entry->device ? "  %s on %s\n" : "\n", entry->label, entry->device);
+    if (*entry->failure)
+        print("    last attempt: %s\n", entry->failure);
 }
 
 static json_t *entry_as_json(const kiln_cache_entry *entry)
 {
     /* clang-format off */
-    return json_pack("{ss ss so so so sI sI sI sf}",
+    return json_pack("{ss ss so so so so so sI sI sI sf}",
         "key", entry->key,
         "state", state_of(entry),
-        "name", text_as_json(entry->name),
+        "failure", text_as_json(entry->failure),
+        "name", text_as_json(entry->label),
+        "built_as", text_as_json(entry->name),
         "device", text_as_json(entry->device),
         "driver", text_as_json(entry->driver),
         "bytes", (json_int_t)entry->bytes,
@@ -47,12 +66,12 @@ static enum status list(const struct command_line *line)
     size_t count = 0;
     if (option_is_given(line, &json_option)) {
         json_t *array = json_array();
-        if (kiln_cache_list(&options, NULL, add_object, array) == CL_SUCCESS)
+        if (kiln_cache_select(&options, NULL, ALL_STATES, add_object, array) == CL_SUCCESS)
             return print_json(array, NULL);
         json_decref(array);
         return library_fail();
     }
-    if (kiln_cache_list(&options, NULL, print_row, &count))
+    if (kiln_cache_select(&options, NULL, ALL_STATES, print_row, &count))
         return library_fail();
     if (count == 0)
         report("the cache has no entries");
@@ -74,20 +93,24 @@ static bool ends_with_name(const char *path, const char *name)
 static void print_entry(const kiln_cache_entry *entry)
 {
     print("Key        %s\nState      %s\n", entry->key, state_of(entry));
+    if (*entry->failure)
+        print("Failure    %s\n", entry->failure);
     print("Size       %s\nLast used  %s\n", format_bytes(entry->bytes).text,
           format_time(entry->used).text);
     if (*entry->fault)
         return;
-    print("Made       %s, in %s\n", format_time(entry->created).text,
-          format_seconds(entry->compile_seconds).text);
-    print("Program    %s\nDevice     %s\nDriver     %s\n%s", entry->name, entry->device,
+    if (entry->created)
+        print("Made       %s, in %s\n", format_time(entry->created).text,
+              format_seconds(entry->compile_seconds).text);
+    print("Program    %s\nDevice     %s\nDriver     %s\n%s", entry->label, entry->device,
           entry->driver, entry->details);
 }
 
 static void show_if_wanted(const kiln_cache_entry *entry, void *data)
 {
     struct entry_search *search = data;
-    if (search->name && !ends_with_name(entry->name, search->name))
+    if (search->name && !ends_with_name(entry->name, search->name) &&
+        strcmp(entry->label, search->name) != 0)
         return;
     search->count++;
     if (search->array) {
@@ -105,10 +128,10 @@ static enum status show_matches(const struct command_line *line, struct entry_se
 {
     kiln_options options = library_options(line);
     const char *wanted = line->operands.items[0];
-    if (kiln_cache_list(&options, wanted, show_if_wanted, search))
+    if (kiln_cache_select(&options, wanted, ALL_STATES, show_if_wanted, search))
         return library_fail();
     search->name = wanted;
-    if (search->count == 0 && kiln_cache_list(&options, NULL, show_if_wanted, search))
+    if (search->count == 0 && kiln_cache_select(&options, NULL, ALL_STATES, show_if_wanted, search))
         return library_fail();
     return search->count ? STATUS_DONE : FAIL("no entry has the key or name '%s'", wanted);
 }
@@ -157,7 +180,7 @@ static enum status verify(const struct command_line *line)
 
 const struct command list_command = {
     .name = "list",
-    .summary = "List the entries, most recently used first",
+    .summary = "List the entries and unfinished builds, most recently used first",
     .options = (const struct command_option *const[]){&json_option, NULL},
     .run = list,
 };

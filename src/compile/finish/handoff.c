@@ -177,6 +177,8 @@ void handoff_add_pending(struct handoff **list, const struct plan *plan, const s
     if (!pending_write_recipe(store, *draft, &inputs, plan_wanted_flags(plan), &error)) {
         pending_finish_in_background(settings, store, &key, &error);
         uploads_queue(settings, store, &key, UPLOAD_WHEN_FINISHED);
+    } else {
+        entry_record_failure(store, &key, FAILURE_PASSING, error_text(&error));
     }
     recipe_inputs_free(&inputs);
     warn(&settings->log, &error);

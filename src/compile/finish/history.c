@@ -7,14 +7,16 @@
 #include <unistd.h>
 
 static void record_one(const struct plan *plan, const struct store *store, size_t index,
-                       struct recipe recipe)
+                       struct recipe recipe, struct bytes signatures)
 {
     const struct plan_item *item = &plan->items[index];
     if (bytes_are(recipe.reason, HISTORY_NO_ENTRY) && store_has(store, AREA_HISTORY, &item->key))
         recipe.reason = bytes_of("it was built before, but its entry was removed or never stored");
     struct buffer draft = {0}, file = {0};
     struct error ignored = {0};
-    struct entry entry = {.manifest = buffer_bytes(&item->manifest), .name = plan->request->name};
+    struct entry entry = {.manifest = buffer_bytes(&item->manifest),
+                          .name = plan->request->name,
+                          .signatures = signatures};
     bool encoded = entry_encode(&entry, &draft);
     recipe.draft = buffer_bytes(&draft);
     if (encoded && recipe_encode(&recipe, &file))
@@ -25,7 +27,7 @@ static void record_one(const struct plan *plan, const struct store *store, size_
 }
 
 void history_record(const struct plan *plan, const struct store *store, kiln_outcome outcome,
-                    struct bytes reason)
+                    struct bytes reason, struct bytes signatures)
 {
     /* What cannot be repeated needs no source: a bypass, or a link of one driver's binaries. */
     struct request request = *plan->request;
@@ -42,9 +44,10 @@ void history_record(const struct plan *plan, const struct store *store, kiln_out
                             .outcome = outcome,
                             .time = (uint64_t)(clock_calendar() * 1e6)};
     /* A record must not push out the entries that it is about. */
-    for (size_t i = 0; i < plan->backend->target_count && encoded.size < store->limit / 8; i++)
+    for (size_t i = 0;
+         i < plan->backend->target_count && encoded.size + signatures.size < store->limit / 8; i++)
         if (!plan->items[i].repeats && !encoded.failed)
-            record_one(plan, store, i, recipe);
+            record_one(plan, store, i, recipe, signatures);
     buffer_free(&encoded);
 }
 

@@ -13,9 +13,10 @@
 /* The reason of a miss that only a comparison with earlier builds can explain. */
 #define HISTORY_NO_ENTRY "no entry"
 
-/* Records a miss or a bypass, and the reason for it. Fails silently. */
+/* Records a miss or a bypass, and the reason for it. The signatures name its kernels. Fails
+ * silently. */
 void history_record(const struct plan *plan, const struct store *store, kiln_outcome outcome,
-                    struct bytes reason);
+                    struct bytes reason, struct bytes signatures);
 
 /* One record, decoded. The other fields point into `file`. */
 struct history_item {

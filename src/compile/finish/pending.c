@@ -70,11 +70,20 @@ cl_int pending_write_recipe(const struct store *store, struct entry draft,
     return error->code;
 }
 
+/* A finisher that did not start or that crashed has left the recipe, and no reason. */
+static void record_if_still_pending(const struct store *store, const struct digest *key,
+                                    const struct error *error)
+{
+    if (entry_state(store, key) == ENTRY_PENDING)
+        entry_record_failure(store, key, FAILURE_PASSING, error_text(error));
+}
+
 void pending_finish_in_background(const struct settings *settings, const struct store *store,
                                   const struct digest *key, struct error *error)
 {
-    if (settings->finish == KILN_FINISH_BACKGROUND && !entry_is_backing_off(store, key))
-        launcher_start(store, settings, error);
+    if (settings->finish == KILN_FINISH_BACKGROUND && !entry_is_backing_off(store, key) &&
+        launcher_start(store, settings, error))
+        record_if_still_pending(store, key, error);
 }
 
 void pending_finish_now(const struct settings *settings, const struct store *store,
@@ -83,7 +92,9 @@ void pending_finish_now(const struct settings *settings, const struct store *sto
     struct buffer reason = {0};
     if (settings->finish == KILN_FINISH_OFF)
         error_set(error, KILN_CACHE_ERROR, "KILN_FINISH is off, so it stays pending");
-    else if (!launcher_finish(settings, key, error) && entry_failure_reason(store, key, &reason))
+    else if (launcher_finish(settings, key, error))
+        record_if_still_pending(store, key, error);
+    else if (entry_failure_reason(store, key, &reason))
         error_set(error, KILN_CACHE_ERROR, "%s", buffer_text(&reason));
     buffer_free(&reason);
 }

@@ -7,6 +7,8 @@
 #include "cache/format/manifest.h"
 #include "compile/finish/launcher.h"
 #include "runtime/folder/folder.h"
+#include "runtime/folder/source_change.h"
+#include "runtime/folder/status.h"
 
 #include <stdlib.h>
 
@@ -20,6 +22,7 @@ enum group {
     SAME_SOURCE_AND_OPTIONS,
     SAME_NAME,
     SAME_SOURCE,
+    SAME_PLACEHOLDER, /* such as "<python 7>", for a program whose kernels change their names */
     GROUP_COUNT
 };
 
@@ -27,7 +30,7 @@ enum group {
 struct known_build {
     struct digest key;
     struct digest program; /* the same for each version of a file that is built in one way */
-    struct buffer manifest, name, reason;
+    struct buffer manifest, name, label, reason;
     uint64_t time; /* in microseconds */
     kiln_outcome outcome;
     bool is_recorded, is_repeatable;
@@ -44,6 +47,7 @@ static struct known_build *add(known_builds *history, const struct digest *key,
     struct known_build *build = &history->items[history->count - 1];
     buffer_add(&build->manifest, entry->manifest);
     buffer_add(&build->name, entry->name);
+    status_add_label(&build->label, entry);
     return build;
 }
 
@@ -123,22 +127,31 @@ static void free_history(known_builds *history)
         struct known_build *build = &history->items[i];
         buffer_free(&build->manifest);
         buffer_free(&build->name);
+        buffer_free(&build->label);
         buffer_free(&build->reason);
     }
     ARRAY_FREE(history);
 }
 
-static void present(const struct known_build *build, kiln_outcome outcome, const char *reason,
-                    kiln_build_visitor *visit, void *user_data)
+/* `shown` has the outcome, the reason and the change in the source. */
+static void present(const struct store *store, const struct known_build *build,
+                    kiln_cache_build shown, kiln_build_visitor *visit, void *user_data)
 {
+    if (!visit)
+        return;
     struct digest_name key = digest_name(&build->key);
-    struct buffer device = {0};
+    struct buffer device = {0}, failure = {0};
     buffer_add(&device, fields_find(buffer_bytes(&build->manifest), MANIFEST_DEVICE));
-    if (visit)
-        visit(&(kiln_cache_build){key.text, buffer_text(&build->name), buffer_text(&device),
-                                  (int64_t)(build->time / 1000000), outcome, reason},
-              user_data);
+    shown.key = key.text;
+    shown.name = buffer_text(&build->name);
+    shown.label = buffer_text(&build->label);
+    shown.device = buffer_text(&device);
+    shown.time = (int64_t)(build->time / 1000000);
+    shown.state = status_read(store, &build->key, &failure);
+    shown.failure = buffer_text(&failure);
+    visit(&shown, user_data);
     buffer_free(&device);
+    buffer_free(&failure);
 }
 
 struct group_member {
@@ -148,10 +161,12 @@ struct group_member {
 
 static struct digest identify_group(const struct known_build *build, enum group group)
 {
-    struct bytes manifest = buffer_bytes(&build->manifest), name = buffer_bytes(&build->name);
+    struct bytes manifest = buffer_bytes(&build->manifest), label = buffer_bytes(&build->label);
     struct buffer all = {0};
-    if ((group == SAME_NAME || group == SAME_NAME_AND_OPTIONS) && is_named(name))
-        fields_add(&all, 0, name);
+    if (group == SAME_PLACEHOLDER)
+        fields_add(&all, 0, buffer_bytes(&build->name));
+    else if ((group == SAME_NAME || group == SAME_NAME_AND_OPTIONS) && is_named(label))
+        fields_add(&all, 0, label);
     else
         fields_add(&all, MANIFEST_SOURCE, fields_find(manifest, MANIFEST_SOURCE));
     if (group == SAME_NAME_AND_OPTIONS || group == SAME_SOURCE_AND_OPTIONS)
@@ -205,25 +220,82 @@ static const struct known_build *take_earlier(struct earlier_builds *walk)
     return newest;
 }
 
+/* Returns a recorded build's OpenCL C, which points into `item`, or nothing. */
+static struct bytes read_source(const struct store *store, const struct known_build *build,
+                                struct history_item *item)
+{
+    bool is_text = history_read(store, &build->key, item) && !item->request.is_il;
+    return is_text ? item->request.source : bytes_of("");
+}
+
+/* How an earlier build differs from the one that is being explained. */
+struct likeness {
+    size_t differences;  /* SIZE_MAX if it is another program */
+    size_t source_bytes; /* that differ; measured only for programs without a name */
+    struct buffer reason, source_change;
+};
+
+static void free_likeness(struct likeness *likeness)
+{
+    buffer_free(&likeness->reason);
+    buffer_free(&likeness->source_change);
+}
+
+static struct likeness compare(const struct store *store, const struct known_build *build,
+                               struct bytes source, const struct known_build *other)
+{
+    struct likeness likeness = {0};
+    struct bytes before = buffer_bytes(&other->manifest), now = buffer_bytes(&build->manifest);
+    likeness.differences = difference_describe(before, now, &likeness.reason);
+    if (bytes_equal(fields_find(before, MANIFEST_SOURCE), fields_find(now, MANIFEST_SOURCE)))
+        return likeness;
+    struct history_item item;
+    struct bytes other_source = read_source(store, other, &item);
+    bool has_both = source.size && other_source.size;
+    if (has_both)
+        source_change_describe(other_source, source, &likeness.source_change);
+    /* Without a name, only the text tells whether this is a version of the same program. */
+    if (!is_named(buffer_bytes(&build->name))) {
+        likeness.source_bytes = has_both ? source_change_size(other_source, source) : SIZE_MAX;
+        bool same_kernels = is_named(buffer_bytes(&build->label)) &&
+                            bytes_equal(buffer_bytes(&build->label), buffer_bytes(&other->label));
+        if (!same_kernels && likeness.source_bytes > source.size / 2)
+            likeness.differences = SIZE_MAX;
+    }
+    buffer_free(&item.file);
+    return likeness;
+}
+
+static bool is_closer(const struct likeness *a, const struct likeness *b)
+{
+    if (a->differences != b->differences)
+        return a->differences < b->differences;
+    return a->source_bytes < b->source_bytes;
+}
+
 /* Describes how a build differs from the most similar earlier build of its program. The latest wins
  * a tie. */
-static void compare_with_earlier(const struct known_build *build, struct buffer *reason)
+static struct likeness compare_with_earlier(const struct store *store,
+                                            const struct known_build *build)
 {
     struct earlier_builds walk = {0};
     memcpy(walk.next, build->earlier, sizeof walk.next);
-    size_t fewest = SIZE_MAX;
-    for (const struct known_build *other; fewest > 1 && (other = take_earlier(&walk));) {
-        struct buffer text = {0};
-        size_t count = difference_describe(buffer_bytes(&other->manifest),
-                                           buffer_bytes(&build->manifest), &text);
-        buffer_free(count < fewest ? reason : &text);
-        if (count < fewest) {
-            *reason = text;
-            fewest = count;
-        }
+    struct history_item item;
+    struct bytes source = read_source(store, build, &item);
+    struct likeness best = {.differences = SIZE_MAX};
+    for (const struct known_build *other;
+         (best.differences > 1 || best.source_bytes) && (other = take_earlier(&walk));) {
+        struct likeness likeness = compare(store, build, source, other);
+        bool wins = is_closer(&likeness, &best);
+        free_likeness(wins ? &best : &likeness);
+        if (wins)
+            best = likeness;
     }
-    if (fewest == SIZE_MAX)
-        buffer_add_text(reason, "it is the first build of this program that the cache knows of");
+    if (best.differences == SIZE_MAX)
+        buffer_add_text(&best.reason,
+                        "it is the first build of this program that the cache knows of");
+    buffer_free(&item.file);
+    return best;
 }
 
 cl_int kiln_cache_explain(const kiln_options *options, size_t count, kiln_build_visitor *visit,
@@ -246,12 +318,15 @@ cl_int kiln_cache_explain(const kiln_options *options, size_t count, kiln_build_
         if (!build->is_recorded)
             continue;
         count--;
-        struct buffer reason = {0};
+        struct likeness likeness = {0};
         if (bytes_are(buffer_bytes(&build->reason), HISTORY_NO_ENTRY))
-            compare_with_earlier(build, &reason);
-        present(build, build->outcome, buffer_text(reason.size ? &reason : &build->reason), visit,
-                user_data);
-        buffer_free(&reason);
+            likeness = compare_with_earlier(&folder.store, build);
+        kiln_cache_build shown = {
+            .outcome = build->outcome,
+            .reason = buffer_text(likeness.reason.size ? &likeness.reason : &build->reason),
+            .source_change = buffer_text(&likeness.source_change)};
+        present(&folder.store, build, shown, visit, user_data);
+        free_likeness(&likeness);
     }
     free_history(&history);
     return folder_close(&folder, __func__);
@@ -300,9 +375,11 @@ cl_int kiln_cache_warm(const kiln_options *options, kiln_build_visitor *visit, v
             continue;
         int warming = launcher_warm(&folder.settings, &builds[i].key, &folder.error);
         kiln_outcome outcome = warming == WARMING_BUILT ? KILN_MISS : KILN_HIT;
+        kiln_cache_build shown = {.outcome = *reason_for(warming) ? KILN_BYPASS : outcome,
+                                  .reason = reason_for(warming),
+                                  .source_change = ""};
         if (!folder.error.code)
-            present(&builds[i], *reason_for(warming) ? KILN_BYPASS : outcome, reason_for(warming),
-                    visit, user_data);
+            present(&folder.store, &builds[i], shown, visit, user_data);
     }
     free_history(&history);
     return folder_close(&folder, __func__);

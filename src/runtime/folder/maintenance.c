@@ -2,17 +2,33 @@
 #include "base/clock.h"
 #include "base/sized.h"
 #include "cache/store/counters.h"
-#include "cache/store/entry_state.h"
 #include "cache/store/space.h"
 #include "compile/finish/pending.h"
 #include "compile/finish/uploads.h"
 #include "runtime/context.h"
 #include "runtime/folder/folder.h"
 #include "runtime/folder/remote_store.h"
+#include "runtime/folder/status.h"
 #include "runtime/owned.h"
 
 #include <math.h>
 #include <stdio.h>
+
+static void count_unfinished(const struct store *store, kiln_cache_stats *stats)
+{
+    store_items list = {0};
+    status_list_keys(store, false, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        struct buffer failure = {0};
+        kiln_entry_state state = status_read(store, &list.items[i].key, &failure);
+        stats->pending += state == KILN_ENTRY_PENDING;
+        stats->failed += state == KILN_ENTRY_FAILED;
+        if (failure.size)
+            snprintf(stats->failure, sizeof stats->failure, "%s", buffer_text(&failure));
+        buffer_free(&failure);
+    }
+    ARRAY_FREE(&list);
+}
 
 static kiln_cache_stats measure(const struct store *store)
 {
@@ -32,12 +48,11 @@ static kiln_cache_stats measure(const struct store *store)
     const struct store_item *items = list.items;
     for (size_t i = 0; i < list.count; i++) {
         stats.entries += items[i].area == AREA_ENTRIES;
-        stats.pending +=
-            items[i].area == AREA_RECIPES && entry_state(store, &items[i].key) == ENTRY_PENDING;
         stats.tunings += items[i].area == AREA_TUNINGS;
         stats.bytes += items[i].size;
     }
     ARRAY_FREE(&list);
+    count_unfinished(store, &stats);
     return stats;
 }
 

@@ -1,13 +1,17 @@
-/* A plain OpenCL program that builds one kernel, and then ends as its argument says. */
+/* A plain OpenCL program that builds one kernel, and then ends as its argument says.
+ * BUILDER_SOURCE replaces its source. */
 #include <CL/cl.h>
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 int main(int count, char **arguments)
 {
-    const char *source = "kernel void one(global int *out) { *out = 1; }";
+    const char *source = getenv("BUILDER_SOURCE");
+    if (!source)
+        source = "kernel void one(global int *out) { *out = 1; }";
     cl_platform_id platform;
     cl_device_id device;
     if (count != 2 || clGetPlatformIDs(1, &platform, NULL) ||
