@@ -64,8 +64,8 @@ static void alter_recipe(enum manifest_tag tag)
     old.data = read_bytes(path, &old.size);
     assert_null(recipe_decode(old, &recipe));
     assert_null(entry_decode(recipe.draft, NULL, &draft));
-    fields_add(&manifest, tag, bytes_of("other"));
     buffer_add(&manifest, draft.manifest);
+    manifest.data[fields_find(draft.manifest, tag).data - draft.manifest.data] ^= 1;
     draft.manifest = buffer_bytes(&manifest);
     assert_true(entry_encode(&draft, &draft_file));
     recipe.draft = buffer_bytes(&draft_file);
@@ -123,13 +123,27 @@ static void finisher_that_cannot_start_is_reported(void **state)
     assert_exit(CACHE("wait"), 1);
 }
 
-static void binary_that_does_not_load_is_reported_by_each_run(void **state)
+static void binary_that_does_not_load_fails_the_wait(void **state)
 {
     (void)state;
     setenv("OCL_TEST_FAULTS", "reject-create", 1);
-    assert_one_warning(EXEC(FAULTS), "failed");
-    assert_one_warning(EXEC(FAULTS), "failed");
-    assert_wait_fails("the finisher's ");
+    write_kernel();
+    assert_answer("7 miss", FAULTS, "KILN_FINISH=background", ANSWER, "k.cl");
+    struct process wait = CACHE("wait");
+    assert_exit(wait, 1);
+    assert_contains(wait.err, "k.cl: the finisher's ");
+    assert_int_equal(cache_stats().failed, 1);
+}
+
+static void lasting_failure_is_reported_by_the_next_run(void **state)
+{
+    (void)state;
+    assert_exit(EXEC("KILN_FINISH=off"), 0);
+    const char *name = strrchr(find_files("cache/recipes/*")[0], '/') + 1;
+    write_text(text_of("cache/failures/%.64s.failure", name), "it crashed");
+    remove_tree("cache/recipes");
+    assert_one_warning(EXEC("KILN_FINISH=wait"), "one: it crashed");
+    assert_wait_fails("it crashed");
 }
 
 static const char *explain_after(const char *source)
@@ -163,7 +177,8 @@ int main(void)
         SCRATCH_TEST(missing_compiler_shows_but_not_to_other_programs),
         SCRATCH_TEST(header_that_has_gone_is_named),
         SCRATCH_TEST(finisher_that_cannot_start_is_reported),
-        SCRATCH_TEST(binary_that_does_not_load_is_reported_by_each_run),
+        SCRATCH_TEST(binary_that_does_not_load_fails_the_wait),
+        SCRATCH_TEST(lasting_failure_is_reported_by_the_next_run),
         SCRATCH_TEST(explain_quotes_what_differs_in_a_generated_source),
     };
     return cmocka_run_group_tests(tests, keep_driver_cache, NULL);
