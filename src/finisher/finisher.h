@@ -23,6 +23,10 @@ int uploader_in_background(const struct store *store, const struct settings *set
  * for another finisher that has the same recipe. Returns an exit status. */
 int task_run(const struct store *store, const struct digest *key, double lock_wait);
 
+/* Called when `key` is finished. An earlier build of the same program, whose header was edited
+ * before the finisher got to it, then no longer counts as failed. */
+void superseded_forget(const struct store *store, const struct digest *key);
+
 /* Repeats a build of the history for today's driver, in this process, and has it finished. */
 enum warming warm_run(const struct store *store, struct settings settings,
                       const struct digest *key);

@@ -156,6 +156,8 @@ static void record_result(struct task *task, enum step_result result)
             buffer_text(&task->reason));
     else
         entry_forget_failure(&task->store, task->key);
+    if (result == STEP_DONE)
+        superseded_forget(&task->store, task->key);
 }
 
 static enum step_result carry_out(struct task *task)

@@ -102,7 +102,7 @@ static void missing_compiler_shows_but_not_to_other_programs(void **state)
     assert_string_equal(EXEC("KILN_FINISH=off").err, "");
 }
 
-static void header_that_has_gone_is_named(void **state)
+static void header_that_has_gone_is_named_until_a_later_build_is_finished(void **state)
 {
     (void)state;
     require_pocl();
@@ -112,6 +112,10 @@ static void header_that_has_gone_is_named(void **state)
     assert_exit(EXEC("KILN_FINISH=off"), 0);
     remove_tree("made.h");
     assert_wait_fails("made.h");
+    write_text("made.h", ONE "/* edited */\n");
+    assert_exit(EXEC("KILN_FINISH=off"), 0);
+    assert_exit(CACHE("wait"), 0);
+    assert_int_equal(cache_stats().failed, 0);
 }
 
 static void finisher_that_cannot_start_is_reported(void **state)
@@ -175,7 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(missing_device_shows_everywhere_until_the_entry_is_finished),
         SCRATCH_TEST(missing_compiler_shows_but_not_to_other_programs),
-        SCRATCH_TEST(header_that_has_gone_is_named),
+        SCRATCH_TEST(header_that_has_gone_is_named_until_a_later_build_is_finished),
         SCRATCH_TEST(finisher_that_cannot_start_is_reported),
         SCRATCH_TEST(binary_that_does_not_load_fails_the_wait),
         SCRATCH_TEST(lasting_failure_is_reported_by_the_next_run),
