@@ -18,7 +18,7 @@ COMPILERS = {
     "c": [os.environ["TEST_C_COMPILER"], "-xc", "-std=c11"],
     "cpp": [os.environ["TEST_CXX_COMPILER"], "-xc++", "-std=c++17"],
 }
-NOT_COMPILED = {"", "cmake", "console", "json", "opencl", "python", "sh", "text"}
+NOT_COMPILED = {"", "cmake", "console", "json", "mermaid", "opencl", "python", "sh", "text"}
 FLAGS = [
     *["-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"],
     *["-I", ROOT / "include", "-I", os.environ["TEST_EMBEDDED"]],

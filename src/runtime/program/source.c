@@ -266,7 +266,8 @@ cl_int source_assemble(struct source *source, const kiln_program_options *option
     return failed ? error_out_of_memory(error) : error->code;
 }
 
-const char *source_file_path(const struct source *source, size_t piece)
+/* The path of a piece that is a file, or NULL. */
+static const char *source_file_path(const struct source *source, size_t piece)
 {
     const struct source_piece *own = &source->pieces.items[piece];
     return own->is_file ? buffer_text(&source->piece_names) + own->name : NULL;

@@ -32,9 +32,6 @@ struct source {
 cl_int source_assemble(struct source *source, const kiln_program_options *options,
                        enum request_step step, const struct driver *driver, struct error *error);
 
-/* The path of a piece that is a file, or NULL. */
-const char *source_file_path(const struct source *source, size_t piece);
-
 /* Replaces the text of each regular file by a line that includes it. If the files are in several
  * folders, those are then searched last. Returns false, and changes nothing, if a path cannot be
  * written so. */
