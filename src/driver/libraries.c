@@ -136,30 +136,80 @@ void libraries_describe(const struct driver *driver, uintptr_t function, struct 
     buffer_free(&files);
 }
 
-/* The cached fields, with one item for each driver in the process. Items are never changed or
- * freed. */
-struct known_compiler {
-    struct known_compiler *next;
+static bool has_library_named(const library_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Appends the paths of what a library links, and then its own. Returns whether that is known. */
+/* NOLINTNEXTLINE(misc-no-recursion): it visits each loaded library at most once */
+static bool add_paths(struct os_library library, library_list *seen, struct buffer *paths)
+{
+    if (!library.path || has_library_named(seen, library.name) || !ARRAY_PUSH(seen, library))
+        return false;
+    size_t cursor = 0;
+    for (const char *name; (name = os_library_next_dependency(&library, &cursor));)
+        if (!has_library_named(seen, name))
+            add_paths(os_library_named(name), seen, paths);
+    char path[PATH_MAX];
+    bool is_known = os_library_absolute_path(&library, path);
+    if (is_known)
+        buffer_append(paths, path, strlen(path) + 1);
+    return is_known;
+}
+
+static void locate(const struct driver *driver, uintptr_t function, struct buffer *paths)
+{
+    library_list seen = {0};
+    for (const char *const *name = driver->opened_libraries; name && *name; name++)
+        add_paths(os_library_named(*name), &seen, paths);
+    if (!add_paths(os_library_at(function), &seen, paths))
+        buffer_truncate(paths, 0);
+    ARRAY_FREE(&seen);
+}
+
+typedef void answer_function(const struct driver *driver, uintptr_t function, struct buffer *text);
+
+/* The cached answers, with one item for each question and driver in the process. Items are never
+ * changed or freed. */
+struct known_answer {
+    struct known_answer *next;
+    answer_function *answer;
     const struct driver *driver;
     uintptr_t function;
-    struct buffer fields;
+    struct buffer text;
 };
 
-static struct known_compiler *_Atomic known_compilers;
+static struct known_answer *_Atomic known_answers;
+
+static void add_cached(answer_function *answer, const struct driver *driver, uintptr_t function,
+                       struct buffer *text)
+{
+    struct known_answer *known = atomic_load(&known_answers);
+    while (known &&
+           (known->answer != answer || known->driver != driver || known->function != function))
+        known = known->next;
+    if (!known && (known = calloc(1, sizeof *known))) {
+        *known = (struct known_answer){atomic_load(&known_answers), answer, driver, function, {0}};
+        answer(driver, function, &known->text);
+        while (!atomic_compare_exchange_weak(&known_answers, &known->next, known))
+            continue;
+    }
+    if (known)
+        buffer_add(text, buffer_bytes(&known->text));
+    text->failed |= !known || known->text.failed;
+}
 
 void libraries_describe_cached(const struct driver *driver, uintptr_t function,
                                struct buffer *manifest)
 {
-    struct known_compiler *known = atomic_load(&known_compilers);
-    while (known && (known->driver != driver || known->function != function))
-        known = known->next;
-    if (!known && (known = calloc(1, sizeof *known))) {
-        *known = (struct known_compiler){atomic_load(&known_compilers), driver, function, {0}};
-        libraries_describe(driver, function, &known->fields);
-        while (!atomic_compare_exchange_weak(&known_compilers, &known->next, known))
-            continue;
-    }
-    if (known)
-        buffer_add(manifest, buffer_bytes(&known->fields));
-    manifest->failed |= !known || known->fields.failed;
+    add_cached(libraries_describe, driver, function, manifest);
+}
+
+void libraries_locate_cached(const struct driver *driver, uintptr_t function, struct buffer *paths)
+{
+    add_cached(locate, driver, function, paths);
 }

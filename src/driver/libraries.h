@@ -17,4 +17,9 @@ void libraries_describe(const struct driver *driver, uintptr_t function, struct 
 void libraries_describe_cached(const struct driver *driver, uintptr_t function,
                                struct buffer *manifest);
 
+/* Appends the absolute paths of the driver's library and of all that it links or opens, each
+ * followed by a NUL, in an order in which they can be loaded. The driver's own is the last. Appends
+ * nothing if that is not known. */
+void libraries_locate_cached(const struct driver *driver, uintptr_t function, struct buffer *paths);
+
 #endif

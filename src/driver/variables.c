@@ -195,7 +195,7 @@ bool variables_concern_drivers(const char *variable)
     return is_listed(variable) || may_be_debug_key(variable);
 }
 
-void variables_record(const char *library, struct buffer *environment)
+void variables_record(struct buffer *environment)
 {
     bool has_debug_keys = false;
     for (size_t i = 0; i < DRIVER_COUNT; i++)
@@ -203,11 +203,7 @@ void variables_record(const char *library, struct buffer *environment)
     for (char **variable = environ; variable && *variable; variable++) {
         if (!is_listed(*variable) && !(has_debug_keys && may_be_debug_key(*variable)))
             continue;
-        /* The CUDA toolkit's loader cuts this list off, in place, after its first item. */
-        if (library && bytes_start_with(start_of(*variable), "OCL_ICD_FILENAMES="))
-            buffer_format(environment, "OCL_ICD_FILENAMES=%s", library);
-        else
-            buffer_add_text(environment, *variable);
+        buffer_add_text(environment, *variable);
         buffer_append(environment, "", 1);
     }
 }

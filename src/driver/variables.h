@@ -23,8 +23,8 @@ void variables_find_bypass_reason(const struct driver *driver, struct buffer *re
 bool variables_concern_drivers(const char *variable);
 
 /* Appends such variables of this process, each followed by a NUL, so that another process that is
- * given them finds the same devices. `library` is the path of the driver in use, or NULL. */
-void variables_record(const char *library, struct buffer *environment);
+ * given them finds the same devices. */
+void variables_record(struct buffer *environment);
 
 /* Gives every driver that this process has yet to load an empty cache, in an empty folder. */
 void variables_move_caches(const char *folder);

@@ -11,6 +11,7 @@
 #include "compile/native/guarded.h"
 #include "compile/native/loader.h"
 #include "compile/native/signature.h"
+#include "driver/location.h"
 #include "driver/variables.h"
 #include "finisher/recorded.h"
 #include "os/process.h"
@@ -75,6 +76,20 @@ static int rate_by_identity(const struct target *target, struct bytes manifest)
     return digest_equal(&target->identity_digest, &identity)
                ? 1 + target_has_compiler_of(target, manifest)
                : 0;
+}
+
+/* Finds the recipe's device, on the driver that its program had. */
+static bool find_device(struct finisher_step *step)
+{
+    struct buffer reason = {0};
+    bool found = location_load(step->recipe.driver_paths, step->recipe.driver_owners, &reason) !=
+                     LOCATION_REFUSED &&
+                 recorded_find_device(step->draft.manifest, rate_by_identity, &step->target);
+    if (!found)
+        error_set(&step->error, CL_DEVICE_NOT_FOUND, "it does not see the device%s%s",
+                  reason.size ? ", because " : "", buffer_text(&reason));
+    buffer_free(&reason);
+    return found;
 }
 
 static cl_int open_backend(struct finisher_step *step)
@@ -272,9 +287,9 @@ enum step_result step_run(const char *name, const char *scratch)
     step.wants_machine_code = step.recipe.wanted & ENTRY_MACHINE_CODE_TRIED && !step.plainly;
     if (is_trial || step.plainly || step.wants_machine_code)
         empty_driver_cache(&step, scratch);
-    enum step_result result = STEP_POSTPONED;
-    if (!recorded_find_device(step.draft.manifest, rate_by_identity, &step.target))
-        error_set(&step.error, CL_DEVICE_NOT_FOUND, "it does not see the device");
+    enum step_result result;
+    if (!find_device(&step))
+        result = STEP_POSTPONED;
     else if (!target_has_compiler_of(&step.target, step.draft.manifest))
         result = STEP_OUTDATED;
     else

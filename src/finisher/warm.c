@@ -7,13 +7,14 @@
 #include "compile/finish/handoff.h"
 #include "compile/finish/history.h"
 #include "compile/native/loader.h"
+#include "driver/location.h"
 #include "finisher/recorded.h"
 #include "os/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The build uses the caller's drivers, with the recorded program's variables, salt and folder. */
+/* The build uses the recorded program's variables, salt and folder. */
 static void adopt_settings(const struct history_item *item, struct settings *settings)
 {
     struct bytes rest = item->draft.manifest;
@@ -30,6 +31,19 @@ static void adopt_settings(const struct history_item *item, struct settings *set
     settings->trace[0] = '\0';
     snprintf(settings->finisher, sizeof settings->finisher, "%s", os_own_program());
     recorded_enter_folder(&item->recipe, "/");
+}
+
+/* Loads the program's driver, as it is today. The caller's drivers serve if that has gone, or if
+ * the caller chooses them. Returns false if the program's is not to be trusted. */
+static bool adopt_driver(const struct recipe *recipe)
+{
+    const char *chosen = getenv("OCL_ICD_VENDORS");
+    struct buffer reason = {0};
+    bool is_trusted =
+        (chosen && *chosen) ||
+        location_load(recipe->driver_paths, recipe->driver_owners, &reason) != LOCATION_REFUSED;
+    buffer_free(&reason);
+    return is_trusted;
 }
 
 static bool shares(const struct target *target, struct bytes manifest, enum manifest_tag tag)
@@ -59,6 +73,8 @@ enum warming warm_run(const struct store *store, struct settings settings, const
     if (!history_read(store, key, &item))
         return WARMING_NOT_NEEDED;
     adopt_settings(&item, &settings);
+    if (!adopt_driver(&item.recipe))
+        return WARMING_DRIVER_REFUSED;
     if (!recorded_find_device(item.draft.manifest, rate_by_names, &target))
         return WARMING_NO_DEVICE;
     struct backend backend = {&loader_dispatch,

@@ -124,6 +124,33 @@ bool os_library_real_path(const struct os_library *library, char path[PATH_MAX])
     return library->path && realpath(library->path[0] ? library->path : os_own_program(), path);
 }
 
+/* The working folder may have changed since a relative path was loaded, so the kernel is asked. */
+static bool find_mapped_file(uintptr_t address, char path[PATH_MAX])
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return false;
+    bool found = false;
+    for (char line[PATH_MAX + 128], *end; !found && fgets(line, sizeof line, maps);) {
+        const char *file = strchr(line, '/');
+        found =
+            file && strtoull(line, &end, 16) <= address && address < strtoull(end + 1, NULL, 16);
+        if (found)
+            snprintf(path, PATH_MAX, "%.*s", (int)strcspn(file, "\n"), file);
+    }
+    fclose(maps);
+    return found;
+}
+
+bool os_library_absolute_path(const struct os_library *library, char path[PATH_MAX])
+{
+    if (!library->path || !library->path[0])
+        return false;
+    if (library->path[0] == '/')
+        return snprintf(path, PATH_MAX, "%s", library->path) < PATH_MAX;
+    return find_mapped_file((uintptr_t)library->dynamic, path);
+}
+
 void *os_loaded_symbol(const char *library, const char *symbol)
 {
     void *loaded = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);

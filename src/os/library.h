@@ -35,6 +35,10 @@ const char *os_library_next_dependency(const struct os_library *library, size_t 
 /* Finds the real path of the library's file, or of the program's. */
 bool os_library_real_path(const struct os_library *library, char path[PATH_MAX]);
 
+/* Finds an absolute path of the library's file. It is the one that it was loaded by, if that was
+ * absolute, because a link such as libfoo.so.1 outlives upgrades. */
+bool os_library_absolute_path(const struct os_library *library, char path[PATH_MAX]);
+
 /* A symbol of a library that is loaded already, or NULL. */
 void *os_loaded_symbol(const char *library, const char *symbol);
 

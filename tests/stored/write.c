@@ -4,6 +4,7 @@
 
 #include "algo/filter/tuned.h"
 #include "cache/format/entry.h"
+#include "cache/format/recipe.h"
 #include "cache/format/record.h"
 #include "cache/store/counters.h"
 #include "remote/outbox.h"
@@ -59,6 +60,20 @@ static void add_machine_code(const struct digest *key)
     buffer_free(&file);
 }
 
+/* The paths of the driver's libraries are this machine's. */
+static void remove_driver_paths(const char *pattern)
+{
+    for (char **path = find_files(pattern); *path; path++) {
+        struct recipe recipe;
+        struct buffer file = {0};
+        assert_null(recipe_decode(bytes_in(*path), &recipe));
+        recipe.driver_paths = bytes_of("");
+        assert_true(recipe_encode(&recipe, &file));
+        write_bytes(*path, file.data, file.size);
+        buffer_free(&file);
+    }
+}
+
 /* Recipes and the history keep the working folder and the environment, so both are bare. */
 static void store_pending_builds(const char *cache)
 {
@@ -72,6 +87,8 @@ static void store_pending_builds(const char *cache)
     kiln_program(k, "constant char file[] = __FILE__;", "-g");
     kiln_program(k, "constant char time[] = __TIME__;", NULL);
     fixed_close(k);
+    remove_driver_paths(text_of("%s/recipes/*", cache));
+    remove_driver_paths(text_of("%s/history/*", cache));
 }
 
 static void store_for_the_team(const struct digest *key)

@@ -17,7 +17,9 @@ enum {
     TAG_WANTED = 6,
     TAG_REASON = 7,
     TAG_OUTCOME = 8,
-    TAG_TIME = 9
+    TAG_TIME = 9,
+    TAG_DRIVER_PATHS = 10,
+    TAG_DRIVER_OWNERS = 11
 };
 
 bool recipe_encode(const struct recipe *recipe, struct buffer *file)
@@ -32,6 +34,10 @@ bool recipe_encode(const struct recipe *recipe, struct buffer *file)
     fields_add(file, TAG_REASON, recipe->reason);
     fields_add_number(file, TAG_OUTCOME, recipe->outcome);
     fields_add_number(file, TAG_TIME, recipe->time);
+    if (recipe->driver_paths.size) {
+        fields_add(file, TAG_DRIVER_PATHS, recipe->driver_paths);
+        fields_add(file, TAG_DRIVER_OWNERS, recipe->driver_owners);
+    }
     return record_seal(file);
 }
 
@@ -45,6 +51,8 @@ const char *recipe_decode(struct bytes file, struct recipe *recipe)
             .request = fields_find(fields, TAG_REQUEST),
             .working_folder = fields_find(fields, TAG_WORKING_FOLDER),
             .environment = fields_find(fields, TAG_ENVIRONMENT),
+            .driver_paths = fields_find(fields, TAG_DRIVER_PATHS),
+            .driver_owners = fields_find(fields, TAG_DRIVER_OWNERS),
             .cache_size = fields_find_number(fields, TAG_CACHE_SIZE),
             /* Unknown flags are dropped, or the finisher would set them without the work. */
             .wanted = fields_find_number(fields, TAG_WANTED) & ENTRY_KNOWN_FLAGS,

@@ -13,7 +13,9 @@ struct recipe {
     struct bytes draft;   /* an encoded entry, complete but for its binary */
     struct bytes request; /* compile/key/request.h */
     struct bytes working_folder;
-    struct bytes environment; /* the drivers' variables, each NAME=VALUE followed by a NUL */
+    struct bytes environment;   /* the drivers' variables, each NAME=VALUE followed by a NUL */
+    struct bytes driver_paths;  /* the driver's libraries (driver/location.h); may be empty */
+    struct bytes driver_owners; /* the other users who owned those paths */
     uint64_t cache_size;
     uint64_t wanted; /* the flags that the finished entry must have */
 

@@ -3,6 +3,8 @@
 
 #include "base/clock.h"
 #include "cache/store/space.h"
+#include "driver/libraries.h"
+#include "driver/location.h"
 
 #include <unistd.h>
 
@@ -33,11 +35,17 @@ void history_record(const struct plan *plan, const struct store *store, kiln_out
     struct request request = *plan->request;
     if (outcome == KILN_BYPASS || request.step == STEP_LINK)
         request.source = request.parts = bytes_of("");
-    struct buffer encoded = {0};
+    struct buffer encoded = {0}, paths = {0}, owners = {0};
+    const struct target *target = plan->backend->targets[0];
+    if (request.source.size)
+        libraries_locate_cached(target->driver, target->driver_function, &paths);
+    location_list_owners(buffer_bytes(&paths), &owners);
     request_encode(&request, &encoded);
     char working[PATH_MAX];
     struct recipe recipe = {.request = buffer_bytes(&encoded),
                             .working_folder = bytes_of(getcwd(working, sizeof working)),
+                            .driver_paths = buffer_bytes(&paths),
+                            .driver_owners = buffer_bytes(&owners),
                             .cache_size = store->limit,
                             .wanted = plan_wanted_flags(plan),
                             .reason = reason,
@@ -49,6 +57,8 @@ void history_record(const struct plan *plan, const struct store *store, kiln_out
         if (!plan->items[i].repeats && !encoded.failed)
             record_one(plan, store, i, recipe, signatures);
     buffer_free(&encoded);
+    buffer_free(&paths);
+    buffer_free(&owners);
 }
 
 bool history_read(const struct store *store, const struct digest *key, struct history_item *item)

@@ -29,7 +29,8 @@ enum warming {
     WARMING_NOT_NEEDED = 20,
     WARMING_NO_DEVICE = 21,
     WARMING_DOES_NOT_BUILD = 22,
-    WARMING_NOT_STORED = 23
+    WARMING_NOT_STORED = 23,
+    WARMING_DRIVER_REFUSED = 24
 };
 
 /* Has a build of the history repeated for today's driver, and waits for that. Returns its enum

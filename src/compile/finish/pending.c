@@ -7,8 +7,9 @@
 #include "cache/store/lock.h"
 #include "cache/store/space.h"
 #include "compile/finish/launcher.h"
+#include "driver/libraries.h"
+#include "driver/location.h"
 #include "driver/variables.h"
-#include "os/library.h"
 
 #include <unistd.h>
 
@@ -19,8 +20,9 @@ struct recipe_inputs recipe_inputs_of(const struct plan *plan)
 {
     struct recipe_inputs inputs = {0};
     request_encode(plan->request, &inputs.request);
-    variables_record(os_library_at(plan->backend->targets[0]->driver_function).path,
-                     &inputs.environment);
+    variables_record(&inputs.environment);
+    const struct target *target = plan->backend->targets[0];
+    libraries_locate_cached(target->driver, target->driver_function, &inputs.driver_paths);
     return inputs;
 }
 
@@ -28,11 +30,14 @@ void recipe_inputs_free(struct recipe_inputs *inputs)
 {
     buffer_free(&inputs->request);
     buffer_free(&inputs->environment);
+    buffer_free(&inputs->driver_paths);
 }
 
 static bool same_but_for_draft(const struct recipe *a, const struct recipe *b)
 {
     return bytes_equal(a->request, b->request) && bytes_equal(a->environment, b->environment) &&
+           bytes_equal(a->driver_paths, b->driver_paths) &&
+           bytes_equal(a->driver_owners, b->driver_owners) &&
            bytes_equal(a->working_folder, b->working_folder) && a->wanted == b->wanted;
 }
 
@@ -40,14 +45,17 @@ cl_int pending_write_recipe(const struct store *store, struct entry draft,
                             const struct recipe_inputs *inputs, uint64_t wanted,
                             struct error *error)
 {
-    struct buffer draft_file = {0}, file = {0}, earlier_file = {0};
+    struct buffer draft_file = {0}, file = {0}, earlier_file = {0}, owners = {0};
     char working[PATH_MAX];
     draft.binary = draft.machine_code = bytes_of("");
     bool encoded = entry_encode(&draft, &draft_file);
+    location_list_owners(buffer_bytes(&inputs->driver_paths), &owners);
     struct recipe recipe = {.draft = buffer_bytes(&draft_file),
                             .request = buffer_bytes(&inputs->request),
                             .working_folder = bytes_of(getcwd(working, sizeof working)),
                             .environment = buffer_bytes(&inputs->environment),
+                            .driver_paths = buffer_bytes(&inputs->driver_paths),
+                            .driver_owners = buffer_bytes(&owners),
                             .cache_size = store->limit,
                             .wanted = wanted};
 
@@ -67,6 +75,7 @@ cl_int pending_write_recipe(const struct store *store, struct entry draft,
     buffer_free(&draft_file);
     buffer_free(&file);
     buffer_free(&earlier_file);
+    buffer_free(&owners);
     return error->code;
 }
 

@@ -11,6 +11,7 @@
 struct recipe_inputs {
     struct buffer request;     /* encoded */
     struct buffer environment; /* the drivers' variables */
+    struct buffer driver_paths;
 };
 
 struct recipe_inputs recipe_inputs_of(const struct plan *plan);

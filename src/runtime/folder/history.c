@@ -344,6 +344,8 @@ static const char *reason_for(int warming)
         return "it no longer builds; its headers may have gone";
     case WARMING_NOT_STORED:
         return "it builds, but its entry cannot be stored";
+    case WARMING_DRIVER_REFUSED:
+        return "another user has taken over the path of its driver";
     default:
         return "the driver crashed on it";
     }
