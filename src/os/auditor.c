@@ -32,8 +32,11 @@ EXPORTED unsigned la_version(unsigned version)
 
 EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
 {
-    (void)cookie, (void)flag;
-    return (char *)auditor_choose_library(name);
+    (void)flag;
+    /* A cookie starts as the address of its library's map. */
+    const struct link_map *requester =
+        (const void *)*cookie; /* NOLINT(performance-no-int-to-ptr) */
+    return (char *)auditor_choose_library(name, requester->l_name);
 }
 
 static ElfW(Xword) dynamic_value(const struct link_map *library, ElfW(Sxword) tag)

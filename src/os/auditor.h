@@ -11,7 +11,9 @@
 /* The variable that lists a program's auditors, separated by colons. */
 #define OS_AUDITOR_VARIABLE "LD_AUDIT"
 
-/* Returns the file to try in place of `path`, or `path` itself. */
-const char *auditor_choose_library(const char *path);
+/* Returns the file to try in place of `path`, or `path` itself. `requester` is the path of the
+ * library that asks for it. The linker shows a bare name first, and then each path that it tries.
+ */
+const char *auditor_choose_library(const char *path, const char *requester);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/exec/drivers.h"
 
 #include "cli/exec/environment.h"
+#include "cli/exec/inspect.h"
 #include "cli/library.h"
 #include "cli/memory.h"
 #include "os/library.h"
@@ -59,7 +60,7 @@ static struct drivers list_drivers(void)
     free(given);
 
     const char *vendors = variable_value("OCL_ICD_VENDORS");
-    glob_t files = list_folder(vendors ? vendors : "/etc/OpenCL/vendors");
+    glob_t files = list_folder(vendors ? vendors : STANDARD_VENDORS_FOLDER);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         char name[PATH_MAX];
         FILE *file = fopen(files.gl_pathv[i], "re");

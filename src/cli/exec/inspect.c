@@ -14,6 +14,23 @@ static bool holds(const void *file, size_t size, const char *text)
     return memmem(file, size, text, strlen(text)) != NULL;
 }
 
+/* Copies the first string that is an absolute path and ends in OpenCL/vendors, with or without a
+ * slash. conda writes the environment's path there when it installs a loader. */
+static void find_vendors_folder(const char *file, size_t size, char folder[PATH_MAX])
+{
+    static const char ending[] = "OpenCL/vendors";
+    const char *limit = file + size;
+    for (const char *at = file; (at = memmem(at, (size_t)(limit - at), ending, strlen(ending)));) {
+        const char *before = memrchr(file, '\0', (size_t)(at - file));
+        at += strlen(ending);
+        const char *end = at + (at < limit && *at == '/');
+        if (before && before[1] == '/' && end < limit && !*end && at - before < PATH_MAX) {
+            memcpy(folder, before + 1, (size_t)(at - before - 1));
+            return;
+        }
+    }
+}
+
 struct loader_traits inspect_loader(const char *path)
 {
     struct loader_traits traits = {0};
@@ -33,6 +50,9 @@ struct loader_traits inspect_loader(const char *path)
                               holds(file, size, "clInitLayer");
         traits.takes_filenames = holds(file, size, "OCL_ICD_FILENAMES");
         traits.sorts_platforms = holds(file, size, "OCL_ICD_PLATFORM_SORT");
+        traits.serves_wheel = holds(file, size, "PYOPENCL_HOME");
+        traits.searches_own_folder = holds(file, size, "$ORIGIN");
+        find_vendors_folder(file, size, traits.vendors_folder);
     }
     munmap(file, size);
     return traits;

@@ -10,6 +10,7 @@
 #include "os/library.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #define LOADER_NAME "libOpenCL.so.1"
@@ -46,6 +47,11 @@ static enum status keep_drivers(struct loader_traits replacement)
 {
     setenv(SWAP_PREFIX "OCL_ICD_PLATFORM_SORT", "none", 1);
     unsetenv(SWAP_PREFIX "OCL_ICD_VENDORS");
+    /* The replacement may default to another folder, as conda's does. */
+    if (!variable_value("OCL_ICD_VENDORS") &&
+        (variable_value("OPENCL_VENDOR_PATH") ||
+         strcmp(replacement.vendors_folder, STANDARD_VENDORS_FOLDER) != 0))
+        setenv(SWAP_PREFIX "OCL_ICD_VENDORS", STANDARD_VENDORS_FOLDER, 1);
     if (replacement.takes_filenames || !variable_value("OCL_ICD_FILENAMES"))
         return STATUS_DONE;
     char *folder = NULL;

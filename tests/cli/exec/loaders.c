@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define OLD_FOLDER BUILD_DIR "/tests/old_loader"
 #define UNUSED "no OpenCL loader started the layer"
@@ -97,6 +98,63 @@ static void capable_loader_keeps_its_own_drivers(void **state)
     assert_string_equal(process.err, "");
 }
 
+/* Copies the old loader with one more string in its file, as the auditor will see it. */
+static void copy_loader_with(const char *to, const char *text)
+{
+    size_t size;
+    const char *data = read_bytes(old_loader, &size);
+    char *copied = scratch_keep(calloc(1, size + strlen(text) + 2));
+    memcpy(copied, data, size);
+    memcpy(copied + size + 1, text, strlen(text) + 1);
+    write_bytes(to, copied, size + strlen(text) + 2);
+}
+
+static void check_kept(const char *loader)
+{
+    struct process process = RUN("KILN_LOG=info", kiln, "exec", unlinked, loader);
+    assert_string_equal(process.out, in_order);
+    assert_contains(process.err, "kept because it has drivers of its own");
+    assert_contains(process.err, UNUSED);
+}
+
+static void loader_with_a_vendors_folder_of_its_own_is_kept(void **state)
+{
+    (void)state;
+    install_drivers();
+    const char *loader = "env/lib/libOpenCL.so.1", *here = scratch_keep(getcwd(NULL, 0));
+    copy_loader_with(loader, text_of("%s/env/etc/OpenCL/vendors/", here));
+    write_text("env/etc/OpenCL/vendors/own.icd", "./f\n");
+    check_swap(unlinked, loader); /* OCL_ICD_VENDORS overrules that folder */
+    unsetenv("OCL_ICD_VENDORS");
+    check_kept(loader);
+    remove_tree("env/etc/OpenCL/vendors/own.icd");
+    assert_lacks(RUN(kiln, "exec", unlinked, loader).err, UNUSED);
+}
+
+static void wheel_s_loader_is_kept_if_the_wheel_has_a_driver(void **state)
+{
+    (void)state;
+    install_drivers();
+    const char *loader = "pyopencl.libs/libOpenCL-1a2b.so.1.0.0";
+    copy_loader_with(loader, "PYOPENCL_HOME");
+    check_swap(unlinked, loader);
+    write_text("pyopencl/.libs/own.icd", "./f\n");
+    check_kept(loader);
+}
+
+static void driver_beside_the_replaced_loader_is_still_found(void **state)
+{
+    (void)state;
+    install_drivers();
+    copy(old_loader, "bundle/libOpenCL.so.1");
+    copy("f", "bundle/beside");
+    setenv("OCL_ICD_FILENAMES", "beside", 1);
+    assert_string_equal(RUN(unlinked, "bundle/libOpenCL.so.1").out, "beside beside beside ");
+    struct process swapped = RUN(kiln, "exec", unlinked, "bundle/libOpenCL.so.1");
+    assert_string_equal(swapped.out, "beside beside beside ");
+    assert_string_equal(swapped.err, "");
+}
+
 static void without_a_capable_loader_it_says_what_to_install(void **state)
 {
     (void)state;
@@ -125,6 +183,9 @@ int main(void)
         SCRATCH_TEST(loader_is_replaced_behind_a_script_and_a_second_exec),
         SCRATCH_TEST(vendors_follow_the_named_drivers_without_repeats),
         SCRATCH_TEST(capable_loader_keeps_its_own_drivers),
+        SCRATCH_TEST(loader_with_a_vendors_folder_of_its_own_is_kept),
+        SCRATCH_TEST(wheel_s_loader_is_kept_if_the_wheel_has_a_driver),
+        SCRATCH_TEST(driver_beside_the_replaced_loader_is_still_found),
         SCRATCH_TEST(without_a_capable_loader_it_says_what_to_install),
         SCRATCH_TEST(drivers_folder_that_others_can_write_is_refused),
     };
