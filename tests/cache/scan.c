@@ -72,6 +72,55 @@ static void every_place_counts(void **state)
     assert_false(depends_on("elsewhere/inner.h", source, options));
 }
 
+/* Each row has options, and a folder that some driver searches when it is given them. */
+static void every_reading_of_quotes_counts(void **state)
+{
+    (void)state;
+    const char *const cases[][2] = {
+        {"-I\"a\"", "a"},
+        {"-I\"a\"", " a "},
+        {"-I\"a\"", "\"a\""},
+        {"-I \"a b\"", "a b"},
+        {"-I \"a b\"", " a b "},
+        {"-I \"a b\"", "\"a"},
+        {"-I \"a b\"", "a"},
+        {"-I\" a\"", "a"},
+        {"\"-Ia b\"", "a b"},
+        {"-I'a'", "'a'"},
+        {"-I'a b'", "a b"},
+        {"-I'a b'", "'a"},
+        {"-Ia\\ b", "a b"},
+        {"-Ia\\ b", "a\\"},
+        {"-Ia\\\\b", "a\\b"},
+        {"-Ia\\b", "a\\b"},
+        {"-I\"a\"/\"b\"", "a/b"},
+        {"-I\"a\"-Ib", "b"},
+        {"-DX=\"1 -Ib\"", "b\""},
+        {"-DX=\"1\"-Ib", "b"},
+        {"-I\"o'brien\" -w", "o'brien"},
+        {"-I\"copy - 2\"", "copy - 2"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *header = text_of("%s/%zu.h", cases[i][1], i);
+        if (!depends_on(header, text_of("#include <%zu.h>", i), cases[i][0]))
+            fail_msg("%s does not lead to %s", cases[i][0], header);
+    }
+    assert_false(depends_on("other/a.h", "#include <a.h>", "-I \"a b\""));
+    assert_true(depends_on("n.h", "#include NAME", "\"-DNAME=<n.h>\""));
+    assert_true(depends_on("word", "", "-Ia\\ word"));
+    assert_lacks(scan("#include <a.h>", "-DX=\"(a - b) * -1\""), "unsure");
+    assert_lacks(scan("", "-DX=\"a -b\""), "unsure");
+}
+
+/* PoCL 3.1, for one, does not find a folder that is in quotes, and so looks further. */
+static void folder_in_quotes_does_not_hide_system_folders(void **state)
+{
+    (void)state;
+    write_text("own/a.h", "");
+    assert_false(depends_on("system/a.h", "#include <a.h>", "-Iown"));
+    assert_true(depends_on("system/a.h", "#include <a.h>", "-I\"own\""));
+}
+
 static void result_holds_no_folder_path(void **state)
 {
     (void)state;
@@ -134,7 +183,15 @@ static void what_cannot_be_known_is_named(void **state)
         {"#include <pipe.h>", "", "pipe.h is not a regular file"},
         {"", "-include a.h", "the option -include may read files"},
         {"", "@more-options", "may read files"},
-        {"#include <a.h>", "-I \"a b\"", "drivers differ"},
+        {"#include <a.h>", "-I \"a -include b\"", "drivers differ on the option -include"},
+        {"#include <a.h>", "-I\"a @b\"", "drivers differ on the option @b"},
+        {"#include <a.h>", "-I\"\" -Ib", "drivers differ"},
+        {"#include <a.h>", "-I\"=a\"", "drivers differ"},
+        {"#include <a.h>", "-I\"a", "drivers differ"},
+        {"#include <a.h>", "-I\"a\tb\"", "drivers differ"},
+        {"", "\"-include\" a.h", "may read files"},
+        {"", "-I\"a\" stray", "the option stray may read files"},
+        {"", "-Ia\\ -include\\ b", "may read files"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(scan(cases[i][0], cases[i][1]), cases[i][2]);
@@ -231,6 +288,8 @@ int main(void)
         SCRATCH_TEST(comments_and_literals_hide_includes),
         SCRATCH_TEST(every_branch_is_followed),
         SCRATCH_TEST(every_place_counts),
+        SCRATCH_TEST(every_reading_of_quotes_counts),
+        SCRATCH_TEST(folder_in_quotes_does_not_hide_system_folders),
         SCRATCH_TEST(result_holds_no_folder_path),
         SCRATCH_TEST(link_and_copy_differ_as_they_do_for_pragma_once),
         SCRATCH_TEST(cycles_end),

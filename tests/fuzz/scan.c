@@ -55,6 +55,7 @@ void fuzz_prepare(void)
         "-g`%:import <a.h>\r?\?=include_next ?\?/\n\"a.h\"\n#inc\\ \r\nlude /* c */ <d/b.h> // d",
         "`#if defined(__has_include) && __has_include(<a.h>)\n#error don't\n#pragma mark /* */\n",
         "-cl-std=CLC++ -Wp,-x`__FILE__ '\\'' \"s\" R\"(\n__TIME__`#define J(a, ...) a##b",
+        "-I\"d\" -I 'a b' -Id\\ e \"-DN=<a.h>\"`#include N\n#include <b.h>\n",
         "-x clc++ -igc_opts 'A=1'`asm volatile(\"add\\t\" N(x) : \"=r\"(a));`J(__TI, ME__) ##",
     };
     for (size_t i = 0; i < COUNT_OF(seeds); i++)

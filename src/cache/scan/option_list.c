@@ -24,6 +24,17 @@ static struct bytes next_word(struct bytes *rest, const char *quotes)
     return word;
 }
 
+/* Takes a word off a list in which each is followed by a NUL. */
+static struct bytes next_listed_word(struct bytes *rest, const char *quotes)
+{
+    (void)quotes;
+    struct bytes word = {"", 0};
+    bytes_split(rest, '\0', &word);
+    return word;
+}
+
+typedef struct bytes word_reader(struct bytes *rest, const char *quotes);
+
 static bool is_one_of(struct bytes word, const char *const *words)
 {
     while (*words && !bytes_are(word, *words))
@@ -77,7 +88,7 @@ static bool may_name_files(struct bytes settings)
 }
 
 /* Takes the value of an option that has it in a word of its own, and returns that option's kind. */
-static enum option_kind take_value(struct bytes word, struct bytes *rest)
+static enum option_kind take_value(struct bytes word, struct bytes *rest, word_reader *next)
 {
     static const char *const languages[] = {"spir", "cl", "clc", "clc++", "clcpp", NULL};
     static const char *const others[] = {"-triple",
@@ -89,26 +100,36 @@ static enum option_kind take_value(struct bytes word, struct bytes *rest)
                                          "-code-object-version",
                                          NULL};
     if (bytes_are(word, "-x"))
-        return is_one_of(next_word(rest, ""), languages) ? OPTION_OTHER : OPTION_UNKNOWN;
+        return is_one_of(next(rest, ""), languages) ? OPTION_OTHER : OPTION_UNKNOWN;
     if (bytes_are(word, "-igc_opts"))
-        return may_name_files(next_word(rest, "\"'")) ? OPTION_UNKNOWN : OPTION_OTHER;
+        return may_name_files(next(rest, "\"'")) ? OPTION_UNKNOWN : OPTION_OTHER;
     if (is_one_of(word, others))
-        return bytes_start_with(next_word(rest, ""), "-") ? OPTION_UNKNOWN : OPTION_OTHER;
+        return bytes_start_with(next(rest, ""), "-") ? OPTION_UNKNOWN : OPTION_OTHER;
     return kind_of(word);
+}
+
+static bool take_option(struct bytes *rest, struct build_option *option, word_reader *next)
+{
+    if (rest->size == 0)
+        return false;
+    struct bytes word = next(rest, "\"");
+    if (word.size == 0)
+        return false;
+    *option = (struct build_option){.kind = take_value(word, rest, next), .value = {"", 0}};
+    if (option->kind == OPTION_DEFINE || option->kind == OPTION_INCLUDE || bytes_are(word, "-U"))
+        option->value = word.size == 2 ? next(rest, "\"") : bytes_after(word, 2);
+    option->text = bytes_between(word.data, rest->data);
+    return true;
 }
 
 bool option_next(struct bytes *rest, struct build_option *option)
 {
-    if (rest->size == 0)
-        return false;
-    struct bytes word = next_word(rest, "\"");
-    if (word.size == 0)
-        return false;
-    *option = (struct build_option){.kind = take_value(word, rest), .value = {"", 0}};
-    if (option->kind == OPTION_DEFINE || option->kind == OPTION_INCLUDE || bytes_are(word, "-U"))
-        option->value = word.size == 2 ? next_word(rest, "\"") : bytes_after(word, 2);
-    option->text = bytes_between(word.data, rest->data);
-    return true;
+    return take_option(rest, option, next_word);
+}
+
+bool option_next_of_words(struct bytes *rest, struct build_option *option)
+{
+    return take_option(rest, option, next_listed_word);
 }
 
 bool option_is_plain(struct bytes text)

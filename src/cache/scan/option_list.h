@@ -22,6 +22,9 @@ struct build_option {
  * Returns false at the end. */
 bool option_next(struct bytes *rest, struct build_option *option);
 
+/* The same for options that have been split into words, each followed by a NUL. */
+bool option_next_of_words(struct bytes *rest, struct build_option *option);
+
 /* Whether every driver takes `text` for one word that means just what it says. */
 bool option_is_plain(struct bytes text);
 

@@ -4,7 +4,7 @@
 #include "cache/scan/assembly.h"
 #include "cache/scan/lexer.h"
 #include "cache/scan/macros.h"
-#include "cache/scan/option_list.h"
+#include "cache/scan/option_scan.h"
 #include "cache/scan/pasting.h"
 #include "cache/scan/walk.h"
 
@@ -14,13 +14,13 @@
 struct scanner {
     const struct scan_input *input;
     struct walk walk;
+    struct option_findings options;
     struct walk_text current;
     walk_text_list computed; /* includes with macros; they own their text, not their path */
     struct macros macros;
     size_t collected;            /* how many texts have their definitions in `macros` */
     struct buffer skipped_names; /* names that were not looked for on the disk, each with a NUL */
     bool has_include_next;       /* a text in memory has #include_next or the like */
-    bool has_raw_strings;        /* the language is C++ */
     bool pastes, has_piece;      /* there is a ##, and a word that may start a special one */
     bool has_assembly_with_macros;
 };
@@ -144,30 +144,6 @@ static void on_definition(void *context, enum finding_kind kind, struct bytes te
         macros_define(context, text);
 }
 
-static void read_options(struct scanner *scanner, struct bytes options, struct buffer *define_lines)
-{
-    struct walk *walk = &scanner->walk;
-    for (struct build_option option; option_next(&options, &option);) {
-        if (option.kind == OPTION_UNKNOWN) {
-            walk_bypass(walk, "the option %.*s may read files", BYTES_FORMAT(option.text));
-        } else if (option.kind == OPTION_DEFINE) {
-            option_add_definition(define_lines, option.value);
-        } else if (option.kind == OPTION_INCLUDE) {
-            if (!option.value.size || strchr("-=", option.value.data[0]) ||
-                bytes_contain(option.value, "\"") || bytes_contain(option.value, "'") ||
-                bytes_contain(option.value, "\\"))
-                buffer_format(&walk->ambiguous_option, "%.*s ", BYTES_FORMAT(option.text));
-            buffer_add(&walk->folders, option.value);
-            buffer_append(&walk->folders, "", 1);
-        }
-        /* A driver that ignores quotes would find more options inside this one. */
-        if (bytes_contain(option.value, " -"))
-            buffer_format(&walk->ambiguous_option, "%.*s ", BYTES_FORMAT(option.text));
-        walk->scan->paths_matter |= option.kind == OPTION_DEBUG;
-        scanner->has_raw_strings |= option.kind == OPTION_OTHER && bytes_contain(option.text, "++");
-    }
-}
-
 static void queue_text(struct scanner *scanner, struct bytes text, struct bytes header)
 {
     ARRAY_PUSH(&scanner->walk.texts, (struct walk_text){.text = text, .header = header});
@@ -213,7 +189,7 @@ static void read_everything(struct scanner *scanner)
     size_t read = 0;
     while (read < walk->texts.count && scan_is_sure(walk->scan)) {
         scanner->current = walk->texts.items[read++];
-        if (scanner->has_raw_strings && bytes_contain(scanner->current.text, "R\""))
+        if (scanner->options.has_raw_strings && bytes_contain(scanner->current.text, "R\""))
             walk_bypass(walk, "%s may have a raw string", current_name(scanner));
         lexer_read(scanner->current.text, &finder);
         if (read == walk->texts.count && scanner->computed.count) {
@@ -257,12 +233,22 @@ static void examine_texts_together(struct scanner *scanner)
             bypass_for_assembly(scanner, "a macro");
 }
 
+static size_t count_word(struct bytes text, const char *word)
+{
+    size_t count = 0, size = strlen(word);
+    for (const char *at; text.size && (at = memmem(text.data, text.size, word, size)); count++)
+        text = bytes_between(at + size, text.data + text.size);
+    return count;
+}
+
 static void free_scanner(struct scanner *scanner)
 {
     for (size_t i = 0; i < scanner->computed.count; i++)
         free((char *)scanner->computed.items[i].text.data);
     ARRAY_FREE(&scanner->computed);
     buffer_free(&scanner->skipped_names);
+    buffer_free(&scanner->options.define_lines);
+    buffer_free(&scanner->options.stray_words);
     macros_free(&scanner->macros);
     walk_free(&scanner->walk);
 }
@@ -271,31 +257,35 @@ void scan_run(struct scan *scan, const struct scan_input *input)
 {
     struct scanner scanner = {input, .walk = {.scan = scan, .input = input}};
     struct walk *walk = &scanner.walk;
-    struct buffer define_lines = {0};
     buffer_add(&walk->folders, input->folders);
-    read_options(&scanner, input->options, &define_lines);
-    read_options(&scanner, input->driver_options, &define_lines);
+    option_scan(walk, input->options, &scanner.options);
+    option_scan(walk, input->driver_options, &scanner.options);
 
     queue_text(&scanner, input->source, bytes_of(""));
     /* One at a time, so that a comment left open in one value cannot hide the next. */
-    struct bytes rest = buffer_bytes(&define_lines);
+    struct bytes rest = buffer_bytes(&scanner.options.define_lines);
     for (struct bytes line; bytes_split(&rest, '\n', &line);)
         if (line.size)
             queue_text(&scanner, line, bytes_of(""));
     for (size_t i = 0; i < input->header_count; i++)
         queue_text(&scanner, input->headers[i].text, input->headers[i].name);
+    rest = buffer_bytes(&scanner.options.stray_words);
+    for (struct bytes word; bytes_split(&rest, '\0', &word);)
+        walk_follow(walk, &scanner.current, word, SCAN_ANY_FORM);
     read_everything(&scanner);
     examine_texts_together(&scanner);
+    scan->spelling_matters = walk->has_doubtful_folders && scan->includes.size;
+    for (size_t i = 0; input->sought_word && i < walk->texts.count; i++)
+        scan->sought_word_count += count_word(walk->texts.items[i].text, input->sought_word);
 
-    if (scan->includes.failed || scan->stamps.failed || define_lines.failed ||
-        walk->folders.failed || walk->texts.failed || walk->ambiguous_option.failed ||
-        scanner.skipped_names.failed || scan->tried_paths.failed || scan->files.failed ||
-        scan->ambiguous_names.failed) {
+    if (scan->includes.failed || scan->stamps.failed || scanner.options.define_lines.failed ||
+        scanner.options.stray_words.failed || walk->folders.failed || walk->texts.failed ||
+        walk->ambiguous_option.failed || scanner.skipped_names.failed || scan->tried_paths.failed ||
+        scan->files.failed || scan->ambiguous_names.failed) {
         scan->includes.failed = false;
         walk_bypass(walk, "out of memory");
     }
     free_scanner(&scanner);
-    buffer_free(&define_lines);
 }
 
 void scan_free(struct scan *scan)

@@ -41,6 +41,7 @@ struct scan_input {
     bool assembler_reads_files;
     const struct scan_header *headers;
     size_t header_count;
+    const char *sought_word; /* optional: a word to count in all texts */
 
     /* Optional: whether an include names one of the headers. `includer` is the name of the header
      * that has it, or "" for any other text. */
@@ -53,8 +54,10 @@ struct scan_input {
 struct scan {
     struct buffer includes; /* MANIFEST_INCLUDE fields for the key; they hold no folder's path */
     struct buffer stamps;   /* inodes and times, which show a change even if it was undone */
-    struct buffer bypass_reason;  /* why the scan cannot be trusted; empty if it can */
-    bool paths_matter;            /* the code may contain the files' paths */
+    struct buffer bypass_reason; /* why the scan cannot be trusted; empty if it can */
+    bool paths_matter;           /* the code may contain the files' paths */
+    bool spelling_matters;       /* drivers may split the options differently */
+    size_t sought_word_count;
     bool assembly_may_read_files; /* inline assembly may have .incbin or the like */
     struct buffer files;          /* the path of each file that was read */
     struct buffer tried_paths;    /* every path that was tried, whether or not it exists */

@@ -280,8 +280,9 @@ bool walk_follow(struct walk *walk, const struct walk_text *includer, struct byt
         buffer_append(&walk->scan->ambiguous_names, "", 1);
     }
     bool exists = include->first_file != NULL;
+    bool is_surely_listed = include->is_listed && !walk->has_doubtful_folders;
     if (walk->input->system_folders.size &&
-        (walk->has_include_next || !(is_found_first || include->is_listed)))
+        (walk->has_include_next || !(is_found_first || is_surely_listed)))
         exists |= look_in_system_folders(walk, name, includer->depth + 1);
     return exists;
 }

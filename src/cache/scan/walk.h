@@ -30,7 +30,8 @@ struct walk {
     const struct scan_input *input;
     bool has_include_next;          /* a text has #include_next or the like, which skips a match */
     struct buffer folders;          /* of -I, each followed by a NUL */
-    struct buffer ambiguous_option; /* an -I option that drivers read differently */
+    bool has_doubtful_folders;      /* the driver may search only some of them */
+    struct buffer ambiguous_option; /* one that may lead a driver to a folder that is not listed */
     walk_text_list texts;           /* the queue of texts to read; reading one may add more */
 
     /* The rest is walk.c's own. */

@@ -11,6 +11,7 @@
 
 #include <endian.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void run_scan(struct scan *scan, const struct backend *backend,
@@ -29,20 +30,22 @@ static void run_scan(struct scan *scan, const struct backend *backend,
         ARRAY_PUSH(&headers, header);
     tree_list_folders(request, &tree_folders);
 
-    scan_run(scan, &(struct scan_input){
-                       .source = request->is_il ? bytes_of("") : request->source,
-                       .options = request->options,
-                       .driver_options = buffer_bytes(&driver_options),
-                       .folders = request->folders,
-                       .source_folder = buffer_bytes(&source_folder),
-                       .system_folders = buffer_bytes(&system_folders),
-                       .has_unknown_folders = driver->is_unknown,
-                       .assembler_reads_files = driver->assembler_reads_files,
-                       .headers = headers.items,
-                       .header_count = headers.count,
-                       .find_header = request->has_tree ? tree_find_header : NULL,
-                       .header_folders = buffer_bytes(&tree_folders),
-                   });
+    scan_run(scan,
+             &(struct scan_input){
+                 .source = request->is_il ? bytes_of("") : request->source,
+                 .options = request->options,
+                 .driver_options = buffer_bytes(&driver_options),
+                 .folders = request->folders,
+                 .source_folder = buffer_bytes(&source_folder),
+                 .system_folders = buffer_bytes(&system_folders),
+                 .has_unknown_folders = driver->is_unknown,
+                 .assembler_reads_files = driver->assembler_reads_files,
+                 .headers = headers.items,
+                 .header_count = headers.count,
+                 .sought_word = request_random_digits(request).size ? RANDOM_NAME_START : NULL,
+                 .find_header = request->has_tree ? tree_find_header : NULL,
+                 .header_folders = buffer_bytes(&tree_folders),
+             });
     scan->bypass_reason.failed |= driver_options.failed || headers.failed || tree_folders.failed ||
                                   source_folder.failed || system_folders.failed;
     buffer_free(&system_folders);
@@ -91,7 +94,7 @@ static void add_options(struct buffer *manifest, const struct plan *plan)
         bool hide = option.kind == OPTION_INCLUDE && !keep_paths && option_is_plain(option.value);
         fields_add(manifest, MANIFEST_OPTION, hide ? bytes_of("-I") : option.text);
     }
-    if (spelling_matters(plan->request->options))
+    if (plan->scan.spelling_matters || spelling_matters(plan->request->options))
         fields_add(manifest, MANIFEST_OPTION, plan->request->options);
     char working[PATH_MAX];
     if (keep_paths)
@@ -120,11 +123,28 @@ static void add_parts(struct buffer *manifest, const struct request *request)
     }
 }
 
+/* PyOpenCL's random name changes no code if nothing else mentions it, so its digits count as zeros.
+ * The driver still gets the source as it is. */
+static void add_source(struct buffer *manifest, const struct plan *plan)
+{
+    struct bytes source = plan->request->source, digits = request_random_digits(plan->request);
+    struct buffer steady = {0};
+    if (digits.size && plan->scan.sought_word_count == 1) {
+        buffer_add(&steady, source);
+        if (!steady.failed)
+            memset(steady.data + (digits.data - source.data), '0', digits.size);
+        source = buffer_bytes(&steady);
+    }
+    add_digest(manifest, MANIFEST_SOURCE, source, bytes_of(""));
+    manifest->failed |= steady.failed;
+    buffer_free(&steady);
+}
+
 static void add_common(struct buffer *manifest, const struct plan *plan)
 {
     fields_add_number(manifest, MANIFEST_FORMAT, MANIFEST_VERSION);
     fields_add(manifest, MANIFEST_KIND, bytes_of(request_kind(plan->request)));
-    add_digest(manifest, MANIFEST_SOURCE, plan->request->source, bytes_of(""));
+    add_source(manifest, plan);
     add_options(manifest, plan);
     add_parts(manifest, plan->request);
     buffer_add(manifest, buffer_bytes(&plan->scan.includes));

@@ -4,6 +4,7 @@
 #include "cache/format/fields.h"
 #include "cache/scan/option_list.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* These numbers are stored: never change or reuse one. */
@@ -131,10 +132,29 @@ bool request_is_executable(const struct request *request)
     return request->step != STEP_COMPILE;
 }
 
+struct bytes request_random_digits(const struct request *request)
+{
+    static const char before[] = "\n\n__constant int " RANDOM_NAME_START, after[] = " = 0;";
+    const size_t count = 32, size = strlen(before) + count + strlen(after);
+    const struct bytes none = {"", 0};
+    if (request->step != STEP_BUILD || request->is_il || request->source.size < size)
+        return none;
+    struct bytes line = bytes_after(request->source, request->source.size - size);
+    struct bytes digits = {line.data + strlen(before), count};
+    bool matches = bytes_start_with(line, before) &&
+                   bytes_are(bytes_after(line, strlen(before) + count), after);
+    for (size_t i = 0; matches && i < count; i++)
+        matches = isxdigit((unsigned char)digits.data[i]);
+    return matches ? digits : none;
+}
+
 struct digest request_spelling(const struct request *request)
 {
-    struct digest both[] = {digest_of(request->folders), digest_of(request->options)};
-    return digest_of((struct bytes){(const char *)both, sizeof both});
+    struct bytes digits = request_random_digits(request);
+    struct digest parts[] = {digest_of(request->folders), digest_of(request->options),
+                             digest_of(digits)};
+    size_t count = digits.size ? 3 : 2;
+    return digest_of((struct bytes){(const char *)parts, count * sizeof *parts});
 }
 
 const char *request_kind(const struct request *request)

@@ -18,6 +18,9 @@
 /* What a compiler's log calls the text that follows a source's definitions. */
 #define NUMBERED_SOURCE_NAME "<program>"
 
+/* How the name starts that PyOpenCL adds to a source, to keep drivers from caching it. */
+#define RANDOM_NAME_START "pyopencl_defeat_cache_"
+
 /* These numbers are stored. */
 enum request_step {
     STEP_BUILD = 0,
@@ -63,8 +66,12 @@ void request_write_source(const struct request *request, struct buffer *text);
 /* Whether the result has kernels, unlike an object or a library. */
 bool request_is_executable(const struct request *request);
 
-/* A digest of the folders and options exactly as written, which is how a driver's own cache sees
- * them. */
+/* The random digits of the constant that PyOpenCL declares at the end of a source, or nothing. Only
+ * a whole build has them, since a link could refer to the constant by name. */
+struct bytes request_random_digits(const struct request *request);
+
+/* A digest of the folders and options exactly as written, and of any random digits, which is how a
+ * driver's own cache sees them. */
 struct digest request_spelling(const struct request *request);
 
 /* Such as "build source". */
