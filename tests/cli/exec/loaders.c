@@ -145,6 +145,9 @@ static void wheel_s_loader_is_kept_if_the_wheel_has_a_driver(void **state)
 static void driver_beside_the_replaced_loader_is_still_found(void **state)
 {
     (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    skip_because("ASan calls dlopen in the loader's place, so the loader's RUNPATH does not count");
+#endif
     install_drivers();
     copy(old_loader, "bundle/libOpenCL.so.1");
     copy("f", "bundle/beside");
