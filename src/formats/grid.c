@@ -105,5 +105,7 @@ bool grid_parse(struct input_file file, struct grid *grid, struct format_error *
     }
     ARRAY_FREE(&tokens);
     free(text);
+    if (!is_read)
+        *grid = (struct grid){0};
     return is_read;
 }

@@ -13,6 +13,7 @@ void fuzz_prepare(void)
     for (size_t i = 0; i < COUNT_OF(seeds); i++)
         fuzz_add_seed(bytes_of(seeds[i]));
     fuzz_add_seed((struct bytes){"\xff\xfe\x31\0\t\0\x12\x22\x32\0", 10});
+    fuzz_add_seed(bytes_of("%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n3 1 5\n"));
 }
 
 void fuzz_one(struct bytes input)
@@ -20,7 +21,7 @@ void fuzz_one(struct bytes input)
     struct grid grid;
     struct format_error error = {""};
     if (grid_parse((struct input_file){(unsigned char *)input.data, input.size}, &grid, &error))
-        fuzz_require(grid.width && grid.height && grid.width * grid.height <= input.size);
+        fuzz_require(grid.width && grid.height && grid.width * grid.height <= GRID_LARGEST_FILE);
     else
         fuzz_require(!grid.values && *error.text);
     for (size_t i = 0; i < grid.width * grid.height; i++)

@@ -1,6 +1,8 @@
 /* What the layer caches, for whom, and when it does not. */
 #include "layer/layered.h"
 
+#include <stdlib.h>
+
 #define HIT "1 hit, 0 missed, 0 bypassed"
 #define MISS "0 hit, 1 missed, 0 bypassed"
 

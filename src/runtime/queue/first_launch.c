@@ -51,10 +51,11 @@ static void drop(struct first_launch *launch)
 {
     struct first_launch *list = pending;
     DL_DELETE(list, launch); /* NOLINT(clang-analyzer-core.NullDereference): it is in the list. */
-    pending = list;
     clReleaseEvent(launch->event);
     if (launch->history->keeps_statuses)
         children_restore();
+    /* Last, since a kiln that finds the list empty takes no lock before it frees its history. */
+    pending = list;
     free(launch);
 }
 
