@@ -209,6 +209,7 @@ static void owner_stays_whoever_writes(void **state)
     if (geteuid() || chown("out", 1234, 4321))
         skip_because("only root can give a file away");
     assert_int_equal(chmod("out", 0666) || chmod(".", 0777), 0);
+    assert_int_equal(chmod("..", 0711), 0); /* under PRoot, every path is followed from the top */
     assert_true(put("out", "by root"));
     check_owner("by root");
     assert_int_equal(seteuid(999), 0);
