@@ -18,11 +18,11 @@
 
 struct recipe_inputs recipe_inputs_of(const struct plan *plan)
 {
-    struct recipe_inputs inputs = {0};
+    const struct target *target = plan->backend->targets[0];
+    struct recipe_inputs inputs = {.driver = target->driver,
+                                   .driver_function = target->driver_function};
     request_encode(plan->request, &inputs.request);
     variables_record(&inputs.environment);
-    const struct target *target = plan->backend->targets[0];
-    libraries_locate_cached(target->driver, target->driver_function, &inputs.driver_paths);
     return inputs;
 }
 
@@ -30,7 +30,6 @@ void recipe_inputs_free(struct recipe_inputs *inputs)
 {
     buffer_free(&inputs->request);
     buffer_free(&inputs->environment);
-    buffer_free(&inputs->driver_paths);
 }
 
 static bool same_but_for_draft(const struct recipe *a, const struct recipe *b)
@@ -45,16 +44,17 @@ cl_int pending_write_recipe(const struct store *store, struct entry draft,
                             const struct recipe_inputs *inputs, uint64_t wanted,
                             struct error *error)
 {
-    struct buffer draft_file = {0}, file = {0}, earlier_file = {0}, owners = {0};
+    struct buffer draft_file = {0}, file = {0}, earlier_file = {0}, paths = {0}, owners = {0};
     char working[PATH_MAX];
     draft.binary = draft.machine_code = bytes_of("");
     bool encoded = entry_encode(&draft, &draft_file);
-    location_list_owners(buffer_bytes(&inputs->driver_paths), &owners);
+    libraries_locate_cached(inputs->driver, inputs->driver_function, &paths);
+    location_list_owners(buffer_bytes(&paths), &owners);
     struct recipe recipe = {.draft = buffer_bytes(&draft_file),
                             .request = buffer_bytes(&inputs->request),
                             .working_folder = bytes_of(getcwd(working, sizeof working)),
                             .environment = buffer_bytes(&inputs->environment),
-                            .driver_paths = buffer_bytes(&inputs->driver_paths),
+                            .driver_paths = buffer_bytes(&paths),
                             .driver_owners = buffer_bytes(&owners),
                             .cache_size = store->limit,
                             .wanted = wanted};
@@ -75,6 +75,7 @@ cl_int pending_write_recipe(const struct store *store, struct entry draft,
     buffer_free(&draft_file);
     buffer_free(&file);
     buffer_free(&earlier_file);
+    buffer_free(&paths);
     buffer_free(&owners);
     return error->code;
 }

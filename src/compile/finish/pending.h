@@ -11,7 +11,11 @@
 struct recipe_inputs {
     struct buffer request;     /* encoded */
     struct buffer environment; /* the drivers' variables */
-    struct buffer driver_paths;
+
+    /* The driver's paths are found from these only when a recipe is written, which a hit seldom
+     * does. */
+    const struct driver *driver;
+    uintptr_t driver_function;
 };
 
 struct recipe_inputs recipe_inputs_of(const struct plan *plan);
