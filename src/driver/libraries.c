@@ -7,12 +7,14 @@
 #include "cache/format/manifest.h"
 #include "os/library.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef ARRAY(struct os_library) library_list;
 
@@ -52,10 +54,10 @@ static void list_libraries(const struct driver *driver, uintptr_t function, libr
 }
 
 /* The time is in whole seconds, since archives and container images keep no more. */
-static void add_size_and_time(const char *path, bool with_time, struct buffer *text)
+static void add_size_and_time(int folder, const char *path, bool with_time, struct buffer *text)
 {
     struct stat status = {0};
-    stat(path, &status);
+    fstatat(folder, path, &status, 0);
     buffer_format(text, "%lld bytes", (long long)status.st_size);
     if (with_time)
         buffer_format(text, " of %lld", (long long)status.st_mtime);
@@ -64,6 +66,26 @@ static void add_size_and_time(const char *path, bool with_time, struct buffer *t
 static int compare_paths(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Every start does this, so a folder's path is followed once for all the files that are in it. */
+static void describe_paths(char *const *paths, size_t count, struct buffer *text)
+{
+    for (size_t i = 0; i < count;) {
+        const char *first = paths[i];
+        size_t length = (size_t)(basename(first) - first);
+        char *path = bytes_copy((struct bytes){first, length});
+        int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+        do {
+            buffer_format(text, "\n%s ", paths[i] + length);
+            add_size_and_time(folder < 0 ? AT_FDCWD : folder, paths[i] + (folder < 0 ? 0 : length),
+                              true, text);
+        } while (++i < count && basename(paths[i]) == paths[i] + length &&
+                 !strncmp(paths[i], first, length));
+        if (folder >= 0)
+            close(folder);
+        free(path);
+    }
 }
 
 /* Appends a line for each file that matches. They are sorted here, because glob() would sort by the
@@ -79,10 +101,7 @@ static void describe_matches(const char *folder, const char *pattern, struct buf
     glob_t found = {0};
     if (!glob(buffer_text(&escaped), GLOB_NOSORT, NULL, &found))
         qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, compare_paths);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        buffer_format(text, "\n%s ", basename(found.gl_pathv[i]));
-        add_size_and_time(found.gl_pathv[i], true, text);
-    }
+    describe_paths(found.gl_pathv, found.gl_pathc, text);
     text->failed |= escaped.failed;
     globfree(&found);
     buffer_free(&escaped);
@@ -109,7 +128,7 @@ static void add_library(const struct os_library *library, bool with_time, struct
     for (size_t i = 0; i < library->build_id_size; i++)
         buffer_format(manifest, "%02x", (unsigned char)library->build_id[i]);
     if (!library->build_id_size)
-        add_size_and_time(library->path, with_time, manifest);
+        add_size_and_time(AT_FDCWD, library->path, with_time, manifest);
     fields_end(manifest, begun);
 }
 
