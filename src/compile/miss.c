@@ -23,11 +23,13 @@ static cl_int check_kernel_name(const struct plan *plan, struct bytes name, stru
 {
     const struct target *target = plan->backend->targets[0];
     size_t limit = target->driver->longest_kernel_name;
+    if (!limit || name.size <= limit)
+        return CL_SUCCESS;
     long mended_in = target->driver->limits_kernel_names_before;
     char version[16];
     snprintf(version, sizeof version, "%.*s",
              BYTES_FORMAT(fields_find(buffer_bytes(&target->identity), MANIFEST_DRIVER)));
-    if (!limit || name.size <= limit || (mended_in && strtol(version, NULL, 10) >= mended_in))
+    if (mended_in && strtol(version, NULL, 10) >= mended_in)
         return CL_SUCCESS;
     return error_set(error, CL_INVALID_KERNEL_NAME,
                      "%.*s: the name of the kernel %.40s... is %zu bytes long, but this driver "

@@ -131,16 +131,16 @@ static bool check_labels(const grid_tokens *tokens, struct grid *grid, struct fo
 static bool check_decimal_column(const grid_tokens *tokens, struct grid *grid,
                                  struct format_error *error)
 {
+    if (grid->width != 2)
+        return true;
     bool has_zero_fraction = false;
     for (size_t i = 1; i < tokens->count; i += 2) {
         const struct grid_token *second = &tokens->items[i];
-        if (grid->width != 2 || second->depth || !may_be_one_number(second) ||
+        if (second->depth || !may_be_one_number(second) ||
             memchr(second->text, '.', (size_t)second->length))
             return true;
         has_zero_fraction |= second->value == 0;
     }
-    if (grid->width != 2)
-        return true;
     if (grid->height != 2 || !has_zero_fraction)
         return refuse_comma(error, &tokens->items[1]);
     format_explain(&grid->remark, "the commas are taken as separators, not as decimal commas");
