@@ -29,6 +29,23 @@ struct compiler_files {
     const char *beside, *pattern;
 };
 
+/* For a driver that compiles code at a launch, and keeps it in a folder for each program: how that
+ * code gets into a binary without the driver. Each function that takes a binary returns false for
+ * one that it does not know, which may be anything at all. */
+struct launch_code {
+    /* Appends the binary's folder, and counts the pieces of code that the binary has. */
+    bool (*locate)(struct bytes binary, struct buffer *folder, size_t *count);
+
+    /* How many pieces a folder has. */
+    size_t (*count)(const char *folder);
+
+    /* Adds the pieces that the binary lacks, and returns whether there were any. */
+    bool (*add)(struct buffer *binary, const char *folder);
+
+    /* Appends what all binaries of one build share, whichever pieces they have. */
+    bool (*identify)(struct bytes binary, struct buffer *identity);
+};
+
 /* A list of texts, which ends with NULL. */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -125,6 +142,8 @@ struct driver {
     /* Appends the form of `binary` that loads without compiling. The driver has just built the
      * binary on an empty cache, and that cache is the working folder. */
     bool (*find_machine_code)(struct bytes binary, struct buffer *code);
+
+    const struct launch_code *launch_code;
 
     /* For noticing that launches made the driver compile code that a loaded binary lacked. The
      * first appends the folder that the binary is unpacked into, and the second tells whether new

@@ -9,6 +9,7 @@
 #include "driver/driver.h"
 
 #include "base/clock.h"
+#include "driver/pocl_binary.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -24,20 +25,6 @@ static const char *bypass_reason(void)
     return keeps_files && keeps_files[0] != '1' ? "POCL_KERNEL_CACHE is off" : NULL;
 }
 
-static void cache_folder(struct buffer *folder)
-{
-    const char *own = getenv("POCL_CACHE_DIR"), *caches = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (own)
-        buffer_add_text(folder, own);
-    else if (caches && *caches)
-        buffer_format(folder, "%s/pocl/kcache", caches);
-    else if (home)
-        buffer_format(folder, "%s/.cache/pocl/kcache", home);
-    else
-        buffer_add_text(folder, "/tmp/pocl/kcache");
-}
-
 /* A binary starts with a magic word, 28 bytes of
  * numbers, and HASH. A wrong guess costs nothing but the chance to improve the entry. */
 static void unpack_folder(struct bytes binary, struct buffer *folder)
@@ -45,7 +32,7 @@ static void unpack_folder(struct bytes binary, struct buffer *folder)
     const size_t hash_start = 36, hash_length = 40;
     if (!bytes_start_with(binary, "poclbin") || binary.size < hash_start + hash_length)
         return;
-    cache_folder(folder);
+    pocl_binary_cache_folder(folder);
     buffer_add_text(folder, "/");
     buffer_append(folder, binary.data + hash_start, hash_length);
 }
@@ -96,11 +83,11 @@ const struct driver driver_pocl = {
     .option_variables = LIST("POCL_EXTRA_BUILD_FLAGS"),
     .bypass_reason = bypass_reason,
 
-    .source_folder = cache_folder,
+    .source_folder = pocl_binary_cache_folder,
     .searches_working_folder_first = true,
     .assembler_reads_files = true,
 
-    .needed_folder = cache_folder,
+    .needed_folder = pocl_binary_cache_folder,
     .cache_variables = LIST("POCL_CACHE_DIR"),
     .cache_sees_headers = true,
     .links_take_definitions = true,
@@ -120,6 +107,7 @@ const struct driver driver_pocl = {
     .compiles_each_group_size = true,
     .most_overlapping_launches = most_overlapping_launches,
 
+    .launch_code = &pocl_launch_code,
     .unpack_folder = unpack_folder,
     .compiled_since = compiled_since,
 };

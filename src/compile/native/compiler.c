@@ -156,7 +156,7 @@ static cl_int export_binary(const struct backend *backend, cl_program program, c
     if (!status)
         status = query_program_array(cl, program, CL_PROGRAM_BINARY_SIZES, &answer);
     const size_t *sizes = (const void *)answer.data;
-    size_t count = answer.size / sizeof *sizes, largest = 0, start = binary->size;
+    size_t count = answer.size / sizeof *sizes, largest = 0;
     for (size_t i = 0; i < count; i++)
         if (sizes[i] > largest)
             largest = sizes[i];
@@ -170,7 +170,7 @@ static cl_int export_binary(const struct backend *backend, cl_program program, c
     }
     if (!outputs || !ignored || binary->failed)
         error_out_of_memory(error);
-    else if (!status && binary->size == start)
+    else if (!status && binary->size == 0)
         error_set(error, CL_INVALID_PROGRAM_EXECUTABLE, "the driver has no binary for the device");
     else if (!status)
         status = cl->clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *outputs,
@@ -183,6 +183,17 @@ static cl_int export_binary(const struct backend *backend, cl_program program, c
     return error->code;
 }
 
+/* A driver may give the binary that a program was loaded from, without what it has compiled since.
+ */
+static void add_launch_code(const struct launch_code *code, struct buffer *binary)
+{
+    struct buffer folder = {0};
+    size_t count;
+    if (code && code->locate(buffer_bytes(binary), &folder, &count))
+        code->add(binary, buffer_text(&folder));
+    buffer_free(&folder);
+}
+
 /* PoCL runs a linker as a child process here, and needs its exit status. */
 cl_int compiler_export(const struct backend *backend, cl_program program, cl_device_id device,
                        struct buffer *binary, struct error *error)
@@ -190,5 +201,7 @@ cl_int compiler_export(const struct backend *backend, cl_program program, cl_dev
     children_keep_statuses();
     cl_int status = export_binary(backend, program, device, binary, error);
     children_restore();
-    return status;
+    if (!status)
+        add_launch_code(backend_driver(backend)->launch_code, binary);
+    return binary->failed ? error_out_of_memory(error) : status;
 }

@@ -22,8 +22,8 @@ static inline bool compiler_ran_short(cl_int code)
            code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
 }
 
-/* Appends, for one device, the binary of a program that was built on `backend`. An empty one is a
- * failure. */
+/* Writes into an empty buffer, for one device, the binary of a program that was built on `backend`.
+ * An empty one is a failure. */
 cl_int compiler_export(const struct backend *backend, cl_program program, cl_device_id device,
                        struct buffer *binary, struct error *error);
 
