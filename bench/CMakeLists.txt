@@ -45,6 +45,7 @@ kiln_add_benchmark(time_market.c kiln_market)
 kiln_add_benchmark(fingerprint_plain.c bench_fingerprint)
 kiln_add_benchmark(fingerprint_kiln.c bench_fingerprint kiln)
 
+kiln_add_benchmark(container_init.c)
 kiln_add_benchmark(launch_plain.c)
 pkg_check_modules(clblast IMPORTED_TARGET clblast)
 if(clblast_FOUND)

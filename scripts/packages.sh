@@ -18,6 +18,7 @@
         libcmocka-dev spirv-tools oclgrind redis-server "${device_packages[@]}"
         g++ clang ninja-build python3 libclblast-dev zsh bash-completion groff-base locales)
     bench_packages=(g++ libboost-dev libboost-filesystem-dev libclblast-dev python3 redis-server)
+    bench_program_packages=(ffmpeg hashcat darktable python3-venv util-linux)
     lint_packages=(git clang-format clang-tidy shellcheck python3-venv)
     real_program_packages=(ffmpeg clblast-tests python3-pyopencl)
     packaging_packages=(git dpkg-dev file "${device_packages[@]}")

@@ -6,8 +6,8 @@ its result is right and it had the hits or misses that its state means. The fini
 after each sample, so its time is in no figure.
 
 ffmpeg runs two filters on five small frames, on PoCL, and must give the same MD5 every time.
-CLBlast multiplies two 512² matrices, on NVIDIA and on the Intel runtime that --intel names. Its
-time in builds is taken by the program itself, above the layer, in the same way on both sides.
+CLBlast multiplies two 512² matrices, on NVIDIA and on Intel's CPU runtime. Its time in builds is
+taken by the program itself, above the layer, in the same way on both sides.
 
 Launches are timed on the host in 101 batches of 200, from a program that was a hit, and a sample is
 the median batch. A second plain contender shows the noise between processes.
@@ -41,13 +41,12 @@ class Program:
     bench: Bench
     name: str
     command: list[str]
-    settings: dict[str, str] = field(default_factory=dict)
     caches: dict[str, Caches] = field(default_factory=dict)
     result: dict[str, list[str]] | None = None
 
     def run_in_layer(self, state: str, caches: Caches) -> Output:
         command = [self.bench.kiln, "exec", "--stats", "--", *self.command]
-        output = self.bench.run_kiln(command, caches, **self.settings)
+        output = self.bench.run_kiln(command, caches)
         counts = re.search(r"kiln: (\d+) hits?, (\d+) miss(?:es)?, 0 bypassed", output.messages)
         if not counts or [int(n) > 0 for n in counts.groups()] != [state != COLD, state == COLD]:
             expected = "misses" if state == COLD else "hits"
@@ -65,7 +64,7 @@ class Program:
         if side == LAYER:
             output = self.run_in_layer(state, caches)
         else:
-            output = self.bench.run(self.command, caches, **self.settings)
+            output = self.bench.run(self.command, caches)
 
         result = {name: values for name, values in output.values.items() if name not in TIMES}
         if self.result not in (None, result):
@@ -124,28 +123,18 @@ def ffmpeg_targets(bench: Bench, report: Report) -> list[Target]:
     return start_up_targets(program, report, DRIVER_EMPTY, "process", 3)
 
 
-def intel_settings(prefix: Path) -> dict[str, str]:
-    # CLBlast would load the system's libstdc++ first, which is too old for this runtime.
-    return {
-        "OCL_ICD_VENDORS": str(prefix / "etc/OpenCL/vendors"),
-        "LD_PRELOAD": f"{prefix}/lib/libstdc++.so.6:{prefix}/lib/libtbb.so.12",
-        "KILN_DEVICE": "0",
-    }
-
-
 def sgemm_targets(bench: Bench, report: Report) -> list[Target]:
+    if not bench.device.is_nvidia and not bench.device.is_intel_cpu:
+        return []
     command = [str(bench.programs / "sgemm")]
-    if (bench.device.is_nvidia or bench.options.intel) and not Path(command[0]).exists():
+    if not Path(command[0]).exists():
         report.fail("layer, SGEMM", "CLBlast was not found when the build was configured")
         return []
-    targets = []
     if bench.device.is_nvidia:
         program = Program(bench, "SGEMM on NVIDIA", command)
-        targets += start_up_targets(program, report, DRIVER_EMPTY, "builds", 50)
-    if bench.options.intel:
-        program = Program(bench, "SGEMM on Intel", command, intel_settings(bench.options.intel))
-        targets += start_up_targets(program, report, SECOND_RUN, "process", 10)
-    return targets
+        return start_up_targets(program, report, DRIVER_EMPTY, "builds", 50)
+    program = Program(bench, "SGEMM on Intel", command)
+    return start_up_targets(program, report, SECOND_RUN, "process", 10)
 
 
 def launch_target(bench: Bench, report: Report) -> Target:
@@ -159,8 +148,6 @@ def launch_target(bench: Bench, report: Report) -> Target:
 
 
 def run(bench: Bench, report: Report) -> None:
-    if not bench.options.intel:
-        report.paragraph("Intel's CPU runtime is left out: --intel names it.")
     report.table("Case", "Without", "With", "With ÷ without (least to most)", "Pairs")
     targets = ffmpeg_targets(bench, report) if bench.device.is_pocl else []
     report.judge([*targets, *sgemm_targets(bench, report), launch_target(bench, report)])

@@ -23,6 +23,7 @@ from harness import (
     machine_code,
     memory,
     parallel,
+    programs,
     solve,
     startup,
     team,
@@ -30,6 +31,7 @@ from harness import (
 )
 from harness.report import Report
 from harness.runner import Bench, Failure, Options
+from harness.workloads import WORKLOADS
 
 SUITES = {
     "startup": startup,
@@ -42,6 +44,7 @@ SUITES = {
     "machine-code": machine_code,
     "transfers": transfers,
     "layer": layer,
+    "programs": programs,
     "team": team,
     "solve": solve,
     "filter": filtering,
@@ -59,6 +62,14 @@ def runtime_prefix(text: str) -> Path:
     if not Path(text, "etc/OpenCL/vendors").is_dir():
         raise argparse.ArgumentTypeError(f"{text} has no etc/OpenCL/vendors")
     return Path(text).resolve()
+
+
+def program_names(text: str) -> list[str]:
+    names = text.lower().split(",")
+    for name in names:
+        if name not in WORKLOADS:
+            raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(WORKLOADS)}")
+    return names
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -88,10 +99,17 @@ def parse_arguments() -> argparse.Namespace:
         "may be repeated",
     )
     add(
-        "--intel",
+        "--runtime",
         type=runtime_prefix,
         metavar="DIR",
-        help="a conda environment with intel-opencl-rt, for layer",
+        help="use the driver in this conda environment, such as pocl or intel-opencl-rt",
+    )
+    add(
+        "--programs",
+        type=program_names,
+        default=[],
+        metavar="NAME,...",
+        help=f"for programs, only these of {', '.join(WORKLOADS)}",
     )
     return parser.parse_args()
 
@@ -101,6 +119,7 @@ def save(path: Path, bench: Bench, report: Report) -> None:
         "device": asdict(bench.device),
         "targets": [asdict(target) | {"verdict": target.verdict} for target in report.targets],
         "failures": report.failures,
+        "skipped": report.skipped,
         "samples": report.samples,
     }
     path.write_text(json.dumps(document, indent=1) + "\n")
@@ -129,7 +148,8 @@ def main() -> int:
         samples=arguments.samples,
         force=arguments.force,
         option_sets=arguments.option_set,
-        intel=arguments.intel,
+        runtime=arguments.runtime,
+        programs=arguments.programs,
     )
     names = list(SUITES) if "all" in arguments.suites else arguments.suites
     with tempfile.TemporaryDirectory(prefix="kiln-bench-", ignore_cleanup_errors=True) as scratch:

@@ -54,6 +54,7 @@ class Report:
         self.samples: dict[str, object] = {}
         self.targets: list[Target] = []
         self.failures: dict[str, str] = {}
+        self.skipped: dict[str, str] = {}
 
     @property
     def passed(self) -> bool:
@@ -78,6 +79,10 @@ class Report:
     def fail(self, case: str, reason: str) -> None:
         self.failures[case] = reason
         print(f"{case}: {reason[:SHOWN_OF_A_FAILURE]}", file=sys.stderr, flush=True)
+
+    def skip(self, case: str, reason: str) -> None:
+        self.skipped[case] = reason
+        self.paragraph(f"Skipped {case}: {' '.join(reason.split())[:SHOWN_OF_A_FAILURE]}")
 
     def attempt(self, case: str, work: Callable[[], T]) -> T | None:
         """The result of `work`, or None with its failure recorded."""

@@ -33,6 +33,7 @@ class Output:
     """What a program reported, as the values that followed each name."""
 
     values: dict[str, list[str]]
+    text: str  # all of its standard output
     messages: str
     seconds: float  # from its start to its exit
 
@@ -68,6 +69,10 @@ class Device:
     def is_pocl(self) -> bool:
         return "Portable Computing Language" in self.platform
 
+    @property
+    def is_intel_cpu(self) -> bool:
+        return self.platform == "Intel(R) OpenCL"
+
 
 @dataclass(frozen=True)
 class Options:
@@ -78,7 +83,18 @@ class Options:
     samples: int | None
     force: bool
     option_sets: list[str]
-    intel: Path | None
+    runtime: Path | None
+    programs: list[str]
+
+
+def runtime_settings(prefix: Path) -> dict[str, str]:
+    """What makes the driver in a conda environment the only one."""
+    # A program would load the system's releases of these first, which are too old for the driver.
+    libraries = [prefix / "lib/libstdc++.so.6", prefix / "lib/libtbb.so.12"]
+    return {
+        "OCL_ICD_VENDORS": str(prefix / "etc/OpenCL/vendors"),
+        "LD_PRELOAD": ":".join(str(library) for library in libraries if library.exists()),
+    }
 
 
 class Bench:
@@ -89,15 +105,20 @@ class Bench:
         self.programs = options.build.resolve() / "bench"
         self.kiln = str(options.build.resolve() / "bin" / "kiln")
         self._scratch = scratch
-        self._environment = {
+        self.environment = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith(IGNORED_SETTINGS)
         }
-        self._environment["KILN_DEVICE"] = options.selector
-        described = self.run(["describe-device"], self.empty_caches()).values
-        self.device = Device(**{name: values[0] for name, values in described.items()})
-        self._environment["KILN_DEVICE"] = self.device.index
+        self.environment["KILN_DEVICE"] = options.selector
+        if options.runtime:
+            self.environment |= runtime_settings(options.runtime)
+        self.device = self.describe()
+        self.environment["KILN_DEVICE"] = self.device.index
+
+    def describe(self, **settings: str) -> Device:
+        described = self.run(["describe-device"], self.empty_caches(), **settings).values
+        return Device(**{name: values[0] for name, values in described.items()})
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))
@@ -111,14 +132,16 @@ class Bench:
 
     def run(self, command: list[str], caches: Caches, **settings: str) -> Output:
         """Runs a program, by default of the build's bench folder, with `settings` added."""
-        environment = self._environment | {
+        environment = self.environment | {
             "HOME": str(caches.own),
             "KILN_CACHE_DIR": str(caches.own / "kiln"),
             "POCL_CACHE_DIR": str(caches.driver),
             "CUDA_CACHE_PATH": str(caches.driver),
             **settings,
         }
-        return _run([str(self.programs / command[0]), *command[1:]], environment, self._scratch)
+        return run_process(
+            [str(self.programs / command[0]), *command[1:]], environment, self._scratch
+        )
 
     def run_kiln(self, command: list[str], caches: Caches, **settings: str) -> Output:
         """Runs a program that uses Kiln, then waits, untimed, for any finisher that it left."""
@@ -128,7 +151,7 @@ class Bench:
             self.run(["wait-for-finisher"], caches, **settings)
 
 
-def _run(command: list[str], environment: dict[str, str], folder: Path) -> Output:
+def run_process(command: list[str], environment: dict[str, str], folder: Path) -> Output:
     start = time.perf_counter()
     try:
         process = subprocess.Popen(
@@ -157,4 +180,4 @@ def _run(command: list[str], environment: dict[str, str], folder: Path) -> Outpu
     for line in results.splitlines():
         name, _, value = line.partition(" ")
         values.setdefault(name, []).append(value)
-    return Output(values, messages, seconds)
+    return Output(values, results, messages, seconds)

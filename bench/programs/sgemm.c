@@ -46,6 +46,10 @@ int main(void)
           "CLBlastSgemm");
     plain_read(&opencl, c, product, sizeof product);
     check_product();
+    double trace = 0;
+    for (size_t i = 0; i < SIDE; i++)
+        trace += product[i * SIDE + i];
+    report("trace", trace);
     report("builds", build_clock_seconds());
 
     CLBlastClearCache();

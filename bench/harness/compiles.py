@@ -1,0 +1,33 @@
+"""Counts the kernels that a driver compiles in a container, by the driver's own evidence.
+
+PoCL logs each work-group function that it builds. NVIDIA's driver writes a file to its cache for
+each compile, be it of source or of PTX. Other drivers give no such sign.
+"""
+
+from pathlib import Path
+
+from harness.container import Container
+from harness.runner import KERNELS, Bench, Failure
+
+
+def can_count(bench: Bench) -> bool:
+    return bench.device.is_pocl or bench.device.is_nvidia
+
+
+def count(
+    bench: Bench, container: Container, command: list[str], *kept: Path, **settings: str
+) -> int:
+    """Runs the command, on an empty driver cache. Logging makes its time worthless."""
+    if bench.device.is_pocl:
+        outcome = container.run(command, *kept, **settings, POCL_DEBUG="all")
+        return outcome.output.messages.count("Built a ")
+    container.run(command, *kept, **settings)
+    files = container.driver_cache.rglob("*")
+    return sum(file.is_file() and file.name != "index" for file in files)
+
+
+def check_counting(bench: Bench, container: Container) -> None:
+    """Makes sure that a count of nothing means something, with a program that has to compile."""
+    command = [str(bench.programs / "launch-plain"), str(KERNELS / "light.cl")]
+    if count(bench, container, command) == 0:
+        raise Failure("this release of the driver does not show its compiles")
