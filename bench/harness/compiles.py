@@ -4,6 +4,7 @@ PoCL logs each work-group function that it builds. NVIDIA's driver writes a file
 each compile, be it of source or of PTX. Other drivers give no such sign.
 """
 
+import re
 from pathlib import Path
 
 from harness.container import Container
@@ -19,8 +20,8 @@ def count(
 ) -> int:
     """Runs the command, on an empty driver cache. Logging makes its time worthless."""
     if bench.device.is_pocl:
-        outcome = container.run(command, *kept, **settings, POCL_DEBUG="all")
-        return outcome.output.messages.count("Built a ")
+        outcome = container.run(command, *kept, **settings, POCL_DEBUG="general")
+        return len(re.findall(r"Built a \w+ WG function", outcome.output.messages))
     container.run(command, *kept, **settings)
     files = container.driver_cache.rglob("*")
     return sum(file.is_file() and file.name != "index" for file in files)

@@ -61,10 +61,11 @@ class Container:
                 shutil.rmtree(folder)
             folder.mkdir(mode=0o700, exist_ok=True)
         # OpenCV caches in /var/tmp unless the first exists.
-        for name in "XDG_CACHE_HOME", "XDG_DATA_HOME":
-            Path(self._environment[name]).mkdir(parents=True, exist_ok=True)
+        for variable in "XDG_CACHE_HOME", "XDG_DATA_HOME":
+            Path(self._environment[variable]).mkdir(parents=True, exist_ok=True)
 
-        output = run_process([*self._start, *command], self._environment | settings, self.work)
+        name, environment = Path(command[0]).name, self._environment | settings
+        output = run_process(name, [*self._start, *command], environment, self.work)
         cpu = re.search(r"^container-init: (\S+) s of CPU$", output.messages, re.MULTILINE)
         if not cpu:
             raise Failure("the container reported no CPU time")

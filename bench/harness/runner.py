@@ -140,7 +140,10 @@ class Bench:
             **settings,
         }
         return run_process(
-            [str(self.programs / command[0]), *command[1:]], environment, self._scratch
+            Path(command[0]).name,
+            [str(self.programs / command[0]), *command[1:]],
+            environment,
+            self._scratch,
         )
 
     def run_kiln(self, command: list[str], caches: Caches, **settings: str) -> Output:
@@ -151,7 +154,7 @@ class Bench:
             self.run(["wait-for-finisher"], caches, **settings)
 
 
-def run_process(command: list[str], environment: dict[str, str], folder: Path) -> Output:
+def run_process(name: str, command: list[str], environment: dict[str, str], folder: Path) -> Output:
     start = time.perf_counter()
     try:
         process = subprocess.Popen(
@@ -172,12 +175,13 @@ def run_process(command: list[str], environment: dict[str, str], folder: Path) -
         seconds = time.perf_counter() - start
     finally:
         watchdog.cancel()
+    if seconds >= TIME_LIMIT:
+        raise Failure(f"{name} did not end within {TIME_LIMIT} s")
     if process.returncode != 0:
-        name = Path(command[0]).name
         raise Failure(f"{name} ended with status {process.returncode}: {messages.strip()}")
 
     values: dict[str, list[str]] = {}
     for line in results.splitlines():
-        name, _, value = line.partition(" ")
-        values.setdefault(name, []).append(value)
+        key, _, value = line.partition(" ")
+        values.setdefault(key, []).append(value)
     return Output(values, results, messages, seconds)
