@@ -38,6 +38,13 @@ KILN_API cl_int kiln_cache_describe(const kiln_options *options, kiln_cache_stat
  * finisher gives up on is no error here: kiln_cache_select() finds those. */
 KILN_API cl_int kiln_cache_wait(const kiln_options *options);
 
+/* Does for these entries what a program does as it exits: waits for the finisher and the uploader,
+ * and adds the code of launches from the driver's own cache. It is for a caller that has run a
+ * program which was killed. Each key is one of a kiln_cache_entry; one without an entry is passed
+ * over. An entry that cannot be finished is no error here. */
+KILN_API cl_int kiln_cache_wait_for(const kiln_options *options, const char *const *keys,
+                                    size_t count);
+
 /* Does kiln_wait(), then finishes the entries of this kiln's programs and waits for that. Launch
  * the kernels first: on PoCL the entry then holds the code for those launches too. An entry that
  * cannot be finished is a warning in the log, not a failure. */

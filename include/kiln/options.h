@@ -17,8 +17,8 @@ typedef enum kiln_cache_mode {
 /* The finisher is a process that does the slow part of storing a build (docs/cache.md). */
 typedef enum kiln_finish_mode {
     KILN_FINISH_DEFAULT,    /* KILN_FINISH, else background */
-    KILN_FINISH_BACKGROUND, /* it may outlive the program */
-    KILN_FINISH_WAIT,       /* releasing a program, kiln_close() and exit() wait for it */
+    KILN_FINISH_BACKGROUND, /* beside the program; kiln_close() and exit() wait a minute at most */
+    KILN_FINISH_WAIT,       /* when a program is released, and with no time limit */
     KILN_FINISH_OFF         /* start no process */
 } kiln_finish_mode;
 

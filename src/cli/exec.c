@@ -1,4 +1,5 @@
 /* kiln exec: runs any OpenCL program under the layer. */
+#include "base/array.h"
 #include "cli/cache/failures.h"
 #include "cli/exec/child.h"
 #include "cli/exec/environment.h"
@@ -12,7 +13,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 static const struct command_option stats_option = {
@@ -52,33 +52,52 @@ static struct tally end_tally(const struct tally_file *file)
     return tally;
 }
 
-/* The layer waits in an exit handler, which _exit() and signals skip. Returns false if it has
- * given a warning. */
-static bool finish_if_asked(const struct command_line *line)
+/* The keys of the program's builds, sorted and each once. */
+struct key_list {
+    struct buffer text;
+    ARRAY(const char *) keys;
+};
+
+static int compare_keys(const void *first, const void *second)
 {
-    const char *finish = variable_value("KILN_FINISH");
-    if (!finish || strcasecmp(finish, "wait") != 0)
-        return true;
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+static struct key_list read_keys(const char *tally_path)
+{
+    struct key_list list = {0};
+    tally_read_keys(tally_path, &list.text);
+    for (struct bytes rest = buffer_bytes(&list.text), key; bytes_split(&rest, '\0', &key);)
+        ARRAY_PUSH(&list.keys, key.data);
+    const char **keys = list.keys.items;
+    size_t count = list.keys.count;
+    if (count)
+        qsort((void *)keys, count, sizeof *keys, compare_keys);
+    list.keys.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || strcmp(keys[i], keys[i - 1]) != 0)
+            keys[list.keys.count++] = keys[i];
+    return list;
+}
+
+static bool is_listed(const kiln_cache_entry *entry, const void *data)
+{
+    const struct key_list *list = data;
+    return bsearch(&entry->key, list->keys.items, list->keys.count, sizeof(char *), compare_keys);
+}
+
+/* The layer waits for a process's entries in an exit handler, which _exit() and signals skip. */
+static void finish_entries(const struct command_line *line, struct tally tally,
+                           const struct key_list *list)
+{
     kiln_options options = library_options(line);
-    progress_start("finishing cache entries");
-    cl_int code = kiln_cache_wait(&options);
-    progress_stop();
-    if (code)
-        report("warning: entries may be unfinished: %s", library_error(NULL));
-    return !code;
-}
-
-static bool is_in_tally(const kiln_cache_entry *entry, const void *path)
-{
-    return tally_has_key(path, entry->key);
-}
-
-/* A background finisher may fail after this command has ended. The next run then makes the entry
- * pending again, and it still has the reason. */
-static void warn_of_failures(const struct command_line *line, const char *tally_path)
-{
+    if (tally.counts[TALLY_ENDED] < tally.counts[TALLY_LOADED]) {
+        progress_start("finishing cache entries");
+        kiln_cache_wait_for(&options, list->keys.items, list->keys.count);
+        progress_stop();
+    }
     char *message = NULL;
-    if (!failures_summarize(line, is_in_tally, tally_path, &message) && message)
+    if (!failures_summarize(line, is_listed, list, &message) && message)
         report("warning: %s", message);
     free(message);
 }
@@ -97,13 +116,16 @@ static void report_stats(struct tally tally)
 
 static void conclude(const struct command_line *line, struct tally tally, const char *tally_path)
 {
+    struct key_list list = read_keys(tally_path);
     if (!tally.counts[TALLY_LOADED])
         report("warning: no OpenCL loader started the layer, so nothing was cached. %s may have "
                "made no OpenCL call or found no driver, cleared its environment, be setuid or in "
                "a sandbox, or use a driver or a loader that Kiln could not replace",
                line->operands.items[0]);
-    else if (finish_if_asked(line))
-        warn_of_failures(line, tally_path);
+    else if (list.keys.count)
+        finish_entries(line, tally, &list);
+    ARRAY_FREE(&list.keys);
+    buffer_free(&list.text);
     if (option_is_given(line, &stats_option))
         report_stats(tally);
 }
@@ -143,8 +165,8 @@ const struct command exec_command = {
     .details = "Streams, signals and the exit status are the program's. The status is 127 if it\n"
                "is not found, and 126 if it cannot be run.\n"
                "--stats leaves out the builds of a program that uses libkiln itself.\n"
-               "KILN_LOG=info explains each build. With KILN_FINISH=wait, the cache entries are\n"
-               "finished when the command returns.\n"
+               "KILN_LOG=info explains each build. The cache entries are finished when the\n"
+               "command returns, however the program has ended.\n"
                "An OpenCL loader that takes no layers is replaced by the system's. KILN_LOADER\n"
                "names another replacement, or is 'off'.\n",
     .run = execute,

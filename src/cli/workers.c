@@ -32,7 +32,7 @@ static enum status work_through(const struct command_line *line, struct work_que
                                 struct worker_process *self, operand_work *work)
 {
     kiln_options options = library_options(line);
-    /* The work is waited for, so a background finisher at low priority would only be in the way. */
+    /* The work is waited for, and each process has a finisher of its own to do it in parallel. */
     const char *finish = variable_value("KILN_FINISH");
     if (!finish || strcasecmp(finish, "background") == 0)
         options.finish = KILN_FINISH_WAIT;

@@ -132,36 +132,46 @@ static const char *compile(struct build_state *build)
     return mismatch;
 }
 
+/* Whether the folder has an entry that needs no finisher. */
+static bool is_complete(const struct build_state *build, const struct digest *key)
+{
+    struct buffer file = {0};
+    struct entry entry;
+    bool has_all = !store_read(&build->store, AREA_ENTRIES, key, &file) &&
+                   !entry_decode(buffer_bytes(&file), key, &entry) &&
+                   !(plan_wanted_flags(build->plan) & ~entry.flags);
+    buffer_free(&file);
+    return has_all;
+}
+
 static void store_and_schedule(const struct build_state *build)
 {
     const struct plan *plan = build->plan;
+    struct handoff **handoffs = &build->built->handoffs;
     for (size_t i = 0; i < plan->backend->target_count && can_write(build); i++) {
         struct entry draft = miss_draft(plan, i, build->built);
-        if (!plan->items[i].repeats &&
-            miss_store(plan, i, &build->store, build->built->program, draft))
-            handoff_add_pending(&build->built->handoffs, plan, &build->store, &draft);
+        const struct digest *key = &plan->items[i].key;
+        if (plan->items[i].repeats ||
+            !miss_store(plan, i, &build->store, build->built->program, draft))
+            continue;
+        if (is_complete(build, key))
+            handoff_add_finished(handoffs, plan, &build->store, key, bytes_of(""));
+        else
+            handoff_add_pending(handoffs, plan, &build->store, &draft);
     }
 }
 
-/* An entry that gave a hit may still lack its trial load or its machine code. One that lacks
- * nothing may be missing from the remote store, and may grow when its kernels are launched. */
+/* An entry that gave a hit may still lack its trial load or its machine code. */
 static void schedule_after_hit(const struct build_state *build, size_t index)
 {
     const struct plan *plan = build->plan;
     const struct hit_item *item = &build->hit.items[index];
     const struct digest *key = &plan->items[index].key;
     struct handoff **handoffs = &build->built->handoffs;
-    if (plan_wanted_flags(plan) & ~item->entry.flags) {
-        if (entry_state(&build->store, key) != ENTRY_FAILED)
-            handoff_add_pending(handoffs, plan, &build->store, &item->entry);
-        return;
-    }
-    handoff_add_upload(handoffs, build->settings, &build->store, key);
-    /* The driver's own cache goes by the exact text of the options. If this build's differs from
-     * the entry's, the finisher would not find the code that launches add. */
-    struct digest spelling = request_spelling(plan->request);
-    if (bytes_equal(item->entry.spelling, digest_bytes(&spelling)))
-        handoff_add_growth_watch(handoffs, plan, key, buffer_bytes(&item->binary));
+    if (!(plan_wanted_flags(plan) & ~item->entry.flags))
+        handoff_add_finished(handoffs, plan, &build->store, key, buffer_bytes(&item->binary));
+    else if (entry_state(&build->store, key) != ENTRY_FAILED)
+        handoff_add_pending(handoffs, plan, &build->store, &item->entry);
 }
 
 void build_trace(const struct settings *settings, struct trace_span span)
@@ -318,7 +328,7 @@ cl_int build_run(const struct plan *plan, const struct given_handles *given, str
 
 void build_free(const cl_icd_dispatch *cl, struct built *built)
 {
-    handoff_complete(&built->handoffs, HANDOFF_AS_SET, NULL);
+    handoff_release(&built->handoffs, HANDOFF_AS_SET, NULL);
     if (built->program)
         cl->clReleaseProgram(built->program);
     buffer_free(&built->reason);

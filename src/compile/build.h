@@ -13,7 +13,7 @@
 cl_int build_run(const struct plan *plan, const struct given_handles *given, struct built *built,
                  struct error *error);
 
-/* Completes the handoffs and releases the program. */
+/* Releases the handoffs and the program. */
 void build_free(const cl_icd_dispatch *cl, struct built *built);
 
 /* The compile time that a hit saved, given that it took `spent` seconds. Zero for other builds. */

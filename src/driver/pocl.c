@@ -2,20 +2,16 @@
  *
  * A build only makes LLVM bitcode. Each kernel is compiled for each launch shape when it is first
  * launched so, into FOLDER/HASH/KERNEL/SHAPE of PoCL's own cache. Asking for the binary compiles
- * every kernel for any shape, and packs that with whatever the folder holds by then.
+ * every kernel for any shape (but see finisher/pocl_export.c), and packs that with whatever the
+ * folder holds by then.
  *
  * HASH covers the preprocessed source and the options, but few of the variables, and LLVM only by
  * its version. Files that the folder has already win over those of a binary that is loaded. */
 #include "driver/driver.h"
 
-#include "base/clock.h"
 #include "driver/pocl_binary.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 static const char *bypass_reason(void)
 {
@@ -23,32 +19,6 @@ static const char *bypass_reason(void)
      */
     const char *keeps_files = getenv("POCL_KERNEL_CACHE");
     return keeps_files && keeps_files[0] != '1' ? "POCL_KERNEL_CACHE is off" : NULL;
-}
-
-/* A binary starts with a magic word, 28 bytes of
- * numbers, and HASH. A wrong guess costs nothing but the chance to improve the entry. */
-static void unpack_folder(struct bytes binary, struct buffer *folder)
-{
-    const size_t hash_start = 36, hash_length = 40;
-    if (!bytes_start_with(binary, "poclbin") || binary.size < hash_start + hash_length)
-        return;
-    pocl_binary_cache_folder(folder);
-    buffer_add_text(folder, "/");
-    buffer_append(folder, binary.data + hash_start, hash_length);
-}
-
-static bool compiled_since(const char *path, double calendar_time)
-{
-    DIR *folder = opendir(path);
-    if (!folder)
-        return false;
-    bool found = false;
-    struct stat status;
-    for (const struct dirent *kernel; !found && (kernel = readdir(folder));)
-        found = kernel->d_name[0] != '.' && !fstatat(dirfd(folder), kernel->d_name, &status, 0) &&
-                S_ISDIR(status.st_mode) && clock_seconds(status.st_mtim) > calendar_time;
-    closedir(folder);
-    return found;
 }
 
 /* Before 6.0, a launch that ends may give back another launch's reference to the kernel's code, and
@@ -108,6 +78,4 @@ const struct driver driver_pocl = {
     .most_overlapping_launches = most_overlapping_launches,
 
     .launch_code = &pocl_launch_code,
-    .unpack_folder = unpack_folder,
-    .compiled_since = compiled_since,
 };

@@ -16,10 +16,10 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "cache/format/record.h"
+#include "os/library.h"
 
 #include <dirent.h>
 #include <endian.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -209,18 +209,6 @@ static size_t count(const char *folder)
     return found;
 }
 
-/* PoCL ends the process over a library that it cannot load, and a full disk or a power cut can
- * leave a short one. Linkers write the table of sections last. */
-static bool is_whole_library(struct bytes file)
-{
-    ElfW(Ehdr) header;
-    if (file.size < sizeof header || !bytes_start_with(file, ELFMAG))
-        return false;
-    memcpy(&header, file.data, sizeof header);
-    return header.e_shnum && header.e_shoff <= file.size &&
-           (size_t)header.e_shnum * header.e_shentsize <= file.size - header.e_shoff;
-}
-
 static void add_sized(struct buffer *files, struct bytes bytes)
 {
     uint32_t size = htole32((uint32_t)bytes.size);
@@ -240,7 +228,8 @@ static int compare_paths(const void *first, const void *second)
     return a->size == b->size ? memcmp(a->data, b->data, a->size) : a->size < b->size ? -1 : 1;
 }
 
-/* Appends the folder's code files that are not among `known`, which is sorted. */
+/* Appends the folder's code files that are not among `known`, which is sorted. PoCL ends the
+ * process over a library that it cannot load, and a full disk can leave a short one. */
 static void pack_new_code(const char *folder, const path_list *known, struct buffer *files)
 {
     struct buffer paths = {0}, file = {0};
@@ -252,7 +241,7 @@ static void pack_new_code(const char *folder, const path_list *known, struct buf
             continue;
         buffer_truncate(&file, 0);
         if (!file_read_regular(AT_FDCWD, path.data, RECORD_SIZE_LIMIT, &file) &&
-            is_whole_library(buffer_bytes(&file))) {
+            os_library_is_whole(file.data, file.size)) {
             add_sized(files, inner);
             add_sized(files, buffer_bytes(&file));
         }
@@ -265,7 +254,9 @@ static bool add(struct buffer *binary, const char *folder)
 {
     struct pocl_archive archive;
     struct buffer files = {0};
-    if (read_archive(buffer_bytes(binary), &archive)) {
+    size_t length = strlen(folder);
+    if (read_archive(buffer_bytes(binary), &archive) && length >= NAME_LENGTH &&
+        bytes_are(archive.name, folder + length - NAME_LENGTH)) {
         if (archive.code.count)
             qsort(archive.code.items, archive.code.count, sizeof(struct bytes), compare_paths);
         pack_new_code(folder, &archive.code, &files);

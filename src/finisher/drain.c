@@ -4,15 +4,23 @@
 #include "base/clock.h"
 #include "cache/store/entry_state.h"
 #include "cache/store/lock.h"
+#include "finisher/task.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-/* Seconds for which a running program may hold its recipe back (compile/finish/hold.h). */
-#define LONGEST_HOLD 5
+/* While a program that has written recipes still runs, the finisher stays for this many seconds
+ * after its last task. Its workers are then ready for the next build, and it adds the code of the
+ * first launches even if the program is killed. */
+#define LONGEST_IDLE 5
+#define GROWTH_INTERVAL 1
+
+/* Below the program's, but not so low that a busy machine would hold up the program's exit. */
+#define NICENESS 5
 
 /* Seconds to wait for a foreground finisher that is working on the same recipe. */
 #define LOCK_WAIT 600
@@ -36,12 +44,53 @@ static void start_heartbeat(void)
     setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
 }
 
-static bool is_ready(const struct store *store, const struct store_item *recipe)
+/* An entry that was just finished, and whose program may still launch kernels. */
+struct growing_entry {
+    struct digest key;
+    struct growth growth;
+    uint64_t limit; /* of the folder's size, as its recipe had it */
+    double finished;
+};
+
+struct drain {
+    const struct store *store;
+    store_items stuck;
+    ARRAY(struct growing_entry) growing;
+    double last_task, last_growth;
+};
+
+static void run_task(struct drain *drain, const struct store_item *recipe)
 {
-    if (lock_is_held(store, LOCK_ELSEWHERE, &recipe->key))
-        return false;
-    return !lock_is_held(store, LOCK_HOLD, &recipe->key) ||
-           entry_pending_seconds(store, &recipe->key) >= LONGEST_HOLD;
+    struct growing_entry entry = {.key = recipe->key};
+    struct store store = *drain->store;
+    task_run(&store, &recipe->key, LOCK_WAIT, &entry.growth);
+    entry.limit = store.limit;
+    entry.finished = drain->last_task = clock_now();
+    if (entry.growth.code)
+        ARRAY_PUSH(&drain->growing, entry);
+    if (!entry.growth.code || drain->growing.failed)
+        growth_free(&entry.growth);
+    if (faccessat(store.folder, recipe->path.text, F_OK, 0) == 0)
+        ARRAY_PUSH(&drain->stuck, *recipe);
+}
+
+/* Adds the code of launches, and forgets the entries that were finished before `forget_before`. */
+static void grow_entries(struct drain *drain, double forget_before)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < drain->growing.count; i++) {
+        struct growing_entry *entry = &drain->growing.items[i];
+        struct store store = *drain->store;
+        store.limit = entry->limit;
+        if (growth_is_possible(&entry->growth))
+            growth_add(&entry->growth, &store, &entry->key, COMPRESS_QUICKLY);
+        if (entry->finished < forget_before)
+            growth_free(&entry->growth);
+        else
+            drain->growing.items[kept++] = *entry;
+    }
+    drain->growing.count = kept;
+    drain->last_growth = clock_now();
 }
 
 /* A recipe that a task could not remove must not be taken up again and again. */
@@ -60,42 +109,58 @@ enum drain_pass {
 };
 
 /* Returns whether there was any recipe to do. */
-static bool visit_recipes(const struct store *store, store_items *stuck, enum drain_pass pass)
+static bool visit_recipes(struct drain *drain, enum drain_pass pass)
 {
     store_items list = {0};
-    entry_list_pending(store, &list);
+    entry_list_pending(drain->store, &list);
     bool any = false;
     for (size_t i = 0; i < list.count; i++) {
         const struct store_item *recipe = &list.items[i];
-        if (is_stuck(stuck, recipe))
+        if (is_stuck(&drain->stuck, recipe))
             continue;
         any = true;
         if (pass == PASS_WORK && lock_is_lost(&finisher_lock))
             break;
-        if (pass == PASS_WORK && is_ready(store, recipe)) {
-            task_run(store, &recipe->key, LOCK_WAIT);
-            if (faccessat(store->folder, recipe->path.text, F_OK, 0) == 0)
-                ARRAY_PUSH(stuck, *recipe);
-        }
+        if (pass == PASS_WORK && !lock_is_held(drain->store, LOCK_ELSEWHERE, &recipe->key))
+            run_task(drain, recipe);
     }
     ARRAY_FREE(&list);
-    return any && !stuck->failed;
+    return any && !drain->stuck.failed;
 }
 
-static void drain(const struct store *store)
+static bool expects_more(const struct drain *drain)
 {
-    store_items stuck = {0};
+    return clock_now() - drain->last_task < LONGEST_IDLE && !drain->stuck.count &&
+           lock_is_held(drain->store, LOCK_BUILDER, NULL);
+}
+
+static void serve(struct drain *drain)
+{
+    task_begin_all(drain->store);
+    drain->last_task = drain->last_growth = clock_now();
+    /* Clearing the folder takes the lock away, and another finisher may have it by now. */
+    while ((visit_recipes(drain, PASS_WORK) || expects_more(drain)) &&
+           !lock_is_lost(&finisher_lock)) {
+        if (clock_now() - drain->last_growth >= GROWTH_INTERVAL)
+            grow_entries(drain, clock_now() - LONGEST_IDLE);
+        clock_pause(drain->last_task);
+    }
+    grow_entries(drain, INFINITY);
+    task_end_all();
+}
+
+static void drain_folder(const struct store *store)
+{
+    struct drain drain = {.store = store};
     do {
-        /* Clearing the folder takes the lock away, and another finisher may have it by now. */
-        for (double start = clock_now();
-             visit_recipes(store, &stuck, PASS_WORK) && !lock_is_lost(&finisher_lock);)
-            clock_pause(start);
+        serve(&drain);
         /* Whoever wrote a recipe just now saw the lock held, and so started no other finisher. */
         lock_release(&finisher_lock);
-    } while (visit_recipes(store, &stuck, PASS_LOOK) &&
+    } while (visit_recipes(&drain, PASS_LOOK) &&
              lock_take(&finisher_lock, store, LOCK_FINISHER, NULL, 0) != LOCK_BUSY);
     lock_release(&finisher_lock);
-    ARRAY_FREE(&stuck);
+    ARRAY_FREE(&drain.stuck);
+    ARRAY_FREE(&drain.growing);
 }
 
 int drain_in_background(const struct store *store)
@@ -107,10 +172,10 @@ int drain_in_background(const struct store *store)
     if (child != 0)
         return child < 0;
     setsid();
-    setpriority(PRIO_PROCESS, 0, 19);
+    setpriority(PRIO_PROCESS, 0, NICENESS);
     if (finisher_lock.is_marker)
         start_heartbeat();
     if (chdir("/") == 0)
-        drain(store);
+        drain_folder(store);
     return 0;
 }

@@ -1,6 +1,8 @@
 /* kiln-finisher: does the slow part of storing a build. The library starts it; users need not. */
 #include "finisher/finisher.h"
 
+#include "finisher/task.h"
+#include "finisher/worker.h"
 #include "os/process.h"
 
 #include <stdio.h>
@@ -37,7 +39,7 @@ static int run_uploader(void)
 int main(int count, char **words)
 {
     if (count == 4 && strcmp(words[1], "--step") == 0)
-        _exit((int)step_run(words[2], words[3])); /* drivers can crash or dawdle at exit */
+        worker_serve(words[2], words[3]);
 
     if (count == 4 && strcmp(words[3], "courier") == 0)
         return run_uploader();
@@ -64,7 +66,11 @@ int main(int count, char **words)
     } else if (count == 5) {
         _exit((int)warm_run(&store, settings, &key));
     } else if (count == 4) {
-        status = task_run(&store, &key, settings.lock_wait);
+        struct growth growth = {0};
+        task_begin_all(&store);
+        status = task_run(&store, &key, settings.lock_wait, &growth);
+        task_end_all();
+        growth_free(&growth);
     } else {
         status = drain_in_background(&store);
     }

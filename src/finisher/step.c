@@ -1,5 +1,5 @@
-/* The finisher's work with a driver: making an entry, and trying one. */
-#include "finisher/finisher.h"
+/* The finisher's work with a driver: exporting a binary, making machine code, and trial loads. */
+#include "finisher/step.h"
 
 #include "base/file.h"
 #include "cache/format/difference.h"
@@ -7,65 +7,68 @@
 #include "cache/format/fields.h"
 #include "cache/format/manifest.h"
 #include "cache/format/recipe.h"
-#include "cache/format/record.h"
+#include "compile/finish/growth.h"
 #include "compile/native/guarded.h"
 #include "compile/native/loader.h"
 #include "compile/native/signature.h"
 #include "driver/location.h"
 #include "driver/variables.h"
 #include "finisher/recorded.h"
-#include "os/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct finisher_step {
-    int scratch;
-    bool plainly;      /* export no machine code, and start from an empty driver cache */
-    bool is_postponed; /* the error is the machine's, and not the build's */
-    bool wants_machine_code;
-    char driver_cache[PATH_MAX]; /* if it was emptied */
-    struct buffer recipe_file, entry_file;
-    struct recipe recipe;
-    struct request request;
-    struct entry draft;
-    struct entry entry; /* the cache's, or the candidate; all zeros if there is none */
-    struct digest key;
+/* What a worker keeps from one step to the next. It ends without releasing any of it. */
+static struct {
     struct settings settings;
     struct target target;
     const struct target *targets[1];
     struct backend backend;
+    char driver_cache[PATH_MAX]; /* if it has one of its own */
+} device;
+
+struct finisher_step {
+    int work;
+    bool is_postponed; /* the error is the machine's, and not the build's */
+    struct buffer recipe_file;
+    struct recipe recipe;
+    struct request request;
+    struct entry draft;
     struct error error;
     struct buffer outdated; /* why the recipe is out of date */
 };
 
-static void read_entry(struct finisher_step *step, const char *name)
+static bool read_recipe(struct finisher_step *step)
 {
-    if (file_read_regular(step->scratch, name, RECORD_SIZE_LIMIT, &step->entry_file) ||
-        entry_decode(buffer_bytes(&step->entry_file), &step->key, &step->entry))
-        step->entry = (struct entry){0};
-}
-
-static bool read_scratch(struct finisher_step *step, const char *entry_name)
-{
-    if (file_read_regular(step->scratch, SCRATCH_RECIPE, RECORD_SIZE_LIMIT, &step->recipe_file) ||
+    if (file_read_regular(step->work, WORK_RECIPE, RECORD_SIZE_LIMIT, &step->recipe_file) ||
         recipe_decode(buffer_bytes(&step->recipe_file), &step->recipe) ||
         entry_decode(step->recipe.draft, NULL, &step->draft))
         return false;
     step->request = request_decode(step->recipe.request);
-    step->key = digest_of(step->draft.manifest);
-    recorded_adopt_salt(step->draft.manifest, &step->settings);
-    read_entry(step, entry_name);
+    recorded_adopt_salt(step->draft.manifest, &device.settings);
     return true;
 }
 
-static void empty_driver_cache(struct finisher_step *step, const char *scratch)
+static void write_file(struct finisher_step *step, const char *name, const struct buffer *contents)
 {
-    snprintf(step->driver_cache, sizeof step->driver_cache, "%s/driver-XXXXXX", scratch);
-    if (mkdtemp(step->driver_cache))
-        variables_move_caches(step->driver_cache);
+    int failure =
+        file_replace((struct replacement){step->work, name, name, 0}, buffer_bytes(contents));
+    step->is_postponed |= failure != 0;
+    if (failure)
+        error_set(&step->error, KILN_CACHE_ERROR, "cannot write the %s: %s", name,
+                  strerror(failure));
+}
+
+/* The work folder is made anew for each recipe, so this cache is empty at each step. */
+static void use_empty_driver_cache(enum step_kind kind, const char *work)
+{
+    snprintf(device.driver_cache, sizeof device.driver_cache, "%s/driver-%d", work, (int)kind);
+    file_remove_tree(AT_FDCWD, device.driver_cache);
+    file_make_folders(AT_FDCWD, device.driver_cache, 0700);
+    if (!device.backend.context)
+        variables_move_caches(device.driver_cache);
 }
 
 /* Prefers the recipe's exact device. One whose compiler or chip has changed comes second, so that
@@ -84,7 +87,7 @@ static bool find_device(struct finisher_step *step)
     struct buffer reason = {0};
     bool found = location_load(step->recipe.driver_paths, step->recipe.driver_owners, &reason) !=
                      LOCATION_REFUSED &&
-                 recorded_find_device(step->draft.manifest, rate_by_identity, &step->target);
+                 recorded_find_device(step->draft.manifest, rate_by_identity, &device.target);
     if (!found)
         error_set(&step->error, CL_DEVICE_NOT_FOUND, "it does not see the device%s%s",
                   reason.size ? ", because " : "", buffer_text(&reason));
@@ -92,17 +95,24 @@ static bool find_device(struct finisher_step *step)
     return found;
 }
 
-static cl_int open_backend(struct finisher_step *step)
+static enum step_result open_device(struct finisher_step *step, const char *work)
 {
+    if (!device.backend.context) {
+        /* Headers in memory are written to TMPDIR. The program's may be gone, and the task removes
+         * the work folder even after a crash. */
+        setenv("TMPDIR", work, 1);
+        if (!find_device(step))
+            return STEP_POSTPONED;
+    }
+    if (!target_has_compiler_of(&device.target, step->draft.manifest))
+        return STEP_OUTDATED;
     cl_int status = CL_SUCCESS;
-    if (step->backend.context)
-        return status;
-    step->targets[0] = &step->target;
-    step->backend = (struct backend){
-        &loader_dispatch, clCreateContext(NULL, 1, &step->target.device, NULL, NULL, &status),
-        step->targets, 1, &step->settings};
-    step->is_postponed = status != CL_SUCCESS;
-    return error_check(&step->error, status, "clCreateContext");
+    device.targets[0] = &device.target;
+    if (!device.backend.context)
+        device.backend = (struct backend){
+            &loader_dispatch, clCreateContext(NULL, 1, &device.target.device, NULL, NULL, &status),
+            device.targets, 1, &device.settings};
+    return error_check(&step->error, status, "clCreateContext") ? STEP_POSTPONED : STEP_DONE;
 }
 
 static void describe_change(struct finisher_step *step, const struct plan *plan)
@@ -120,139 +130,101 @@ static void describe_change(struct finisher_step *step, const struct plan *plan)
     buffer_free(&change);
 }
 
-static enum step_result build_again(struct finisher_step *step, struct buffer *binary)
+static void write_binary(struct finisher_step *step, cl_program program)
+{
+    struct buffer binary = {0};
+    struct growth growth = {0};
+    if (!compiler_export(&device.backend, program, device.target.device, &binary, &step->error)) {
+        write_file(step, WORK_BINARY, &binary);
+        if (growth_locate(&growth, buffer_bytes(&binary)))
+            write_file(step, WORK_CODE_FOLDER, &growth.folder);
+    }
+    growth_free(&growth);
+    buffer_free(&binary);
+}
+
+static void build_and_export(struct finisher_step *step)
 {
     struct plan plan = {0};
     struct buffer logs = {0};
     cl_program program = NULL;
-    bool is_current = !open_backend(step) &&
-                      !plan_make(&plan, &step->backend, &step->request, &step->error) &&
+    struct digest key = digest_of(step->draft.manifest);
+    bool is_current = !plan_make(&plan, &device.backend, &step->request, &step->error) &&
                       !plan_bypass_reason(&plan) && !plan.driver_bypass_reason.size &&
-                      digest_equal(&plan.items[0].key, &step->key);
+                      digest_equal(&plan.items[0].key, &key);
     if (is_current && guarded_compile(&plan, NULL, &program, &logs, &step->error)) {
         is_current = false;
         error_clear(&step->error);
     }
     if (is_current && !step->error.code)
-        compiler_export(&step->backend, program, step->target.device, binary, &step->error);
+        write_binary(step, program);
     if (!is_current && !step->error.code)
         describe_change(step, &plan);
+    if (program)
+        clReleaseProgram(program);
     buffer_free(&logs);
     plan_free(&plan);
-    if (step->error.code)
-        return STEP_FAILED;
-    return is_current ? STEP_DONE : STEP_OUTDATED;
-}
-
-/* Takes the binary that the build stored if that will do, and otherwise compiles again. */
-static enum step_result get_binary(struct finisher_step *step, struct buffer *binary)
-{
-    bool is_finished = step->entry.binary.size && !(step->recipe.wanted & ~step->entry.flags);
-    bool can_grow = step->target.driver->exports_late && request_is_executable(&step->request);
-    if (is_finished && !can_grow)
-        return STEP_NOT_NEEDED;
-    struct buffer stored = {0};
-    if (record_expand(&stored, step->entry.binary) && !can_grow && !step->plainly) {
-        *binary = stored;
-        return STEP_DONE;
-    }
-    enum step_result result = build_again(step, binary);
-    if (result == STEP_DONE && is_finished && binary->size <= stored.size)
-        result = STEP_NOT_NEEDED;
-    buffer_free(&stored);
-    return result;
-}
-
-static void write_candidate(struct finisher_step *step, struct bytes binary,
-                            struct bytes machine_code)
-{
-    struct buffer binary_frame = {0}, code_frame = {0}, file = {0};
-    bool compressed =
-        record_compress(&binary_frame, binary, COMPRESS_WELL) &&
-        (!machine_code.size || record_compress(&code_frame, machine_code, COMPRESS_WELL));
-    struct entry entry = step->draft;
-    entry.binary = buffer_bytes(&binary_frame);
-    entry.machine_code = buffer_bytes(&code_frame);
-    struct digest spelling = request_spelling(&step->request);
-    entry.spelling = digest_bytes(&spelling);
-    entry.flags = step->recipe.wanted;
-    int failure = compressed && entry_encode(&entry, &file) ? 0 : EFBIG;
-    if (!failure)
-        failure = file_replace(
-            (struct replacement){step->scratch, SCRATCH_CANDIDATE, SCRATCH_CANDIDATE, 0},
-            buffer_bytes(&file));
-    step->is_postponed = failure != 0;
-    if (failure)
-        error_set(&step->error, KILN_CACHE_ERROR, "cannot write the entry: %s", strerror(failure));
-    buffer_free(&binary_frame);
-    buffer_free(&code_frame);
-    buffer_free(&file);
-}
-
-static void make_machine_code(struct finisher_step *step, struct bytes binary, struct buffer *code)
-{
-    const struct driver *driver = step->target.driver;
-    if (open_backend(step) || !compiler_load(&step->backend, &step->request, &binary, &step->error))
-        return;
-    if (!driver->find_machine_code || chdir(step->driver_cache) ||
-        !driver->find_machine_code(binary, code))
-        error_set(&step->error, KILN_CACHE_ERROR, "the driver left no machine code");
-}
-
-static enum step_result export_candidate(struct finisher_step *step)
-{
-    struct buffer binary = {0}, machine_code = {0};
-    enum step_result result = get_binary(step, &binary);
-    if (result == STEP_DONE && step->wants_machine_code)
-        make_machine_code(step, buffer_bytes(&binary), &machine_code);
-    if (result == STEP_DONE && !step->error.code)
-        write_candidate(step, buffer_bytes(&binary), buffer_bytes(&machine_code));
-    buffer_free(&binary);
-    buffer_free(&machine_code);
-    return step->error.code ? STEP_FAILED : result;
 }
 
 static void compare_kernels(struct finisher_step *step, cl_program program)
 {
     size_t count = 0, listed = 0;
-    struct bytes rest = step->entry.signatures, kernel;
-    for (; fields_next_tagged(&rest, SIGNATURE_KERNEL, &kernel); count++) {
+    struct bytes rest = step->draft.signatures, signature;
+    for (; fields_next_tagged(&rest, SIGNATURE_KERNEL, &signature); count++) {
         cl_int status = CL_SUCCESS;
-        clCreateKernel(program, signature_text(kernel, CL_KERNEL_FUNCTION_NAME), &status);
-        error_check(&step->error, status, "clCreateKernel");
+        cl_kernel kernel =
+            clCreateKernel(program, signature_text(signature, CL_KERNEL_FUNCTION_NAME), &status);
+        if (!error_check(&step->error, status, "clCreateKernel"))
+            clReleaseKernel(kernel);
     }
     clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof listed, &listed, NULL);
     if (listed != count)
         error_set(&step->error, CL_INVALID_BINARY, "it has %zu kernels, not %zu", listed, count);
 }
 
-/* Loads the candidate as a hit would, and checks that it has exactly the source's kernels. */
-static enum step_result trial(struct finisher_step *step)
+/* Loads a binary as a hit would, and checks that it has exactly the source's kernels. */
+static void load_on_trial(struct finisher_step *step, struct bytes binary)
 {
-    struct buffer binary = {0};
-    const struct entry *entry = &step->entry;
-    cl_program program = NULL;
-    if (!record_expand(&binary, entry->machine_code.size ? entry->machine_code : entry->binary))
-        error_set(&step->error, KILN_CACHE_ERROR, "the entry cannot be read back");
-    else if (!open_backend(step))
-        program = compiler_load(&step->backend, &step->request,
-                                (struct bytes[]){buffer_bytes(&binary)}, &step->error);
+    cl_program program = compiler_load(&device.backend, &step->request, &binary, &step->error);
     if (program && request_is_executable(&step->request))
         compare_kernels(step, program);
-    buffer_free(&binary);
-    return step->error.code ? STEP_FAILED : STEP_DONE;
+    if (program)
+        clReleaseProgram(program);
 }
 
-/* Machine code is made on an empty driver cache and loads without that, so its trial needs no new
- * process. NVIDIA's driver opens contexts one at a time, which limits parallel builds. */
-static enum step_result export_and_maybe_try(struct finisher_step *step)
+static void try_candidate(struct finisher_step *step)
 {
-    enum step_result result = export_candidate(step);
-    if (result != STEP_DONE || !step->wants_machine_code)
-        return result;
-    buffer_truncate(&step->entry_file, 0);
-    read_entry(step, SCRATCH_CANDIDATE);
-    return trial(step) == STEP_DONE ? STEP_PROVEN : STEP_FAILED;
+    struct buffer file = {0}, binary = {0};
+    struct entry entry;
+    if (file_read_regular(step->work, WORK_CANDIDATE, RECORD_SIZE_LIMIT, &file) ||
+        entry_decode(buffer_bytes(&file), NULL, &entry) || !record_expand(&binary, entry.binary))
+        error_set(&step->error, KILN_CACHE_ERROR, "the entry cannot be read back");
+    else
+        load_on_trial(step, buffer_bytes(&binary));
+    buffer_free(&file);
+    buffer_free(&binary);
+}
+
+/* Machine code loads without the driver's cache, so its trial needs no new process. NVIDIA's driver
+ * opens contexts one at a time, which limits parallel builds. */
+static void make_machine_code(struct finisher_step *step)
+{
+    const struct driver *driver = device.target.driver;
+    struct buffer file = {0}, code = {0};
+    if (file_read_regular(step->work, WORK_BINARY, RECORD_SIZE_LIMIT, &file))
+        error_set(&step->error, KILN_CACHE_ERROR, "the binary cannot be read back");
+    struct bytes binary = buffer_bytes(&file);
+    if (!step->error.code &&
+        compiler_load(&device.backend, &step->request, &binary, &step->error) &&
+        (!driver->find_machine_code || chdir(device.driver_cache) ||
+         !driver->find_machine_code(binary, &code)))
+        error_set(&step->error, KILN_CACHE_ERROR, "the driver left no machine code");
+    if (!step->error.code)
+        load_on_trial(step, buffer_bytes(&code));
+    if (!step->error.code)
+        write_file(step, WORK_MACHINE_CODE, &code);
+    buffer_free(&file);
+    buffer_free(&code);
 }
 
 static void write_reason(struct finisher_step *step)
@@ -265,38 +237,43 @@ static void write_reason(struct finisher_step *step)
         buffer_add(&text, buffer_bytes(&step->outdated));
     else
         buffer_add_text(&text, "the finisher does not find the compiler that the program used");
-    file_replace((struct replacement){step->scratch, SCRATCH_REASON, SCRATCH_REASON, 0},
+    file_replace((struct replacement){step->work, WORK_REASON, WORK_REASON, 0},
                  buffer_bytes(&text));
     buffer_free(&text);
 }
 
-enum step_result step_run(const char *name, const char *scratch)
+static enum step_result run_on_device(struct finisher_step *step, enum step_kind kind)
 {
-    os_set_process_name("kiln-step");
-    /* The process ends with the step, and takes the driver's objects with it. */
-    static struct finisher_step step;
-    bool is_trial = strcmp(name, "trial") == 0;
-    step.plainly = strcmp(name, "export-plainly") == 0;
-    step.scratch = open(scratch, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (!read_scratch(&step, is_trial ? SCRATCH_CANDIDATE : SCRATCH_ENTRY))
-        return STEP_NOT_NEEDED;
-    recorded_enter_folder(&step.recipe, scratch);
-    /* Headers in memory are written to TMPDIR. The program's may be gone, and the task removes the
-     * scratch folder even after a crash. */
-    setenv("TMPDIR", scratch, 1);
-    step.wants_machine_code = step.recipe.wanted & ENTRY_MACHINE_CODE_TRIED && !step.plainly;
-    if (is_trial || step.plainly || step.wants_machine_code)
-        empty_driver_cache(&step, scratch);
-    enum step_result result;
-    if (!find_device(&step))
-        result = STEP_POSTPONED;
-    else if (!target_has_compiler_of(&step.target, step.draft.manifest))
-        result = STEP_OUTDATED;
+    if (kind == STEP_TRIAL)
+        try_candidate(step);
+    else if (kind == STEP_MACHINE_CODE)
+        make_machine_code(step);
     else
-        result = is_trial ? trial(&step) : export_and_maybe_try(&step);
+        build_and_export(step);
+    if (step->is_postponed || compiler_ran_short(step->error.code))
+        return STEP_POSTPONED;
+    return step->error.code ? STEP_FAILED : step->outdated.size ? STEP_OUTDATED : STEP_DONE;
+}
+
+enum step_result step_run(enum step_kind kind, const char *work)
+{
+    struct finisher_step step = {.work = open(work, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    enum step_result result = STEP_NOT_NEEDED;
+    if (read_recipe(&step)) {
+        recorded_enter_folder(&step.recipe, work);
+        if (kind != STEP_EXPORT)
+            use_empty_driver_cache(kind, work);
+        result = open_device(&step, work);
+    }
+    if (result == STEP_DONE)
+        result = run_on_device(&step, kind);
     /* A recipe of 0.1.0 names no compiler. No build has its key any more, so it is no failure. */
     if (step.error.code || step.outdated.size ||
         (result == STEP_OUTDATED && fields_find(step.draft.manifest, MANIFEST_COMPILER).size))
         write_reason(&step);
-    return step.is_postponed || compiler_ran_short(step.error.code) ? STEP_POSTPONED : result;
+    close(step.work);
+    error_clear(&step.error);
+    buffer_free(&step.outdated);
+    buffer_free(&step.recipe_file);
+    return result;
 }

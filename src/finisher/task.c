@@ -1,45 +1,36 @@
-/* One recipe: export a candidate, prove that it loads on an empty driver cache, publish it. */
-#include "finisher/finisher.h"
+/* One recipe: get a binary, prove that it loads on an empty driver cache, and publish the entry. */
+#include "finisher/task.h"
 
 #include "base/file.h"
 #include "cache/format/entry.h"
-#include "cache/format/recipe.h"
-#include "cache/format/record.h"
 #include "cache/store/entry_state.h"
-#include "cache/store/lock.h"
 #include "cache/store/space.h"
-#include "driver/variables.h"
-#include "os/process.h"
+#include "finisher/finisher.h"
+#include "finisher/worker.h"
 
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-/* Seconds. A step that takes longer is taken to hang. */
-#define LONGEST_STEP 3600
 
 struct task {
-    struct store store; /* with the recipe's size limit */
+    struct store *store;
     const struct digest *key;
+    struct growth *growth;
     struct buffer file;
     struct recipe recipe;
-    char scratch_path[PATH_MAX];
-    int scratch;
+    struct entry draft;
+    struct buffer binary, machine_code, candidate;
     struct buffer reason; /* why the last step failed */
     bool is_unrecorded;   /* it failed, and the folder has no room to say so */
 };
 
-static volatile sig_atomic_t running_step, ending_signal;
+static struct work_folder work;
+static volatile sig_atomic_t ending_signal;
 
-/* The scratch folder holds source text, so a signal ends the step and lets the task clean up. */
+/* The work folder holds source text, so a signal ends the step and lets the task clean up. */
 static void on_signal(int number)
 {
     ending_signal = number;
-    if (running_step > 0)
-        kill(running_step, SIGKILL);
+    worker_kill_all();
 }
 
 static void handle_signals(void (*handler)(int))
@@ -49,102 +40,122 @@ static void handle_signals(void (*handler)(int))
         sigaction(numbers[i], &(struct sigaction){.sa_handler = handler}, NULL);
 }
 
-/* The step must load the drivers that the program had, and not those of whoever started the
- * finisher. */
-static void adopt_environment(struct bytes recorded)
+void task_begin_all(const struct store *store)
 {
-    char **inherited = environ;
-    environ = NULL;
-    for (; inherited && *inherited; inherited++)
-        if (!variables_concern_drivers(*inherited) &&
-            !bytes_start_with(bytes_of(*inherited), "KILN_"))
-            putenv(*inherited);
-    for (struct bytes variable; bytes_split(&recorded, '\0', &variable);) {
-        char *copy = bytes_copy(variable);
-        if (copy)
-            putenv(copy);
-    }
-    /* Kiln's layer may be among the drivers, and must not answer from the cache. */
-    setenv("KILN_CACHE", "off", 1);
+    work_folder_sweep(store);
+    work_folder_reserve(&work, store);
 }
 
-/* Runs a step in a new process, and puts the cause of any failure in the task's `reason`. */
-static enum step_result run_step(struct task *task, const char *name)
+void task_end_all(void)
 {
-    unlinkat(task->scratch, SCRATCH_REASON, 0);
+    worker_stop_all();
+    work_folder_give_up(&work);
+}
+
+/* `failure` is 0 or an errno value, for a file in the work folder. */
+static enum step_result check_file(struct task *task, int failure)
+{
+    if (failure)
+        buffer_format(&task->reason, "cannot write to %s/tmp: %s", task->store->path,
+                      strerror(failure));
+    return failure ? STEP_POSTPONED : STEP_DONE;
+}
+
+static enum step_result put_file(struct task *task, const char *name, const struct buffer *contents)
+{
+    return check_file(task, file_replace((struct replacement){work.folder, name, name, 0},
+                                         buffer_bytes(contents)));
+}
+
+/* Runs a step. If it succeeds and `output` is not NULL, that file is read into `contents`. */
+static enum step_result run_step(struct task *task, enum step_kind kind, const char *output,
+                                 struct buffer *contents)
+{
     buffer_truncate(&task->reason, 0);
-    if (ending_signal)
-        return STEP_POSTPONED;
-    pid_t child = running_step = fork();
-    if (child == 0) {
-        os_signal_when_parent_ends(SIGKILL);
-        alarm(LONGEST_STEP);
-        adopt_environment(task->recipe.environment);
-        execl(os_own_program(), "kiln-step", "--step", name, task->scratch_path, (char *)NULL);
-        _exit(STEP_FAILED);
-    }
-    int status = 0;
-    bool ran = child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
-    running_step = 0;
-    if (!ran) {
-        buffer_format(&task->reason, "cannot start a process: %s", strerror(errno));
-        return STEP_POSTPONED;
-    }
-    int code = WIFEXITED(status) ? WEXITSTATUS(status) : STEP_FAILED;
-    if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM))
-        code = STEP_POSTPONED;
-    if (code == STEP_DONE || code == STEP_PROVEN || code == STEP_NOT_NEEDED)
-        return (enum step_result)code;
-    if (code == STEP_OUTDATED) {
-        file_read_regular(task->scratch, SCRATCH_REASON, 4096, &task->reason);
-        return STEP_OUTDATED;
-    }
-    buffer_format(&task->reason, "the finisher's %s failed: ", name);
-    if (file_read_regular(task->scratch, SCRATCH_REASON, 4096, &task->reason))
-        buffer_add_text(&task->reason,
-                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the driver gave up");
-    return code == STEP_POSTPONED ? STEP_POSTPONED : STEP_FAILED;
+    enum step_result result =
+        ending_signal ? STEP_POSTPONED : worker_run(kind, &task->recipe, &work, &task->reason);
+    if (result != STEP_DONE || !output)
+        return result;
+    buffer_truncate(contents, 0);
+    return check_file(task, file_read_regular(work.folder, output, RECORD_SIZE_LIMIT, contents));
 }
 
-static enum step_result export_and_prove(struct task *task, const char *step_name)
+static enum step_result encode_candidate(struct task *task)
 {
-    enum step_result result = run_step(task, step_name);
-    if (result == STEP_PROVEN)
-        return STEP_DONE;
-    return result == STEP_DONE ? run_step(task, "trial") : result;
+    struct buffer binary_frame = {0}, code_frame = {0};
+    bool is_compressed =
+        record_compress(&binary_frame, buffer_bytes(&task->binary), COMPRESS_WELL) &&
+        (!task->machine_code.size ||
+         record_compress(&code_frame, buffer_bytes(&task->machine_code), COMPRESS_WELL));
+    struct entry entry = task->draft;
+    entry.binary = buffer_bytes(&binary_frame);
+    entry.machine_code = buffer_bytes(&code_frame);
+    entry.flags = task->recipe.wanted;
+    buffer_truncate(&task->candidate, 0);
+    int failure = is_compressed && entry_encode(&entry, &task->candidate) ? 0 : EFBIG;
+    buffer_free(&binary_frame);
+    buffer_free(&code_frame);
+    return check_file(task, failure);
+}
+
+static enum step_result prove_binary(struct task *task)
+{
+    enum step_result result = encode_candidate(task);
+    if (result == STEP_DONE)
+        result = put_file(task, WORK_CANDIDATE, &task->candidate);
+    return result == STEP_DONE ? run_step(task, STEP_TRIAL, NULL, NULL) : result;
+}
+
+static enum step_result prove_machine_code(struct task *task)
+{
+    enum step_result result = put_file(task, WORK_BINARY, &task->binary);
+    if (result == STEP_DONE)
+        result = run_step(task, STEP_MACHINE_CODE, WORK_MACHINE_CODE, &task->machine_code);
+    return result == STEP_DONE ? encode_candidate(task) : result;
+}
+
+/* The exporting worker has the program's variables, so the folder is the one that it names. */
+static void locate_launch_code(struct task *task)
+{
+    growth_free(task->growth);
+    if (!growth_locate(task->growth, buffer_bytes(&task->binary)))
+        return;
+    buffer_truncate(&task->growth->folder, 0);
+    if (file_read_regular(work.folder, WORK_CODE_FOLDER, PATH_MAX, &task->growth->folder))
+        growth_free(task->growth);
+}
+
+/* Starts from the binary that the build stored, if it did. */
+static enum step_result make_candidate(struct task *task, const struct entry *stored)
+{
+    enum step_result result = STEP_DONE;
+    if (!record_expand(&task->binary, stored->binary))
+        result = run_step(task, STEP_EXPORT, WORK_BINARY, &task->binary);
+    if (result == STEP_DONE)
+        result = task->recipe.wanted & ENTRY_MACHINE_CODE_TRIED ? prove_machine_code(task)
+                                                                : prove_binary(task);
+    if (result == STEP_DONE)
+        locate_launch_code(task);
+    if (result != STEP_FAILED)
+        return result;
+    /* PoCL 3.1 can export a broken binary from a cache that many processes are filling, and
+     * NVIDIA's driver may refuse machine code. The plain way avoids both. */
+    result = run_step(task, STEP_EXPORT_PLAINLY, WORK_BINARY, &task->binary);
+    return result == STEP_DONE ? prove_binary(task) : result;
 }
 
 static enum step_result publish(struct task *task)
 {
-    struct buffer candidate = {0};
     struct error error = {0};
-    if (file_read_regular(task->scratch, SCRATCH_CANDIDATE, RECORD_SIZE_LIMIT, &candidate))
-        error_set(&error, KILN_CACHE_ERROR, "its entry cannot be read back");
     /* A recipe that has gone was cleared or evicted, and its entry is no longer wanted. */
-    else if (entry_state(&task->store, task->key) == ENTRY_PENDING)
-        space_put(&task->store, AREA_ENTRIES, task->key, buffer_bytes(&candidate), &error);
+    if (entry_state(task->store, task->key) == ENTRY_PENDING)
+        space_put(task->store, AREA_ENTRIES, task->key, buffer_bytes(&task->candidate), &error);
+    if (task->growth->code && growth_is_possible(task->growth))
+        growth_add(task->growth, task->store, task->key, COMPRESS_QUICKLY);
     buffer_add_text(&task->reason, error_text(&error));
     enum step_result result = error.code ? STEP_POSTPONED : STEP_DONE;
     error_clear(&error);
-    buffer_free(&candidate);
     return result;
-}
-
-static int put_in_scratch(const struct task *task, const char *name, const struct buffer *contents)
-{
-    return file_replace((struct replacement){task->scratch, name, name, 0}, buffer_bytes(contents));
-}
-
-static int prepare_scratch(struct task *task, const struct buffer *entry)
-{
-    const char *parent = settings_variable("TMPDIR");
-    snprintf(task->scratch_path, sizeof task->scratch_path, "%s/kiln-finisher-XXXXXX",
-             parent && parent[0] == '/' ? parent : P_tmpdir);
-    if (!mkdtemp(task->scratch_path))
-        return errno;
-    task->scratch = open(task->scratch_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int failure = put_in_scratch(task, SCRATCH_RECIPE, &task->file);
-    return failure || !entry->size ? failure : put_in_scratch(task, SCRATCH_ENTRY, entry);
 }
 
 static void record_result(struct task *task, enum step_result result)
@@ -152,42 +163,35 @@ static void record_result(struct task *task, enum step_result result)
     enum entry_failure kind = result == STEP_FAILED ? FAILURE_LASTING : FAILURE_TEMPORARY;
     if (task->reason.size)
         task->is_unrecorded = !entry_record_failure(
-            &task->store, task->key, result == STEP_OUTDATED ? FAILURE_PASSING : kind,
+            task->store, task->key, result == STEP_OUTDATED ? FAILURE_PASSING : kind,
             buffer_text(&task->reason));
     else
-        entry_forget_failure(&task->store, task->key);
+        entry_forget_failure(task->store, task->key);
     if (result == STEP_DONE)
-        superseded_forget(&task->store, task->key);
+        superseded_forget(task->store, task->key);
 }
 
 static enum step_result carry_out(struct task *task)
 {
     struct buffer file = {0};
-    struct entry entry = {0};
-    store_read(&task->store, AREA_ENTRIES, task->key, &file);
-    entry_decode(buffer_bytes(&file), task->key, &entry);
+    struct entry stored = {0};
+    if (store_read(task->store, AREA_ENTRIES, task->key, &file) ||
+        entry_decode(buffer_bytes(&file), task->key, &stored))
+        stored = (struct entry){0};
 
-    enum step_result result = STEP_POSTPONED;
     handle_signals(on_signal);
-    int failure = prepare_scratch(task, &file);
-    if (failure) {
-        buffer_format(&task->reason, "cannot write to %s: %s", task->scratch_path,
-                      strerror(failure));
-    } else {
-        result = export_and_prove(task, "export");
-        /* PoCL 3.1 can export a broken binary from a cache that many processes filled at once, and
-         * NVIDIA's driver may refuse machine code. The plain way avoids both. */
-        if (result == STEP_FAILED)
-            result = export_and_prove(task, "export-plainly");
-        if (result == STEP_FAILED && !(entry.flags & ENTRY_PROVEN))
-            space_remove(&task->store, AREA_ENTRIES, task->key);
-    }
+    bool is_finished = stored.binary.size && !(task->recipe.wanted & ~stored.flags);
+    enum step_result result =
+        is_finished ? STEP_NOT_NEEDED : check_file(task, work_folder_create(&work));
+    if (result == STEP_DONE)
+        result = put_file(task, WORK_RECIPE, &task->file);
+    if (result == STEP_DONE)
+        result = make_candidate(task, &stored);
+    if (result == STEP_FAILED && !(stored.flags & ENTRY_PROVEN))
+        space_remove(task->store, AREA_ENTRIES, task->key);
     if (result == STEP_DONE)
         result = publish(task);
-    if (task->scratch >= 0) {
-        close(task->scratch);
-        file_remove_tree(AT_FDCWD, task->scratch_path);
-    }
+    work_folder_remove(&work);
     handle_signals(SIG_DFL);
     if (ending_signal)
         raise(ending_signal);
@@ -198,14 +202,16 @@ static enum step_result carry_out(struct task *task)
 
 /* Returns whether the recipe was replaced meanwhile, by one that has yet to be tried.
  * Otherwise removes it, unless it is the only sign left that the build is not finished. */
-static bool run_once(const struct store *store, const struct digest *key, enum step_result *result)
+static bool run_once(struct task task, enum step_result *result)
 {
-    struct task task = {.store = *store, .key = key, .scratch = -1};
+    const struct store *store = task.store;
+    const struct digest *key = task.key;
     struct buffer now = {0};
     bool replaced = false;
     if (!store_read(store, AREA_RECIPES, key, &task.file) &&
-        !recipe_decode(buffer_bytes(&task.file), &task.recipe)) {
-        task.store.limit = task.recipe.cache_size;
+        !recipe_decode(buffer_bytes(&task.file), &task.recipe) &&
+        !entry_decode(task.recipe.draft, NULL, &task.draft)) {
+        task.store->limit = task.recipe.cache_size;
         *result = carry_out(&task);
         replaced = !store_read(store, AREA_RECIPES, key, &now) &&
                    !bytes_equal(buffer_bytes(&now), buffer_bytes(&task.file)) &&
@@ -216,18 +222,21 @@ static bool run_once(const struct store *store, const struct digest *key, enum s
         space_remove(store, AREA_RECIPES, key);
     buffer_free(&now);
     buffer_free(&task.file);
+    buffer_free(&task.binary);
+    buffer_free(&task.machine_code);
+    buffer_free(&task.candidate);
     buffer_free(&task.reason);
     return replaced;
 }
 
 /* The task goes on without the lock if need be: publishing is atomic, so two finishers that work on
  * one recipe only waste time. */
-int task_run(const struct store *store, const struct digest *key, double lock_wait)
+int task_run(struct store *store, const struct digest *key, double lock_wait, struct growth *growth)
 {
     enum step_result result = STEP_DONE;
     struct lock lock;
     lock_take(&lock, store, LOCK_FINISH, key, lock_wait);
-    while (run_once(store, key, &result))
+    while (run_once((struct task){.store = store, .key = key, .growth = growth}, &result))
         continue;
     lock_release(&lock);
     return result == STEP_OUTDATED ? FINISHER_OUTDATED : 0;

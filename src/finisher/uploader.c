@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/table.h"
+#include "cache/format/record.h"
 #include "cache/store/entry_state.h"
 #include "cache/store/lock.h"
 #include "cache/store/space.h"
@@ -19,14 +20,16 @@
 #define HEARTBEAT 1
 #define LONGEST_DEFERRAL 60
 #define LONGEST_COMPILE 600 /* after which its program is taken to be stopped */
+#define LONGEST_HOLD 5      /* for which a program may keep its entry back, to launch its kernels */
 #define PAUSE 0.02
 
-/* An upload whose entry is being built or is pending. */
+/* An upload whose entry is being built, is pending, or may gain the code of its first launches. */
 struct unfinished_upload {
     UT_hash_handle hh;
     struct digest key;
     double since, last_update;
-    struct lock deferral; /* held while another machine has the lease */
+    double last_unfinished; /* when it was last seen being built or pending */
+    struct lock deferral;   /* held while another machine has the lease */
     bool has_started_finisher, is_listed;
 };
 
@@ -44,13 +47,21 @@ static bool take_lock(struct uploader *uploader)
                      0) != LOCK_BUSY;
 }
 
-/* An entry is better with more flags, or with a clearly larger binary, since PoCL's grow with the
- * launches that they have code for. */
+static size_t binary_size(const struct entry *entry)
+{
+    struct buffer binary = {0};
+    size_t size = record_expand(&binary, entry->binary) ? binary.size : 0;
+    buffer_free(&binary);
+    return size;
+}
+
+/* An entry is better with more flags, or with the code of more launches. That adds kilobytes, and
+ * paths make two binaries differ by less. */
 static bool is_better(const struct entry *own, const struct entry *theirs)
 {
+    const size_t least_growth = 2048;
     return !(theirs->flags & ~own->flags) &&
-           (own->flags != theirs->flags ||
-            own->binary.size > theirs->binary.size + theirs->binary.size / 16);
+           (own->flags != theirs->flags || binary_size(own) > binary_size(theirs) + least_growth);
 }
 
 /* An entry that fails twice on a server that answers all else, as one that is too large does, would
@@ -139,13 +150,16 @@ static void update_lease(struct uploader *uploader, const struct upload *upload,
 
 /* Others may be waiting for this entry, so it is finished even if its program would have had that
  * done only at its end. Returns whether anything is still at work on it. */
-static bool watch(struct uploader *uploader, const struct upload *upload, bool is_pending)
+static bool watch(struct uploader *uploader, const struct upload *upload, enum entry_state state)
 {
+    bool is_pending = state == ENTRY_PENDING;
     struct unfinished_upload *watched;
     HASH_FIND(hh, uploader->watched, &upload->key, sizeof upload->key, watched);
     if (!watched && (watched = calloc(1, sizeof *watched))) {
-        *watched = (struct unfinished_upload){
-            .key = upload->key, .since = clock_now(), .deferral.file = -1};
+        *watched = (struct unfinished_upload){.key = upload->key,
+                                              .since = clock_now(),
+                                              .last_unfinished = clock_now(),
+                                              .deferral.file = -1};
         HASH_ADD(hh, uploader->watched, key, sizeof watched->key, watched);
     }
     if (!watched || !TABLE_ADDED(watched)) {
@@ -153,7 +167,10 @@ static bool watch(struct uploader *uploader, const struct upload *upload, bool i
         return false;
     }
     watched->is_listed = true;
-    if (!is_pending && clock_now() - watched->since > LONGEST_COMPILE)
+    if (state != ENTRY_FINISHED)
+        watched->last_unfinished = clock_now();
+    if (clock_now() - watched->last_unfinished > LONGEST_HOLD ||
+        (state == ENTRY_BEING_BUILT && clock_now() - watched->since > LONGEST_COMPILE))
         return false;
     if (clock_now() - watched->last_update >= HEARTBEAT)
         update_lease(uploader, upload, watched);
@@ -194,7 +211,11 @@ static bool process_outbox(struct uploader *uploader)
         enum entry_state state =
             entry_state_in_build(uploader->store, &upload->key, &upload->lock_key);
         if (state == ENTRY_BEING_BUILT || state == ENTRY_PENDING)
-            waits |= watch(uploader, upload, state == ENTRY_PENDING);
+            waits |= watch(uploader, upload, state);
+        else if (state == ENTRY_FINISHED &&
+                 lock_is_held(uploader->store, LOCK_HOLD, &upload->key) &&
+                 watch(uploader, upload, state))
+            waits = true;
         else
             close_upload(uploader, upload);
     }

@@ -83,7 +83,7 @@ enum warming warm_run(const struct store *store, struct settings settings, const
     enum warming result = backend.context ? WARMING_DOES_NOT_BUILD : WARMING_NO_DEVICE;
     if (backend.context && !plan_make(&plan, &backend, &item.request, &error) &&
         !build_run(&plan, NULL, &built, &error)) {
-        handoff_complete(&built.handoffs, HANDOFF_NOW, NULL);
+        handoff_release(&built.handoffs, HANDOFF_NOW, NULL);
         result =
             store_has(store, AREA_ENTRIES, &plan.items[0].key) ? WARMING_BUILT : WARMING_NOT_STORED;
         result = built.outcome == KILN_HIT ? WARMING_NOT_NEEDED : result;

@@ -9,11 +9,12 @@
 #include <unistd.h>
 
 static const char *const words[TALLY_EVENT_COUNT] = {[TALLY_LOADED] = "loaded ",
+                                                     [TALLY_ENDED] = "ended ",
                                                      [TALLY_HIT] = "hit ",
                                                      [TALLY_MISS] = "miss ",
                                                      [TALLY_BYPASS] = "bypass "};
 
-#define KEY_LINE "key %s\n"
+#define KEY_WORD "key "
 #define LONGEST_LINE 80
 
 static int open_to_append(const char *path)
@@ -36,21 +37,20 @@ void tally_append_key(const char *path, const char *key)
     int file = open_to_append(path);
     if (file < 0)
         return;
-    dprintf(file, KEY_LINE, key);
+    dprintf(file, KEY_WORD "%s\n", key);
     close(file);
 }
 
-bool tally_has_key(const char *path, const char *key)
+void tally_read_keys(const char *path, struct buffer *keys)
 {
-    char wanted[LONGEST_LINE];
-    snprintf(wanted, sizeof wanted, KEY_LINE, key);
-    bool found = false;
     FILE *file = fopen(path, "re");
-    for (char line[LONGEST_LINE]; file && !found && fgets(line, sizeof line, file);)
-        found = strcmp(line, wanted) == 0;
+    for (char line[LONGEST_LINE]; file && fgets(line, sizeof line, file);) {
+        const char *key = line + strlen(KEY_WORD);
+        if (bytes_start_with(bytes_of(line), KEY_WORD) && strchr(key, '\n'))
+            buffer_format(keys, "%.*s%c", (int)strcspn(key, "\n"), key, '\0');
+    }
     if (file)
         fclose(file);
-    return found;
 }
 
 void tally_append_all(const char *path, struct tally tally)

@@ -4,7 +4,8 @@
 #ifndef FORMATS_TALLY_H
 #define FORMATS_TALLY_H
 
-#include <stdbool.h>
+#include "base/buffer.h"
+
 #include <stdint.h>
 
 /* Names the file, which must exist. */
@@ -12,6 +13,7 @@
 
 enum tally_event {
     TALLY_LOADED, /* a loader has started the layer */
+    TALLY_ENDED,  /* and that process has waited for its entries */
     TALLY_HIT,
     TALLY_MISS,
     TALLY_BYPASS,
@@ -28,7 +30,9 @@ struct tally {
 void tally_append(const char *path, enum tally_event event, double spent, double saved);
 
 void tally_append_key(const char *path, const char *key);
-bool tally_has_key(const char *path, const char *key);
+
+/* Appends each key, followed by a NUL. One may come more than once. */
+void tally_read_keys(const char *path, struct buffer *keys);
 
 /* Adds a whole tally to another's file. */
 void tally_append_all(const char *path, struct tally tally);

@@ -9,9 +9,11 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* A copy, because the application may change its environment. */
 static char tally[PATH_MAX];
+static pid_t started_in;
 
 static void count(enum tally_event event, double spent, double saved)
 {
@@ -23,7 +25,15 @@ void report_start(void)
 {
     const char *path = settings_variable(TALLY_VARIABLE);
     snprintf(tally, sizeof tally, "%s", path ? path : "");
+    started_in = getpid();
     count(TALLY_LOADED, 0, 0);
+}
+
+void report_end(void)
+{
+    if (started_in == getpid())
+        count(TALLY_ENDED, 0, 0);
+    started_in = 0;
 }
 
 void report_name(struct buffer *name)
@@ -38,7 +48,7 @@ void report_build(const struct plan *plan, const struct built *built, double sta
         [KILN_MISS] = TALLY_MISS, [KILN_HIT] = TALLY_HIT, [KILN_BYPASS] = TALLY_BYPASS};
     double seconds = clock_now() - start;
     count(events[built->outcome], seconds, build_seconds_saved(built, seconds));
-    /* By these, `kiln exec` tells this program's failed entries from those of others. */
+    /* By these, `kiln exec` knows which entries are this program's. */
     for (size_t i = 0; tally[0] && built->outcome != KILN_BYPASS && i < plan->backend->target_count;
          i++)
         tally_append_key(tally, digest_name(&plan->items[i].key).text);

@@ -7,6 +7,9 @@
 
 void report_start(void);
 
+/* Tells `kiln exec` that this process has waited for its entries. */
+void report_end(void);
+
 /* Appends a name for the process's next build, such as "<ffmpeg 3>". */
 void report_name(struct buffer *name);
 

@@ -123,7 +123,8 @@ static cl_int start(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_co
 /* The layer goes on working, because the application's exit handlers may come after this one. */
 static void finish_at_exit(void)
 {
-    handoff_complete_all();
+    handoff_await_all();
+    report_end();
     recorder_write_at_exit();
 }
 
@@ -161,7 +162,8 @@ cl_int CL_API_CALL clDeinitLayer(void)
 {
     if (!is_started)
         return CL_INVALID_OPERATION;
-    handoff_complete_all();
+    handoff_await_all();
+    report_end();
     recorder_close();
     is_started = false;
     return CL_SUCCESS;

@@ -151,6 +151,17 @@ bool os_library_absolute_path(const struct os_library *library, char path[PATH_M
     return find_mapped_file((uintptr_t)library->dynamic, path);
 }
 
+/* Linkers write the table of sections last. */
+bool os_library_is_whole(const void *contents, size_t size)
+{
+    ElfW(Ehdr) header;
+    if (size < sizeof header || memcmp(contents, ELFMAG, SELFMAG) != 0)
+        return false;
+    memcpy(&header, contents, sizeof header);
+    return header.e_shnum && header.e_shoff <= size &&
+           (size_t)header.e_shnum * header.e_shentsize <= size - header.e_shoff;
+}
+
 void *os_loaded_symbol(const char *library, const char *symbol)
 {
     void *loaded = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);

@@ -39,6 +39,9 @@ bool os_library_real_path(const struct os_library *library, char path[PATH_MAX])
  * absolute, because a link such as libfoo.so.1 outlives upgrades. */
 bool os_library_absolute_path(const struct os_library *library, char path[PATH_MAX]);
 
+/* Whether these are the contents of a library's file, and nothing is missing from their end. */
+bool os_library_is_whole(const void *contents, size_t size);
+
 /* A symbol of a library that is loaded already, or NULL. */
 void *os_loaded_symbol(const char *library, const char *symbol);
 

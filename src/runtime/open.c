@@ -1,6 +1,7 @@
 /* Opening and closing a kiln. */
 #include "runtime/open.h"
 
+#include "compile/finish/handoff.h"
 #include "runtime/context.h"
 #include "runtime/device/device.h"
 #include "runtime/device/partition.h"
@@ -138,6 +139,7 @@ static void destroy(kiln *k)
     queue_close(k);
     if (k->context)
         context_leave(k->context);
+    handoff_await_released(&k->settings);
     attachments_destroy(k->attachments);
     free(k->devices);
     buffer_free(&k->lookup_key);

@@ -1,2 +1,2 @@
 target_sources(kiln_cache PRIVATE
-    counters.c entry_state.c lock.c space.c store.c)
+    counters.c entry_state.c lock.c space.c store.c work_folder.c)

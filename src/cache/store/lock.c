@@ -11,13 +11,13 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Seconds. A finisher has the lowest priority, so it may miss many heartbeats. */
+/* Seconds. A finisher has a low priority, so it may miss many heartbeats. */
 #define MARKER_LAPSES_AFTER 15
 
 /* The byte that stands for a lock. Other releases share the folder, so this must not change. */
 static off_t offset_of(enum lock_purpose purpose, const struct digest *key)
 {
-    uint64_t offset = purpose == LOCK_FINISHER ? geteuid() : 0;
+    uint64_t offset = purpose == LOCK_FINISHER || purpose == LOCK_BUILDER ? geteuid() : 0;
     for (size_t i = 0; key && i < 7; i++)
         offset = offset << 8 | key->bytes[i];
     if (purpose == LOCK_UPLOADER)
@@ -143,14 +143,14 @@ bool lock_is_held(const struct store *store, enum lock_purpose purpose, const st
                      : has_marker(purpose) && marker_is_fresh(store, marker_path(key).text);
 }
 
-void lock_hold(int file, const struct digest *key)
+void lock_hold(int file, enum lock_purpose purpose, const struct digest *key)
 {
-    os_lock_byte(file, offset_of(LOCK_HOLD, key), OS_SHARED);
+    os_lock_byte(file, offset_of(purpose, key), OS_SHARED);
 }
 
-void lock_release_hold(int file, const struct digest *key)
+void lock_release_hold(int file, enum lock_purpose purpose, const struct digest *key)
 {
-    os_lock_byte(file, offset_of(LOCK_HOLD, key), OS_UNLOCKED);
+    os_lock_byte(file, offset_of(purpose, key), OS_UNLOCKED);
 }
 
 enum lock_result lock_enter_file(int file, double seconds)

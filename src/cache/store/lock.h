@@ -14,13 +14,15 @@
 #include "os/descriptor.h"
 
 enum lock_purpose {
-    LOCK_SPACE,    /* adding and removing files */
-    LOCK_FINISHER, /* being this user's background finisher */
-    LOCK_COMPILE,  /* compiling a key */
-    LOCK_FINISH,   /* finishing a key */
-    LOCK_HOLD,     /* shared: a program that has yet to launch its kernels holds its recipe back */
-    LOCK_UPLOADER, /* being this user's uploader; the key stands for the remote store */
-    LOCK_ELSEWHERE /* the uploader holds a recipe back, because another machine is finishing it */
+    LOCK_SPACE,     /* adding and removing files */
+    LOCK_FINISHER,  /* being this user's background finisher */
+    LOCK_COMPILE,   /* compiling a key */
+    LOCK_FINISH,    /* finishing a key */
+    LOCK_HOLD,      /* shared: the key's program may still launch kernels (compile/finish/hold.h) */
+    LOCK_UPLOADER,  /* being this user's uploader; the key stands for the remote store */
+    LOCK_ELSEWHERE, /* the uploader holds a recipe back: another machine is finishing it */
+    LOCK_BUILDER,   /* shared: a running program of this user has written recipes */
+    LOCK_GROWTH     /* adding the code of launches to a key's entry */
 };
 
 struct lock {
@@ -55,11 +57,11 @@ bool lock_is_lost(const struct lock *lock);
 
 bool lock_is_held(const struct store *store, enum lock_purpose purpose, const struct digest *key);
 
-/* LOCK_HOLD is taken through a descriptor from lock_open(), which many holds can share and which
- * the caller closes. */
+/* Shared locks are taken through a descriptor from lock_open(), which many of them can use and
+ * which the caller closes. */
 int lock_open(const struct store *store);
-void lock_hold(int file, const struct digest *key);
-void lock_release_hold(int file, const struct digest *key);
+void lock_hold(int file, enum lock_purpose purpose, const struct digest *key);
+void lock_release_hold(int file, enum lock_purpose purpose, const struct digest *key);
 
 /* Locks the first byte of any open file, until lock_leave_file(). */
 enum lock_result lock_enter_file(int file, double seconds);

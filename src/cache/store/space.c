@@ -11,6 +11,7 @@
 #include "cache/format/record.h"
 #include "cache/store/counters.h"
 #include "cache/store/lock.h"
+#include "cache/store/work_folder.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -82,6 +83,7 @@ cl_int space_sweep(const struct store *store, struct sweep *sweep, struct error 
 {
     if (store->folder < 0)
         return CL_SUCCESS;
+    work_folder_sweep(store);
     struct lock lock;
     enum lock_result locking = lock_take(&lock, store, LOCK_SPACE, NULL, LONGEST_WAIT);
     uint64_t used = measure_and_evict(store, sweep, 0, locking);

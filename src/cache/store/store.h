@@ -9,6 +9,7 @@
  *   outbox/NAME.parcel     an entry that waits to be uploaded (remote/outbox.h)
  *   receipts/NAME.receipt  an entry that the remote store has, or why that store is paused
  *   tmp/KEY.RANDOM         files being written
+ *   tmp/finisher-RANDOM/   a finisher's work (work_folder.h)
  *   locks, counters        lock.h, counters.h
  *   CACHEDIR.TAG           tells backup tools to skip the folder
  *

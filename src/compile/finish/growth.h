@@ -1,27 +1,32 @@
-/* Noticing that a cached program has grown.
+/* Adding the code of launches to an entry.
  *
- * Some drivers compile more code when a kernel is launched in a new way, even for a program that
- * was loaded from a binary. The entry is then finished again, so that the next process gets that
- * code too. Nothing here calls OpenCL. */
+ * Some drivers compile a kernel when it is first launched in a new way, even for a program that was
+ * loaded from a binary, and write that code to their own cache. It is copied from there into the
+ * entry, so that the next process has it too. Nothing here calls OpenCL. */
 #ifndef COMPILE_FINISH_GROWTH_H
 #define COMPILE_FINISH_GROWTH_H
 
+#include "cache/format/record.h"
 #include "cache/store/store.h"
-#include "compile/key/plan.h"
+#include "driver/driver.h"
 
-struct growth_watch;
+/* What is known of one entry's code. It starts as all zeros, which is nothing. */
+struct growth {
+    const struct launch_code *code;
+    struct buffer folder; /* where the driver keeps it */
+    size_t count;         /* the pieces that need no adding */
+};
 
-/* Starts to watch a program that was just loaded from `binary`. Returns NULL if it cannot grow. */
-struct growth_watch *growth_watch_start(const struct plan *plan, struct bytes binary);
+/* Finds a binary's folder by this process's variables. Returns false if it has none. */
+bool growth_locate(struct growth *growth, struct bytes binary);
 
-/* `watch` may be NULL. */
-void growth_watch_free(struct growth_watch *watch);
+/* Whether there may be something to add. This reads no entry, so it is quick. */
+bool growth_is_possible(const struct growth *growth);
 
-/* Whether the driver has compiled more code for the program since it was loaded. */
-bool growth_has_happened(const struct growth_watch *watch);
+/* Adds what the driver's folder has and the entry lacks. Returns whether there was any. */
+bool growth_add(struct growth *growth, const struct store *store, const struct digest *key,
+                enum compression compression);
 
-/* Makes the entry pending again, unless it has failed or gone. Returns whether it did. */
-bool growth_write_recipe(const struct growth_watch *watch, const struct store *store,
-                         const struct digest *key, struct error *error);
+void growth_free(struct growth *growth);
 
 #endif

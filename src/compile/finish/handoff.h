@@ -1,9 +1,10 @@
 /* The work on an entry that is left when its build returns.
  *
- * A handoff stays with its program for as long as that may launch kernels, and is completed when
- * the program is released or the process exits. It is for one of three things: an entry that is
- * pending, one that may grow (growth.h), or one that is being uploaded (uploads.h). Nothing here
- * can fail a build, and nothing calls OpenCL, which may be gone at exit. Thread-safe. */
+ * The entry may be pending, may be on its way to the remote store (uploads.h), and may gain the
+ * code of launches (growth.h). A handoff belongs to its program until that is released, and then to
+ * the process, which waits for the work before it ends: in a container, the finisher ends with it.
+ * Nothing here can fail a build, and nothing calls OpenCL, which may be gone at exit. Thread-safe.
+ */
 #ifndef COMPILE_FINISH_HANDOFF_H
 #define COMPILE_FINISH_HANDOFF_H
 
@@ -19,30 +20,31 @@ struct handoff;
 void handoff_add_pending(struct handoff **list, const struct plan *plan, const struct store *store,
                          const struct entry *draft);
 
-/* For a hit: has the entry finished again if launches make the driver add code to `binary`. */
-void handoff_add_growth_watch(struct handoff **list, const struct plan *plan,
-                              const struct digest *key, struct bytes binary);
-
-/* For a hit: has the entry uploaded if there is a remote store that may lack it. */
-void handoff_add_upload(struct handoff **list, const struct settings *settings,
-                        const struct store *store, const struct digest *key);
+/* For an entry that needs no finisher. `binary` is the one that a hit loaded, and is empty if the
+ * entry is new. */
+void handoff_add_finished(struct handoff **list, const struct plan *plan, const struct store *store,
+                          const struct digest *key, struct bytes binary);
 
 enum handoff_urgency {
-    HANDOFF_AS_SET, /* wait for the finisher and the uploader only if the settings say so */
-    HANDOFF_NOW     /* wait for them in any case */
+    HANDOFF_AS_SET, /* wait for the finisher and the uploader now only if the settings say so */
+    HANDOFF_NOW     /* wait for them now in any case */
 };
 
-/* Call this when the program's launches are over. Empties the list. `log` may be NULL. */
-void handoff_complete(struct handoff **list, enum handoff_urgency urgency, const struct log *log);
+/* Call this when the program is released. Empties the list. `log` may be NULL. */
+void handoff_release(struct handoff **list, enum handoff_urgency urgency, const struct log *log);
 
-/* Completes every handoff of the process, but leaves the lists for their owners to empty. It runs
- * at exit. */
-void handoff_complete_all(void);
+/* Waits for the work of the released programs whose entries are in that cache folder. */
+void handoff_await_released(const struct settings *settings);
 
-/* For a caller that runs handoff_complete_all() itself. Call it before the first build. */
+/* Waits for all the work of the process, but leaves the lists for their owners to empty. It runs at
+ * exit. */
+void handoff_await_all(void);
+
+/* For a caller that runs handoff_await_all() itself. Call it before the first build. */
 void handoff_avoid_atexit(void);
 
-/* Finishes a key now if it is pending, even if another process made it so. */
-void handoff_finish_pending(const struct settings *settings, const struct digest *key);
+/* Does the same for keys that need not be this process's. */
+void handoff_await_keys(const struct settings *settings, const struct digest *keys, size_t count,
+                        enum handoff_urgency urgency);
 
 #endif

@@ -1,4 +1,4 @@
-/* Holding a recipe back while its program may still launch kernels. */
+/* Shared locks by which a running program tells other processes that more is to come. */
 #include "compile/finish/hold.h"
 
 #include "base/table.h"
@@ -43,29 +43,38 @@ static struct hold_file *find_or_open(const struct store *store)
     file->mark = descriptor_mark(file->descriptor);
     file->process = getpid();
     memcpy(file->folder, store->path, path_size);
+    lock_hold(file->descriptor, LOCK_BUILDER, NULL);
     LL_PREPEND(files, file);
     return file;
 }
 
-struct hold_file *hold_take(const struct store *store, const struct digest *key)
+struct hold_file *hold_take(const struct store *store)
 {
     struct hold_file *file = find_or_open(store);
-    if (file) {
+    if (file)
         file->users++;
-        lock_hold(file->descriptor, key);
-    }
     return file;
 }
 
-void hold_release(struct hold_file *file, const struct digest *key)
+void hold_release(struct hold_file *file)
 {
-    if (!file)
+    if (!file || --file->users)
         return;
     if (is_own(file))
-        lock_release_hold(file->descriptor, key);
-    if (--file->users == 0) {
-        LL_DELETE(files, file);
-        descriptor_close(file->descriptor, &file->mark);
-        free(file);
-    }
+        lock_release_hold(file->descriptor, LOCK_BUILDER, NULL);
+    LL_DELETE(files, file);
+    descriptor_close(file->descriptor, &file->mark);
+    free(file);
+}
+
+void hold_take_key(const struct hold_file *file, const struct digest *key)
+{
+    if (file)
+        lock_hold(file->descriptor, LOCK_HOLD, key);
+}
+
+void hold_release_key(const struct hold_file *file, const struct digest *key)
+{
+    if (file && is_own(file))
+        lock_release_hold(file->descriptor, LOCK_HOLD, key);
 }

@@ -1,8 +1,9 @@
-/* Holding a recipe back while its program may still launch kernels.
+/* Shared locks by which a running program tells other processes that more is to come.
  *
- * Some drivers compile a kernel at its first launch, so a binary that is exported earlier lacks
- * that code. A hold is a shared lock on the key, which makes the background finisher wait for a few
- * seconds at most. Not thread-safe: handoff.c calls these with its mutex held. */
+ * While a process has a hold on a folder, the finisher expects more of its builds, and stays for a
+ * few seconds. While it also holds a key, that program may still launch kernels and so gain code,
+ * and the uploader and other builds give it a moment. Not thread-safe: handoff.c calls these with
+ * its mutex held. */
 #ifndef COMPILE_FINISH_HOLD_H
 #define COMPILE_FINISH_HOLD_H
 
@@ -12,10 +13,11 @@
  * programs there are. */
 struct hold_file;
 
-/* Returns NULL if the key cannot be held. */
-struct hold_file *hold_take(const struct store *store, const struct digest *key);
+/* Returns NULL if the folder cannot be held. The other functions accept that. */
+struct hold_file *hold_take(const struct store *store);
+void hold_release(struct hold_file *file);
 
-/* `file` may be NULL. */
-void hold_release(struct hold_file *file, const struct digest *key);
+void hold_take_key(const struct hold_file *file, const struct digest *key);
+void hold_release_key(const struct hold_file *file, const struct digest *key);
 
 #endif

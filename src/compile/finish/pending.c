@@ -16,22 +16,6 @@
 /* Finishers that pending_finish_all() starts before it concludes that they achieve nothing. */
 #define MOST_IDLE_STARTS 3
 
-struct recipe_inputs recipe_inputs_of(const struct plan *plan)
-{
-    const struct target *target = plan->backend->targets[0];
-    struct recipe_inputs inputs = {.driver = target->driver,
-                                   .driver_function = target->driver_function};
-    request_encode(plan->request, &inputs.request);
-    variables_record(&inputs.environment);
-    return inputs;
-}
-
-void recipe_inputs_free(struct recipe_inputs *inputs)
-{
-    buffer_free(&inputs->request);
-    buffer_free(&inputs->environment);
-}
-
 static bool same_but_for_draft(const struct recipe *a, const struct recipe *b)
 {
     return bytes_equal(a->request, b->request) && bytes_equal(a->environment, b->environment) &&
@@ -40,24 +24,27 @@ static bool same_but_for_draft(const struct recipe *a, const struct recipe *b)
            bytes_equal(a->working_folder, b->working_folder) && a->wanted == b->wanted;
 }
 
-cl_int pending_write_recipe(const struct store *store, struct entry draft,
-                            const struct recipe_inputs *inputs, uint64_t wanted,
+cl_int pending_write_recipe(const struct store *store, struct entry draft, const struct plan *plan,
                             struct error *error)
 {
     struct buffer draft_file = {0}, file = {0}, earlier_file = {0}, paths = {0}, owners = {0};
+    struct buffer request = {0}, environment = {0};
+    const struct target *target = plan->backend->targets[0];
     char working[PATH_MAX];
+    request_encode(plan->request, &request);
+    variables_record(&environment);
     draft.binary = draft.machine_code = bytes_of("");
     bool encoded = entry_encode(&draft, &draft_file);
-    libraries_locate_cached(inputs->driver, inputs->driver_function, &paths);
+    libraries_locate_cached(target->driver, target->driver_function, &paths);
     location_list_owners(buffer_bytes(&paths), &owners);
     struct recipe recipe = {.draft = buffer_bytes(&draft_file),
-                            .request = buffer_bytes(&inputs->request),
+                            .request = buffer_bytes(&request),
                             .working_folder = bytes_of(getcwd(working, sizeof working)),
-                            .environment = buffer_bytes(&inputs->environment),
+                            .environment = buffer_bytes(&environment),
                             .driver_paths = buffer_bytes(&paths),
                             .driver_owners = buffer_bytes(&owners),
                             .cache_size = store->limit,
-                            .wanted = wanted};
+                            .wanted = plan_wanted_flags(plan)};
 
     /* An earlier recipe's draft is kept, because later builds are answered by the driver's own
      * cache, and so lack the log and the true compile time. The rest is replaced, because the
@@ -77,6 +64,8 @@ cl_int pending_write_recipe(const struct store *store, struct entry draft,
     buffer_free(&earlier_file);
     buffer_free(&paths);
     buffer_free(&owners);
+    buffer_free(&request);
+    buffer_free(&environment);
     return error->code;
 }
 
@@ -94,6 +83,34 @@ void pending_finish_in_background(const struct settings *settings, const struct 
     if (settings->finish == KILN_FINISH_BACKGROUND && !entry_is_backing_off(store, key) &&
         launcher_start(store, settings, error))
         record_if_still_pending(store, key, error);
+}
+
+static bool is_being_finished(const struct store *store, const struct digest *key)
+{
+    return entry_state(store, key) == ENTRY_PENDING && !lock_is_held(store, LOCK_ELSEWHERE, key) &&
+           (lock_is_held(store, LOCK_FINISHER, NULL) || lock_is_held(store, LOCK_FINISH, key));
+}
+
+void pending_await(const struct settings *settings, const struct store *store,
+                   const struct digest *key, double deadline, struct error *error)
+{
+    /* The finisher may have been killed, or have been leaving at the first look. If it could not
+     * be started, the build has said so. */
+    struct error ignored = {0};
+    for (int round = 0; round < 2 && entry_state(store, key) == ENTRY_PENDING; round++) {
+        pending_finish_in_background(settings, store, key, &ignored);
+        for (double start = clock_now(); is_being_finished(store, key); clock_pause(start)) {
+            if (clock_now() >= deadline) {
+                error_set(error, KILN_CACHE_ERROR,
+                          "the finisher is still at work; KILN_FINISH=wait has no time limit");
+                break;
+            }
+        }
+    }
+    /* This machine's cache must not depend on another machine's upload. */
+    if (lock_is_held(store, LOCK_ELSEWHERE, key) && clock_now() < deadline)
+        pending_finish_now(settings, store, key, &ignored);
+    error_clear(&ignored);
 }
 
 void pending_finish_now(const struct settings *settings, const struct store *store,
@@ -136,13 +153,18 @@ static size_t count_pending(const struct store *store)
     return count;
 }
 
+static bool finisher_has_work(const struct store *store)
+{
+    return lock_is_held(store, LOCK_FINISHER, NULL) &&
+           (!lock_is_held(store, LOCK_BUILDER, NULL) || count_pending(store));
+}
+
 cl_int pending_finish_all(const struct settings *settings, const struct store *store,
                           struct error *error)
 {
     size_t before = 0;
     for (int idle_starts = 0;;) {
-        for (double start = clock_now(); lock_is_held(store, LOCK_FINISHER, NULL);
-             clock_pause(start))
+        for (double start = clock_now(); finisher_has_work(store); clock_pause(start))
             finish_deferred(store, settings);
         size_t pending = count_pending(store);
         if (pending == 0)

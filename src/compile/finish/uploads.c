@@ -64,7 +64,7 @@ static bool is_undelivered(const struct session *session, const struct digest *k
 }
 
 void uploads_await(const struct settings *settings, const struct store *store,
-                   const struct digest *key, const struct log *log)
+                   const struct digest *key, double deadline, const struct log *log)
 {
     if (!settings->remote.is_set || settings->finish == KILN_FINISH_OFF)
         return;
@@ -75,8 +75,9 @@ void uploads_await(const struct settings *settings, const struct store *store,
             is_undelivered(&session, key)) {
             session_check_pause(&session);
             uploads_start(&session, settings, log);
-            for (double start = clock_now();
-                 is_undelivered(&session, key) && outbox_has_uploader(&session);)
+            for (double start = clock_now(); is_undelivered(&session, key) &&
+                                             outbox_has_uploader(&session) &&
+                                             clock_now() < deadline;)
                 clock_pause(start);
         }
         if (round && log && session_write_error(&session))

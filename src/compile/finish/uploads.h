@@ -15,10 +15,11 @@ enum upload_condition {
 bool uploads_queue(const struct settings *settings, const struct store *store,
                    const struct digest *key, enum upload_condition condition);
 
-/* Waits until one entry is uploaded, or all if `key` is NULL. Pending entries are not waited for.
- * If the remote store fails, this returns and tells `log`, which may be NULL. */
+/* Waits until one entry is uploaded, or all if `key` is NULL. Pending entries are not waited for,
+ * and nothing is past `deadline`, a time of clock_now(). If the remote store fails, this returns
+ * and tells `log`, which may be NULL. */
 void uploads_await(const struct settings *settings, const struct store *store,
-                   const struct digest *key, const struct log *log);
+                   const struct digest *key, double deadline, const struct log *log);
 
 /* Whether the settings allow writing both to the remote store and to the outbox. */
 bool uploads_are_allowed(const struct session *session);

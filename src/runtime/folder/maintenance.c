@@ -3,6 +3,7 @@
 #include "base/sized.h"
 #include "cache/store/counters.h"
 #include "cache/store/space.h"
+#include "compile/finish/handoff.h"
 #include "compile/finish/pending.h"
 #include "compile/finish/uploads.h"
 #include "runtime/context.h"
@@ -77,7 +78,27 @@ cl_int kiln_cache_wait(const kiln_options *options)
     struct folder folder;
     if (!folder_open(&folder, options, FOLDER_READ) &&
         !pending_finish_all(&folder.settings, &folder.store, &folder.error))
-        uploads_await(&folder.settings, &folder.store, NULL, &folder.settings.log);
+        uploads_await(&folder.settings, &folder.store, NULL, INFINITY, &folder.settings.log);
+    return folder_close(&folder, __func__);
+}
+
+cl_int kiln_cache_wait_for(const kiln_options *options, const char *const *keys, size_t count)
+{
+    struct folder folder;
+    ARRAY(struct digest) digests = {0};
+    folder_open(&folder, options, FOLDER_READ);
+    for (size_t i = 0; i < count && !folder.error.code; i++) {
+        struct digest key;
+        if (keys && digest_parse(bytes_of(keys[i]), &key))
+            ARRAY_PUSH(&digests, key);
+        else
+            error_set(&folder.error, CL_INVALID_VALUE, "keys[%zu] is not 64 hexadecimal digits", i);
+    }
+    if (digests.failed)
+        error_out_of_memory(&folder.error);
+    if (!folder.error.code)
+        handoff_await_keys(&folder.settings, digests.items, digests.count, HANDOFF_AS_SET);
+    ARRAY_FREE(&digests);
     return folder_close(&folder, __func__);
 }
 

@@ -217,7 +217,7 @@ static void leave(struct live_cache *cache, struct live_program *program,
         }
     }
     pthread_mutex_unlock(&cache->mutex);
-    handoff_complete(&handoffs, HANDOFF_AS_SET, log);
+    handoff_release(&handoffs, HANDOFF_AS_SET, log);
     destroy_all(unwanted);
 }
 
@@ -238,7 +238,7 @@ void live_finish(struct live_cache *cache, struct live_program *program,
     pthread_mutex_lock(&cache->mutex);
     struct handoff *handoffs = take_handoffs(program);
     pthread_mutex_unlock(&cache->mutex);
-    for (size_t i = 0; !handoffs && i < program->keys.count; i++)
-        handoff_finish_pending(settings, &program->keys.items[i]);
-    handoff_complete(&handoffs, HANDOFF_NOW, &settings->log);
+    if (!handoffs)
+        handoff_await_keys(settings, program->keys.items, program->keys.count, HANDOFF_NOW);
+    handoff_release(&handoffs, HANDOFF_NOW, &settings->log);
 }
