@@ -52,9 +52,10 @@ cl_int cache_folder_check_load(const struct driver *driver, struct bytes binary,
                                struct error *error)
 {
     struct buffer unpacked = {0};
-    if (driver->unpack_folder)
-        driver->unpack_folder(binary, &unpacked);
-    bool is_unpacked = unpacked.size && access(unpacked.data, F_OK) == 0;
+    size_t count;
+    bool is_unpacked = driver->launch_code &&
+                       driver->launch_code->locate(binary, &unpacked, &count) &&
+                       access(unpacked.data, F_OK) == 0;
     buffer_free(&unpacked);
     return is_unpacked ? CL_SUCCESS : check(driver, LEAST_BYTES + 2 * binary.size, error);
 }

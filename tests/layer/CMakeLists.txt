@@ -25,9 +25,10 @@ target_link_libraries(test_layered PUBLIC test_scenario kiln_formats PkgConfig::
     Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(test_layered kiln-layer test_plain)
 
-foreach(name caching leaks sequences threads)
+foreach(name caching containers leaks sequences threads)
     kiln_add_test(layer/${name} test_layered)
 endforeach()
+target_link_libraries(test_layer_containers PRIVATE kiln_driver)
 kiln_add_test(layer/start DRIVERLESS test_layered)
 target_sources(test_layer_leaks PRIVATE counted.c)
 add_dependencies(test_layer_start test_fixed)

@@ -1,10 +1,12 @@
 /* plain HABIT [OPTIONS]: a program that knows nothing of Kiln. It builds k.cl, runs its kernel
  * `answer` and prints what that wrote: `once`, on several `threads`, `beside` a held build, or
- * once as a program that is `kept` until the exit.
+ * once as a program that is `kept` until the exit, that is `killed` afterwards, or whose launch
+ * starts `late`, after the release. The variable WIDTH is the size of its work-group.
  * Or it launches nothing, and prints the kernel's `name` or `width` for each string of options. */
 #include <CL/cl.h>
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,7 @@ static cl_device_id device;
 static cl_context context;
 static char source[4096];
 static const char *options;
+static cl_event start; /* that a launch waits for, or NULL */
 
 static void check(cl_int status, const char *what)
 {
@@ -47,14 +50,19 @@ static int run(cl_program program)
     clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof parent, &parent, NULL);
     check(parent != program, "the kernel has another program");
 
-    size_t one = 1;
+    const char *given = getenv("WIDTH");
+    size_t width = given ? strtoul(given, NULL, 10) : 1;
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
     cl_mem out = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof value, NULL, NULL);
     check(clSetKernelArg(kernel, 0, sizeof out, &out), "set the argument");
-    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL), "launch");
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &width, &width, start != NULL,
+                                 start ? &start : NULL, NULL),
+          "launch");
+    check(clReleaseKernel(kernel), "release the kernel");
+    if (start)
+        check(clSetUserEventStatus(start, CL_COMPLETE) || clReleaseEvent(start), "start");
     check(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof value, &value, 0, NULL, NULL), "read");
-    check(clReleaseCommandQueue(queue) || clReleaseMemObject(out) || clReleaseKernel(kernel),
-          "release");
+    check(clReleaseCommandQueue(queue) || clReleaseMemObject(out), "release");
     return value;
 }
 
@@ -150,6 +158,8 @@ int main(int count, char **words)
     check(clGetPlatformIDs(1, &platform, NULL), "find a platform");
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "find a device");
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    if (strcmp(words[1], "late") == 0)
+        start = clCreateUserEvent(context, NULL);
     if (strcmp(words[1], "threads") == 0)
         printf("%d", run_on_threads());
     else if (strcmp(words[1], "beside") == 0)
@@ -161,5 +171,7 @@ int main(int count, char **words)
             describe(build(words[i]), words[1]);
     else
         printf("%d", run(build(options)));
+    if (strcmp(words[1], "killed") == 0 && !fflush(stdout))
+        raise(SIGKILL);
     return clReleaseContext(context) != CL_SUCCESS;
 }

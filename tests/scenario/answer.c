@@ -38,6 +38,8 @@ int main(int count, char **words)
         status = 3;
     if (strcmp(habit, "linger") == 0)
         pause();
+    if (strcmp(habit, "vanish") == 0)
+        _exit(status);
     if (strcmp(habit, "stay-open") != 0)
         kiln_close(k);
     return status;

@@ -143,15 +143,17 @@ static void passing_failure_of_the_finisher_costs_no_entry_and_blocks_nothing(vo
 {
     (void)state;
     write_kernel();
-    struct process first =
-        assert_answer("7 miss", "TMPDIR=/missing", "KILN_LOG=warn", ANSWER, "k.cl");
-    assert_contains(first.err, "for now, cannot write to /missing");
+    struct process first = assert_answer(
+        "7 miss", FAULTS, "OCL_TEST_FAULTS=before-build=test -z \"$KILN_CACHE\" || kill $PPID",
+        "KILN_LOG=warn", ANSWER, "k.cl");
+    assert_contains(first.err, "for now, the finisher's");
+    assert_contains(first.err, "Terminated");
     assert_exit(RUN(ANSWER, "k.cl"), 0);
     assert_int_equal(count_files("cache/failures/*"), 0);
     assert_answer("7 hit", ANSWER, "k.cl");
 
     setenv("OCL_TEST_FAULTS", "stranger", 1);
-    assert_answer("7 miss", FAULTS, "TMPDIR=/missing", ANSWER, "k.cl");
+    assert_answer("7 miss", FAULTS, "KILN_FINISHER=missing", ANSWER, "k.cl");
     assert_answer("7 miss", FAULTS, ANSWER, "k.cl"); /* the binary has not been proved */
     assert_answer("7 hit", FAULTS, ANSWER, "k.cl");
 }

@@ -115,7 +115,8 @@ static void folder_emptied_under_the_finisher_ends_up_with_one_and_its_entry(voi
     require_pocl();
     write_kernel();
     gate_close(GATE_OF_FINISHERS);
-    assert_answer("2 compiled, 0 hit", "KILN_FINISH=background", TWO_PROGRAMS);
+    assert_answer("7 miss", "KILN_FINISH=background", ANSWER, "k.cl", "-DA", "vanish");
+    assert_answer("7 miss", "KILN_FINISH=background", ANSWER, "k.cl", "-DB", "vanish");
     gate_await_arrival(GATE_OF_FINISHERS);
     pid_t first = 0, remaining = 0;
     assert_int_equal(count_finishers(&first), 1);
@@ -124,7 +125,8 @@ static void folder_emptied_under_the_finisher_ends_up_with_one_and_its_entry(voi
 
     /* From another working folder, so that the second finisher has a gate of its own. */
     write_text("other/" GATE_OF_FINISHERS, "");
-    assert_answer("7 miss", "KILN_FINISH=background", "env", "-C", "other", ANSWER, "../k.cl");
+    assert_answer("7 miss", "KILN_FINISH=background", "env", "-C", "other", ANSWER, "../k.cl", "",
+                  "vanish");
     gate_await_arrival("other/" GATE_OF_FINISHERS);
     gate_open(GATE_OF_FINISHERS);
     for (int tries = 0; tries < 3000 && count_finishers(NULL) > 1; tries++)
@@ -156,18 +158,18 @@ static void without_locks_there_is_one_finisher_and_a_dead_one_is_replaced(void 
     require_pocl();
     write_kernel();
     setenv("KILN_FINISH", "background", 1);
-    setenv("TMPDIR", scratch_keep(getcwd(NULL, 0)), 1);
     gate_close(GATE_OF_FINISHERS);
     assert_string_equal(
-        assert_answer("2 compiled, 0 hit", "KILN_LOG=warn", DISK("lockless"), TWO_PROGRAMS).err,
+        assert_answer("7 miss", "KILN_LOG=warn", DISK("lockless"), ANSWER, "k.cl", "", "vanish")
+            .err,
         "");
     gate_await_arrival(GATE_OF_FINISHERS);
-    assert_int_equal(count_files("cache/tmp/*"), 1);
-    const char *marker = find_files("cache/tmp/*")[0];
+    assert_int_equal(count_files("cache/tmp/0*"), 1);
+    const char *marker = find_files("cache/tmp/0*")[0];
     make_old(marker);
     for (int tries = 0; tries < 3000 && age_of(marker) >= 100; tries++)
         usleep(20000);
-    assert_answer("7 miss", DISK("lockless"), ANSWER, "k.cl");
+    assert_answer("7 miss", DISK("lockless"), ANSWER, "k.cl", "-DOTHER", "vanish");
     pid_t finisher = 0;
     assert_int_equal(count_finishers(&finisher), 1);
 
@@ -176,9 +178,9 @@ static void without_locks_there_is_one_finisher_and_a_dead_one_is_replaced(void 
     make_old(marker);
     gate_open(GATE_OF_FINISHERS);
     assert_exit(RUN(DISK("lockless"), KILN_PROGRAM, "cache", "wait"), 0);
-    assert_answer("0 compiled, 2 hit", DISK("lockless"), TWO_PROGRAMS);
+    assert_int_equal(cache_stats().entries, 2);
     await_no_finisher();
-    assert_int_equal(count_files("cache/tmp/*"), 0);
+    assert_int_equal(count_files("cache/tmp/0*"), 0);
 }
 
 static void lack_of_permission_is_not_taken_for_absence(void **state)

@@ -68,11 +68,10 @@ static void signal_the_finisher_at_work(int number)
     require_pocl();
     write_kernel();
     setenv("KILN_FINISH", "background", 1);
-    setenv("TMPDIR", scratch_keep(getcwd(NULL, 0)), 1);
     gate_close(GATE_OF_FINISHERS);
-    assert_answer("7 miss", ANSWER, "k.cl");
+    assert_answer("7 miss", ANSWER, "k.cl", "", "vanish");
     gate_await_arrival(GATE_OF_FINISHERS);
-    assert_int_equal(count_files("kiln-finisher-*"), 1);
+    assert_int_equal(count_files("cache/tmp/finisher-*"), 1);
     pid_t finisher = 0;
     assert_int_equal(count_finishers(&finisher), 1);
     kill(finisher, number);
@@ -87,6 +86,7 @@ static void killed_finisher_is_replaced_by_the_next_miss(void **state)
     assert_answer("7 miss", ANSWER, "k.cl");
     await_files("cache/recipes/*", 0);
     await_no_finisher();
+    assert_int_equal(count_files("cache/tmp/*"), 0);
     assert_answer("7 hit", ANSWER, "k.cl");
 }
 
@@ -94,7 +94,7 @@ static void terminated_finisher_keeps_the_recipe_and_leaves_no_source_behind(voi
 {
     (void)state;
     signal_the_finisher_at_work(SIGTERM);
-    assert_int_equal(count_files("kiln-finisher-*"), 0);
+    assert_int_equal(count_files("cache/tmp/*"), 0);
     assert_int_equal(cache_stats().pending, 1);
 }
 
@@ -123,8 +123,8 @@ static void reader_of_a_pipe_does_not_wait_for_the_finisher(void **state)
     require_pocl();
     write_kernel();
     gate_close(GATE_OF_FINISHERS);
-    assert_answer("7 miss", "KILN_FINISH=background", "sh", "-c", "\"$0\" k.cl 2>&1 9>&1 | cat",
-                  ANSWER);
+    assert_answer("7 miss", "KILN_FINISH=background", "sh", "-c",
+                  "\"$0\" k.cl '' vanish 2>&1 9>&1 | cat", ANSWER);
     gate_await_arrival(GATE_OF_FINISHERS);
     gate_open(GATE_OF_FINISHERS);
     await_no_finisher();

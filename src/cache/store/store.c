@@ -165,9 +165,7 @@ static bool holds_only_cache_files(const struct store *store)
     return known;
 }
 
-/* Makes every area's folder. Returns an errno value only if `needed`, or the area for temporary
- * files, could not be made. */
-static int make_areas(const struct store *store, enum store_area needed)
+int store_make_areas(const struct store *store, enum store_area needed)
 {
     int failure = 0;
     for (enum store_area area = 0; area < AREA_COUNT; area++) {
@@ -205,7 +203,7 @@ int store_replace(const struct store *store, enum store_area area, const struct 
                                       file_mode(store, area)};
     /* No fsync: after a power cut, the checksum turns a partly written file into a miss. */
     int failure = file_replace(replacement, contents);
-    if ((failure == ENOENT && !(failure = make_areas(store, area))) ||
+    if ((failure == ENOENT && !(failure = store_make_areas(store, area))) ||
         (failure == EISDIR && !store_remove(store, &path)))
         failure = file_replace(replacement, contents);
     if (!failure)

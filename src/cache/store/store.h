@@ -75,6 +75,10 @@ int store_read(const struct store *store, enum store_area area, const struct dig
 int store_replace(const struct store *store, enum store_area area, const struct digest *key,
                   struct bytes contents);
 
+/* Makes every area's folder. Returns an errno value only if `needed`, or the area for temporary
+ * files, could not be made. */
+int store_make_areas(const struct store *store, enum store_area needed);
+
 /* Removes a file, or an empty folder that has taken its name. Returns 0 or an errno value. */
 int store_remove(const struct store *store, const struct store_path *path);
 

@@ -22,6 +22,7 @@ void work_folder_reserve(struct work_folder *work, const struct store *store)
     snprintf(work->path, sizeof work->path, "%s/tmp/" PREFIX "%s", store->path,
              digest_name(&name).text);
     work->folder = -1;
+    store_make_areas(store, AREA_TEMPORARY);
     lock_take(&work->lock, store, LOCK_FINISH, &name, 0);
 }
 

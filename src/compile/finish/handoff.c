@@ -15,8 +15,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Seconds that a program's end waits by default, for all its entries together. */
-#define LONGEST_WAIT 60
+/* Seconds that a program's end waits by default, for all its entries together: first for the
+ * finisher, and then for the uploader, whose server may have stopped. */
+#define LONGEST_FINISHING 60
+#define LONGEST_UPLOADING 2
 
 /* A launch may compile after its program was released, so this many released programs are looked at
  * once more at exit. */
@@ -90,8 +92,7 @@ static void let_go(struct handoff *handoff)
 
 static void destroy(struct handoff *handoff)
 {
-    handoff->is_awaited = false;
-    let_go(handoff);
+    hold_release(handoff->hold);
     if (--handoff->shared->users == 0) {
         LL_DELETE(all_settings, handoff->shared);
         free(handoff->shared);
@@ -106,13 +107,34 @@ static void take_released(struct handoff *handoff)
     released_count--;
 }
 
+/* A program that is built again and again is kept once. */
+static void absorb_earlier(struct handoff *handoff)
+{
+    struct handoff *earlier = released_handoffs;
+    while (earlier && !(digest_equal(&earlier->key, &handoff->key) &&
+                        earlier->shared == handoff->shared && earlier->process == handoff->process))
+        earlier = earlier->next;
+    if (!earlier)
+        return;
+    handoff->is_awaited |= earlier->is_awaited;
+    handoff->is_new |= earlier->is_new;
+    take_released(earlier);
+    if (!handoff->hold) {
+        handoff->hold = earlier->hold;
+        earlier->hold = NULL;
+    }
+    destroy(earlier);
+}
+
 static void keep_or_destroy(struct handoff *handoff)
 {
+    handoff->is_awaited &= handoff->shared->settings.finish != KILN_FINISH_OFF;
     let_go(handoff);
     if (!handoff->is_awaited && !handoff->can_grow) {
         destroy(handoff);
         return;
     }
+    absorb_earlier(handoff);
     DL_APPEND(released_handoffs, handoff);
     if (++released_count > MOST_RELEASED) {
         struct handoff *oldest = released_handoffs;
@@ -124,15 +146,22 @@ static void keep_or_destroy(struct handoff *handoff)
 /* The rest take it themselves, if they need it. */
 
 /* How long a caller waits for a handoff's work. */
+enum patience_kind {
+    WAIT_NOT,
+    WAIT_FOR_BACKGROUND, /* until the deadline */
+    WAIT_IN_FOREGROUND   /* with a finisher of its own, for as long as that takes */
+};
+
 struct patience {
-    enum {
-        WAIT_NOT,
-        WAIT_FOR_BACKGROUND, /* until the deadline */
-        WAIT_IN_FOREGROUND   /* with a finisher of its own, for as long as that takes */
-    } kind;
+    enum patience_kind kind;
     double deadline;
     const struct log *log; /* may be NULL */
 };
+
+static struct patience patience_for(enum patience_kind kind, double seconds, const struct log *log)
+{
+    return (struct patience){kind, clock_now() + seconds, log};
+}
 
 static void warn(const struct log *log, struct error *error)
 {
@@ -192,42 +221,44 @@ static void await_upload(struct handoff *handoff, const struct settings *setting
     error_clear(&ignored);
 }
 
-static struct patience patience_at_end(const struct log *log)
+/* For a list of handoffs that no other thread can reach. */
+static void work_and_keep(struct handoff *list, enum patience_kind kind, const struct log *log)
 {
-    return (struct patience){WAIT_FOR_BACKGROUND, clock_now() + LONGEST_WAIT, log};
-}
-
-/* For a handoff that is in no list of the process. */
-static void work_and_keep(struct handoff *handoff, struct patience patience)
-{
-    work(handoff, &handoff->shared->settings, patience);
+    struct patience patience = patience_for(kind, LONGEST_FINISHING, log);
+    struct handoff *handoff, *following;
+    DL_FOREACH (list, handoff)
+        work(handoff, &handoff->shared->settings, patience);
+    patience.deadline = clock_now() + LONGEST_UPLOADING;
     lock_lists();
-    hold_release_key(handoff->hold, &handoff->key);
+    DL_FOREACH (list, handoff)
+        hold_release_key(handoff->hold, &handoff->key);
     unlock_lists();
-    await_upload(handoff, &handoff->shared->settings, patience);
-    lock_lists();
-    keep_or_destroy(handoff);
-    unlock_lists();
+    DL_FOREACH_SAFE (list, handoff, following) {
+        await_upload(handoff, &handoff->shared->settings, patience);
+        lock_lists();
+        keep_or_destroy(handoff);
+        unlock_lists();
+    }
 }
 
 void handoff_release(struct handoff **list, enum handoff_urgency urgency, const struct log *log)
 {
-    while (*list) {
-        struct handoff *handoff = *list;
-        *list = handoff->sibling;
-        lock_lists();
-        bool was_open = handoff->is_open;
-        if (was_open)
+    if (!*list)
+        return;
+    struct handoff *taken = NULL, *handoff, *following;
+    lock_lists();
+    LL_FOREACH_SAFE2(*list, handoff, following, sibling)
+    {
+        if (handoff->is_open) {
             DL_DELETE(open_handoffs, handoff);
-        else
+            DL_APPEND(taken, handoff);
+        } else {
             destroy(handoff);
-        unlock_lists();
-        if (was_open)
-            work_and_keep(
-                handoff,
-                (struct patience){.kind = urgency == HANDOFF_NOW ? WAIT_IN_FOREGROUND : WAIT_NOT,
-                                  .log = log});
+        }
     }
+    unlock_lists();
+    *list = NULL;
+    work_and_keep(taken, urgency == HANDOFF_NOW ? WAIT_IN_FOREGROUND : WAIT_NOT, log);
 }
 
 void handoff_await_released(const struct settings *settings)
@@ -242,9 +273,7 @@ void handoff_await_released(const struct settings *settings)
         }
     }
     unlock_lists();
-    struct patience patience = patience_at_end(&settings->log);
-    DL_FOREACH_SAFE (taken, handoff, following)
-        work_and_keep(handoff, patience);
+    work_and_keep(taken, WAIT_FOR_BACKGROUND, &settings->log);
 }
 
 /* A log function's data may be gone at exit. */
@@ -257,7 +286,7 @@ static const struct log *log_at_exit(const struct handoff *handoff)
 /* The mutex stays held, so that no other thread frees a handoff meanwhile. */
 void handoff_await_all(void)
 {
-    struct patience patience = patience_at_end(NULL);
+    struct patience patience = patience_for(WAIT_FOR_BACKGROUND, LONGEST_FINISHING, NULL);
     struct handoff *all = NULL, *handoff, *following;
     lock_lists();
     DL_FOREACH (released_handoffs, handoff)
@@ -271,6 +300,7 @@ void handoff_await_all(void)
         work(handoff, &handoff->shared->settings, patience);
         hold_release_key(handoff->hold, &handoff->key);
     }
+    patience.deadline = clock_now() + LONGEST_UPLOADING;
     DL_FOREACH_SAFE (all, handoff, following) {
         patience.log = log_at_exit(handoff);
         await_upload(handoff, &handoff->shared->settings, patience);
@@ -286,18 +316,19 @@ void handoff_await_all(void)
 void handoff_await_keys(const struct settings *settings, const struct digest *keys, size_t count,
                         enum handoff_urgency urgency)
 {
-    struct patience patience = patience_at_end(&settings->log);
-    if (urgency == HANDOFF_NOW)
-        patience.kind = WAIT_IN_FOREGROUND;
+    enum patience_kind kind = urgency == HANDOFF_NOW ? WAIT_IN_FOREGROUND : WAIT_FOR_BACKGROUND;
+    struct handoff draft = {
+        .process = getpid(), .is_awaited = true, .can_grow = settings->finish != KILN_FINISH_OFF};
+    struct patience patience = patience_for(kind, LONGEST_FINISHING, &settings->log);
     for (size_t i = 0; i < count && settings_allow_writing(settings); i++) {
-        struct handoff handoff = {.process = getpid(),
-                                  .key = keys[i],
-                                  .is_awaited = true,
-                                  .can_grow = settings->finish != KILN_FINISH_OFF};
-        work(&handoff, settings, patience);
-        await_upload(&handoff, settings, patience);
-        growth_free(&handoff.growth);
+        draft.key = keys[i];
+        work(&draft, settings, patience);
+        growth_free(&draft.growth);
     }
+    patience.deadline = clock_now() + LONGEST_UPLOADING;
+    for (size_t i = 0; i < count && settings_allow_writing(settings); i++)
+        await_upload(&(struct handoff){.process = getpid(), .key = keys[i], .is_awaited = true},
+                     settings, patience);
 }
 
 void handoff_avoid_atexit(void)
