@@ -3,7 +3,7 @@
  * CLBlast builds its programs with raw OpenCL calls, which the library does not see. Kiln's layer
  * caches those too. Run this twice, and the second time it tells of no misses:
  *
- *   KILN_FINISH=wait kiln exec --stats -- ./clblast
+ *   kiln exec --stats -- ./clblast
  */
 #include <kiln/kiln.h>
 

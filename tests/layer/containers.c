@@ -89,7 +89,7 @@ static void launch_that_compiles_after_the_release_is_kept(void **state)
     assert_false(compiled(IN_CONTAINER("env", LAYER, PLAIN, "once")));
 }
 
-static void one_worker_proves_all_of_a_programs_entries(void **state)
+static void one_worker_exports_all_of_a_programs_entries(void **state)
 {
     (void)state;
     require_pocl();
@@ -100,7 +100,7 @@ static void one_worker_proves_all_of_a_programs_entries(void **state)
                     FAULTS ":" LAYER_FILE, PLAIN, "name", "-DA", "-DB", "-DC"),
                 0);
     assert_int_equal(cache_stats().entries, 3);
-    assert_int_equal(count_files("built-by-*"), 2); /* one exports, and one loads on trial */
+    assert_int_equal(count_files("built-by-*"), 1);
 }
 
 static void only_whole_code_of_the_binarys_own_folder_is_added(void **state)
@@ -151,7 +151,7 @@ int main(void)
         SCRATCH_TEST(library_leaves_its_entry_and_nothing_else),
         SCRATCH_TEST(killed_program_leaves_its_entry_and_its_launches),
         SCRATCH_TEST(launch_that_compiles_after_the_release_is_kept),
-        SCRATCH_TEST(one_worker_proves_all_of_a_programs_entries),
+        SCRATCH_TEST(one_worker_exports_all_of_a_programs_entries),
         SCRATCH_TEST(only_whole_code_of_the_binarys_own_folder_is_added),
         SCRATCH_TEST(wrong_key_is_refused),
     };

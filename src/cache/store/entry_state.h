@@ -5,8 +5,9 @@
  *                                 |
  *                                 +------> failed, or postponed
  *
- * A finished entry is pending again when there is more to add to it. A failure is forgotten after a
- * day. Eviction and clearing make any entry absent. docs/architecture.md has every transition.
+ * A finished entry is pending again if a hit finds that it lacks a trial load or machine code. A
+ * failure is forgotten after a day. Eviction and clearing make any entry absent.
+ * docs/architecture.md has every transition.
  *
  * The state is read from the folder, and other processes may change it at any moment. */
 #ifndef CACHE_STORE_ENTRY_STATE_H
