@@ -8,6 +8,8 @@ from pathlib import Path
 
 from harness.runner import Bench, Failure, Output, run_process
 
+TIME_LIMIT = 600  # seconds; darktable alone compiles for two minutes on PoCL
+
 # These would take a program off its defaults, or give it another driver or a lasting cache.
 IGNORED_SETTINGS = ("XDG_", "OCL_ICD_", "OPENCV_", "OPENMM_", "PYOPENCL_", "POCL_DEBUG", "CACHEDB")
 
@@ -65,7 +67,7 @@ class Container:
             Path(self._environment[variable]).mkdir(parents=True, exist_ok=True)
 
         name, environment = Path(command[0]).name, self._environment | settings
-        output = run_process(name, [*self._start, *command], environment, self.work)
+        output = run_process(name, [*self._start, *command], environment, self.work, TIME_LIMIT)
         cpu = re.search(r"^container-init: (\S+) s of CPU$", output.messages, re.MULTILINE)
         if not cpu:
             raise Failure("the container reported no CPU time")

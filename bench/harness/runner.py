@@ -154,7 +154,13 @@ class Bench:
             self.run(["wait-for-finisher"], caches, **settings)
 
 
-def run_process(name: str, command: list[str], environment: dict[str, str], folder: Path) -> Output:
+def run_process(
+    name: str,
+    command: list[str],
+    environment: dict[str, str],
+    folder: Path,
+    limit: float = TIME_LIMIT,
+) -> Output:
     start = time.perf_counter()
     try:
         process = subprocess.Popen(
@@ -168,15 +174,15 @@ def run_process(name: str, command: list[str], environment: dict[str, str], fold
     except OSError as error:
         raise Failure(f"{error}; is the build configured with -DKILN_BENCHMARKS=ON?") from error
     # With a timeout, communicate() would poll for the exit and add up to 50 ms to the time.
-    watchdog = threading.Timer(TIME_LIMIT, process.kill)
+    watchdog = threading.Timer(limit, process.kill)
     watchdog.start()
     try:
         results, messages = process.communicate()
         seconds = time.perf_counter() - start
     finally:
         watchdog.cancel()
-    if seconds >= TIME_LIMIT:
-        raise Failure(f"{name} did not end within {TIME_LIMIT} s")
+    if seconds >= limit:
+        raise Failure(f"{name} did not end within {limit} s")
     if process.returncode != 0:
         raise Failure(f"{name} ended with status {process.returncode}: {messages.strip()}")
 

@@ -70,6 +70,8 @@ def hashcat(bench: Bench) -> Workload:
     """Finds four letters from their MD5. It exits with 1 if it does not."""
     command = [find(bench, "hashcat"), "--quiet", "--force", "--potfile-disable"]
     command += ["--backend-ignore-cuda", "--backend-ignore-hip", "--opencl-device-types=1,2"]
+    # With hashcat's own choice of width, Intel's CPU runtime compiles for over three minutes.
+    command += ["--backend-vector-width=1"]
     command += ["--hash-type=0", "--attack-mode=3", hashlib.md5(b"kiln").hexdigest(), "?l?l?l?l"]
     return Workload(command, own_cache="hashcat/kernels")
 
