@@ -245,12 +245,16 @@ static void assembly_that_could_read_a_file_is_unsure(void **state)
         "__asm(\"nop\\n.inc\" /* in two */ \"bin \\\"data\\\"\");",
         "__asm__(\"\\x2eincbin \\\"data\\\"\");",
         "#define S(x) #x\n__asm__(S(.incbin \"data\"));",
+        "#define A \".inc\"\n#define B \"bin\"\n__asm__(A B \" \\\"data\\\"\");",
+        "#define B \"bin\"\n__asm__(\".inc\" B \" \\\"data\\\"\");",
         "#define A __asm__\nA(\".inc\" \"bin \\\"data\\\"\");",
         "__asm__(\".irp x,bin\\n.inc\\\\x \\\"data\\\"\\n.endr\");",
     };
     for (size_t i = 0; i < COUNT_OF(reading); i++)
         assert_contains(scan(reading[i], ""), "inline assembly that may read a file");
     assert_lacks(scan("__asm__(\"add.cc.u32 %0, %1, %2;\" : \"=r\"(a) : \"r\"(b));", ""), "unsure");
+    assert_lacks(scan("#define M(I) __asm__(\"\\n\\t\" I \" %0\" : \"=a\"(a))\nM(\"mull\");", ""),
+                 "unsure");
     assert_lacks(scan("// .incbin\nint x = s.include;", ""), "unsure");
 }
 

@@ -8,13 +8,14 @@
 /* Stands in a template for what only the preprocessor knows. */
 #define UNKNOWN "\1"
 
-/* In any locale. */
-static bool starts_in_any_case(struct bytes text, const char *word)
+/* Whether the text starts with a directive's name, in any letter case and locale, or with a part of
+ * it that ends a string or a macro's argument. */
+static bool starts_directive(struct bytes text, const char *name)
 {
     size_t i = 0;
-    while (word[i] && i < text.size && (text.data[i] | 0x20) == word[i])
+    while (name[i] && i < text.size && (text.data[i] | 0x20) == name[i])
         i++;
-    return !word[i];
+    return !name[i] || (i < text.size && (text.data[i] == '"' || (i > 1 && text.data[i] == ')')));
 }
 
 /* The assembler's own macros can put any directive together. */
@@ -25,7 +26,7 @@ bool assembly_is_mentioned(struct bytes text)
     for (const char *at = text.data; text.size && (at = memchr(at, '.', (size_t)(end - at)));) {
         at++;
         for (size_t i = 0; i < COUNT_OF(directives); i++)
-            if (starts_in_any_case(bytes_between(at, end), directives[i]))
+            if (starts_directive(bytes_between(at, end), directives[i]))
                 return true;
     }
     return false;
@@ -81,22 +82,21 @@ static bool read_template(struct bytes rest, struct buffer *template)
     return false;
 }
 
-/* Whether the first word of every statement is written out. */
+/* Whether the first word of every statement is either written out or left to macros, as Random123
+ * leaves it. A mix of the two could spell a directive of which no text has the start. */
 static bool names_its_instructions(struct bytes template)
 {
-    bool is_in_first_word = true, has_begun = false;
-    for (size_t i = 0; i < template.size; i++) {
+    bool is_in_first_word = true, has_letters = false, has_macros = false;
+    for (size_t i = 0; i < template.size && !(has_letters && has_macros); i++) {
         char c = template.data[i];
-        if (c == UNKNOWN[0] && is_in_first_word)
-            return false;
         if (c == '\n' || c == ';' || c == ':')
-            is_in_first_word = true, has_begun = false;
+            is_in_first_word = true, has_letters = has_macros = false;
         else if (c == ' ' || c == '\t')
-            is_in_first_word &= !has_begun;
-        else
-            has_begun = true;
+            is_in_first_word &= !has_letters && !has_macros;
+        else if (is_in_first_word)
+            *(c == UNKNOWN[0] ? &has_macros : &has_letters) = true;
     }
-    return true;
+    return !(has_letters && has_macros);
 }
 
 enum assembly_verdict assembly_examine(struct bytes text)

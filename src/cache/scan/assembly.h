@@ -6,7 +6,7 @@
 
 enum assembly_verdict {
     ASSEMBLY_READS_NO_FILE,
-    ASSEMBLY_HAS_MACROS, /* in its operands: harmless unless assembly_is_mentioned() in some text */
+    ASSEMBLY_HAS_MACROS, /* harmless unless assembly_is_mentioned() in some text */
     ASSEMBLY_MAY_READ_FILES
 };
 
