@@ -125,7 +125,7 @@ typedef struct kiln_program_info {
     const char *const *kernel_names;
     size_t kernel_count;
     /* Of its cache entries, one for each device that it was built for, as 64 hexadecimal digits.
-     * There are none if no entry can stand for it, as when it was made from a binary. */
+     * There are none if no entry can stand for it, or if it was made from a binary. */
     const char *const *keys;
     size_t key_count;
     /* The paths of the files that the latest request's includes can lead to, at any depth. They

@@ -18,7 +18,8 @@ struct built {
     struct buffer binaries;
     struct buffer origin; /* of an object or a library (parameter_types.h) */
     /* If the caller sets this before the build, a hit fills `binary_frames` with its
-     * CL_PROGRAM_BINARIES, as zstd frames that are tagged like the logs. */
+     * CL_PROGRAM_BINARIES, as zstd frames that are tagged like the logs. A miss puts there any that
+     * it has exported anyway. */
     bool keeps_binary_frames;
     struct buffer binary_frames;
     struct handoff *handoffs; /* the work that is left (finish/handoff.h) */

@@ -9,9 +9,11 @@
 #include "cache/store/space.h"
 #include "compile/native/answer.h"
 #include "compile/native/guarded.h"
+#include "compile/native/machine_code.h"
 #include "compile/native/parameter_types.h"
 #include "compile/native/signature.h"
 #include "compile/native/spirv.h"
+#include "compile/native/trial.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,16 +48,24 @@ static cl_int check_names_in_signatures(const struct plan *plan, const struct bu
     return error->code;
 }
 
-static cl_int check_names_in_binary(const struct plan *plan, cl_program program,
+/* The binary is kept for the first target's entry. */
+static cl_int check_names_in_binary(const struct plan *plan, struct built *built,
                                     struct error *error)
 {
     const struct target *target = plan->backend->targets[0];
     struct buffer binary = {0};
     struct error ignored = {0};
     if (target->driver->find_longest_kernel_name && request_is_executable(plan->request) &&
-        !compiler_export(plan->backend, program, target->device, &binary, &ignored))
+        !compiler_export(plan->backend, built->program, target->device, &binary, &ignored)) {
         check_kernel_name(plan, target->driver->find_longest_kernel_name(buffer_bytes(&binary)),
                           error);
+        size_t begun = fields_begin(&built->binary_frames, 0);
+        bool is_kept =
+            record_compress(&built->binary_frames, buffer_bytes(&binary), COMPRESS_QUICKLY);
+        fields_end(&built->binary_frames, begun);
+        if (!is_kept || built->binary_frames.failed)
+            buffer_free(&built->binary_frames);
+    }
     error_clear(&ignored);
     buffer_free(&binary);
     return error->code;
@@ -70,7 +80,7 @@ const char *miss_compile(const struct plan *plan, const struct given_handles *gi
     const char *mismatch = guarded_compile(plan, given, &built->program, &built->logs, error);
     if (error->code)
         return mismatch;
-    if (check_names_in_binary(plan, built->program, error)) {
+    if (check_names_in_binary(plan, built, error)) {
         if (given_is_foreign(given)) /* an application that lists no kernels can still use it */
             error_clear(error);
         return "a kernel's name is too long for the driver";
@@ -104,27 +114,88 @@ struct entry miss_draft(const struct plan *plan, size_t index, const struct buil
         .name = plan->request->name,
         .log = fields_find(buffer_bytes(&built->logs), (uint32_t)index),
         .signatures = buffer_bytes(&built->signatures),
+        .binary = fields_find(buffer_bytes(&built->binary_frames), (uint32_t)index),
         .compile_microseconds = (uint64_t)(built->compile_seconds * 1e6),
         .created = (uint64_t)clock_calendar(),
     };
 }
 
+/* An entry that is being completed, with the memory that it borrows. */
+struct new_entry {
+    struct entry entry;
+    struct buffer binary, binary_frame, code_frame;
+};
+
+/* A driver with launch code has just loaded the application's binary, which proves that one. */
+static cl_int add_binary(const struct backend *backend, const struct request *request,
+                         cl_program program, cl_device_id device, struct new_entry *made,
+                         struct error *error)
+{
+    if (made->entry.binary.size)
+        return record_expand(&made->binary, made->entry.binary) ? CL_SUCCESS
+                                                                : error_out_of_memory(error);
+    bool is_own = request->is_binary && backend_driver(backend)->launch_code;
+    if (is_own)
+        made->entry.flags |= ENTRY_PROVEN;
+    else if (compiler_export(backend, program, device, &made->binary, error))
+        return error->code;
+    struct bytes binary = is_own ? request->source : buffer_bytes(&made->binary);
+    if (!record_compress(&made->binary_frame, binary, COMPRESS_QUICKLY))
+        error_set(error, KILN_CACHE_ERROR, "its binary of %zu bytes is too large", binary.size);
+    made->entry.binary = buffer_bytes(&made->binary_frame);
+    return error->code;
+}
+
+/* Completes the entry with the machine code that the driver has just made. The program runs that
+ * same code, so its trial cannot do any new harm here. If this fails, the finisher makes the code.
+ */
+static void add_machine_code(const struct plan *plan, size_t index, struct new_entry *made)
+{
+    struct backend alone = *plan->backend;
+    alone.targets += index;
+    alone.target_count = 1;
+    struct buffer code = {0};
+    struct error ignored = {0};
+    if (machine_code_take(&alone, plan->request, buffer_bytes(&made->binary), &code) &&
+        !trial_load(&alone, plan->request, buffer_bytes(&code), made->entry.signatures, &ignored) &&
+        record_compress(&made->code_frame, buffer_bytes(&code), COMPRESS_QUICKLY)) {
+        made->entry.machine_code = buffer_bytes(&made->code_frame);
+        made->entry.flags |= ENTRY_PROVEN | ENTRY_MACHINE_CODE_TRIED;
+    }
+    error_clear(&ignored);
+    buffer_free(&code);
+}
+
 static void export_entry(const struct plan *plan, size_t index, const struct store *store,
-                         cl_program program, struct entry entry, struct error *error)
+                         cl_program program, struct entry draft, struct error *error)
 {
     const struct backend *backend = plan->backend;
-    struct buffer binary = {0}, frame = {0}, file = {0};
-    if (!compiler_export(backend, program, backend->targets[index]->device, &binary, error)) {
-        bool compressed = record_compress(&frame, buffer_bytes(&binary), COMPRESS_QUICKLY);
-        entry.binary = buffer_bytes(&frame);
-        if (compressed && entry_encode(&entry, &file))
+    struct new_entry made = {.entry = draft};
+    struct buffer file = {0};
+    if (!add_binary(backend, plan->request, program, backend->targets[index]->device, &made,
+                    error)) {
+        if (plan_wanted_flags(plan) & ENTRY_MACHINE_CODE_TRIED)
+            add_machine_code(plan, index, &made);
+        struct digest spelling = request_spelling(plan->request);
+        if (made.entry.flags)
+            made.entry.spelling = digest_bytes(&spelling);
+        if (entry_encode(&made.entry, &file))
             space_put(store, AREA_ENTRIES, &plan->items[index].key, buffer_bytes(&file), error);
         else
-            error_set(error, KILN_CACHE_ERROR, "its binary of %zu bytes is too large", binary.size);
+            error_set(error, KILN_CACHE_ERROR, "its binary of %zu bytes is too large",
+                      made.binary.size);
     }
-    buffer_free(&binary);
-    buffer_free(&frame);
+    buffer_free(&made.binary);
+    buffer_free(&made.binary_frame);
+    buffer_free(&made.code_frame);
     buffer_free(&file);
+}
+
+/* Whether getting the binary would hold the program up. */
+static bool is_slow_to_export(const struct plan *plan)
+{
+    return backend_driver(plan->backend)->exports_late && request_is_executable(plan->request) &&
+           !plan->request->is_binary;
 }
 
 bool miss_store(const struct plan *plan, size_t index, const struct store *store,
@@ -143,7 +214,7 @@ bool miss_store(const struct plan *plan, size_t index, const struct store *store
     if (has_failed)
         error_set(&error, KILN_CACHE_ERROR, "%s; KILN_CACHE=refresh tries again",
                   buffer_text(&reason));
-    else if (!backend_driver(plan->backend)->exports_late || !request_is_executable(plan->request))
+    else if (!is_slow_to_export(plan))
         export_entry(plan, index, store, program, draft, &error);
     bool succeeded = !error.code;
     if (!succeeded && !has_failed)

@@ -13,11 +13,13 @@
 const char *miss_compile(const struct plan *plan, const struct given_handles *given,
                          struct built *built, struct error *error);
 
-/* The entry for one target without its binary. It borrows from `plan` and `built`. */
+/* The entry for one target, with a binary only if miss_compile() had to export that. It borrows
+ * from `plan` and `built`. */
 struct entry miss_draft(const struct plan *plan, size_t index, const struct built *built);
 
-/* Writes one target's entry, unless its export is too slow for the program's own process. Returns
- * whether the finisher is to take over, and otherwise logs why the build is not cached. */
+/* Writes one target's entry, unless its export is too slow for the program's own process. The entry
+ * may be complete, or lack some of plan_wanted_flags(), which the finisher is then to add. Returns
+ * false, and logs why, if the build is not cached. */
 bool miss_store(const struct plan *plan, size_t index, const struct store *store,
                 cl_program program, struct entry draft);
 

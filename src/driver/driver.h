@@ -46,6 +46,20 @@ struct launch_code {
     bool (*identify)(struct bytes binary, struct buffer *identity);
 };
 
+/* For a driver that turns its binaries into machine code, and keeps that in a cache of its own: how
+ * Kiln reads it there. That cache's key has parts that only the driver knows. They are learnt from
+ * a probe, a tiny binary that no process has built before. */
+struct code_cache {
+    /* Appends a probe that is of the same kind as `binary`, with one kernel of the given name. */
+    bool (*write_probe)(struct bytes binary, const char *name, struct buffer *probe);
+
+    /* Appends the pattern of the key under which the driver has just stored the probe's code. */
+    bool (*learn)(struct bytes probe, struct buffer *pattern);
+
+    /* Appends the code whose key is that pattern with `binary` in the probe's place. */
+    bool (*find)(struct bytes pattern, struct bytes binary, struct buffer *code);
+};
+
 /* A list of texts, which ends with NULL. */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -139,10 +153,15 @@ struct driver {
     /* Whether an object that is compiled from this source with -cl-kernel-arg-info will link. */
     bool (*links_with_argument_info)(struct bytes source);
 
+    /* Whether a binary, which may be anything and need not be followed by a NUL, is an executable
+     * that each load turns into machine code. */
+    bool (*lacks_machine_code)(struct bytes binary);
+
     /* Appends the form of `binary` that loads without compiling. The driver has just built the
      * binary on an empty cache, and that cache is the working folder. */
     bool (*find_machine_code)(struct bytes binary, struct buffer *code);
 
+    const struct code_cache *code_cache;
     const struct launch_code *launch_code;
 
     /* For noticing that launches made the driver compile code that a loaded binary lacked. The

@@ -12,45 +12,15 @@
 #include "driver/driver.h"
 
 #include "base/ascii.h"
-#include "base/file.h"
-#include "cache/format/record.h"
+#include "driver/nvidia_cache.h"
 
-#include <glob.h>
 #include <regex.h>
 #include <string.h>
 
-/* A cache file is 4 bytes of version, the key's size, the value's size and a hash (8 bytes each),
- * then the key, which has the PTX in it, and the value. Returns nothing for any other file. */
-static struct bytes cubin_in(struct bytes file, const char *ptx)
+/* The driver's other binaries are cubins and bitcode, which have a NUL in their first few bytes. */
+static bool is_ptx(struct bytes binary)
 {
-    const size_t head_size = 28;
-    uint64_t sizes[2];
-    if (file.size < head_size)
-        return bytes_of("");
-    memcpy(sizes, file.data + 4, sizeof sizes);
-    file = bytes_after(file, head_size);
-    if (sizes[0] > file.size || sizes[1] != file.size - sizes[0] ||
-        !bytes_contain((struct bytes){file.data, sizes[0]}, ptx))
-        return bytes_of("");
-    struct bytes value = bytes_after(file, sizes[0]);
-    return bytes_start_with(value, "\177ELF") ? value : bytes_of("");
-}
-
-static bool find_machine_code(struct bytes ptx, struct buffer *code)
-{
-    glob_t paths = {0};
-    size_t found = 0;
-    glob("?/?/*", 0, NULL, &paths);
-    for (size_t i = 0; i < paths.gl_pathc; i++) {
-        struct buffer file = {0};
-        file_read_regular(AT_FDCWD, paths.gl_pathv[i], RECORD_SIZE_LIMIT, &file);
-        struct bytes cubin = cubin_in(buffer_bytes(&file), ptx.data);
-        found += cubin.size > 0;
-        buffer_add(code, cubin);
-        buffer_free(&file);
-    }
-    globfree(&paths);
-    return found == 1 && !code->failed;
+    return bytes_contain((struct bytes){binary.data, strnlen(binary.data, binary.size)}, ".target");
 }
 
 /* With -cl-kernel-arg-info, a kernel without parameters gets empty lists in the PTX's metadata,
@@ -139,5 +109,7 @@ const struct driver driver_nvidia = {
     .gains_from_staging = true,
     .repair_binary = repair_binary,
     .links_with_argument_info = links_with_argument_info,
-    .find_machine_code = find_machine_code,
+    .lacks_machine_code = is_ptx,
+    .find_machine_code = nvidia_cache_find_only_cubin,
+    .code_cache = &nvidia_code_cache,
 };

@@ -13,7 +13,8 @@ static bool add_headers(const struct build_call *call, struct buffer *parts)
     bool known = !call->input_count == !call->inputs && !call->inputs == !call->header_names;
     for (size_t i = 0; known && i < call->input_count; i++) {
         struct tracked_program *header = program_use(call->inputs[i]);
-        known = header && header->source.size && !header->is_il && call->header_names[i];
+        known = header && header->source.size && !header->is_il && !header->is_binary &&
+                call->header_names[i];
         if (known)
             request_add_header(parts, bytes_of(call->header_names[i]),
                                buffer_bytes(&header->source));
@@ -32,6 +33,7 @@ static struct cached_build *describe_call(const struct tracked_program *program,
     if (!cached)
         return NULL;
     cached->request.is_il = program->is_il;
+    cached->request.is_binary = program->is_binary;
     cached->request.source = buffer_bytes(&program->source);
     cached->parts.failed = program->constants.failed;
     buffer_add(&cached->parts, buffer_bytes(&program->constants));
@@ -101,10 +103,11 @@ static bool is_refused_for_kernels(struct tracked_program *program, struct build
     return is_refused;
 }
 
-static const char *reason_to_bypass(const struct tracked_program *program, enum call_scope scope,
+static const char *reason_to_bypass(const struct tracked_program *program,
+                                    const struct build_call *call, enum call_scope scope,
                                     const struct cached_build *cached, bool knows_headers)
 {
-    if (scope == CALL_IRREGULAR)
+    if (scope == CALL_IRREGULAR || (program->is_binary && call->step != STEP_BUILD))
         return "its arguments are irregular";
     /* A rebuild can depend on earlier builds, which the key does not cover. For example, Intel's
      * CPU runtime reuses the last options when it is given none. */
@@ -132,7 +135,7 @@ static void decide(struct tracked_program *program, struct build_call *call)
     bool knows_headers = false;
     struct cached_build *cached =
         scope == CALL_IRREGULAR ? NULL : describe_call(program, call, &devices, &knows_headers);
-    const char *reason = reason_to_bypass(program, scope, cached, knows_headers);
+    const char *reason = reason_to_bypass(program, call, scope, cached, knows_headers);
     if (scope != CALL_IRREGULAR && program->was_built)
         program_run_skipped_build(program);
     if (!reason)

@@ -7,9 +7,11 @@
 #include "compile/build.h"
 #include "driver/query.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
-/* Reference-counted. It does not change after cached_build_run(), so threads can share it. */
+/* Reference-counted. After cached_build_run() only what `exporting` guards changes, so threads can
+ * share it. */
 struct cached_build {
     atomic_size_t users;
     struct built built; /* has a program only after a hit */
@@ -19,6 +21,10 @@ struct cached_build {
     struct buffer name, options, parts;
     struct digest key;      /* for the first target */
     bool has_empty_options; /* "", as opposed to NULL */
+
+    pthread_mutex_t exporting; /* guards the next two */
+    struct buffer exports;     /* the hidden program's binaries, as fields tagged by target */
+    struct built reload;       /* see cached_build_expect_reload() */
 };
 
 /* Starts a request for all of `devices`. Returns NULL on any failure. */
@@ -54,7 +60,13 @@ size_t cached_build_device_index(const struct cached_build *cached, cl_device_id
  * driver must have accepted the device. */
 size_t cached_build_nearest_index(const struct cached_build *cached, cl_device_id device);
 
-/* Appends the binary for target `index`, exactly as the driver gave it after compiling. */
-bool cached_build_binary(const struct cached_build *cached, size_t index, struct buffer *binary);
+/* After a hit, fills an empty buffer with the binary for target `index` that the driver would give
+ * after a build. It is the same each time. */
+cl_int cached_build_binary(struct cached_build *cached, size_t index, struct buffer *binary);
+
+/* For when the application has asked `program` for its binary after a miss. It is likely to load
+ * that in its next run, with the same options, so this stores the entry for that build too. Now is
+ * when that is cheap, since the driver's own cache has the code. */
+void cached_build_expect_reload(struct cached_build *cached, cl_program program);
 
 #endif

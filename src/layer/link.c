@@ -73,7 +73,7 @@ static cl_int link_for_cache(void *data, const struct backend *backend, const ch
 }
 
 static bool add_input(struct cached_build *link, size_t index, cl_program handle,
-                      const struct cached_build *cached)
+                      struct cached_build *cached)
 {
     const struct target *target = &link->targets[index];
     struct buffer binary = {0};
@@ -82,8 +82,8 @@ static bool add_input(struct cached_build *link, size_t index, cl_program handle
     next.clGetProgramInfo(handle, CL_PROGRAM_CONTEXT, sizeof context, &context, NULL);
     bool added =
         context == link->backend.context && query_awaits_a_link(&next, handle, target->device) &&
-        (cached ? cached_build_binary(cached, cached_build_device_index(cached, target->device),
-                                      &binary)
+        (cached ? !cached_build_binary(cached, cached_build_device_index(cached, target->device),
+                                       &binary)
                 : !compiler_export(&link->backend, handle, target->device, &binary, &ignored));
     if (added && !backend_repeats_identity(&link->backend, index))
         request_add_input(&link->parts, &target->identity_digest, buffer_bytes(&binary));

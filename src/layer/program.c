@@ -73,15 +73,23 @@ void program_leave(struct tracked_program *program)
         destroy(program);
 }
 
-struct cached_build *program_cache_hit(struct tracked_program *program)
+struct cached_build *program_cached_build(struct tracked_program *program)
 {
     if (!program)
         return NULL;
     pthread_mutex_lock(&mutex);
-    struct cached_build *cached =
-        cached_build_is_hit(program->cached) ? cached_build_retain(program->cached) : NULL;
+    struct cached_build *cached = cached_build_retain(program->cached);
     pthread_mutex_unlock(&mutex);
     return cached;
+}
+
+struct cached_build *program_cache_hit(struct tracked_program *program)
+{
+    struct cached_build *cached = program_cached_build(program);
+    if (cached_build_is_hit(cached))
+        return cached;
+    cached_build_release(cached);
+    return NULL;
 }
 
 void program_set_cached_build(struct tracked_program *program, struct cached_build *cached)
@@ -165,6 +173,36 @@ static cl_program CL_API_CALL create_with_il(cl_context context, const void *il,
     return handle;
 }
 
+/* Whether every device has the same binary, and it is one that gains from the cache. */
+static bool is_worth_tracking(cl_uint count, const cl_device_id *devices, const size_t *sizes,
+                              const unsigned char **binaries)
+{
+    if (!count || !devices || !sizes || !binaries)
+        return false;
+    for (cl_uint i = 0; i < count; i++)
+        if (!binaries[i] || sizes[i] != sizes[0] ||
+            (binaries[i] != binaries[0] && memcmp(binaries[i], binaries[0], sizes[0]) != 0))
+            return false;
+    return plan_takes_binary(target_driver_of(&next, devices[0]), &layer_settings,
+                             (struct bytes){(const char *)binaries[0], sizes[0]});
+}
+
+static cl_program CL_API_CALL create_with_binary(cl_context context, cl_uint count,
+                                                 const cl_device_id *devices, const size_t *sizes,
+                                                 const unsigned char **binaries, cl_int *statuses,
+                                                 cl_int *status)
+{
+    cl_program handle =
+        next.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, status);
+    if (handle && !layer_stands_aside() && layer_settings.cache != KILN_CACHE_OFF &&
+        is_worth_tracking(count, devices, sizes, binaries)) {
+        struct tracked_program draft = {.handle = handle, .context = context, .is_binary = true};
+        buffer_append(&draft.source, binaries[0], sizes[0]);
+        track(draft);
+    }
+    return handle;
+}
+
 static void replace_constant(struct buffer *constants, uint32_t id, struct bytes value)
 {
     struct buffer changed = {.failed = constants->failed};
@@ -233,6 +271,7 @@ void program_install(cl_icd_dispatch *table)
 {
     table->clCreateProgramWithSource = create_with_source;
     table->clCreateProgramWithIL = create_with_il;
+    table->clCreateProgramWithBinary = create_with_binary;
     table->clSetProgramSpecializationConstant = set_constant;
     table->clRetainProgram = retain;
     table->clReleaseProgram = release;

@@ -1,5 +1,6 @@
-/* The application's programs that the layer tracks: those made from source, from IL or by a link.
- * Thread-safe. The table's lock is never held while a driver is called. */
+/* The application's programs that the layer tracks: those made from source, from IL, by a link,
+ * or from a binary that the driver has yet to compile. Thread-safe. The table's lock is never held
+ * while a driver is called. */
 #ifndef LAYER_PROGRAM_H
 #define LAYER_PROGRAM_H
 
@@ -14,7 +15,7 @@ struct tracked_program {
     cl_program handle;
     cl_context context;
     struct buffer source; /* empty for a link's result */
-    bool is_il;
+    bool is_il, is_binary;
 
     pthread_mutex_t building; /* held for the whole of a build; guards the next two */
     bool was_built;           /* a build has been started, whatever its result */
@@ -36,8 +37,10 @@ bool program_track_link(cl_program handle, struct cached_build *cached);
 struct tracked_program *program_use(cl_program handle);
 void program_leave(struct tracked_program *program);
 
-/* A new reference to the program's cached build if that was a hit, and otherwise NULL. Accepts
- * NULL. */
+/* A new reference to the program's cached build, or NULL. Accepts NULL. */
+struct cached_build *program_cached_build(struct tracked_program *program);
+
+/* The same, but only if that was a hit. */
 struct cached_build *program_cache_hit(struct tracked_program *program);
 
 /* Takes over `cached`, which may be NULL. */

@@ -28,26 +28,25 @@ static cl_int reply_references(cl_program handle, const struct cached_build *cac
     return reply_with(reply, &count, sizeof count);
 }
 
-static cl_int reply_binaries(const struct cached_build *cached, cl_program_info name,
-                             struct reply reply)
+static cl_int reply_binaries(struct cached_build *cached, cl_program_info name, struct reply reply)
 {
     size_t count = cached->backend.target_count;
     size_t size = count * (name == CL_PROGRAM_BINARIES ? sizeof(void *) : sizeof(size_t));
     if (reply.value && reply.capacity < size)
         return CL_INVALID_VALUE;
-    bool expanded = true;
-    for (size_t i = 0; reply.value && i < count && expanded; i++) {
+    cl_int status = CL_SUCCESS;
+    for (size_t i = 0; reply.value && i < count && !status; i++) {
         struct buffer binary = {0};
-        expanded = cached_build_binary(cached, i, &binary);
+        status = cached_build_binary(cached, i, &binary);
         if (name == CL_PROGRAM_BINARY_SIZES)
             ((size_t *)reply.value)[i] = binary.size;
-        else if (expanded && ((void **)reply.value)[i])
+        else if (!status && ((void **)reply.value)[i])
             memcpy(((void **)reply.value)[i], binary.data, binary.size);
         buffer_free(&binary);
     }
     if (reply.size)
         *reply.size = size;
-    return expanded ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    return status;
 }
 
 static cl_int reply_answer(struct answer answer, struct reply reply)
@@ -55,8 +54,8 @@ static cl_int reply_answer(struct answer answer, struct reply reply)
     return answer.status ? answer.status : reply_with(reply, answer.value.data, answer.value.size);
 }
 
-static cl_int replay_program(cl_program handle, const struct cached_build *cached,
-                             cl_program_info name, struct reply reply)
+static cl_int replay_program(cl_program handle, struct cached_build *cached, cl_program_info name,
+                             struct reply reply)
 {
     struct answer answer;
     switch (name) {
@@ -85,15 +84,18 @@ static cl_int CL_API_CALL describe_program(cl_program handle, cl_program_info na
                                            void *value, size_t *size)
 {
     struct tracked_program *program = program_use(handle);
-    struct cached_build *cached = program_cache_hit(program);
+    struct cached_build *cached = program_cached_build(program);
+    bool is_hit = cached_build_is_hit(cached);
     struct reply reply = {capacity, value, size};
     cl_int status;
     if (program && name == CL_PROGRAM_REFERENCE_COUNT)
-        status = reply_references(handle, cached, reply);
-    else if (cached)
+        status = reply_references(handle, is_hit ? cached : NULL, reply);
+    else if (is_hit)
         status = replay_program(handle, cached, name, reply);
     else
         status = next.clGetProgramInfo(handle, name, capacity, value, size);
+    if (cached && !status && value && name == CL_PROGRAM_BINARIES)
+        cached_build_expect_reload(cached, handle);
     cached_build_release(cached);
     program_leave(program);
     return status;

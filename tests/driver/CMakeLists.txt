@@ -12,3 +12,5 @@ target_link_options(test_dependent PRIVATE LINKER:--no-as-needed)
 set_target_properties(test_dependent PROPERTIES SKIP_BUILD_RPATH ON)
 kiln_add_test(driver/location DRIVERLESS kiln_loader)
 add_dependencies(test_driver_location test_dependent)
+
+kiln_add_test(driver/nvidia_cache DRIVERLESS kiln_driver)

@@ -161,12 +161,13 @@ static void compare_identity(struct comparison *comparison)
 
 size_t difference_describe(struct bytes before, struct bytes now, struct buffer *text)
 {
-    static const struct {
+    bool is_binary = bytes_are(fields_find(now, MANIFEST_KIND), MANIFEST_BINARY_KIND);
+    const struct {
         enum manifest_tag tag;
         const char *words;
     } opaque[] = {
         {MANIFEST_FORMAT, "Kiln's key format changed"},
-        {MANIFEST_SOURCE, "the source changed"},
+        {MANIFEST_SOURCE, is_binary ? "the binary changed" : "the source changed"},
         {MANIFEST_HEADER, "a header in memory changed"},
         {MANIFEST_CONSTANT, "a specialization constant differs"},
         {MANIFEST_INPUT, "a linked input changed"},
@@ -174,6 +175,12 @@ size_t difference_describe(struct bytes before, struct bytes now, struct buffer 
         {MANIFEST_WORKING_FOLDER, "the working folder differs, and paths end up in the code"},
     };
     struct comparison comparison = {before, now, text, 0};
+    /* A source and a binary always differ, and their options need not agree. */
+    if (is_binary != bytes_are(fields_find(before, MANIFEST_KIND), MANIFEST_BINARY_KIND)) {
+        add_difference(&comparison, "it is %s made from a binary", is_binary ? "now" : "no longer");
+        compare_identity(&comparison);
+        return comparison.count;
+    }
     compare_text(&comparison, MANIFEST_KIND, "kind");
     for (size_t i = 0; i < COUNT_OF(opaque); i++)
         if (!all_equal(&comparison, opaque[i].tag))

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 enum entry_flag {
-    ENTRY_PROVEN = 1,            /* the finisher has loaded it on an empty driver cache */
+    ENTRY_PROVEN = 1,            /* the driver has loaded it, on trial or for a program */
     ENTRY_MACHINE_CODE_TRIED = 2 /* it has machine code, or the driver gives none */
 };
 #define ENTRY_KNOWN_FLAGS (ENTRY_PROVEN | ENTRY_MACHINE_CODE_TRIED)

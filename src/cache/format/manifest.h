@@ -8,11 +8,14 @@
 /* Raise this if a change in Kiln makes the same manifest mean different code. */
 #define MANIFEST_VERSION 1
 
+/* The MANIFEST_KIND of a program that is made from a binary. */
+#define MANIFEST_BINARY_KIND "build binary"
+
 /* These numbers are stored: never change or reuse one. */
 enum manifest_tag {
     MANIFEST_FORMAT = 1, /* number: MANIFEST_VERSION */
     MANIFEST_KIND = 2,   /* text: the kind of build */
-    MANIFEST_SOURCE = 3, /* digest of the source or the IL */
+    MANIFEST_SOURCE = 3, /* digest of the source, the IL or the binary */
     MANIFEST_OPTION = 4, /* one option; a bare -I where the folder's path changes no code */
     MANIFEST_SALT = 5,
     MANIFEST_VARIABLE = 6,       /* NAME=VALUE of a driver's variable that changes code */

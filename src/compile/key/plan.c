@@ -32,7 +32,7 @@ static void run_scan(struct scan *scan, const struct backend *backend,
 
     scan_run(scan,
              &(struct scan_input){
-                 .source = request->is_il ? bytes_of("") : request->source,
+                 .source = request_has_text(request) ? request->source : bytes_of(""),
                  .options = request->options,
                  .driver_options = buffer_bytes(&driver_options),
                  .folders = request->folders,
@@ -124,12 +124,17 @@ static void add_parts(struct buffer *manifest, const struct request *request)
 }
 
 /* PyOpenCL's random name changes no code if nothing else mentions it, so its digits count as zeros.
- * The driver still gets the source as it is. */
+ * The driver still gets the source as it is.
+ *
+ * A binary counts without the code of launches, so that all binaries of one build share a key. */
 static void add_source(struct buffer *manifest, const struct plan *plan)
 {
     struct bytes source = plan->request->source, digits = request_random_digits(plan->request);
+    const struct launch_code *code = backend_driver(plan->backend)->launch_code;
     struct buffer steady = {0};
-    if (digits.size && plan->scan.sought_word_count == 1) {
+    if (plan->request->is_binary && code && code->identify(source, &steady)) {
+        source = buffer_bytes(&steady);
+    } else if (digits.size && plan->scan.sought_word_count == 1) {
         buffer_add(&steady, source);
         if (!steady.failed)
             memset(steady.data + (digits.data - source.data), '0', digits.size);
@@ -150,6 +155,21 @@ static void add_common(struct buffer *manifest, const struct plan *plan)
     buffer_add(manifest, buffer_bytes(&plan->scan.includes));
     buffer_add(manifest, buffer_bytes(&plan->variables));
     fields_add(manifest, MANIFEST_SALT, bytes_of(plan->backend->settings->salt));
+}
+
+bool plan_takes_binary(const struct driver *driver, const struct settings *settings,
+                       struct bytes binary)
+{
+    if (binary.size > SOURCE_SIZE_LIMIT)
+        return false;
+    if (!driver->launch_code)
+        return settings->machine_code && driver->lacks_machine_code &&
+               driver->lacks_machine_code(binary);
+    struct buffer folder = {0};
+    size_t count;
+    bool is_known = driver->launch_code->locate(binary, &folder, &count);
+    buffer_free(&folder);
+    return is_known;
 }
 
 cl_int plan_make(struct plan *plan, const struct backend *backend, const struct request *request,

@@ -24,6 +24,11 @@ struct plan {
     struct plan_item *items;            /* one for each target */
 };
 
+/* Whether a program that is made from this binary gains from an entry, because the driver still has
+ * to compile it. Only such a binary may be a request's. */
+bool plan_takes_binary(const struct driver *driver, const struct settings *settings,
+                       struct bytes binary);
+
 /* Reads the included files, and nothing in the cache. Free the plan whatever the result. */
 cl_int plan_make(struct plan *plan, const struct backend *backend, const struct request *request,
                  struct error *error);

@@ -2,6 +2,7 @@
 #include "compile/key/request.h"
 
 #include "cache/format/fields.h"
+#include "cache/format/manifest.h"
 #include "cache/scan/option_list.h"
 
 #include <ctype.h>
@@ -17,7 +18,8 @@ enum {
     TAG_FOLDERS = 6,
     TAG_PARTS = 7,
     TAG_HAS_TREE = 8,
-    TAG_DEFINITIONS_SIZE = 9
+    TAG_DEFINITIONS_SIZE = 9,
+    TAG_BINARY = 10 /* in place of the source, so that 0.1.0 does not try to compile it */
 };
 
 /* Each part has a label and a body. */
@@ -123,6 +125,11 @@ void request_write_source(const struct request *request, struct buffer *text)
     }
 }
 
+bool request_has_text(const struct request *request)
+{
+    return request->step != STEP_LINK && !request->is_il && !request->is_binary;
+}
+
 bool request_is_executable(const struct request *request)
 {
     struct bytes rest = request->options;
@@ -137,7 +144,7 @@ struct bytes request_random_digits(const struct request *request)
     static const char before[] = "\n\n__constant int " RANDOM_NAME_START, after[] = " = 0;";
     const size_t count = 32, size = strlen(before) + count + strlen(after);
     const struct bytes none = {"", 0};
-    if (request->step != STEP_BUILD || request->is_il || request->source.size < size)
+    if (request->step != STEP_BUILD || !request_has_text(request) || request->source.size < size)
         return none;
     struct bytes line = bytes_after(request->source, request->source.size - size);
     struct bytes digits = {line.data + strlen(before), count};
@@ -159,6 +166,8 @@ struct digest request_spelling(const struct request *request)
 
 const char *request_kind(const struct request *request)
 {
+    if (request->is_binary)
+        return MANIFEST_BINARY_KIND;
     if (request->step == STEP_BUILD)
         return request->is_il ? "build IL" : "build source";
     if (request->step == STEP_COMPILE)
@@ -171,7 +180,7 @@ void request_encode(const struct request *request, struct buffer *fields)
     fields_add_number(fields, TAG_STEP, request->step);
     fields_add_number(fields, TAG_IS_IL, request->is_il);
     fields_add(fields, TAG_NAME, request->name);
-    fields_add(fields, TAG_SOURCE, request->source);
+    fields_add(fields, request->is_binary ? TAG_BINARY : TAG_SOURCE, request->source);
     fields_add(fields, TAG_OPTIONS, request->options);
     fields_add(fields, TAG_FOLDERS, request->folders);
     fields_add(fields, TAG_PARTS, request->parts);
@@ -183,12 +192,14 @@ void request_encode(const struct request *request, struct buffer *fields)
 
 struct request request_decode(struct bytes fields)
 {
+    struct bytes binary = fields_find(fields, TAG_BINARY);
     return (struct request){
         .step = (enum request_step)fields_find_number(fields, TAG_STEP),
         .is_il = fields_find_number(fields, TAG_IS_IL) != 0,
+        .is_binary = binary.size > 0,
         .has_tree = fields_find_number(fields, TAG_HAS_TREE) != 0,
         .name = fields_find(fields, TAG_NAME),
-        .source = fields_find(fields, TAG_SOURCE),
+        .source = binary.size ? binary : fields_find(fields, TAG_SOURCE),
         .options = fields_find(fields, TAG_OPTIONS),
         .folders = fields_find(fields, TAG_FOLDERS),
         .parts = fields_find(fields, TAG_PARTS),

@@ -32,11 +32,12 @@ enum request_step {
 struct request {
     enum request_step step;
     bool is_il;
+    bool is_binary; /* `source` is a driver's executable, the same for every device */
     /* The headers and the source are files of one folder, which is searched before any other
      * (tree.h). Otherwise they are an application's, for its own clCompileProgram. */
     bool has_tree;
     struct bytes name;    /* for people; it is not in the key */
-    struct bytes source;  /* OpenCL C or IL; empty for a link */
+    struct bytes source;  /* OpenCL C, IL or a binary; empty for a link */
     struct bytes options; /* exactly what the driver gets, after the folders */
     struct bytes folders; /* -I folders with any paths, each followed by a NUL */
     struct bytes parts;   /* made by the request_add_... functions */
@@ -62,6 +63,9 @@ bool request_tidy_path(struct bytes path, struct buffer *tidy);
 
 /* Appends the source as the compiler gets it: with a #line directive after any definitions. */
 void request_write_source(const struct request *request, struct buffer *text);
+
+/* Whether the source is OpenCL C. */
+bool request_has_text(const struct request *request);
 
 /* Whether the result has kernels, unlike an object or a library. */
 bool request_is_executable(const struct request *request);

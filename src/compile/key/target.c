@@ -49,6 +49,14 @@ static const struct driver *recognise(const cl_icd_dispatch *cl, cl_platform_id 
     return driver;
 }
 
+const struct driver *target_driver_of(const cl_icd_dispatch *cl, cl_device_id device)
+{
+    cl_platform_id platform = NULL;
+    return cl->clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL)
+               ? &driver_generic
+               : recognise(cl, platform, device);
+}
+
 /* Every object of an installable driver begins with the address of that driver's functions. Any
  * other driver is the OpenCL library itself. */
 static uintptr_t find_driver_function(const cl_icd_dispatch *cl, cl_platform_id platform,

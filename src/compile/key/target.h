@@ -29,6 +29,9 @@ cl_int target_describe(struct target *target, const cl_icd_dispatch *cl, cl_devi
                        struct error *error);
 void target_free(struct target *target);
 
+/* The driver alone, which takes much less time. */
+const struct driver *target_driver_of(const cl_icd_dispatch *cl, cl_device_id device);
+
 /* Whether a manifest was made for this compiler and chip. */
 bool target_has_compiler_of(const struct target *target, struct bytes manifest);
 

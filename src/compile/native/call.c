@@ -59,6 +59,15 @@ cl_program call_create_from_binaries(const struct backend *backend, const struct
     return program;
 }
 
+static cl_program create_from_binary(const struct backend *backend, struct bytes binary,
+                                     struct error *error)
+{
+    struct bytes binaries[MOST_TARGETS];
+    for (size_t i = 0; i < backend->target_count; i++)
+        binaries[i] = binary;
+    return call_create_from_binaries(backend, binaries, error);
+}
+
 typedef ARRAY(cl_program) program_list;
 
 static void keep_program(const struct backend *backend, program_list *programs, cl_program program,
@@ -139,6 +148,8 @@ cl_int call_step(const struct backend *backend, const struct request *request,
         return link_inputs(backend, request, given, options, program, error);
     if (given.program)
         backend->cl->clRetainProgram(*program = given.program);
+    else if (request->is_binary)
+        *program = create_from_binary(backend, request->source, error);
     else if (request->is_il)
         *program = create_from_il(backend, request, error);
     else

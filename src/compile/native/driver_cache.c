@@ -15,7 +15,7 @@ void driver_cache_mark_options(const struct plan *plan, struct bytes stamps, boo
 {
     const struct driver *driver = backend_driver(plan->backend);
     const struct target *target = plan->backend->targets[0];
-    if (driver->has_no_cache ||
+    if (driver->has_no_cache || plan->request->is_binary ||
         (plan->request->step == STEP_LINK && !driver->links_take_definitions))
         return;
     struct buffer overlooked = {0};

@@ -48,6 +48,15 @@ static cl_program CL_API_CALL create_with_il(cl_context context, const void *il,
     RETURN_WITHOUT_LAYER(cl_program, clCreateProgramWithIL(context, il, size, status));
 }
 
+static cl_program CL_API_CALL create_with_binary(cl_context context, cl_uint count,
+                                                 const cl_device_id *devices, const size_t *sizes,
+                                                 const unsigned char **binaries, cl_int *statuses,
+                                                 cl_int *status)
+{
+    RETURN_WITHOUT_LAYER(cl_program, clCreateProgramWithBinary(context, count, devices, sizes,
+                                                               binaries, statuses, status));
+}
+
 typedef void CL_CALLBACK notify_function(cl_program program, void *user_data);
 
 static cl_int CL_API_CALL build(cl_program program, cl_uint count, const cl_device_id *devices,
@@ -80,7 +89,7 @@ const cl_icd_dispatch loader_dispatch = {
     .clGetDeviceInfo = clGetDeviceInfo,
     .clGetContextInfo = clGetContextInfo,
     .clCreateProgramWithSource = create_with_source,
-    .clCreateProgramWithBinary = clCreateProgramWithBinary,
+    .clCreateProgramWithBinary = create_with_binary,
     .clCreateProgramWithIL = create_with_il,
     .clSetProgramSpecializationConstant = clSetProgramSpecializationConstant,
     .clRetainProgram = clRetainProgram,

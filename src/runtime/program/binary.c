@@ -27,11 +27,13 @@ struct binary_input {
 
 struct loading {
     struct context *context;
+    const struct settings *settings;
     kiln_binary_options options;
     const char *name; /* of binaries in memory */
     struct binary_input *items;
     cl_device_id devices[MOST_TARGETS];
     cl_int statuses[MOST_TARGETS];
+    bool uses_cache;
 };
 
 static cl_int read_item(const struct loading *loading, size_t index, struct error *error)
@@ -87,9 +89,9 @@ static cl_program create(struct loading *loading, struct error *error)
         starts[i] = (const unsigned char *)loading->items[i].saved.binary.data;
     }
     cl_int status = CL_SUCCESS;
-    cl_program program =
-        clCreateProgramWithBinary(loading->context->handle, (cl_uint)count, loading->devices, sizes,
-                                  starts, loading->statuses, &status);
+    cl_program program = loader_dispatch.clCreateProgramWithBinary(
+        loading->context->handle, (cl_uint)count, loading->devices, sizes, starts,
+        loading->statuses, &status);
     for (size_t i = 0; status && i < count; i++)
         if (loading->statuses[i])
             error_set(error, status, "%s refuses its binary",
@@ -118,27 +120,102 @@ cl_int binary_build(const struct context *context, cl_program program, const cha
     return error->code;
 }
 
-static void build(const struct loading *loading, struct built *built, struct error *error)
+static const struct target *target_of(const struct loading *loading, size_t index)
+{
+    const struct context *context = loading->context;
+    return &context->targets[device_find(context->devices, loading->devices[index])->index];
+}
+
+/* Whether every device has the same binary, and it is one that gains from the cache. */
+static bool is_worth_caching(const struct loading *loading, const struct driver *driver)
+{
+    struct bytes first = buffer_bytes(&loading->items[0].saved.binary);
+    for (size_t i = 1; i < loading->options.count; i++)
+        if (!bytes_equal(buffer_bytes(&loading->items[i].saved.binary), first))
+            return false;
+    return loading->settings->cache != KILN_CACHE_OFF &&
+           plan_takes_binary(driver, loading->settings,
+                             (struct bytes){first.data, loading->items[0].size});
+}
+
+/* The build that a miss makes. */
+struct binary_call {
+    const struct context *context;
+    cl_program program;
+    const char *options;
+    struct error *error;
+};
+
+static cl_int build_for_cache(void *data, const struct backend *backend, const char *marked_options,
+                              cl_program *program)
+{
+    const struct binary_call *call = data;
+    (void)marked_options; /* a binary's have no mark */
+    backend->cl->clRetainProgram(*program = call->program);
+    return binary_build(call->context, call->program, call->options, call->error);
+}
+
+/* After a hit, the program that was loaded from the entry takes the place of the one in `built`.
+ * A saved program's own signatures stay, since only they know the types behind typedefs. */
+static void build_with_cache(const struct loading *loading, const struct backend *backend,
+                             const char *options, struct built *built, struct error *error)
+{
+    const struct binary_input *item = &loading->items[0];
+    const char *path = loading->options.binaries[0].data ? NULL : loading->options.binaries[0].path;
+    struct request request = {.is_binary = true,
+                              .name = bytes_of(path ? path : loading->name),
+                              .source = {item->saved.binary.data, item->size},
+                              .options = bytes_of(options),
+                              .folders = bytes_of(""),
+                              .parts = bytes_of("")};
+    struct binary_call call = {loading->context, built->program, options, error};
+    struct plan plan;
+    struct built cached = {0};
+    struct error general = {0};
+    if (!plan_make(&plan, backend, &request, &general))
+        build_run(&plan, &(struct given_handles){.call = build_for_cache, .call_data = &call},
+                  &cached, &general);
+    if (general.code)
+        error_set(error, general.code, "%s", error_text(&general));
+    if (built->signatures.size) {
+        buffer_free(&cached.signatures);
+        cached.signatures = built->signatures;
+        built->signatures = (struct buffer){0};
+    }
+    build_free(backend->cl, built);
+    *built = cached;
+    error_clear(&general);
+    plan_free(&plan);
+}
+
+static void build(struct loading *loading, struct built *built, struct error *error)
 {
     const struct saved *saved = &loading->items[0].saved;
     buffer_add(&built->signatures, saved->signatures);
     bool awaits_a_link = query_awaits_a_link(&loader_dispatch, built->program, loading->devices[0]);
-    for (size_t i = 0; awaits_a_link && i < loading->options.count; i++) {
-        size_t index = device_find(loading->context->devices, loading->devices[i])->index;
+    for (size_t i = 0; awaits_a_link && i < loading->options.count; i++)
         request_add_input(
-            &built->binaries, &loading->context->targets[index].identity_digest,
+            &built->binaries, &target_of(loading, i)->identity_digest,
             (struct bytes){loading->items[i].saved.binary.data, loading->items[i].size});
-    }
     if (loading->options.create_only || awaits_a_link)
         return;
     char *own_options = bytes_copy(saved->options);
     const char *options = loading->options.options ? loading->options.options : own_options;
-    if (!binary_build(loading->context, built->program, options, error) && !built->signatures.size)
+    const struct target *targets[MOST_TARGETS];
+    for (size_t i = 0; i < loading->options.count; i++)
+        targets[i] = target_of(loading, i);
+    struct backend backend = {&loader_dispatch, loading->context->handle, targets,
+                              loading->options.count, loading->settings};
+    loading->uses_cache = is_worth_caching(loading, targets[0]->driver);
+    if (loading->uses_cache)
+        build_with_cache(loading, &backend, options, built, error);
+    else if (!binary_build(loading->context, built->program, options, error) &&
+             !built->signatures.size)
         signature_of_program(&loader_dispatch, built->program, &built->signatures);
     free(own_options);
 }
 
-/* `loading` comes with its context, options, name and devices. */
+/* `loading` comes with its context, settings, options, name and devices. */
 static struct program_result load(struct loading *loading, struct error *error)
 {
     size_t count = loading->options.count;
@@ -154,7 +231,8 @@ static struct program_result load(struct loading *loading, struct error *error)
         buffer_free(&loading->items[i].saved.binary);
     }
     free(loading->items);
-    return program_adopt(loading->context, &built, "it is a binary", error);
+    return program_adopt(loading->context, &built, loading->uses_cache ? NULL : "it is a binary",
+                         error);
 }
 
 static struct program_result load_for_all(struct context *context, const struct backend *backend,
@@ -162,7 +240,7 @@ static struct program_result load_for_all(struct context *context, const struct 
                                           const char *options, struct error *error)
 {
     kiln_binary binaries[MOST_TARGETS];
-    struct loading loading = {.context = context, .name = name};
+    struct loading loading = {.context = context, .settings = backend->settings, .name = name};
     loading.options = (kiln_binary_options){.binaries = binaries,
                                             .count = backend_devices(backend, loading.devices),
                                             .options = options};
@@ -198,7 +276,8 @@ cl_program kiln_program_binaries(kiln *k, const kiln_binary_options *options)
     if (state_check(k))
         return NULL;
     struct error error = {0};
-    struct loading loading = {.context = k->context, .name = "the binary"};
+    struct loading loading = {
+        .context = k->context, .settings = program_environment(k).settings, .name = "the binary"};
     const kiln_binary_options *own = &loading.options;
     struct program_result result = {0};
     sized_read(&loading.options, sizeof *own, options,

@@ -101,8 +101,10 @@ struct program_result program_adopt(struct context *context, struct built *built
                                     const char *origin, struct error *error)
 {
     struct program_result result = {0};
-    built->outcome = KILN_BYPASS;
-    buffer_add_text(&built->reason, origin);
+    if (origin) {
+        built->outcome = KILN_BYPASS;
+        buffer_add_text(&built->reason, origin);
+    }
     if (error->code)
         build_free(&loader_dispatch, built);
     else if (!(result.live = live_adopt(&context->programs, built)))

@@ -17,8 +17,8 @@ struct program_result {
 /* For a result that does not go to program_own(). It leaves the live program alone. */
 void program_result_free(struct program_result *result);
 
-/* Wraps a program that was made without the cache, and takes over `built`. `origin` is the reason
- * that kiln_program_describe() gives. */
+/* Wraps a program that no other request can share, and takes over `built`. If it was made without
+ * the cache, `origin` is the reason that kiln_program_describe() gives; otherwise it is NULL. */
 struct program_result program_adopt(struct context *context, struct built *built,
                                     const char *origin, struct error *error);
 
