@@ -37,7 +37,9 @@ void driver_cache_mark_options(const struct plan *plan, struct bytes stamps, boo
     /* First, so that no option that lacks its value can take it for that. */
     struct bytes own = plan->request->options;
     buffer_format(options, DRIVER_CACHE_MARK "%.*s", MARK_DIGITS, digest_name(&mark).text);
-    if (own.size)
+    if (bytes_are(own, " ")) /* stands for "", which is what unmarking must give back */
+        buffer_add_text(options, " ");
+    else if (own.size)
         buffer_format(options, " %.*s", BYTES_FORMAT(own));
     else if (driver->null_options_give_argument_info)
         buffer_add_text(options, IN_PLACE_OF_NULL);
