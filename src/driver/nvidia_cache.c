@@ -108,7 +108,9 @@ static bool write_probe(struct bytes ptx, const char *name, struct buffer *probe
 static bool cut_out_probe(struct bytes key, struct bytes probe, struct buffer *pattern)
 {
     const char *end = memchr(key.data, '\0', key.size);
-    size_t size = end ? (size_t)(end - key.data) : 0;
+    if (!end)
+        return false;
+    size_t size = (size_t)(end - key.data);
     if (size < probe.size || memcmp(end - probe.size, probe.data, probe.size) != 0)
         return false;
     buffer_append(pattern, key.data, size - probe.size);

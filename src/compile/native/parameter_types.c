@@ -248,7 +248,7 @@ bool parameter_types_find(const struct plan *plan, struct bytes objects, struct 
     struct type_probe probe = {.plan = plan};
     if (plan->request->step == STEP_LINK)
         probe.has_seen_a_change = !find_in_link(plan, objects, buffer_bytes(signatures), &answers);
-    else if (request_has_text(plan->request))
+    else if (!plan->request->is_il && !plan->request->is_binary)
         find_in_source(&probe, buffer_bytes(signatures), &answers);
     buffer_add(signatures, buffer_bytes(&answers));
     signatures->failed |= answers.failed;

@@ -206,7 +206,7 @@ static void build(struct loading *loading, struct built *built, struct error *er
         targets[i] = target_of(loading, i);
     struct backend backend = {&loader_dispatch, loading->context->handle, targets,
                               loading->options.count, loading->settings};
-    loading->uses_cache = is_worth_caching(loading, targets[0]->driver);
+    loading->uses_cache = is_worth_caching(loading, target_of(loading, 0)->driver);
     if (loading->uses_cache)
         build_with_cache(loading, &backend, options, built, error);
     else if (!binary_build(loading->context, built->program, options, error) &&
