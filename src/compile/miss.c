@@ -176,9 +176,6 @@ static void export_entry(const struct plan *plan, size_t index, const struct sto
                     error)) {
         if (plan_wanted_flags(plan) & ENTRY_MACHINE_CODE_TRIED)
             add_machine_code(plan, index, &made);
-        struct digest spelling = request_spelling(plan->request);
-        if (made.entry.flags)
-            made.entry.spelling = digest_bytes(&spelling);
         if (entry_encode(&made.entry, &file))
             space_put(store, AREA_ENTRIES, &plan->items[index].key, buffer_bytes(&file), error);
         else

@@ -155,15 +155,6 @@ struct bytes request_random_digits(const struct request *request)
     return matches ? digits : none;
 }
 
-struct digest request_spelling(const struct request *request)
-{
-    struct bytes digits = request_random_digits(request);
-    struct digest parts[] = {digest_of(request->folders), digest_of(request->options),
-                             digest_of(digits)};
-    size_t count = digits.size ? 3 : 2;
-    return digest_of((struct bytes){(const char *)parts, count * sizeof *parts});
-}
-
 const char *request_kind(const struct request *request)
 {
     if (request->is_binary)

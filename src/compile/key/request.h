@@ -74,10 +74,6 @@ bool request_is_executable(const struct request *request);
  * a whole build has them, since a link could refer to the constant by name. */
 struct bytes request_random_digits(const struct request *request);
 
-/* A digest of the folders and options exactly as written, and of any random digits, which is how a
- * driver's own cache sees them. */
-struct digest request_spelling(const struct request *request);
-
 /* Such as "build source". */
 const char *request_kind(const struct request *request);
 
