@@ -163,12 +163,6 @@ struct driver {
 
     const struct code_cache *code_cache;
     const struct launch_code *launch_code;
-
-    /* For noticing that launches made the driver compile code that a loaded binary lacked. The
-     * first appends the folder that the binary is unpacked into, and the second tells whether new
-     * code has appeared there. */
-    void (*unpack_folder)(struct bytes binary, struct buffer *folder);
-    bool (*compiled_since)(const char *folder, double calendar_time);
 };
 
 extern const struct driver driver_pocl, driver_nvidia, driver_intel_gpu, driver_intel_cpu,

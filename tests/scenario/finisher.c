@@ -142,6 +142,7 @@ static void machine_code_is_the_default_on_nvidia_and_can_be_turned_off(void **s
 static void passing_failure_of_the_finisher_costs_no_entry_and_blocks_nothing(void **state)
 {
     (void)state;
+    require_pocl(); /* the others' finishers build no source, where the fault is */
     write_kernel();
     struct process first = assert_answer(
         "7 miss", FAULTS, "OCL_TEST_FAULTS=before-build=test -z \"$KILN_CACHE\" || kill $PPID",

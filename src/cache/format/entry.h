@@ -21,7 +21,7 @@ struct entry {
     struct bytes signatures;   /* compile/native/signature.h */
     struct bytes binary;       /* CL_PROGRAM_BINARIES as a zstd frame; empty in a recipe's draft */
     struct bytes machine_code; /* a zstd frame that loads faster than the binary, or empty */
-    struct bytes spelling;     /* digest of the options, with the paths, that made the binary */
+    struct bytes spelling;     /* only 0.1.0 writes and uses this digest of the options */
     uint64_t flags;
     uint64_t compile_microseconds;
     uint64_t created;    /* seconds since 1970 */

@@ -224,7 +224,7 @@ static const struct known_build *take_earlier(struct earlier_builds *walk)
 static struct bytes read_source(const struct store *store, const struct known_build *build,
                                 struct history_item *item)
 {
-    bool is_text = history_read(store, &build->key, item) && !item->request.is_il;
+    bool is_text = history_read(store, &build->key, item) && request_has_text(&item->request);
     return is_text ? item->request.source : bytes_of("");
 }
 
