@@ -247,6 +247,9 @@ static void assembly_that_could_read_a_file_is_unsure(void **state)
         "#define S(x) #x\n__asm__(S(.incbin \"data\"));",
         "#define A \".inc\"\n#define B \"bin\"\n__asm__(A B \" \\\"data\\\"\");",
         "#define B \"bin\"\n__asm__(\".inc\" B \" \\\"data\\\"\");",
+        "#define S(x) #x\n#define D(name) S(.name)\n__asm__(D(incbin) \" \\\"data\\\"\");",
+        "#define S(x) #x\n#define D(name) S(.name)\n__asm__(D(include) \" \\\"more.s\\\"\");",
+        "#define D \"\\x2eincbin\"\n__asm__(D \" \\\"data\\\"\");",
         "#define A __asm__\nA(\".inc\" \"bin \\\"data\\\"\");",
         "__asm__(\".irp x,bin\\n.inc\\\\x \\\"data\\\"\\n.endr\");",
     };

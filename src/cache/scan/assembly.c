@@ -8,13 +8,32 @@
 /* Stands in a template for what only the preprocessor knows. */
 #define UNKNOWN "\1"
 
-/* Whether the text starts with a directive's name, in any letter case and locale, or with a part of
- * it that ends a string or a macro's argument. */
-static bool starts_directive(struct bytes text, const char *name)
+/* How much of `name` the text starts with, in any letter case and locale. */
+static size_t common_start(struct bytes text, const char *name)
 {
     size_t i = 0;
     while (name[i] && i < text.size && (text.data[i] | 0x20) == name[i])
         i++;
+    return i;
+}
+
+/* Whether the text has the name of a directive that reads a file, to which a macro or an escape
+ * could add the dot. "include" is a common word, so it counts only as a macro's argument. */
+static bool has_name_without_dot(struct bytes text)
+{
+    static const char *const names[] = {"incbin", "(include)"};
+    for (; text.size; text = bytes_after(text, 1))
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (!names[i][common_start(text, names[i])])
+                return true;
+    return false;
+}
+
+/* Whether the text starts with a directive's name, or with a part of it that ends a string or a
+ * macro's argument. */
+static bool starts_directive(struct bytes text, const char *name)
+{
+    size_t i = common_start(text, name);
     return !name[i] || (i < text.size && (text.data[i] == '"' || (i > 1 && text.data[i] == ')')));
 }
 
@@ -29,7 +48,7 @@ bool assembly_is_mentioned(struct bytes text)
             if (starts_directive(bytes_between(at, end), directives[i]))
                 return true;
     }
-    return false;
+    return has_name_without_dot(text);
 }
 
 /* Returns false for an escape that could be a letter. */
