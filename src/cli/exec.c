@@ -114,18 +114,16 @@ static void report_stats(struct tally tally)
            tally.seconds_saved);
 }
 
-static void conclude(const struct command_line *line, struct tally tally, const char *tally_path)
+static void conclude(const struct command_line *line, struct tally tally,
+                     const struct key_list *list)
 {
-    struct key_list list = read_keys(tally_path);
     if (!tally.counts[TALLY_LOADED])
         report("warning: no OpenCL loader started the layer, so nothing was cached. %s may have "
                "made no OpenCL call or found no driver, cleared its environment, be setuid or in "
                "a sandbox, or use a driver or a loader that Kiln could not replace",
                line->operands.items[0]);
-    else if (list.keys.count)
-        finish_entries(line, tally, &list);
-    ARRAY_FREE(&list.keys);
-    buffer_free(&list.text);
+    else if (list->keys.count)
+        finish_entries(line, tally, list);
     if (option_is_given(line, &stats_option))
         report_stats(tally);
 }
@@ -146,9 +144,12 @@ static enum status execute(const struct command_line *line)
     if (!status) {
         struct ending ending = child_run(line->operands.items);
         struct tally tally = end_tally(&file);
+        struct key_list list = read_keys(file.path);
+        unlink(file.path); /* now, because a signal may end the wait for the entries */
         if (!ending.start_error)
-            conclude(line, tally, file.path);
-        unlink(file.path);
+            conclude(line, tally, &list);
+        ARRAY_FREE(&list.keys);
+        buffer_free(&list.text);
         status = child_pass_on(ending);
     }
     free(file.path);

@@ -7,6 +7,7 @@
 #include "cache/store/space.h"
 #include "finisher/finisher.h"
 #include "finisher/worker.h"
+#include "os/process.h"
 
 #include <signal.h>
 #include <string.h>
@@ -21,6 +22,7 @@ struct task {
     struct buffer binary, machine_code, candidate;
     struct buffer reason; /* why the last step failed */
     bool is_unrecorded;   /* it failed, and the folder has no room to say so */
+    bool is_handed_back;  /* it failed, and its program will start a finisher that may not */
 };
 
 static struct work_folder work;
@@ -158,8 +160,21 @@ static enum step_result publish(struct task *task)
     return result;
 }
 
+/* Containers that share a folder share a finisher, which may not see a program's headers or driver
+ * from its own container. */
+static bool program_runs_in_another_container(const struct task *task)
+{
+    uint64_t mounts = task->recipe.mount_namespace;
+    struct digest key = lock_namespace_key(mounts);
+    return mounts && mounts != os_mount_namespace() &&
+           lock_is_held(task->store, LOCK_NAMESPACE, &key);
+}
+
 static void record_result(struct task *task, enum step_result result)
 {
+    task->is_handed_back = task->reason.size && program_runs_in_another_container(task);
+    if (task->is_handed_back)
+        return;
     enum entry_failure kind = result == STEP_FAILED ? FAILURE_LASTING : FAILURE_TEMPORARY;
     if (task->reason.size)
         task->is_unrecorded = !entry_record_failure(
@@ -201,7 +216,8 @@ static enum step_result carry_out(struct task *task)
 }
 
 /* Returns whether the recipe was replaced meanwhile, by one that has yet to be tried.
- * Otherwise removes it, unless it is the only sign left that the build is not finished. */
+ * Otherwise removes it, unless it is handed back, or is the only sign left that the build is not
+ * finished. */
 static bool run_once(struct task task, enum step_result *result)
 {
     const struct store *store = task.store;
@@ -218,7 +234,7 @@ static bool run_once(struct task task, enum step_result *result)
                    !store_has(store, AREA_ENTRIES, key) &&
                    (*result == STEP_OUTDATED || !store_has(store, AREA_FAILURES, key));
     }
-    if (!replaced && !task.is_unrecorded)
+    if (!replaced && !task.is_unrecorded && !task.is_handed_back)
         space_remove(store, AREA_RECIPES, key);
     buffer_free(&now);
     buffer_free(&task.file);

@@ -17,6 +17,9 @@ static const char *const words[TALLY_EVENT_COUNT] = {[TALLY_LOADED] = "loaded ",
 #define KEY_WORD "key "
 #define LONGEST_LINE 80
 
+/* The process that last reported TALLY_LOADED from here. */
+static _Atomic pid_t loaded_in;
+
 static int open_to_append(const char *path)
 {
     return open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
@@ -24,6 +27,8 @@ static int open_to_append(const char *path)
 
 void tally_append(const char *path, enum tally_event event, double spent, double saved)
 {
+    if (event == TALLY_LOADED)
+        loaded_in = getpid();
     int file = open_to_append(path);
     if (file < 0)
         return;
@@ -34,6 +39,8 @@ void tally_append(const char *path, enum tally_event event, double spent, double
 
 void tally_append_key(const char *path, const char *key)
 {
+    if (loaded_in != getpid())
+        tally_append(path, TALLY_LOADED, 0, 0);
     int file = open_to_append(path);
     if (file < 0)
         return;

@@ -29,6 +29,8 @@ struct tally {
 /* Fails silently: no program should suffer for a statistic. */
 void tally_append(const char *path, enum tally_event event, double spent, double saved);
 
+/* A forked child's first key also counts as TALLY_LOADED, because its parent does not wait for the
+ * child's entries. */
 void tally_append_key(const char *path, const char *key);
 
 /* Appends each key, followed by a NUL. One may come more than once. */

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *os_own_program(void)
@@ -27,6 +28,12 @@ void os_set_process_name(const char *name)
 uint32_t os_thread_id(void)
 {
     return (uint32_t)gettid();
+}
+
+uint64_t os_mount_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/mnt", &status) ? 0 : status.st_ino;
 }
 
 bool os_is_privileged(void)

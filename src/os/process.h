@@ -20,6 +20,10 @@ void os_set_process_name(const char *name);
 /* The calling thread's number, as debuggers and profilers show it. */
 uint32_t os_thread_id(void);
 
+/* The number of this process's mount namespace, or 0 if that is unknown. Each running container on
+ * a machine has its own. */
+uint64_t os_mount_namespace(void);
+
 /* Whether the process has more rights than the user who started it, as a setuid program has. */
 bool os_is_privileged(void);
 

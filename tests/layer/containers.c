@@ -89,6 +89,64 @@ static void launch_that_compiles_after_the_release_is_kept(void **state)
     assert_false(compiled(IN_CONTAINER("env", LAYER, PLAIN, "once")));
 }
 
+static void forked_child_that_skips_exit_handlers_leaves_its_entry(void **state)
+{
+    (void)state;
+    require_pocl();
+    use_defaults();
+    /* Only a worker has KILN_CACHE set, so the program ends first. */
+    setenv("OCL_TEST_FAULTS", "before-build=sleep 0${KILN_CACHE:+1}", 1);
+    assert_true(compiled(IN_CONTAINER(EXEC, "env", FAULTS ":" LAYER_FILE, PLAIN, "forked")));
+    assert_int_equal(cache_stats().pending, 0);
+    assert_int_equal(cache_stats().entries, 1);
+}
+
+static void await_file(const char *pattern)
+{
+    for (int tries = 0; !count_files(pattern); tries++) {
+        assert_true(tries < 60000);
+        usleep(1000);
+    }
+}
+
+static void interrupted_wait_leaves_no_temporary_file(void **state)
+{
+    (void)state;
+    require_pocl();
+    use_defaults();
+    /* The worker waits until the command has reaped the program, and interrupts the command. */
+    write_text("interrupt", "while kill -0 $(cat program); do sleep 0.1; done\n"
+                            "sleep 0.5; kill $(cat command)\n");
+    setenv("OCL_TEST_FAULTS", "before-build=${KILN_CACHE:+sh interrupt}", 1);
+    struct process run = RUN(EXEC, "env", FAULTS ":" LAYER_FILE, "sh", "-c",
+                             "echo $$ >program; echo $PPID >command; exec " PLAIN " killed");
+    assert_lacks(run.err, "1 misses");
+    assert_int_equal(count_files("temporary/*"), 0);
+    assert_exit(RUN(KILN_PROGRAM, "cache", "wait"), 0);
+}
+
+/* The first container's finisher is running, and cannot see the second's header. */
+static void container_finishes_what_anothers_finisher_cannot(void **state)
+{
+    (void)state;
+    require_pocl();
+    use_defaults();
+    write_text("k.cl", "#include \"value.h\"\n" KERNEL);
+    write_text("first/value.h", "#define VALUE 7\n");
+    assert_int_equal(mkdir("second", 0700), 0);
+    struct process first = START(CONTAINER, EXEC, PLAIN, "stays", "-Ifirst");
+    await_file("cache/entries/*");
+    struct process second =
+        RUN(CONTAINER, "sh", "-c",
+            "mount -t tmpfs none second && echo '#define VALUE 8' >second/value.h && "
+            "exec " KILN_PROGRAM " exec -- " PLAIN " once -Isecond");
+    write_text("done", "");
+    assert_exit(process_finish(first), 0);
+    assert_string_equal(second.out, "8");
+    assert_lacks(second.err, "could not be finished");
+    assert_int_equal(cache_stats().entries, 2);
+}
+
 static void one_worker_exports_all_of_a_programs_entries(void **state)
 {
     (void)state;
@@ -151,6 +209,9 @@ int main(void)
         SCRATCH_TEST(library_leaves_its_entry_and_nothing_else),
         SCRATCH_TEST(killed_program_leaves_its_entry_and_its_launches),
         SCRATCH_TEST(launch_that_compiles_after_the_release_is_kept),
+        SCRATCH_TEST(forked_child_that_skips_exit_handlers_leaves_its_entry),
+        SCRATCH_TEST(interrupted_wait_leaves_no_temporary_file),
+        SCRATCH_TEST(container_finishes_what_anothers_finisher_cannot),
         SCRATCH_TEST(one_worker_exports_all_of_a_programs_entries),
         SCRATCH_TEST(only_whole_code_of_the_binarys_own_folder_is_added),
         SCRATCH_TEST(wrong_key_is_refused),

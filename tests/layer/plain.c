@@ -1,16 +1,19 @@
 /* plain HABIT [OPTIONS]: a program that knows nothing of Kiln. It builds k.cl, runs its kernel
  * `answer` and prints what that wrote: `once`, on several `threads`, `beside` a held build, or
  * once as a program that is `kept` until the exit, that is `killed` afterwards, or whose launch
- * starts `late`, after the release. The variable WIDTH is the size of its work-group.
+ * starts `late`, after the release; or in a `forked` child that ends with _exit(). The variable
+ * WIDTH is the size of its work-group. A program that `stays` ends when there is a file `done`.
  * Or it launches nothing, and prints the kernel's `name` or `width` for each string of options. */
 #include <CL/cl.h>
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -156,6 +159,9 @@ int main(int count, char **words)
     options = words[2];
     cl_platform_id platform = NULL;
     check(clGetPlatformIDs(1, &platform, NULL), "find a platform");
+    bool is_forked = strcmp(words[1], "forked") == 0;
+    if (is_forked && fork())
+        return wait(NULL) < 0;
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "find a device");
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     if (strcmp(words[1], "late") == 0)
@@ -173,5 +179,9 @@ int main(int count, char **words)
         printf("%d", run(build(options)));
     if (strcmp(words[1], "killed") == 0 && !fflush(stdout))
         raise(SIGKILL);
+    if (is_forked)
+        _exit(fflush(stdout));
+    for (int tries = 0; strcmp(words[1], "stays") == 0 && access("done", F_OK) != 0; tries++)
+        check(tries == 60000 || usleep(1000), "nothing ends the program");
     return clReleaseContext(context) != CL_SUCCESS;
 }

@@ -19,7 +19,8 @@ enum {
     TAG_OUTCOME = 8,
     TAG_TIME = 9,
     TAG_DRIVER_PATHS = 10,
-    TAG_DRIVER_OWNERS = 11
+    TAG_DRIVER_OWNERS = 11,
+    TAG_MOUNT_NAMESPACE = 12
 };
 
 bool recipe_encode(const struct recipe *recipe, struct buffer *file)
@@ -38,6 +39,8 @@ bool recipe_encode(const struct recipe *recipe, struct buffer *file)
         fields_add(file, TAG_DRIVER_PATHS, recipe->driver_paths);
         fields_add(file, TAG_DRIVER_OWNERS, recipe->driver_owners);
     }
+    if (recipe->mount_namespace)
+        fields_add_number(file, TAG_MOUNT_NAMESPACE, recipe->mount_namespace);
     return record_seal(file);
 }
 
@@ -53,6 +56,7 @@ const char *recipe_decode(struct bytes file, struct recipe *recipe)
             .environment = fields_find(fields, TAG_ENVIRONMENT),
             .driver_paths = fields_find(fields, TAG_DRIVER_PATHS),
             .driver_owners = fields_find(fields, TAG_DRIVER_OWNERS),
+            .mount_namespace = fields_find_number(fields, TAG_MOUNT_NAMESPACE),
             .cache_size = fields_find_number(fields, TAG_CACHE_SIZE),
             /* Unknown flags are dropped, or the finisher would set them without the work. */
             .wanted = fields_find_number(fields, TAG_WANTED) & ENTRY_KNOWN_FLAGS,

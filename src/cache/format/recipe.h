@@ -16,6 +16,7 @@ struct recipe {
     struct bytes environment;   /* the drivers' variables, each NAME=VALUE followed by a NUL */
     struct bytes driver_paths;  /* the driver's libraries (driver/location.h); may be empty */
     struct bytes driver_owners; /* the other users who owned those paths */
+    uint64_t mount_namespace;   /* the program's, in which the paths hold; may be 0 */
     uint64_t cache_size;
     uint64_t wanted; /* the flags that the finished entry must have */
 

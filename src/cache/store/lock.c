@@ -143,6 +143,11 @@ bool lock_is_held(const struct store *store, enum lock_purpose purpose, const st
                      : has_marker(purpose) && marker_is_fresh(store, marker_path(key).text);
 }
 
+struct digest lock_namespace_key(uint64_t mount_namespace)
+{
+    return digest_of((struct bytes){(const char *)&mount_namespace, sizeof mount_namespace});
+}
+
 void lock_hold(int file, enum lock_purpose purpose, const struct digest *key)
 {
     os_lock_byte(file, offset_of(purpose, key), OS_SHARED);

@@ -22,7 +22,8 @@ enum lock_purpose {
     LOCK_UPLOADER,  /* being this user's uploader; the key stands for the remote store */
     LOCK_ELSEWHERE, /* the uploader holds a recipe back: another machine is finishing it */
     LOCK_BUILDER,   /* shared: a running program of this user has written recipes */
-    LOCK_GROWTH     /* adding the code of launches to a key's entry */
+    LOCK_GROWTH,    /* adding the code of launches to a key's entry */
+    LOCK_NAMESPACE  /* shared: a running program in this mount namespace has written recipes */
 };
 
 struct lock {
@@ -56,6 +57,9 @@ void lock_renew(const struct lock *lock);
 bool lock_is_lost(const struct lock *lock);
 
 bool lock_is_held(const struct store *store, enum lock_purpose purpose, const struct digest *key);
+
+/* The key of a LOCK_NAMESPACE. */
+struct digest lock_namespace_key(uint64_t mount_namespace);
 
 /* Shared locks are taken through a descriptor from lock_open(), which many of them can use and
  * which the caller closes. */

@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 #include "cache/store/lock.h"
+#include "os/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ struct hold_file {
     int descriptor;
     struct descriptor_mark mark;
     pid_t process;
+    struct digest mount_namespace;
     size_t users;
     char folder[];
 };
@@ -44,6 +46,8 @@ static struct hold_file *find_or_open(const struct store *store)
     file->process = getpid();
     memcpy(file->folder, store->path, path_size);
     lock_hold(file->descriptor, LOCK_BUILDER, NULL);
+    file->mount_namespace = lock_namespace_key(os_mount_namespace());
+    lock_hold(file->descriptor, LOCK_NAMESPACE, &file->mount_namespace);
     LL_PREPEND(files, file);
     return file;
 }
@@ -60,8 +64,10 @@ void hold_release(struct hold_file *file)
 {
     if (!file || --file->users)
         return;
-    if (is_own(file))
+    if (is_own(file)) {
         lock_release_hold(file->descriptor, LOCK_BUILDER, NULL);
+        lock_release_hold(file->descriptor, LOCK_NAMESPACE, &file->mount_namespace);
+    }
     LL_DELETE(files, file);
     descriptor_close(file->descriptor, &file->mark);
     free(file);

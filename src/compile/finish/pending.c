@@ -10,6 +10,7 @@
 #include "driver/libraries.h"
 #include "driver/location.h"
 #include "driver/variables.h"
+#include "os/process.h"
 
 #include <unistd.h>
 
@@ -21,7 +22,8 @@ static bool same_but_for_draft(const struct recipe *a, const struct recipe *b)
     return bytes_equal(a->request, b->request) && bytes_equal(a->environment, b->environment) &&
            bytes_equal(a->driver_paths, b->driver_paths) &&
            bytes_equal(a->driver_owners, b->driver_owners) &&
-           bytes_equal(a->working_folder, b->working_folder) && a->wanted == b->wanted;
+           bytes_equal(a->working_folder, b->working_folder) && a->wanted == b->wanted &&
+           a->mount_namespace == b->mount_namespace;
 }
 
 cl_int pending_write_recipe(const struct store *store, struct entry draft, const struct plan *plan,
@@ -43,6 +45,7 @@ cl_int pending_write_recipe(const struct store *store, struct entry draft, const
                             .environment = buffer_bytes(&environment),
                             .driver_paths = buffer_bytes(&paths),
                             .driver_owners = buffer_bytes(&owners),
+                            .mount_namespace = os_mount_namespace(),
                             .cache_size = store->limit,
                             .wanted = plan_wanted_flags(plan)};
 
@@ -94,10 +97,12 @@ static bool is_being_finished(const struct store *store, const struct digest *ke
 void pending_await(const struct settings *settings, const struct store *store,
                    const struct digest *key, double deadline, struct error *error)
 {
-    /* The finisher may have been killed, or have been leaving at the first look. If it could not
-     * be started, the build has said so. */
+    /* The finisher may have been killed, have been leaving at the first look, or be that of another
+     * container, and leave the recipe. If it could not be started, the build has said so. */
     struct error ignored = {0};
-    for (int round = 0; round < 2 && entry_state(store, key) == ENTRY_PENDING; round++) {
+    for (int starts = 0; starts < 2 && !error->code && entry_state(store, key) == ENTRY_PENDING &&
+                         !lock_is_held(store, LOCK_ELSEWHERE, key);) {
+        starts += !lock_is_held(store, LOCK_FINISHER, NULL);
         pending_finish_in_background(settings, store, key, &ignored);
         for (double start = clock_now(); is_being_finished(store, key); clock_pause(start)) {
             if (clock_now() >= deadline) {
