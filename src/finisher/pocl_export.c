@@ -1,10 +1,10 @@
 /* Keeps PoCL from compiling when a worker asks it for a binary.
  *
  * Before an export, PoCL 3.1 to 7.1 compile every kernel for work-groups of any size, which often
- * takes longer than the program's own compiles. They never run that code on a CPU: each launch gets
- * code for its own size, made from the bitcode in the binary. PoCL's device modules reach the
- * compile through a symbol of its main library, and the finisher's program defines that symbol
- * first. A PoCL that is linked otherwise compiles as usual, and its entries are as good. */
+ * takes longer than the program's own compiles. By default a CPU does not run that code: each
+ * launch gets code for its own size, made from the bitcode in the binary. PoCL's device modules
+ * reach the compile through a symbol of its main library, and the finisher's program defines that
+ * symbol first. A PoCL that is linked otherwise compiles as usual, and its entries are as good. */
 #include "base/error.h"
 #include "os/library.h"
 

@@ -10,7 +10,7 @@
 #include "compile/finish/growth.h"
 #include "compile/native/guarded.h"
 #include "compile/native/loader.h"
-#include "compile/native/signature.h"
+#include "compile/native/trial.h"
 #include "driver/location.h"
 #include "driver/variables.h"
 #include "finisher/recorded.h"
@@ -166,30 +166,9 @@ static void build_and_export(struct finisher_step *step)
     plan_free(&plan);
 }
 
-static void compare_kernels(struct finisher_step *step, cl_program program)
-{
-    size_t count = 0, listed = 0;
-    struct bytes rest = step->draft.signatures, signature;
-    for (; fields_next_tagged(&rest, SIGNATURE_KERNEL, &signature); count++) {
-        cl_int status = CL_SUCCESS;
-        cl_kernel kernel =
-            clCreateKernel(program, signature_text(signature, CL_KERNEL_FUNCTION_NAME), &status);
-        if (!error_check(&step->error, status, "clCreateKernel"))
-            clReleaseKernel(kernel);
-    }
-    clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof listed, &listed, NULL);
-    if (listed != count)
-        error_set(&step->error, CL_INVALID_BINARY, "it has %zu kernels, not %zu", listed, count);
-}
-
-/* Loads a binary as a hit would, and checks that it has exactly the source's kernels. */
 static void load_on_trial(struct finisher_step *step, struct bytes binary)
 {
-    cl_program program = compiler_load(&device.backend, &step->request, &binary, &step->error);
-    if (program && request_is_executable(&step->request))
-        compare_kernels(step, program);
-    if (program)
-        clReleaseProgram(program);
+    trial_load(&device.backend, &step->request, binary, step->draft.signatures, &step->error);
 }
 
 static void try_candidate(struct finisher_step *step)

@@ -69,7 +69,9 @@ static void off_starts_no_process_and_leaves_the_work_for_later(void **state)
     write_kernel();
     write_text("tell-tale", "#!/bin/sh\ntouch \"$0.ran\"\n");
     assert_exit(RUN("chmod", "+x", "tell-tale"), 0);
-    assert_answer("7 miss", "KILN_FINISH=off", "KILN_FINISHER=tell-tale", ANSWER, "k.cl");
+    /* With its own cache on, NVIDIA's driver leaves nothing to finish. */
+    assert_answer("7 miss", "KILN_FINISH=off", "KILN_FINISHER=tell-tale", "CUDA_CACHE_DISABLE=1",
+                  ANSWER, "k.cl");
     assert_int_equal(count_files("*.ran"), 0);
     assert_int_equal(cache_stats().pending, 1);
     assert_int_equal(kiln_cache_wait(KILN_OPTIONS(.finish = KILN_FINISH_OFF)), KILN_CACHE_ERROR);
