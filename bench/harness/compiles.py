@@ -1,7 +1,8 @@
 """Counts the kernels that a driver compiles in a container, by the driver's own evidence.
 
 PoCL logs each work-group function that it builds. NVIDIA's driver writes a file to its cache for
-each compile, be it of source or of PTX. Other drivers give no such sign.
+each compile, be it of source or of PTX. The files that it also writes for a program that only opens
+a context are not counted. Other drivers give no such sign.
 """
 
 import re
@@ -15,6 +16,10 @@ def can_count(bench: Bench) -> bool:
     return bench.device.is_pocl or bench.device.is_nvidia
 
 
+def cached_files(container: Container) -> set[Path]:
+    return {file for file in container.driver_cache.rglob("*") if file.is_file()}
+
+
 def count(
     bench: Bench, container: Container, command: list[str], *kept: Path, **settings: str
 ) -> int:
@@ -23,8 +28,9 @@ def count(
         outcome = container.run(command, *kept, **settings, POCL_DEBUG="general")
         return len(re.findall(r"Built a \w+ WG function", outcome.output.messages))
     container.run(command, *kept, **settings)
-    files = container.driver_cache.rglob("*")
-    return sum(file.is_file() and file.name != "index" for file in files)
+    files = cached_files(container)
+    container.run([str(bench.programs / "describe-device")])
+    return len(files - cached_files(container))
 
 
 def check_counting(bench: Bench, container: Container) -> None:

@@ -104,11 +104,10 @@ def darktable(bench: Bench) -> Workload:
 
 
 def ffmpeg(bench: Bench) -> Workload:
-    """Sharpens, blurs and turns 25 small frames."""
+    """Sharpens and turns 25 small frames."""
     filters = (
         "testsrc=s=320x240:r=25:d=1,format=yuv420p,hwupload,"
-        "convolution_opencl=0m=0 -1 0 -1 5 -1 0 -1 0,avgblur_opencl=2,transpose_opencl,"
-        "hwdownload,format=yuv420p"
+        "unsharp_opencl,transpose_opencl,hwdownload,format=yuv420p"
     )
     command = [find(bench, "ffmpeg"), "-nostdin", "-v", "error", "-init_hw_device", "opencl=cl:0.0"]
     command += ["-filter_hw_device", "cl", "-filter_complex", filters, "-f", "md5", "-"]
