@@ -41,6 +41,10 @@ typedef struct kiln_buffer_options {
 
     cl_mem_flags access;      /* the kernels': CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY; zero: both */
     cl_mem_flags host_access; /* CL_MEM_HOST_READ_ONLY, _WRITE_ONLY or _NO_ACCESS; zero: all */
+
+    /* Takes the buffer from the pool, for work on this queue (kiln/scratch.h). It excludes all
+     * fields but the first three. */
+    cl_command_queue scratch_queue;
 } kiln_buffer_options;
 
 #define KILN_BUFFER_OPTIONS(...) KILN_SIZED_(kiln_buffer_options, __VA_ARGS__)
@@ -128,5 +132,19 @@ KILN_API cl_int kiln_transfer_configure(kiln *k, const kiln_transfer_options *op
 
 /* The element type of a buffer that a kiln on this context made, else KILN_UNTYPED. Never fails. */
 KILN_API kiln_type kiln_buffer_type(const kiln *k, cl_mem buffer);
+
+typedef struct kiln_buffer_info {
+    size_t struct_size; /* set by the caller */
+    kiln_type type;
+    size_t element_size; /* 0 for a buffer that no kiln made */
+    size_t size;         /* in bytes; an empty, a vector's or a scratch buffer has more in OpenCL */
+    cl_mem_flags flags;
+    cl_mem storage; /* the buffer that this is a view of, or else itself */
+    size_t offset;  /* into that, in bytes */
+} kiln_buffer_info;
+
+/* Fills `info` in for any buffer of the kiln's context. Returns false for anything else. Never
+ * fails. */
+KILN_API bool kiln_buffer_describe(const kiln *k, cl_mem buffer, kiln_buffer_info *info);
 
 #endif

@@ -7,6 +7,7 @@
 #include "runtime/device/partition.h"
 #include "runtime/device/selector.h"
 #include "runtime/kernel/overlap.h"
+#include "runtime/memory/pool.h"
 #include "runtime/owned.h"
 #include "runtime/queue/monitor.h"
 #include "runtime/queue/queue.h"
@@ -136,6 +137,7 @@ static void destroy(kiln *k)
     queue_drain(k);
     overlap_forget(k);
     owned_destroy_all(k);
+    pool_close(k);
     queue_close(k);
     if (k->context)
         context_leave(k->context);

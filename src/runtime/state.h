@@ -48,6 +48,12 @@ struct kiln {
         struct buffer events; /* not yet written */
     } timeline;
 
+    struct {
+        struct pool_block *blocks;
+        bool has_limit;
+        uint64_t limit;
+    } pool;
+
     struct attachment *attachments;
     struct settings settings;
 };

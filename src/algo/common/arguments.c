@@ -19,25 +19,40 @@ static bool holds(kiln_type held, kiln_type wanted)
     return held == KILN_UNTYPED || held == wanted || (wanted == KILN_UINT && held == KILN_INT);
 }
 
+cl_int algo_describe_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_buffer_info *info,
+                            struct error *error)
+{
+    cl_context context = kiln_context(k);
+    *info = (kiln_buffer_info){.struct_size = sizeof *info};
+    if (kiln_buffer_describe(k, buffer, info))
+        return error->code;
+    if (buffer)
+        clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+    if (context != kiln_context(k))
+        return error_set(error, CL_INVALID_CONTEXT, "%s belongs to another context", name);
+    return error_set(error, CL_INVALID_MEM_OBJECT, "%s is no buffer", name);
+}
+
+struct placement algo_locate(const kiln_buffer_info *info)
+{
+    void *host = NULL;
+    if (info->flags & CL_MEM_USE_HOST_PTR)
+        clGetMemObjectInfo(info->storage, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
+    return (struct placement){host ? NULL : info->storage, (uintptr_t)host + info->offset};
+}
+
 cl_int algo_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_type type,
                          size_t count, struct error *error)
 {
-    size_t size = 0;
-    cl_context context = NULL;
-    cl_mem_object_type kind = 0;
-    clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
-    clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof context, &context, NULL);
-    clGetMemObjectInfo(buffer, CL_MEM_TYPE, sizeof kind, &kind, NULL);
-    if (kind != CL_MEM_OBJECT_BUFFER)
-        error_set(error, CL_INVALID_MEM_OBJECT, "%s is no buffer", name);
-    else if (context != kiln_context(k))
-        error_set(error, CL_INVALID_CONTEXT, "%s belongs to another context", name);
-    else if (!holds(kiln_buffer_type(k, buffer), type))
-        error_set(error, CL_INVALID_VALUE, "%s holds %s, not %s", name,
-                  kiln_type_name(kiln_buffer_type(k, buffer)), kiln_type_name(type));
-    else if (size / kiln_type_size(type) < count)
+    kiln_buffer_info info;
+    if (algo_describe_buffer(k, name, buffer, &info, error))
+        return error->code;
+    if (!holds(info.type, type))
+        error_set(error, CL_INVALID_VALUE, "%s holds %s, not %s", name, kiln_type_name(info.type),
+                  kiln_type_name(type));
+    else if (info.size / kiln_type_size(type) < count)
         error_set(error, CL_INVALID_VALUE, "%s has %zu elements, but %zu are needed", name,
-                  size / kiln_type_size(type), count);
+                  info.size / kiln_type_size(type), count);
     return error->code;
 }
 

@@ -10,6 +10,17 @@
 /* The active queue must be in order, and on `device`. */
 cl_int algo_check_queue(const kiln *k, cl_device_id device, struct error *error);
 
+/* `buffer` must be a buffer of this context. */
+cl_int algo_describe_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_buffer_info *info,
+                            struct error *error);
+
+/* Where a buffer starts: at an offset into `storage`, or if that is NULL, at a host address. */
+struct placement {
+    cl_mem storage;
+    uintptr_t start;
+};
+struct placement algo_locate(const kiln_buffer_info *info);
+
 /* `buffer` must be a buffer of this context, with at least `count` elements of `type`. A buffer of
  * ints is accepted for KILN_UINT. */
 cl_int algo_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_type type,

@@ -71,31 +71,22 @@ static struct row_layout read_image(const struct filter_call *call, struct frame
     return rows;
 }
 
-/* Where a buffer starts. If host memory backs it, that is the address, and `*storage` is NULL.
- * Otherwise it is the offset in `*storage`, which is the buffer or its parent. */
-static uintptr_t locate(cl_mem buffer, cl_mem *storage)
+static struct placement locate(const kiln *k, const void *host, cl_mem buffer)
 {
-    void *host = NULL;
-    size_t offset = 0;
-    *storage = NULL;
-    clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
-    if (host)
-        return (uintptr_t)host;
-    clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof *storage, storage, NULL);
-    clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof offset, &offset, NULL);
-    *storage = *storage ? *storage : buffer;
-    return offset;
+    kiln_buffer_info info = {.struct_size = sizeof info};
+    return !host && kiln_buffer_describe(k, buffer, &info)
+               ? algo_locate(&info)
+               : (struct placement){NULL, (uintptr_t)host};
 }
 
 static bool images_overlap(const struct filter_call *call)
 {
     const kiln_frame *frame = &call->frame;
-    cl_mem storages[2] = {NULL, NULL};
-    uintptr_t from =
-        frame->from ? (uintptr_t)frame->from : locate(frame->from_buffer, &storages[0]);
-    uintptr_t to = frame->to ? (uintptr_t)frame->to : locate(frame->to_buffer, &storages[1]);
-    return storages[0] == storages[1] && from < to + extent(&call->to, frame->height) &&
-           to < from + extent(&call->from, frame->height);
+    const kiln *k = call->filter->k;
+    struct placement from = locate(k, frame->from, frame->from_buffer);
+    struct placement to = locate(k, frame->to, frame->to_buffer);
+    return from.storage == to.storage && from.start < to.start + extent(&call->to, frame->height) &&
+           to.start < from.start + extent(&call->from, frame->height);
 }
 
 static bool is_image_type(kiln_type type)

@@ -5,7 +5,10 @@
 #include "runtime/context.h"
 #include "runtime/memory/check.h"
 #include "runtime/memory/flags.h"
+#include "runtime/memory/pool.h"
 #include "runtime/queue/command.h"
+
+#include <kiln/scratch.h>
 
 #include <inttypes.h>
 
@@ -49,6 +52,10 @@ static cl_int choose_flags(kiln *k, const char *operation, const kiln_buffer_opt
     if (options->backed_by && (options->copy_from || options->pinned))
         return state_fail(k, operation, CL_INVALID_VALUE, "backed_by cannot be combined with %s",
                           options->pinned ? "pinned" : "copy_from");
+    if (options->scratch_queue &&
+        (options->access || host || options->copy_from || options->backed_by || options->pinned))
+        return state_fail(k, operation, CL_INVALID_VALUE,
+                          "a scratch buffer takes only a type, an element size and a count");
     *flags = access | host | (options->copy_from ? CL_MEM_COPY_HOST_PTR : 0) |
              (options->pinned ? CL_MEM_ALLOC_HOST_PTR : 0) |
              (options->backed_by ? CL_MEM_USE_HOST_PTR : 0);
@@ -56,9 +63,10 @@ static cl_int choose_flags(kiln *k, const char *operation, const kiln_buffer_opt
 }
 
 /* OpenCL has no empty buffers, so this makes a small one and records its size as zero. */
-static cl_mem create_empty(kiln *k, const char *operation, kiln_type type, cl_mem_flags flags)
+static cl_mem create_empty(kiln *k, const char *operation, struct memory_facts like)
 {
-    struct memory_facts facts = {.type = type, .flags = flags & ~STORAGE_FLAGS};
+    struct memory_facts facts = {
+        .type = like.type, .element_size = like.element_size, .flags = like.flags & ~STORAGE_FLAGS};
     cl_int status = CL_SUCCESS;
     cl_mem buffer = clCreateBuffer(kiln_context(k), facts.flags, sizeof(cl_long16), NULL, &status);
     if (state_check_call(k, operation, status, "clCreateBuffer"))
@@ -66,15 +74,25 @@ static cl_mem create_empty(kiln *k, const char *operation, kiln_type type, cl_me
     return memory_own(k, operation, buffer, facts);
 }
 
+static cl_mem take_scratch(kiln *k, const char *operation, cl_command_queue queue,
+                           struct memory_facts facts)
+{
+    facts.is_scratch = true;
+    cl_mem buffer = pool_take(k, operation, queue, facts.size);
+    return buffer ? memory_own(k, operation, buffer, facts) : NULL;
+}
+
 cl_mem device_buffer_create(kiln *k, const char *operation, const kiln_buffer_options *options)
 {
-    struct memory_facts facts = {.type = options->type};
+    struct memory_facts facts = {.type = options->type, .element_size = options->element_size};
     if (state_check(k) ||
         measure(k, operation, options->type, options->element_size, options->count, &facts.size) ||
         choose_flags(k, operation, options, &facts.flags))
         return NULL;
     if (facts.size == 0)
-        return create_empty(k, operation, facts.type, facts.flags);
+        return create_empty(k, operation, facts);
+    if (options->scratch_queue)
+        return take_scratch(k, operation, options->scratch_queue, facts);
     cl_int status = CL_SUCCESS;
     void *host = options->backed_by ? options->backed_by : (void *)options->copy_from;
     cl_mem buffer = clCreateBuffer(kiln_context(k), facts.flags, facts.size, host, &status);
@@ -132,6 +150,14 @@ cl_mem kiln_zeros(kiln *k, kiln_type type, size_t count)
     return NULL;
 }
 
+cl_mem kiln_scratch(kiln *k, kiln_type type, size_t count)
+{
+    return device_buffer_create(
+        k, __func__,
+        KILN_BUFFER_OPTIONS(.type = type, .element_size = type == KILN_UNTYPED, .count = count,
+                            .scratch_queue = kiln_queue(k)));
+}
+
 /* A sub-buffer may be used on any device of the context, so the strictest one decides. */
 static size_t sub_buffer_alignment(const kiln *k)
 {
@@ -152,7 +178,7 @@ cl_mem kiln_sub_buffer(kiln *k, cl_mem buffer, size_t offset, size_t size)
     if (state_check(k) || check_range(k, __func__, &whole, offset, size))
         return NULL;
     if (size == 0)
-        return create_empty(k, __func__, whole.facts.type, whole.facts.flags);
+        return create_empty(k, __func__, whole.facts);
     size_t alignment = sub_buffer_alignment(k);
     if (offset % alignment)
         state_fail(k, __func__, CL_MISALIGNED_SUB_BUFFER_OFFSET,

@@ -2,9 +2,16 @@
 #include "runtime/memory/memory.h"
 
 #include "runtime/context.h"
+#include "runtime/memory/pool.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+
+static cl_mem storage_of(const struct memory *memory)
+{
+    return memory->facts.parent ? memory->facts.parent : (cl_mem)memory->owned.handle;
+}
 
 static void destroy_memory(kiln *k, struct owned *owned)
 {
@@ -13,6 +20,8 @@ static void destroy_memory(kiln *k, struct owned *owned)
     if (TABLE_ADDED(memory))
         HASH_DELETE(hh, k->context->memories, memory);
     pthread_mutex_unlock(&k->context->mutex);
+    if (memory->facts.is_scratch)
+        pool_remove_user(k, storage_of(memory), !memory->is_mapped && !memory->facts.withheld);
     clReleaseMemObject((cl_mem)owned->handle);
     free(memory);
 }
@@ -33,6 +42,8 @@ cl_mem memory_own(kiln *k, const char *operation, cl_mem handle, struct memory_f
     pthread_mutex_lock(&k->context->mutex);
     HASH_ADD(hh, k->context->memories, owned.handle, sizeof handle, memory);
     pthread_mutex_unlock(&k->context->mutex);
+    if (facts.is_scratch)
+        pool_add_user(k, storage_of(memory));
     return owned_add(k, operation, &memory->owned) ? NULL : handle;
 }
 
@@ -138,4 +149,24 @@ cl_mem kiln_memory_adopt(kiln *k, cl_mem memory, kiln_type type)
 kiln_type kiln_buffer_type(const kiln *k, cl_mem buffer)
 {
     return state_is_unusable(k) ? KILN_UNTYPED : memory_lookup(k, buffer).type;
+}
+
+bool kiln_buffer_describe(const kiln *k, cl_mem buffer, kiln_buffer_info *info)
+{
+    if (state_is_unusable(k) || !buffer || !info)
+        return false;
+    struct memory_facts facts = memory_lookup(k, buffer);
+    if (!facts.is_known &&
+        (memory_ask_driver(buffer, &facts) || memory_is_of_other_context(k, buffer)))
+        return false;
+    kiln_buffer_info own = {.struct_size = info->struct_size,
+                            .type = facts.type,
+                            .element_size =
+                                facts.type ? kiln_type_size(facts.type) : facts.element_size,
+                            .size = facts.size,
+                            .flags = facts.flags,
+                            .storage = facts.parent ? facts.parent : buffer,
+                            .offset = facts.origin};
+    memcpy(info, &own, own.struct_size < sizeof own ? own.struct_size : sizeof own);
+    return !facts.is_image;
 }

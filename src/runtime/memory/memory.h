@@ -9,8 +9,10 @@
 struct memory_facts {
     bool is_known;
     bool is_image;
+    bool is_scratch; /* it is the pool's, or a view of one that is */
     kiln_type type;
-    size_t size; /* in bytes */
+    size_t element_size; /* of a buffer of structs or bytes that a kiln made */
+    size_t size;         /* in bytes */
     cl_mem_flags flags;
     cl_mem parent; /* of a sub-buffer, which starts `origin` bytes into it */
     size_t origin;
