@@ -44,6 +44,7 @@ if(KILN_GL)
 endif()
 add_subdirectory(solve)
 add_subdirectory(filter)
+add_subdirectory(primitives)
 add_subdirectory(fuzz)
 # These run the kiln program, if only to ask which driver there is.
 if(KILN_COMMANDS)

@@ -41,6 +41,12 @@ typedef struct kiln_device_info {
     bool has_double;
     cl_uint opencl_version; /* such as 120 or 300 */
     cl_bitfield svm;        /* CL_DEVICE_SVM_CAPABILITIES; zero if it has none */
+
+    /* What Kiln knows of the driver, beyond what OpenCL promises. */
+    bool takes_ptx;              /* as inline assembly, for warps of 32 work-items */
+    bool starts_groups_in_order; /* so a work-group may wait for one with a lower index */
+    bool limits_loops;        /* a work-item that loops 65,535 times in all gives wrong results */
+    bool miscompiles_padding; /* a copy of a struct that has padding may be wrong */
 } kiln_device_info;
 
 /* The available devices of all platforms, or of `context` if it is not NULL, followed by NULL.

@@ -143,6 +143,11 @@ struct driver {
     uint64_t most_groups;          /* in one launch */
     bool compiles_each_group_size; /* on a CPU, when a kernel is first launched with it */
 
+    /* Its kernels. kiln_device_info has the meaning of these. */
+    bool takes_ptx, starts_groups_in_order;
+    bool limits_loops_on_cpu;
+    long miscompiles_padding_through; /* a major version */
+
     /* How many launches of one kernel with different sizes may be in flight, by major version. */
     size_t (*most_overlapping_launches)(long release);
 

@@ -32,5 +32,7 @@ const struct driver driver_rusticl = {
     .compiles_at_launch = true, /* llvmpipe does */
     .needs_trial_load = true,
 
+    .limits_loops_on_cpu = true, /* llvmpipe does, to end shaders that hang */
+    .miscompiles_padding_through = 22,
     .largest_global_size = UINT32_MAX, /* beyond which 22.3 ends the process */
 };

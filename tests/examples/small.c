@@ -54,6 +54,14 @@ static void linked_list_follows_declared_pointers(void **state)
     assert_string_equal(run_example("linked_list"), "55\n");
 }
 
+static void cells_finds_the_fullest_cell(void **state)
+{
+    (void)state;
+    const char *out = run_example("cells");
+    assert_contains(out, "the centre is at 0.40, 0.40\n");
+    assert_contains(out, "cell 6, 6 is the fullest, with 11");
+}
+
 static void solve_solves_its_system(void **state)
 {
     (void)state;
@@ -88,6 +96,7 @@ int main(void)
         KILN_TEST(halo_copies_its_rectangles),
         KILN_TEST(enlarge_interpolates_a_ramp),
         KILN_TEST(linked_list_follows_declared_pointers),
+        KILN_TEST(cells_finds_the_fullest_cell),
         KILN_TEST(solve_solves_its_system),
         KILN_TEST(filter_blurs_its_dot),
         KILN_TEST(tune_remembers_its_winner_for_one_device),

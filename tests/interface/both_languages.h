@@ -130,6 +130,20 @@ static void buffers_and_vectors_move_their_elements(void **state)
     assert_memory_equal(got, wanted, sizeof wanted);
 }
 
+static void variables_get_their_names_and_types(void **state)
+{
+    (void)state;
+    const float a = 2;
+    cl_mem y = kiln_zeros(k, KILN_INT, 2);
+    float total = 0;
+    kiln_transform(k, "y = b", KILN_VARIABLES(a, y, a), NULL);
+    assert_failed(k, CL_INVALID_VALUE, "two variables are called a");
+    kiln_transform(k, "y = b", KILN_NAMED("int b, y", a, y), NULL);
+    assert_failed(k, CL_INVALID_VALUE, "b holds float, not int");
+    kiln_reduce(k, y, &total, NULL);
+    assert_failed(k, CL_INVALID_VALUE, "result holds float, but x holds int");
+}
+
 static void shared_memory_moves_its_elements(void **state)
 {
     (void)state;
@@ -191,6 +205,15 @@ static void options_know_their_size_and_default_to_zero(void **state)
     assert_sized(KILN_OPTIONS(), kiln_options);
     assert_sized(KILN_BINARY_OPTIONS(), kiln_binary_options);
     assert_sized(KILN_FILTER_OPTIONS(), kiln_filter_options);
+    assert_sized(KILN_TRANSFORM_OPTIONS(), kiln_transform_options);
+    assert_sized(KILN_REDUCE_OPTIONS(), kiln_reduce_options);
+    assert_sized(KILN_SCAN_OPTIONS(), kiln_scan_options);
+    assert_sized(KILN_SELECT_OPTIONS(), kiln_select_options);
+    assert_sized(KILN_SORT_OPTIONS(), kiln_sort_options);
+    assert_sized(KILN_MERGE_OPTIONS(), kiln_merge_options);
+    assert_sized(KILN_SEARCH_OPTIONS(), kiln_search_options);
+    assert_sized(KILN_HISTOGRAM_OPTIONS(), kiln_histogram_options);
+    assert_sized(KILN_RANDOM_OPTIONS(), kiln_random_options);
     assert_sized(KILN_FRAME(), kiln_frame);
     assert_sized(KILN_GL_BUFFER_OPTIONS(), kiln_gl_buffer_options);
     assert_sized(KILN_IMAGE_AREA(), kiln_image_area);
@@ -227,6 +250,7 @@ static void size_of_zero_stands_for_the_first_release(void **state)
         GROUP_TEST(kept_arguments_refer_to_vectors_with_their_type),                               \
         GROUP_TEST(operands_are_evaluated_once), GROUP_TEST(pointers_tell_their_type),             \
         GROUP_TEST(buffers_and_vectors_move_their_elements),                                       \
+        GROUP_TEST(variables_get_their_names_and_types),                                           \
         GROUP_TEST(shared_memory_moves_its_elements),                                              \
         GROUP_TEST(range_that_splits_a_scalar_is_refused),                                         \
         GROUP_TEST(shifted_range_starts_at_its_offset),                                            \

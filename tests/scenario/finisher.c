@@ -165,7 +165,7 @@ static void finisher_that_is_stuck_delays_a_waiting_program_only_so_long(void **
 {
     (void)state;
     write_kernel();
-    assert_answer("7 miss", "KILN_FINISH=off", ANSWER, "k.cl");
+    assert_answer("7 miss", "KILN_FINISH=off", "CUDA_CACHE_DISABLE=1", ANSWER, "k.cl");
     struct settings settings;
     struct error error = {0};
     struct store store;

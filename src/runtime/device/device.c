@@ -1,6 +1,7 @@
 /* Lists devices and reads their properties. */
 #include "runtime/device/device.h"
 
+#include "compile/key/target.h"
 #include "compile/native/loader.h"
 #include "driver/query.h"
 #include "runtime/state.h"
@@ -105,6 +106,17 @@ static void read_newer_features(kiln_device_info *info)
         clGetDeviceInfo(info->id, CL_DEVICE_SVM_CAPABILITIES, sizeof info->svm, &info->svm, NULL);
 }
 
+static void read_driver_traits(kiln_device_info *info)
+{
+    const struct driver *driver = target_driver_of(&loader_dispatch, info->id);
+    info->takes_ptx = driver->takes_ptx;
+    info->starts_groups_in_order = driver->starts_groups_in_order;
+    info->miscompiles_padding =
+        driver->miscompiles_padding_through &&
+        strtol(info->driver, NULL, 10) <= driver->miscompiles_padding_through;
+    info->limits_loops = driver->limits_loops_on_cpu && (info->type & CL_DEVICE_TYPE_CPU);
+}
+
 /* NULL if the device is not available or does not answer. */
 static const kiln_device_info *describe(cl_device_id id, size_t index)
 {
@@ -116,6 +128,7 @@ static const kiln_device_info *describe(cl_device_id id, size_t index)
     if (!read_numbers(&description->info, &available) && available &&
         !read_texts(&description->info, &description->texts)) {
         read_newer_features(&description->info);
+        read_driver_traits(&description->info);
         return &description->info;
     }
     free_description(description);

@@ -1,0 +1,12 @@
+add_library(test_checks STATIC array.c check_order.c check_scan.c checks.c)
+target_link_libraries(test_checks PUBLIC test_group)
+
+kiln_add_test(primitives/errors test_group)
+kiln_add_test(primitives/large test_group)
+kiln_add_test(primitives/properties test_checks)
+kiln_add_test(primitives/random test_group)
+kiln_add_test(primitives/soak test_group)
+kiln_add_test(primitives/use test_group)
+if(NOT KILN_SANITIZE)
+    kiln_add_test(primitives/oclgrind test_checks)
+endif()
