@@ -23,6 +23,7 @@ from harness import (
     machine_code,
     memory,
     parallel,
+    primitives,
     programs,
     solve,
     startup,
@@ -47,6 +48,7 @@ SUITES = {
     "programs": programs,
     "team": team,
     "solve": solve,
+    "primitives": primitives,
     "filter": filtering,
     "gl": gl,
 }

@@ -1,4 +1,4 @@
-# The peers, as modules of time-solve and time-filter. One whose library is missing is left out.
+# The peers, as modules of the programs that time them. One whose library is missing is left out.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
 
 function(kiln_add_peer program source)
@@ -13,6 +13,8 @@ endfunction()
 kiln_add_peer(solve textbook.c)
 kiln_add_peer(solve cupy.c)
 kiln_add_peer(filter opencv.c)
+kiln_add_peer(primitives host.cpp)
+target_compile_options(bench_peer_host PRIVATE -O3)
 
 option(KILN_BENCHMARK_LIBRARIES "Time Kiln against the libraries that are installed" ON)
 if(NOT KILN_BENCHMARK_LIBRARIES)
@@ -23,6 +25,21 @@ find_package(CUDAToolkit 12.4 QUIET) # the first with cusparseSpMV_preprocess
 if(TARGET CUDA::cublas AND TARGET CUDA::cusparse)
     kiln_add_peer(solve cublas.c CUDA::cublas CUDA::cudart)
     kiln_add_peer(solve cusparse.c CUDA::cusparse CUDA::cudart)
+endif()
+
+kiln_add_peer(primitives boost_compute.cpp)
+target_compile_options(bench_peer_boost_compute PRIVATE -g0) # its templates are slow to compile
+
+# nvcc is called directly, since it takes none of the project's options.
+set(KILN_CUB_ARCHITECTURE native CACHE STRING "The GPU that CUB is compiled for, such as sm_90")
+if(TARGET CUDA::cudart AND CUDAToolkit_NVCC_EXECUTABLE)
+    add_custom_command(OUTPUT cub.o
+        COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 -arch=${KILN_CUB_ARCHITECTURE}
+            -Xcompiler -fPIC -DCL_TARGET_OPENCL_VERSION=300 "-I${CMAKE_CURRENT_SOURCE_DIR}/../programs"
+            -c "${CMAKE_CURRENT_SOURCE_DIR}/cub.cu" -o cub.o
+        DEPENDS cub.cu cuda_memory.h primitive_peer.h ../programs/primitive_task.h VERBATIM)
+    kiln_add_peer(primitives "${CMAKE_CURRENT_BINARY_DIR}/cub.o" CUDA::cudart)
+    set_target_properties(bench_peer_cub PROPERTIES LINKER_LANGUAGE CXX)
 endif()
 
 # NPP is also packaged apart from the toolkit; CMAKE_PREFIX_PATH can name it then.

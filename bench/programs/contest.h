@@ -1,4 +1,4 @@
-/* What time-solve and time-filter do alike with their contenders. */
+/* What the programs that time peers do alike with their contenders. */
 #ifndef BENCH_CONTEST_H
 #define BENCH_CONTEST_H
 
