@@ -69,7 +69,7 @@ static void unlock_lists(void)
 static struct shared_settings *share_settings(const struct settings *settings)
 {
     struct shared_settings *shared = all_settings;
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): padding can only cost a copy. */
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): padding only costs a copy. */
     while (shared && memcmp(&shared->settings, settings, sizeof *settings) != 0)
         shared = shared->next;
     if (!shared && (shared = calloc(1, sizeof *shared))) {
@@ -103,6 +103,7 @@ static void destroy(struct handoff *handoff)
 
 static void take_released(struct handoff *handoff)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
     DL_DELETE(released_handoffs, handoff);
     released_count--;
 }
@@ -250,6 +251,7 @@ void handoff_release(struct handoff **list, enum handoff_urgency urgency, const 
     LL_FOREACH_SAFE2(*list, handoff, following, sibling)
     {
         if (handoff->is_open) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
             DL_DELETE(open_handoffs, handoff);
             DL_APPEND(taken, handoff);
         } else {

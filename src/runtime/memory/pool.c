@@ -22,6 +22,7 @@ struct pool_block {
 
 static void drop(kiln *k, struct pool_block *block)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list. */
     DL_DELETE(k->pool.blocks, block);
     clReleaseMemObject(block->buffer);
     clReleaseCommandQueue(block->queue);
