@@ -140,13 +140,16 @@ static void fill_defaults(kiln *k, struct solve_request *request)
 static enum status solve_on_device(kiln *k, struct solve_request *request,
                                    const struct system *system)
 {
+    if (system->vector_count > 1)
+        return FAIL("there are %zu right-hand sides, but only one can be solved at a time",
+                    system->vector_count);
     fill_defaults(k, request);
     struct solve_result result = {0};
     enum status status = request->type == KILN_FLOAT ? system_check_f32(system) : STATUS_DONE;
     if (!status)
         status = system_solve(k, request, system, &result);
     if (!status)
-        status = result_publish(request, system->matrix.rows, &result);
+        status = result_publish(request, system, &result);
     fflush(stdout);
     result_free(&result);
     return status;
@@ -171,14 +174,17 @@ static enum status run_solve(const struct command_line *line)
 
 const struct command solve_command = {
     .name = "solve",
-    .summary = "Solve Ax = b for a Matrix Market or .npy matrix",
+    .summary = "Solve Ax = b for a matrix in a file",
     .operands = "MATRIX [RHS]",
     .options =
         (const struct command_option *const[]){&output_option, &method_option, &tolerance_option,
                                                &limit_option, &precision_option, &guess_option,
                                                &damping_option, &stop_option, &history_option,
                                                &json_option, &device_option, NULL},
-    .details = "Without RHS, b is the last column of a dense n x (n+1) matrix, or else A·1.\n"
+    .details = "MATRIX is Matrix Market, .npy, SciPy's .npz or SuiteSparse's .tar.gz.\n"
+               "RHS may also be text or CSV. Any of them may be compressed with gzip.\n"
+               "Without RHS, b is the archive's NAME_b.mtx, the last column of a dense\n"
+               "n x (n+1) matrix, or else A·1.\n"
                "Without -o or --json, x is printed.\n"
                "The exit status is 3 if x is no answer.\n"
                "\n"

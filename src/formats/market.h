@@ -16,8 +16,14 @@
 bool market_read(FILE *stream, size_t expected_rows, struct market_matrix *matrix,
                  struct format_error *error);
 
-/* Writes one column that reads back bit for bit, through formats/output_file.h. */
-bool market_save_vector(const char *path, const double *values, size_t count,
-                        struct format_error *error);
+/* A dense matrix in any order: an element is at row * row_step + column * column_step. */
+struct market_array {
+    const double *values;
+    size_t rows, columns;
+    size_t row_step, column_step;
+};
+
+/* What this writes reads back bit for bit. A failure shows in the stream's error flag. */
+void market_write_array(FILE *stream, struct market_array array);
 
 #endif

@@ -229,13 +229,15 @@ static void numbers_are_rounded_as_strtod_rounds_them(void **state)
 static void assert_round_trip(void)
 {
     const double values[] = {0.1, -0.0, 1.0 / 3, DBL_MAX, DBL_MIN, DBL_TRUE_MIN, 0.1F, -INFINITY};
-    assert_true(market_save_vector("x.mtx", values, sizeof values / sizeof *values, &error));
+    FILE *stream = fopen("x.mtx", "w");
+    market_write_array(stream, (struct market_array){values, 4, 2, 2, 1});
+    assert_int_equal(fclose(stream), 0);
     read_text(read_bytes("x.mtx", NULL));
-    assert_int_equal(matrix.rows * sizeof *values, sizeof values);
+    assert_true(matrix.rows == 4 && matrix.columns == 2);
     assert_memory_equal(matrix.values, values, sizeof values);
 }
 
-static void saved_vector_reads_back_bit_for_bit(void **state)
+static void written_array_reads_back_bit_for_bit(void **state)
 {
     (void)state;
     assert_round_trip();
@@ -268,7 +270,7 @@ int main(void)
         SCRATCH_TEST(line_end_split_between_two_windows_counts_once),
         SCRATCH_TEST(shuffled_entries_add_up_to_the_dense_matrix),
         SCRATCH_TEST(numbers_are_rounded_as_strtod_rounds_them),
-        SCRATCH_TEST(saved_vector_reads_back_bit_for_bit),
+        SCRATCH_TEST(written_array_reads_back_bit_for_bit),
         SCRATCH_TEST(decimal_comma_of_the_locale_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

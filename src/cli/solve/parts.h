@@ -1,5 +1,6 @@
-/* What the parts of `kiln solve` share: system.c loads the system, iterate.c runs the solver,
- * monitor.c follows its progress, and result.c writes the outcome. */
+/* What the parts of `kiln solve` share: load.c loads the system, system.c computes with it on the
+ * host, iterate.c runs the solver, monitor.c follows its progress, and result.c writes the outcome.
+ */
 #ifndef CLI_SOLVE_PARTS_H
 #define CLI_SOLVE_PARTS_H
 
@@ -29,8 +30,9 @@ struct solve_request {
 /* Ax = b as the files give it, in f64. A dense matrix may have b as one more column. */
 struct system {
     struct market_matrix matrix;
-    double *b;
-    double *guess; /* or NULL */
+    size_t vector_count; /* of right-hand sides; at least 1 */
+    double *b;           /* that many vectors, one after another */
+    double *guess;       /* likewise, or NULL */
 };
 
 /* Free the system after a failure too. */
@@ -52,7 +54,7 @@ double system_underflow_error(const struct system *system, const double *x);
 struct solve_result {
     kiln_solution solution; /* of all rounds together; its strings are the solver's */
     char *message;          /* replaces solution.message */
-    double *x;              /* NULL if the solver left it unwritten */
+    double *x;              /* laid out like b; NULL if the solver left it unwritten */
     ARRAY(double) history;  /* the residual at each iteration, if that was asked for */
     double seconds;
 };
@@ -62,7 +64,7 @@ enum status system_solve(kiln *k, const struct solve_request *request, const str
                          struct solve_result *result);
 
 /* Writes the files, prints, and gives the command's exit status. */
-enum status result_publish(const struct solve_request *request, size_t n,
+enum status result_publish(const struct solve_request *request, const struct system *system,
                            const struct solve_result *result);
 void result_free(struct solve_result *result);
 

@@ -1,6 +1,7 @@
 /* Writes x and the history, and tells the outcome. */
 #include "cli/display.h"
 #include "cli/files.h"
+#include "cli/memory.h"
 #include "cli/number.h"
 #include "cli/progress.h"
 #include "cli/solve/parts.h"
@@ -15,25 +16,45 @@ enum {
     TERMINAL_LINES = 20
 };
 
-static bool save_npy(const struct solve_request *request, size_t n, double *x,
-                     struct format_error *error)
+/* Each vector is a column. A single one gives an array of one dimension. */
+static bool save_npy(const struct solve_request *request, const struct system *system,
+                     const double *x, struct format_error *error)
 {
-    if (request->type == KILN_DOUBLE)
-        return npy_save(request->output_path, &(struct npy_array){NPY_FLOAT64, {1, {n}}, x}, error);
-    float *narrow = round_to_f32(x, n);
-    bool is_saved =
-        npy_save(request->output_path, &(struct npy_array){NPY_FLOAT32, {1, {n}}, narrow}, error);
-    free(narrow);
+    size_t n = system->matrix.rows, count = system->vector_count;
+    enum npy_type type = request->type == KILN_DOUBLE ? NPY_FLOAT64 : NPY_FLOAT32;
+    void *data = allocate(n * count, npy_type_size(type));
+    for (size_t i = 0; i < n * count; i++) {
+        double value = x[i % count * n + i / count];
+        if (type == NPY_FLOAT64)
+            ((double *)data)[i] = value;
+        else
+            ((float *)data)[i] = (float)value;
+    }
+    struct npy_array array = {type, {count > 1 ? 2 : 1, {n, count}}, data};
+    bool is_saved = npy_save(request->output_path, &array, error);
+    free(data);
     return is_saved;
 }
 
-static enum status save_x(const struct solve_request *request, size_t n, double *x)
+static bool save_market(const char *path, const struct system *system, const double *x,
+                        struct format_error *error)
+{
+    struct output_file file;
+    if (!output_file_open(&file, path, error))
+        return false;
+    size_t n = system->matrix.rows;
+    market_write_array(file.stream, (struct market_array){x, n, system->vector_count, 1, n});
+    return output_file_commit(&file, error);
+}
+
+static enum status save_x(const struct solve_request *request, const struct system *system,
+                          const double *x)
 {
     const char *path = request->output_path;
     struct format_error error;
     progress_start("writing %s", path);
-    bool is_saved = request->output_is_npy ? save_npy(request, n, x, &error)
-                                           : market_save_vector(path, x, n, &error);
+    bool is_saved = request->output_is_npy ? save_npy(request, system, x, &error)
+                                           : save_market(path, system, x, &error);
     progress_stop();
     return is_saved ? STATUS_DONE : file_fail_to_write(path, &error);
 }
@@ -52,13 +73,16 @@ static enum status save_history(const char *path, const struct solve_result *res
     return file_fail_to_write(path, &error);
 }
 
-static void print_x(size_t n, const double *x)
+/* Each vector is a column. */
+static void print_x(const struct system *system, const double *x)
 {
+    size_t n = system->matrix.rows, count = system->vector_count;
     size_t shown = n > TERMINAL_LINES && isatty(STDOUT_FILENO) ? TERMINAL_LINES : n;
-    for (size_t i = 0; i < shown; i++)
-        printf("%.17g\n", x[i]);
+    for (size_t row = 0; row < shown; row++)
+        for (size_t column = 0; column < count; column++)
+            printf("%.17g%c", x[column * n + row], column + 1 < count ? ' ' : '\n');
     if (shown < n)
-        report("these are the first %zu of %zu values; -o FILE or a pipe gets them all", shown, n);
+        report("these are the first %zu of %zu rows; -o FILE or a pipe gets them all", shown, n);
 }
 
 static json_t *number_or_null(double number)
@@ -107,7 +131,7 @@ static bool holds_earlier_result(const struct solve_request *request)
 }
 
 /* Files come first, because a reader such as `head` may end the program while it prints. */
-enum status result_publish(const struct solve_request *request, size_t n,
+enum status result_publish(const struct solve_request *request, const struct system *system,
                            const struct solve_result *result)
 {
     bool is_answer = result->solution.outcome <= KILN_SOLVE_SETTLED;
@@ -120,7 +144,7 @@ enum status result_publish(const struct solve_request *request, size_t n,
         report("%s is left as it was, because the last iterate is no answer; to save that, name a "
                "new file",
                path);
-    else if (path && save_x(request, n, result->x))
+    else if (path && save_x(request, system, result->x))
         status = STATUS_FAILED;
     else if (path && !is_answer)
         report("%s holds the last iterate, which is no answer; --guess goes on from it", path);
@@ -128,9 +152,9 @@ enum status result_publish(const struct solve_request *request, size_t n,
         status = STATUS_FAILED;
 
     if (request->wants_json)
-        return print_summary(request, n, result) ? STATUS_FAILED : status;
+        return print_summary(request, system->matrix.rows, result) ? STATUS_FAILED : status;
     if (!path && is_answer && result->x)
-        print_x(n, result->x);
+        print_x(system, result->x);
     return status;
 }
 

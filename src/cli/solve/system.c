@@ -159,6 +159,7 @@ enum status system_load(const struct solve_request *request, struct system *syst
 {
     enum status status = load_file(request->matrix_path, 0, &system->matrix);
     size_t n = system->matrix.rows;
+    system->vector_count = 1;
     if (!status)
         status = check_shape(request, &system->matrix);
     if (!status && request->b_path)

@@ -1,18 +1,15 @@
-/* Writes a vector as an array of one column. */
+/* Writes arrays and coordinates with 17 digits, which tell any two doubles apart. */
 #include "base/ascii.h"
 #include "formats/market.h"
-#include "formats/output_file.h"
 
-bool market_save_vector(const char *path, const double *values, size_t count,
-                        struct format_error *error)
+void market_write_array(FILE *stream, struct market_array array)
 {
-    struct output_file file;
-    if (!output_file_open(&file, path, error))
-        return false;
     locale_t before = uselocale(ascii_locale());
-    fprintf(file.stream, "%%%%MatrixMarket matrix array real general\n%zu 1\n", count);
-    for (size_t i = 0; i < count; i++)
-        fprintf(file.stream, "%.17g\n", values[i]);
+    fprintf(stream, "%%%%MatrixMarket matrix array real general\n%zu %zu\n", array.rows,
+            array.columns);
+    for (size_t column = 0; column < array.columns; column++)
+        for (size_t row = 0; row < array.rows; row++)
+            fprintf(stream, "%.17g\n",
+                    array.values[row * array.row_step + column * array.column_step]);
     uselocale(before);
-    return output_file_commit(&file, error);
 }
