@@ -16,6 +16,7 @@
 #include <kiln/image.h>
 #include <kiln/kernel.h>
 #include <kiln/launch.h>
+#include <kiln/matrix.h>
 #include <kiln/object.h>
 #include <kiln/open.h>
 #include <kiln/options.h>

@@ -14,7 +14,7 @@
 #ifndef KILN_SOLVE_H
 #define KILN_SOLVE_H
 
-#include <kiln/type.h>
+#include <kiln/matrix.h>
 
 typedef struct kiln_solver kiln_solver;
 
@@ -50,6 +50,10 @@ typedef struct kiln_solver_options {
     cl_device_type tuned_for; /* CL_DEVICE_TYPE_GPU or _CPU; by default, the device's */
 
     kiln_input values_array;
+
+    /* A square matrix, in place of the type, n, the arrays and tuned_for. It must outlive the
+     * solver, which follows changes to its values. */
+    kiln_matrix *matrix;
 } kiln_solver_options;
 
 #define KILN_SOLVER_OPTIONS(...) KILN_SIZED_(kiln_solver_options, __VA_ARGS__)

@@ -1,13 +1,13 @@
 /* The tuning cases of all algorithms, in the order in which `kiln tune` runs them. */
 #include "algo/filter/tuned.h"
 #include "algo/filter/workload.h"
-#include "algo/solve/tuned.h"
-#include "algo/solve/workload.h"
+#include "algo/matrix/tuned.h"
+#include "algo/matrix/workload.h"
 
 static const struct {
     const struct tuning_case *cases; /* the last has no name */
     case_runner *run;
-} algorithms[] = {{filter_cases, filter_workload_run}, {solve_cases, solve_workload_run}};
+} algorithms[] = {{filter_cases, filter_workload_run}, {matrix_cases, matrix_workload_run}};
 
 /* `index` counts only the cases that the device can run. */
 static const struct tuning_case *case_at(const kiln *k, size_t index, case_runner **run)

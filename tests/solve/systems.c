@@ -5,29 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-double *numbers(size_t count)
-{
-    return scratch_keep(calloc(count + 1, sizeof(double)));
-}
-
-void *numbers_as(kiln_type type, const double *values, size_t count)
-{
-    void *copy = numbers(count);
-    if (type == KILN_DOUBLE)
-        return memcpy(copy, values, count * sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        ((float *)copy)[i] = (float)values[i];
-    return copy;
-}
-
-double *numbers_from(kiln_type type, const void *values, size_t count)
-{
-    double *copy = numbers(count);
-    for (size_t i = 0; i < count; i++)
-        copy[i] = type == KILN_DOUBLE ? ((const double *)values)[i] : ((const float *)values)[i];
-    return copy;
-}
-
 static struct system empty_system(kiln_type type, size_t n, size_t entries)
 {
     return (struct system){type,

@@ -2,7 +2,7 @@
 #ifndef TESTS_SOLVE_SYSTEMS_H
 #define TESTS_SOLVE_SYSTEMS_H
 
-#include "runtime/group.h"
+#include "matrix/samples.h"
 
 #include <kiln/solve.h>
 
@@ -30,10 +30,6 @@ struct system system_random(struct system_recipe recipe, uint64_t *seed);
 void system_scale(struct system *system, double matrix_factor, double b_factor);
 double system_residual(const struct system *system, const double *x);
 double *system_jacobi(const struct system *system, double damping, size_t iterations);
-
-double *numbers(size_t count);
-void *numbers_as(kiln_type type, const double *values, size_t count);
-double *numbers_from(kiln_type type, const void *values, size_t count);
 
 /* Rows `pitch` apart, with b in column n if `augmented`, and NaN wherever nothing may be read. */
 void *system_dense(const struct system *system, size_t pitch, bool augmented);

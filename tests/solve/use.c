@@ -134,6 +134,36 @@ static void matrix_may_be_dropped_once_the_solver_has_it(void **state)
     assert_true(x[0] == 1 && x[1] == 0.5);
 }
 
+static void solver_follows_its_matrix(void **state)
+{
+    (void)state;
+    const double definite[] = {2, 1, 1, 2}, skewed[] = {4, 2, -3, 4}, b[] = {6, 1};
+    double x[2];
+    kiln_matrix *matrix = kiln_matrix_create(
+        k, KILN_MATRIX_OPTIONS(.row_count = 2, .values_array = KILN_INPUT(definite)));
+    kiln_solver *solver = kiln_solver_create(k, KILN_SOLVER_OPTIONS(.matrix = matrix));
+    const kiln_solve_options *options = KILN_SOLVE_OPTIONS(.b = b, .x = x);
+    assert_true(kiln_solve(k, solver, options)->converged);
+    assert_true(fabs(x[0] - 11.0 / 3) < 1e-7 && fabs(x[1] + 4.0 / 3) < 1e-7);
+    kiln_matrix_set_values(k, matrix, KILN_VALUES_OPTIONS(.values_array = KILN_INPUT(skewed)));
+    assert_true(kiln_solve(k, solver, options)->converged);
+    assert_true(fabs(x[0] - 1) < 1e-7 && fabs(x[1] - 1) < 1e-7);
+
+    assert_null(kiln_solver_create(k, KILN_SOLVER_OPTIONS(.matrix = matrix, .values = b)));
+    assert_failed(k, CL_INVALID_VALUE, "either matrix or");
+    assert_null(kiln_solver_create(k, KILN_SOLVER_OPTIONS(.matrix = matrix, .n = 3)));
+    assert_failed(k, CL_INVALID_VALUE, "which are double and 2");
+
+    /* The next matrix may well get the same address. */
+    kiln_release(k, matrix);
+    matrix = kiln_matrix_create(
+        k, KILN_MATRIX_OPTIONS(.row_count = 1, .column_count = 2, .values_array = KILN_INPUT(b)));
+    assert_null(kiln_solve(k, solver, options));
+    assert_failed(k, CL_INVALID_VALUE, "matrix has been released");
+    assert_null(kiln_solver_create(k, KILN_SOLVER_OPTIONS(.matrix = matrix)));
+    assert_failed(k, CL_INVALID_VALUE, "is 1 by 2, but must be square");
+}
+
 static void host_does_not_wait_in_each_iteration(void **state)
 {
     (void)state;
@@ -189,7 +219,7 @@ static void matrix_that_does_not_fit_together_is_refused(void **state)
     (void)state;
     cl_mem three = kiln_zeros(k, KILN_DOUBLE, 3);
     const int negative[] = {0, 1, -1, 1};
-    assert_invalid("give either values or values_buffer", .type = KILN_DOUBLE, .n = 2);
+    assert_invalid("give either values_array or values_buffer", .type = KILN_DOUBLE, .n = 2);
     assert_invalid("not both", DENSE, .values_buffer = three);
     assert_invalid("has 3 elements, but 4 are needed", .type = KILN_DOUBLE, .n = 2,
                    .values_buffer = three);
@@ -346,6 +376,7 @@ int main(void)
         GROUP_TEST(used_solver_answers_like_a_new_one),
         GROUP_TEST(one_buffer_can_be_guess_and_result),
         GROUP_TEST(matrix_may_be_dropped_once_the_solver_has_it),
+        GROUP_TEST(solver_follows_its_matrix),
         GROUP_TEST(host_does_not_wait_in_each_iteration),
         GROUP_TEST(wrong_options_are_refused),
         GROUP_TEST(matrix_that_does_not_fit_together_is_refused),

@@ -1,16 +1,29 @@
 /* Checks of the queues, buffers and arrays that callers give to an algorithm. */
 #include "algo/common/arguments.h"
 
-cl_int algo_check_queue(const kiln *k, cl_device_id device, struct error *error)
+static cl_int check_queue(const char *name, cl_command_queue queue, cl_device_id device,
+                          struct error *error)
 {
     cl_command_queue_properties properties = 0;
-    clGetCommandQueueInfo(kiln_queue(k), CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    cl_device_id found = NULL;
+    clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof found, &found, NULL);
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        error_set(error, CL_INVALID_COMMAND_QUEUE, "the active queue must be in order");
-    if (kiln_device(k) != device)
+        error_set(error, CL_INVALID_COMMAND_QUEUE, "%s must be in order", name);
+    if (found != device)
         error_set(error, CL_INVALID_COMMAND_QUEUE,
-                  "the active queue is on another device than this was created for");
+                  "%s is on another device than this was created for", name);
     return error->code;
+}
+
+cl_int algo_check_queue(const kiln *k, cl_device_id device, struct error *error)
+{
+    return check_queue("the active queue", kiln_queue(k), device, error);
+}
+
+cl_int algo_check_given_queue(cl_command_queue queue, cl_device_id device, struct error *error)
+{
+    return check_queue("the queue", queue, device, error);
 }
 
 static bool holds(kiln_type held, kiln_type wanted)
@@ -39,6 +52,17 @@ struct placement algo_locate(const kiln_buffer_info *info)
     if (info->flags & CL_MEM_USE_HOST_PTR)
         clGetMemObjectInfo(info->storage, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
     return (struct placement){host ? NULL : info->storage, (uintptr_t)host + info->offset};
+}
+
+bool algo_overlap(const kiln *k, cl_mem a, size_t a_size, cl_mem b, size_t b_size)
+{
+    kiln_buffer_info a_info = {.struct_size = sizeof a_info}, b_info = a_info;
+    if (!a_size || !b_size || !kiln_buffer_describe(k, a, &a_info) ||
+        !kiln_buffer_describe(k, b, &b_info))
+        return false;
+    struct placement first = algo_locate(&a_info), second = algo_locate(&b_info);
+    return first.storage == second.storage && first.start < second.start + b_size &&
+           second.start < first.start + a_size;
 }
 
 cl_int algo_check_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_type type,

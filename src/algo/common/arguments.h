@@ -10,6 +10,9 @@
 /* The active queue must be in order, and on `device`. */
 cl_int algo_check_queue(const kiln *k, cl_device_id device, struct error *error);
 
+/* The same for any queue. */
+cl_int algo_check_given_queue(cl_command_queue queue, cl_device_id device, struct error *error);
+
 /* `buffer` must be a buffer of this context. */
 cl_int algo_describe_buffer(const kiln *k, const char *name, cl_mem buffer, kiln_buffer_info *info,
                             struct error *error);
@@ -20,6 +23,9 @@ struct placement {
     uintptr_t start;
 };
 struct placement algo_locate(const kiln_buffer_info *info);
+
+/* Whether so many bytes from the start of each of two buffers have one in common. */
+bool algo_overlap(const kiln *k, cl_mem a, size_t a_size, cl_mem b, size_t b_size);
 
 /* `buffer` must be a buffer of this context, with at least `count` elements of `type`. A buffer of
  * ints is accepted for KILN_UINT. */

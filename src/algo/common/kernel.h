@@ -22,4 +22,24 @@ struct embedded_program {
  * objects. Returns NULL on failure. */
 cl_kernel embedded_kernel(kiln *k, void *owner, struct embedded_program program, const char *name);
 
+/* An argument for a pointer to any type, which may be null. */
+static inline kiln_argument buffer_or_null(cl_mem buffer)
+{
+    return buffer ? kiln_untyped(buffer) : kiln_null();
+}
+
+/* An argument for a float or a double, whichever `type` is. */
+static inline kiln_argument real_argument(kiln_type type, double value)
+{
+    float narrow = (float)value;
+    return type == KILN_DOUBLE ? kiln_scalar(type, &value, sizeof value)
+                               : kiln_scalar(type, &narrow, sizeof narrow);
+}
+
+static inline kiln_argument count_argument(size_t count)
+{
+    cl_uint narrow = (cl_uint)count;
+    return kiln_scalar(KILN_UINT, &narrow, sizeof narrow);
+}
+
 #endif

@@ -4,9 +4,6 @@
 
 /* A number of the solver's type. It takes 8 bytes in either, so that structs have one layout. */
 #ifdef __OPENCL_VERSION__
-#if WIDEST == 8
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#endif
 typedef union {
     REAL value;
     ulong padding;
@@ -115,16 +112,9 @@ struct control {
     cell history[HISTORY_LENGTH];
 };
 
-/* A run of CSR rows that a group takes at once. With no rows it stands for one long row, whose
- * pieces have been summed beforehand: then `start` and `length` count pieces, not entries. */
-struct block {
-    unsigned row, rows, start, length;
-};
-
-/* What `inspect` finds in a group's rows. */
-#define NO_ROW 0xffffffffu
+/* What `inspect` finds in a group's rows. A row that there is none of is NO_ROW. */
 struct findings {
-    unsigned bad_column_row, not_finite_row, zero_diagonal_row;
+    unsigned not_finite_row, zero_diagonal_row;
     unsigned has_positive, has_negative; /* on the diagonal */
     int least_exponent, most_exponent;   /* there too */
     unsigned asymmetry[2];               /* sums of hashes, zero in all for a symmetric matrix */

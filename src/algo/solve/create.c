@@ -1,38 +1,25 @@
-/* Making a solver: its options, the constants of its kernels, and its working memory. */
+/* Making a solver: its options, its matrix and its working memory. */
 #include "algo/solve/create.h"
 
 #include "algo/common/arguments.h"
+#include "algo/matrix/create.h"
+#include "algo/matrix/storage.h"
 #include "algo/solve/inspect.h"
-#include "algo/solve/matrix.h"
 #include "algo/solve/method.h"
-#include "algo/solve/tuned.h"
 #include "base/sized.h"
 
 #include <sys/param.h>
 
-#define MOST_ROWS ((size_t)INT32_MAX)
-
 static void destroy(void *object)
 {
     kiln_solver *solver = object;
-    for (size_t i = 0; i < COUNT_OF(solver->matrix.retained); i++)
-        if (solver->matrix.retained[i])
-            clReleaseMemObject(solver->matrix.retained[i]);
     buffer_free(&solver->message);
 }
 
 const kiln_object_kind solver_kind = {sizeof solver_kind, sizeof(kiln_solver), destroy};
 
-static cl_int check_options(const kiln *k, const kiln_solver_options *options, struct error *error)
+static cl_int check_options(const kiln_solver_options *options, struct error *error)
 {
-    const kiln_device_info *device = kiln_device_describe(k);
-    if (options->type != KILN_FLOAT && options->type != KILN_DOUBLE)
-        error_set(error, CL_INVALID_VALUE, "the type must be KILN_FLOAT or KILN_DOUBLE");
-    if (options->type == KILN_DOUBLE && !device->has_double)
-        error_set(error, CL_INVALID_OPERATION, "%s has no double precision; use f32", device->name);
-    if (options->n == 0 || options->n > MOST_ROWS)
-        error_set(error, CL_INVALID_VALUE, "the matrix has %zu rows, not 1 to %zu", options->n,
-                  MOST_ROWS);
     const struct solver_method *method = method_find(options->method);
     if (!method && options->method != KILN_METHOD_AUTO)
         error_set(error, CL_INVALID_VALUE, "%u is no method", (unsigned)options->method);
@@ -42,61 +29,70 @@ static cl_int check_options(const kiln *k, const kiln_solver_options *options, s
     if ((options->damping > 0 || options->stop_on_change) && method && !method->is_stationary)
         error_set(error, CL_INVALID_VALUE,
                   "damping and stopping on the change in x are for Jacobi only");
-    return algo_check_queue(k, device->id, error);
+    return error->code;
 }
 
-/* A GPU's dense row gets more lanes as it gets longer, until each has a few loads to make. Dense
- * groups are many, so that the last ones end together; a CSR group needs a run of blocks to
- * overlap. */
-static struct solver_tuning tuning_for_gpu(const kiln_solver *solver,
-                                           const kiln_solver_options *options)
+/* The short way to give a matrix. An augmented one is made with b's column, and then narrowed. */
+static kiln_matrix *make_matrix(kiln *k, kiln_solver *solver, const kiln_solver_options *options,
+                                struct error *error)
 {
-    bool is_csr = options->row_starts || options->row_starts_buffer;
-    struct solver_tuning tuning = {.for_gpu = true,
-                                   .group = group_size_up_to(solver->k, 256),
-                                   .width = 16 / kiln_type_size(solver->type),
-                                   .lanes = 8,
-                                   .rows = 1,
-                                   .unroll = 4,
-                                   .items = 8,
-                                   .groups_per_compute_unit = is_csr ? 32 : 256};
-    while (tuning.lanes < tuning.group && tuning.lanes * tuning.width * tuning.unroll < solver->n)
-        tuning.lanes *= 2;
-    if (tuning.lanes * tuning.width * tuning.unroll * 2 <= solver->n)
-        tuning.unroll *= 2;
-    while (tuning.items > 2 && (tuning.items + 1) * tuning.group * sizeof(double) >
-                                   kiln_device_describe(solver->k)->local_memory)
-        tuning.items /= 2;
-    return tuning;
+    const void *values = options->values;
+    if (options->type != KILN_FLOAT && options->type != KILN_DOUBLE)
+        error_set(error, CL_INVALID_VALUE, "the type must be KILN_FLOAT or KILN_DOUBLE");
+    if ((options->row_starts || options->row_starts_buffer) &&
+        (options->pitch || options->augmented))
+        error_set(error, CL_INVALID_VALUE, "pitch and augmented are for dense matrices only");
+    if (algo_take_input("values", options->values_array, options->type, &values, error))
+        return NULL;
+    kiln_matrix *matrix = matrix_create(
+        k, "kiln_solver_create",
+        KILN_MATRIX_OPTIONS(.type = options->type, .row_count = options->n,
+                            .column_count = options->n + options->augmented,
+                            .values_array = kiln_input_of(options->type, values),
+                            .values_buffer = options->values_buffer, .pitch = options->pitch,
+                            .row_starts = options->row_starts,
+                            .row_starts_buffer = options->row_starts_buffer,
+                            .columns = options->columns, .columns_buffer = options->columns_buffer,
+                            .tuned_for = options->tuned_for),
+        NULL);
+    if (matrix && options->augmented) {
+        matrix->info.column_count--;
+        matrix->info.entry_count -= options->n;
+    }
+    return kiln_object_keep(k, solver, matrix);
 }
 
-static struct solver_tuning tuning_for_cpu(const kiln_solver *solver)
+static kiln_matrix *take_matrix(kiln *k, const kiln_solver_options *options, struct error *error)
 {
-    return (struct solver_tuning){.group = 1,
-                                  .width = 64 / kiln_type_size(solver->type),
-                                  .lanes = 1,
-                                  .rows = 4,
-                                  .unroll = 1,
-                                  .items = 16384,
-                                  .groups_per_compute_unit = 16};
+    if (!matrix_is_usable(k, "kiln_solver_create", options->matrix))
+        return NULL;
+    const kiln_matrix_info *info = &options->matrix->info;
+    if (options->values || options->values_array.elements || options->values_buffer ||
+        options->row_starts || options->row_starts_buffer || options->columns ||
+        options->columns_buffer || options->pitch || options->augmented || options->tuned_for)
+        error_set(error, CL_INVALID_VALUE, "give either matrix or the options that make one");
+    if (info->row_count != info->column_count)
+        error_set(error, CL_INVALID_VALUE, "the matrix is %zu by %zu, but must be square",
+                  info->row_count, info->column_count);
+    if ((options->type && options->type != info->type) ||
+        (options->n && options->n != info->row_count))
+        error_set(error, CL_INVALID_VALUE, "type and n must be the matrix's, which are %s and %zu",
+                  kiln_type_name(info->type), info->row_count);
+    return error->code ? NULL : options->matrix;
 }
 
-static void choose_tuning(kiln_solver *solver, const kiln_solver_options *options,
-                          struct error *error)
-{
-    bool for_gpu = uses_gpu_kernels(solver->k, options->tuned_for, error) &&
-                   group_size_up_to(solver->k, LEAST_GPU_GROUP) == LEAST_GPU_GROUP;
-    solver->tuning = for_gpu ? tuning_for_gpu(solver, options) : tuning_for_cpu(solver);
-}
-
-static void allocate(kiln_solver *solver)
+static void allocate(kiln_solver *solver, struct error *error)
 {
     kiln *k = solver->k;
-    const struct solver_tuning *tuning = &solver->tuning;
+    double bytes = (double)solver_offset(solver, solver->vector_count);
+    if (storage_check_fits(solver->matrix, bytes, bytes + storage_bytes(&solver->matrix->info),
+                           error))
+        return;
+    const struct matrix_tuning *tuning = &solver->tuning;
     size_t per_unit = tuning->group * tuning->width;
     solver->vector_partition =
         partition_units(k, howmany(solver->stride, per_unit), tuning->groups_per_compute_unit);
-    size_t pairs = 2 * MAX(solver->matrix.partition.groups, solver->vector_partition.groups);
+    size_t pairs = 2 * MAX(product_groups(solver->matrix), solver->vector_partition.groups);
     solver->vectors = kiln_object_keep(
         k, solver, kiln_zeros(k, solver->type, solver->stride * solver->vector_count));
     solver->control = kiln_object_keep(
@@ -104,8 +100,51 @@ static void allocate(kiln_solver *solver)
         kiln_zeros(k, KILN_UNTYPED, sizeof(struct control) + solver_bytes(solver, 2 * pairs)));
 }
 
-kiln_solver *solver_create(kiln *k, const kiln_solver_options *options,
-                           const struct solver_tuning *trial)
+static void inspect(kiln_solver *solver, struct error *error)
+{
+    inspect_matrix(solver, error);
+    if (solver->chooses_method)
+        method_choose(solver);
+}
+
+void solver_follow_matrix(kiln_solver *solver, struct error *error)
+{
+    if (!kiln_object_is(solver->k, solver->matrix, &matrix_kind) ||
+        solver->matrix->identity != solver->matrix_identity)
+        error_set(error, CL_INVALID_VALUE, "the solver's matrix has been released");
+    else if (solver->matrix->version != solver->matrix_version)
+        inspect(solver, error);
+}
+
+static void prepare(kiln_solver *solver, kiln_matrix *matrix, const kiln_solver_options *options,
+                    struct error *error)
+{
+    *solver = (kiln_solver){.k = matrix->k,
+                            .device = matrix->device,
+                            .type = matrix->info.type,
+                            .n = matrix->info.row_count,
+                            .stride = kiln_round_up(matrix->info.row_count, VECTOR_PADDING),
+                            .tuning = matrix->tuning,
+                            .matrix = matrix,
+                            .matrix_identity = matrix->identity,
+                            .is_augmented = options->augmented,
+                            .method = options->method,
+                            .method_reason = "",
+                            .damping = options->damping > 0 ? options->damping : 1,
+                            .stops_on_change = options->stop_on_change};
+    if (options->method == KILN_METHOD_AUTO && (options->damping > 0 || options->stop_on_change)) {
+        solver->method = KILN_METHOD_JACOBI;
+        solver->method_reason = "an option that only it has was given";
+    }
+    const struct solver_method *method = method_find(solver->method);
+    solver->chooses_method = !method;
+    solver->vector_count = method ? method->vector_count : VECTOR_COUNT;
+    allocate(solver, error);
+    if (!error->code)
+        inspect(solver, error);
+}
+
+kiln_solver *kiln_solver_create(kiln *k, const kiln_solver_options *options)
 {
     struct error error = {0};
     kiln_solver_options own;
@@ -114,38 +153,14 @@ kiln_solver *solver_create(kiln *k, const kiln_solver_options *options,
         return NULL;
     if (!sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_solver_options, tuned_for),
                     &error) &&
-        !check_options(k, &own, &error) &&
-        !algo_take_input("values", own.values_array, own.type, &own.values, &error)) {
-        *solver = (kiln_solver){.k = k,
-                                .device = kiln_device(k),
-                                .type = own.type,
-                                .n = own.n,
-                                .stride = kiln_round_up(own.n, VECTOR_PADDING),
-                                .method = own.method,
-                                .method_reason = "",
-                                .damping = own.damping > 0 ? own.damping : 1,
-                                .stops_on_change = own.stop_on_change};
-        if (own.method == KILN_METHOD_AUTO && (own.damping > 0 || own.stop_on_change)) {
-            solver->method = KILN_METHOD_JACOBI;
-            solver->method_reason = "an option that only it has was given";
-        }
-        const struct solver_method *method = method_find(solver->method);
-        solver->vector_count = method ? method->vector_count : VECTOR_COUNT;
-        choose_tuning(solver, &own, &error);
-        tuning_adjust(solver, &own, trial);
+        !check_options(&own, &error)) {
+        kiln_matrix *matrix =
+            own.matrix ? take_matrix(k, &own, &error) : make_matrix(k, solver, &own, &error);
+        if (matrix)
+            prepare(solver, matrix, &own, &error);
     }
-    if (!error.code && !matrix_prepare(solver, &own, &error)) {
-        allocate(solver);
-        if (!inspect_matrix(solver, &error) && solver->method == KILN_METHOD_AUTO)
-            method_choose(solver);
-    }
-    if (!report_error(k, "kiln_solver_create", &error))
+    if (!report_error(k, __func__, &error))
         return solver;
     kiln_release(k, solver);
     return NULL;
-}
-
-kiln_solver *kiln_solver_create(kiln *k, const kiln_solver_options *options)
-{
-    return solver_create(k, options, NULL);
 }

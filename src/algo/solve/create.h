@@ -1,4 +1,4 @@
-/* Making a solver. */
+/* Making a solver, and keeping it in step with its matrix. */
 #ifndef ALGO_SOLVE_CREATE_H
 #define ALGO_SOLVE_CREATE_H
 
@@ -6,9 +6,7 @@
 
 extern const kiln_object_kind solver_kind;
 
-/* `trial` is a change to the kernels' constants that the tuner is timing. If it is NULL, the stored
- * winner for this class of matrices is used. */
-kiln_solver *solver_create(kiln *k, const kiln_solver_options *options,
-                           const struct solver_tuning *trial);
+/* Checks that the matrix is still there, and inspects it again if its values have changed. */
+void solver_follow_matrix(kiln_solver *solver, struct error *error);
 
 #endif

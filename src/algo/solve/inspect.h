@@ -5,6 +5,6 @@
 #include "algo/solve/solver.h"
 
 /* Fills in `solver->findings` and the inverse of the diagonal. */
-cl_int inspect_matrix(kiln_solver *solver, struct error *error);
+void inspect_matrix(kiln_solver *solver, struct error *error);
 
 #endif

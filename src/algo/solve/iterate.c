@@ -52,7 +52,7 @@ static void recompute_residual(struct solve_state *state)
     kiln_solver *solver = state->solver;
     struct residual_norm *plain = &state->plain;
     launch_multiply(solver, MODE_RESIDUAL, 0, UNWEIGHTED);
-    struct pair_total total = launch_total(solver, &solver->matrix.partition);
+    struct pair_total total = launch_total(solver, product_groups(solver->matrix));
     state->solution->residual = plain->residual = sqrt(total.first) / plain->b_norm;
     plain->floor = solver_epsilon(solver) * sqrt(total.second_sum) / plain->b_norm;
 }

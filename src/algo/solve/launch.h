@@ -28,7 +28,7 @@ cl_kernel launch_inspection_kernel(kiln_solver *solver);
 struct pair_total {
     double first, second_sum, second_largest;
 };
-struct pair_total launch_total(kiln_solver *solver, const struct partition *partition);
+struct pair_total launch_total(kiln_solver *solver, size_t groups);
 
 /* Runs a pass of scaling.cl, and combines its groups' results. Some passes need the `floors`. */
 struct triple {

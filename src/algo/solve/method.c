@@ -19,6 +19,7 @@ void method_choose(kiln_solver *solver)
 {
     const struct findings *findings = &solver->findings;
     solver->method = KILN_METHOD_BICGSTAB;
+    solver->may_change_method = false;
     if (findings->dominance <= STRONG_DOMINANCE) {
         solver->method = KILN_METHOD_JACOBI;
         solver->method_reason = "the diagonal dominates every row strongly";

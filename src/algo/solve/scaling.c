@@ -69,7 +69,7 @@ struct pair_total scaling_step(const struct solve_state *state, enum solver_step
                                 .norm_scale = cell_of(solver, state->norm_scale)};
     kiln_write(solver->k, solver->control, (void *)&progress, sizeof progress);
     launch_update(solver, step, UNWEIGHTED);
-    return launch_total(solver, &solver->vector_partition);
+    return launch_total(solver, solver->vector_partition.groups);
 }
 
 /* With weights, the only sum that can leave the type's range is CG's of r * r / diagonal. It falls

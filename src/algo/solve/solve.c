@@ -46,10 +46,10 @@ static cl_int read_options(struct solve_state *state, const kiln_solve_options *
         error_set(error, CL_INVALID_VALUE,
                   "the vectors have %zu elements, but the matrix has %zu rows", own->count,
                   solver->n);
-    check_vector(solver,
-                 (struct vector_source){"b", own->b, own->b_buffer,
-                                        .is_needed = !solver->matrix.is_augmented},
-                 error);
+    check_vector(
+        solver,
+        (struct vector_source){"b", own->b, own->b_buffer, .is_needed = !solver->is_augmented},
+        error);
     check_vector(solver, (struct vector_source){"x", own->x, own->x_buffer, .is_needed = true},
                  error);
     check_vector(
@@ -88,10 +88,10 @@ static void load_vector(const kiln_solver *solver, enum vector vector, const voi
 static void load_last_column(const kiln_solver *solver)
 {
     size_t element = solver_bytes(solver, 1);
-    kiln_rectangle_copy(solver->k, solver->vectors, solver->matrix.values,
+    kiln_rectangle_copy(solver->k, solver->vectors, solver->matrix->info.values,
                         KILN_RECTANGLE(.extent = {element, solver->n, 1},
                                        .from = {.origin = {solver->n * element},
-                                                .row_pitch = solver->matrix.pitch * element}),
+                                                .row_pitch = solver->matrix->info.pitch * element}),
                         KILN_ASYNC());
 }
 
@@ -198,7 +198,8 @@ const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver, const kiln_solve_o
     struct error error = {0};
     kiln_solution *solution = &solver->solution;
     struct solve_state state = {.solver = solver, .solution = solution};
-    read_options(&state, options, &error);
+    if (!read_options(&state, options, &error))
+        solver_follow_matrix(solver, &error);
     if (report_error(k, __func__, &error))
         return NULL;
 

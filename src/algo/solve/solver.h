@@ -4,7 +4,7 @@
 #ifndef ALGO_SOLVE_SOLVER_H
 #define ALGO_SOLVE_SOLVER_H
 
-#include "algo/common/groups.h"
+#include "algo/matrix/product.h"
 #include "algo/solve/control.h"
 #include "base/report.h"
 
@@ -12,34 +12,21 @@
 
 #include <float.h>
 
-#define LEAST_GPU_GROUP 8
-
-/* The constants that the kernels are built with; they explain each. */
-struct solver_tuning {
-    bool for_gpu;
-    size_t group, width, lanes, rows, unroll, items;
-    size_t groups_per_compute_unit;
-};
-
-struct solver_matrix {
-    cl_mem values, columns, row_starts; /* the last two are NULL for a dense one */
-    cl_mem blocks, pieces, piece_sums;  /* see struct block */
-    size_t pitch, piece_count;
-    bool is_augmented, is_aligned;
-    struct partition partition;
-    cl_mem retained[3]; /* the caller's buffers among the above */
-};
-
 struct kiln_solver {
     kiln *k;
     cl_device_id device;
     kiln_type type;
     size_t n, stride; /* the elements of a vector, without and with its padding */
-    struct solver_tuning tuning;
-    struct solver_matrix matrix;
+    struct matrix_tuning tuning;
+
+    /* The caller may release or change a matrix of theirs. The version is that of the findings. */
+    kiln_matrix *matrix;
+    uint64_t matrix_identity, matrix_version;
+    bool is_augmented;
     struct findings findings;
 
     kiln_method method;
+    bool chooses_method;
     bool may_change_method; /* Kiln chose it, and may choose again if it breaks down */
     const char *method_reason;
     double damping;
@@ -52,8 +39,8 @@ struct kiln_solver {
     bool is_weighted; /* the iterations weigh the rows in their dot products */
 
     /* Built when first needed. The last index says whether a kernel uses the weights. */
-    cl_kernel multiply[MODE_COUNT][2], add_pieces[MODE_COUNT][2], update[2], update_scalars,
-        scale_rows;
+    struct product multiply[MODE_COUNT][2];
+    cl_kernel update[2], update_scalars, scale_rows;
 
     kiln_solution solution;
     struct buffer message;

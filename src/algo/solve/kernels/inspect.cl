@@ -20,7 +20,7 @@ __kernel void inspect(__global const real *values, __global const uint *columns,
                       __global struct findings *all, uint4 shape)
 {
     uint n = SHAPE_N(shape), first = get_global_id(0) * SHAPE_UNITS_PER_GROUP(shape);
-    struct findings found = {NO_ROW, NO_ROW, NO_ROW, 0, 0, INT_MAX, INT_MIN};
+    struct findings found = {NO_ROW, NO_ROW, 0, 0, INT_MAX, INT_MIN};
     uint2 asymmetry = 0;
     for (uint row = first; row < n && row - first < SHAPE_UNITS_PER_GROUP(shape); row++) {
         size_t start = row_starts ? row_starts[row] : (size_t)row * SHAPE_PITCH(shape);
@@ -29,8 +29,6 @@ __kernel void inspect(__global const real *values, __global const uint *columns,
         for (uint i = 0; i < length; i++) {
             uint column = row_starts ? columns[start + i] : i;
             real value = values[start + i];
-            if (column >= n)
-                found.bad_column_row = min(found.bad_column_row, row);
             zero += 0 * value;
             diagonal += column == row ? value : 0;
             others += column == row ? 0 : fabs(value);

@@ -1,4 +1,4 @@
-/* What each mode does with a row's product. The layouts call these, and so know of no method. */
+/* What each mode does with a row's product. See matrix/product.h. */
 
 /* One term of a row's product. This is a macro, so that a * x can be fused with the addition. */
 #if MODE == MODE_SIZES
@@ -7,6 +7,8 @@
 #define TERM(a, x) ((a) * (x))
 #endif
 
+#define HAS_PLAIN_INPUT 1
+
 struct operands {
     __global const real *in;
     __global real *out;
@@ -14,6 +16,7 @@ struct operands {
     __global const real *inverse;
     __global const real *weights;
     real factor; /* Jacobi's damping, or the residual's norm_scale */
+    pair total;
 };
 
 INLINE struct operands operands_for(__global real *vectors, uint n, uint step, real factor)
@@ -43,48 +46,54 @@ INLINE struct operands operands_for(__global real *vectors, uint n, uint step, r
                              factor};
 }
 
-/* Apart from finish_row(), so that a GPU can have these on their way while it multiplies. */
+INLINE sum load_input(const struct operands *operands, uint column)
+{
+    return operands->in[column];
+}
+
 struct row {
     real other, inverse, in, weight;
 };
 
-INLINE struct row load_row(struct operands operands, uint row)
+INLINE struct row load_row(const struct operands *operands, uint row)
 {
-    real weight = IS_WEIGHTED ? operands.weights[row] : 1;
+    real weight = IS_WEIGHTED ? operands->weights[row] : 1;
     if (MODE == MODE_SIZES)
         return (struct row){0, 0, 0, 0};
     if (MODE == MODE_PRODUCT)
-        return (struct row){operands.other[row], 0, 0, weight};
-    return (struct row){operands.other[row], operands.inverse[row], operands.in[row], weight};
+        return (struct row){operands->other[row], 0, 0, weight};
+    return (struct row){operands->other[row], operands->inverse[row], operands->in[row], weight};
 }
 
-/* Returns `total` with this row's share:
+/* Adds this row's share to the total:
  *   Jacobi    the squared residual, and the largest step
  *   product   its dot products with `other` and with itself
  *   residual  the squared residual, and the squared size of the terms that were rounded in it
  *   sizes     nothing */
-INLINE pair finish_row(struct operands operands, uint row, struct row loaded, sum product,
-                       pair total)
+INLINE void finish_row(struct operands *operands, uint row, struct row loaded, sum product)
 {
     if (MODE == MODE_SIZES) {
-        operands.out[row] = (real)product;
-        return total;
+        operands->out[row] = (real)product;
+        return;
     }
     if (MODE == MODE_PRODUCT) {
         real value = (real)product;
-        operands.out[row] = value;
+        operands->out[row] = value;
         value *= loaded.weight;
-        return total + value * (pair)(loaded.other * loaded.weight, value);
+        operands->total += value * (pair)(loaded.other * loaded.weight, value);
+        return;
     }
     real residual = (real)(loaded.other - product);
     if (MODE == MODE_RESIDUAL) {
-        operands.out[row] = residual;
-        pair sizes = operands.factor * (pair)(residual, loaded.in / loaded.inverse);
-        return total + sizes * sizes;
+        operands->out[row] = residual;
+        pair sizes = operands->factor * (pair)(residual, loaded.in / loaded.inverse);
+        operands->total += sizes * sizes;
+        return;
     }
-    real moved = loaded.in + operands.factor * (residual * loaded.inverse);
-    operands.out[row] = moved;
+    real moved = loaded.in + operands->factor * (residual * loaded.inverse);
+    operands->out[row] = moved;
     real step = fabs(moved - loaded.in);
     residual *= loaded.weight;
-    return (pair)(total.x + residual * residual, step > total.y ? step : total.y);
+    pair total = operands->total;
+    operands->total = (pair)(total.x + residual * residual, step > total.y ? step : total.y);
 }

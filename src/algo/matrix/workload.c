@@ -1,26 +1,26 @@
-/* The matrices on which the tuner times and checks the solver's candidates. The product of the
+/* The matrices on which the tuner times and checks the candidates. The product of the
  * matrix and a vector is what is timed. */
-#include "algo/solve/workload.h"
+#include "algo/matrix/workload.h"
 
-#include "algo/solve/create.h"
-#include "algo/solve/launch.h"
-#include "algo/solve/tuned.h"
+#include "algo/matrix/create.h"
+#include "algo/matrix/tuned.h"
 
 #include <stdlib.h>
 
 #define STENCIL_POINTS 7
 
-struct solve_workload {
+struct matrix_workload {
     kiln *k;
-    const struct solver_tuning *changes;
-    kiln_solver_options options;
+    const struct matrix_tuning *changes;
+    kiln_matrix_options options;
     void *values, *x;
     void *product, *found; /* the right result, and a candidate's */
+    cl_mem x_buffer, y_buffer;
     uint32_t *columns, *row_starts;
     size_t vector_size; /* in bytes */
 };
 
-static void put(const struct solve_workload *workload, void *array, size_t index, int number)
+static void put(const struct matrix_workload *workload, void *array, size_t index, int number)
 {
     if (workload->options.type == KILN_DOUBLE)
         ((double *)array)[index] = number;
@@ -29,16 +29,16 @@ static void put(const struct solve_workload *workload, void *array, size_t index
 }
 
 /* Sets an entry, and returns its share of the row's product. No entry is zero. */
-static int put_entry(struct solve_workload *workload, size_t index, size_t column)
+static int put_entry(struct matrix_workload *workload, size_t index, size_t column)
 {
     int entry = case_number(index) + 5;
     put(workload, workload->values, index, entry);
     return entry * (case_number(column) + 5);
 }
 
-static void fill_dense(struct solve_workload *workload)
+static void fill_dense(struct matrix_workload *workload)
 {
-    size_t n = workload->options.n;
+    size_t n = workload->options.row_count;
     for (size_t row = 0; row < n; row++) {
         int sum = 0;
         for (size_t column = 0; column < n; column++)
@@ -49,9 +49,9 @@ static void fill_dense(struct solve_workload *workload)
 
 /* The 7-point stencil on a cube. The last point of a row or layer is a neighbour of the next one's
  * first. */
-static void fill_stencil(struct solve_workload *workload, size_t side)
+static void fill_stencil(struct matrix_workload *workload, size_t side)
 {
-    size_t n = workload->options.n, layer = side * side;
+    size_t n = workload->options.row_count, layer = side * side;
     uint32_t index = 0, *starts = workload->row_starts;
     for (size_t row = 0; row < n; row++) {
         const size_t columns[STENCIL_POINTS] = {row - layer, row - side, row - 1,    row,
@@ -70,18 +70,18 @@ static void fill_stencil(struct solve_workload *workload, size_t side)
 }
 
 /* The matrix is larger than the device's caches, unless that does not fit. */
-static cl_int make_system(struct solve_workload *workload, const struct solve_class *class,
+static cl_int make_system(struct matrix_workload *workload, const struct matrix_class *class,
                           struct error *error)
 {
     bool is_csr = class->is_csr;
     kiln *k = workload->k;
-    kiln_solver_options *options = &workload->options;
+    kiln_matrix_options *options = &workload->options;
     const kiln_device_info *device = kiln_device_describe(k);
     bool is_large = device_is_gpu(k) && device->max_allocation >= UINT64_C(1) << 30;
     size_t side = is_large ? 160 : 100, element = kiln_type_size(options->type);
     size_t n = is_csr ? side * side * side : (size_t)LEAST_DENSE_ROWS << is_large;
     size_t entries = n * (is_csr ? STENCIL_POINTS : n);
-    options->n = n;
+    options->row_count = n;
     workload->vector_size = n * element;
     workload->values = calloc(entries, element);
     workload->x = calloc(n, element);
@@ -104,54 +104,50 @@ static cl_int make_system(struct solve_workload *workload, const struct solve_cl
         fill_dense(workload);
     }
     options->values_buffer = kiln_buffer_from(k, options->type, element, entries, workload->values);
+    workload->x_buffer = kiln_buffer_from(k, options->type, element, n, workload->x);
+    workload->y_buffer = kiln_zeros(k, options->type, n);
     return CL_SUCCESS;
 }
 
 static void launch(void *state, struct tune_candidate *candidate)
 {
-    (void)state;
-    launch_multiply(candidate->built, MODE_PRODUCT, STEP_CG_PRODUCT, UNWEIGHTED);
+    const struct matrix_workload *workload = state;
+    kiln_matrix_multiply(workload->k, 1, candidate->built, workload->x_buffer, 0,
+                         workload->y_buffer, KILN_MULTIPLY_OPTIONS(.when = KILN_ASYNC()));
 }
 
-/* A solver builds a kernel at its first launch. */
+/* A matrix builds a kernel at its first launch. */
 static void build(void *state, struct tune_candidate *candidate)
 {
-    const struct solve_workload *workload = state;
-    kiln_solver *solver =
-        solver_create(workload->k, &workload->options, &workload->changes[candidate->info.index]);
-    if (!solver)
-        return;
-    candidate->built = solver;
-    kiln_write_at(workload->k, solver->vectors, solver_offset(solver, VECTOR_P), workload->x,
-                  workload->vector_size, NULL);
+    const struct matrix_workload *workload = state;
+    candidate->built = matrix_create(workload->k, "kiln_tune_case", &workload->options,
+                                     &workload->changes[candidate->info.index]);
     launch(state, candidate);
 }
 
 static void reset(void *state, struct tune_candidate *candidate)
 {
-    const struct solve_workload *workload = state;
-    const kiln_solver *solver = candidate->built;
-    kiln_fill_typed(workload->k, solver->vectors, solver_offset(solver, VECTOR_Q), KILN_UNTYPED,
-                    &(cl_uint){0}, sizeof(cl_uint), workload->vector_size, NULL);
+    (void)candidate;
+    const struct matrix_workload *workload = state;
+    kiln_fill_typed(workload->k, workload->y_buffer, 0, KILN_UNTYPED, &(cl_uint){0},
+                    sizeof(cl_uint), workload->vector_size, NULL);
 }
 
 static bool check(void *state, struct tune_candidate *candidate)
 {
-    const struct solve_workload *workload = state;
-    const kiln_solver *solver = candidate->built;
-    return !kiln_read_at(workload->k, solver->vectors, solver_offset(solver, VECTOR_Q),
-                         workload->found, workload->vector_size, NULL) &&
+    (void)candidate;
+    const struct matrix_workload *workload = state;
+    return !kiln_read(workload->k, workload->y_buffer, workload->found, workload->vector_size) &&
            memcmp(workload->found, workload->product, workload->vector_size) == 0;
 }
 
-void solve_workload_run(const struct tuning_case *tuning_case,
-                        const struct tune_benchmark *benchmark, struct tune_result *result,
-                        struct error *error)
+void matrix_workload_run(const struct tuning_case *tuning_case,
+                         const struct tune_benchmark *benchmark, struct tune_result *result,
+                         struct error *error)
 {
-    struct solve_workload workload = {
-        .k = benchmark->trial,
-        .changes = tuning_candidates(benchmark->trial, tuning_case),
-        .options = *KILN_SOLVER_OPTIONS(.type = tuning_case->type, .method = KILN_METHOD_JACOBI)};
+    struct matrix_workload workload = {.k = benchmark->trial,
+                                       .changes = tuning_candidates(benchmark->trial, tuning_case),
+                                       .options = *KILN_MATRIX_OPTIONS(.type = tuning_case->type)};
     if (!make_system(&workload, tuning_case->details, error))
         benchmark_run(&(struct tune_benchmark){benchmark->trial, &workload, build, reset, launch,
                                                check, benchmark->progress, benchmark->user_data},

@@ -1,8 +1,6 @@
 /* Dense rows on a GPU. LANES neighbouring work-items share ROWS rows, so that they read the matrix
  * in wide, adjacent pieces, and each piece of the vector once for all those rows. */
 
-#define MATRIX_PARAMETERS(QUALIFIER) __global const real *QUALIFIER values
-#define MATRIX_ARGUMENTS values
 #define TEAMS (GROUP / LANES)
 #define OWNERS (TEAMS * ROWS)
 
@@ -28,8 +26,8 @@ INLINE reals load_once(__global const reals *address)
 }
 
 /* All of the matrix's loads come first, so that they are on their way together. */
-INLINE void add_vectors(__global const real *rows[ROWS], __global const real *in, uint first,
-                        uint count, sums wide[ROWS])
+INLINE void add_vectors(__global const real *rows[ROWS], const struct operands *operands,
+                        uint first, uint count, sums wide[ROWS])
 {
     reals entries[UNROLL][ROWS];
 #pragma unroll
@@ -43,12 +41,12 @@ INLINE void add_vectors(__global const real *rows[ROWS], __global const real *in
 #pragma unroll
         for (uint r = 0; r < ROWS; r++)
             if (i < count)
-                wide[r] += TERM(to_sums(entries[i][r]),
-                                to_sums(((__global const reals *)in + first)[i * LANES]));
+                wide[r] +=
+                    TERM(to_sums(entries[i][r]), load_inputs(operands, (size_t)first + i * LANES));
 }
 
-INLINE void add_rows(__global const real *rows[ROWS], __global const real *in, uint n, uint lane,
-                     sum products[ROWS])
+INLINE void add_rows(__global const real *rows[ROWS], const struct operands *operands, uint n,
+                     uint lane, sum products[ROWS])
 {
 #if IS_ALIGNED
     uint whole = n / WIDTH;
@@ -56,10 +54,10 @@ INLINE void add_rows(__global const real *rows[ROWS], __global const real *in, u
     uint i = lane;
 #pragma unroll 1
     for (; i + (UNROLL - 1) * LANES < whole; i += UNROLL * LANES)
-        add_vectors(rows, in, i, UNROLL, wide);
+        add_vectors(rows, operands, i, UNROLL, wide);
 #pragma unroll 1
     for (; i < whole; i += LANES)
-        add_vectors(rows, in, i, 1, wide);
+        add_vectors(rows, operands, i, 1, wide);
 #pragma unroll
     for (uint r = 0; r < ROWS; r++)
         products[r] = add_lanes(wide[r]);
@@ -70,15 +68,15 @@ INLINE void add_rows(__global const real *rows[ROWS], __global const real *in, u
     for (uint i = whole * WIDTH + lane; i < n; i += LANES) {
 #pragma unroll
         for (uint r = 0; r < ROWS; r++)
-            products[r] += TERM((sum)rows[r][i], in[i]);
+            products[r] += TERM((sum)rows[r][i], load_input(operands, i));
     }
 }
 
 /* The first OWNERS work-items each finish one row. */
-INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct operands operands, uint4 shape,
-                          uint unit, pair total, __local struct local_memory *scratch)
+INLINE void multiply_unit(struct matrix matrix, struct operands *operands, uint unit,
+                          __local struct local_memory *scratch)
 {
-    uint item = get_local_id(0), lane = item % LANES, n = SHAPE_N(shape);
+    uint item = get_local_id(0), lane = item % LANES, n = matrix.shape.row_count;
     uint own_row = unit * OWNERS + item;
     bool owns_row = item < OWNERS && own_row < n;
     struct row loaded = {0};
@@ -89,9 +87,9 @@ INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct operands operands, ui
     sum products[ROWS] = {0};
 #pragma unroll
     for (uint r = 0; r < ROWS; r++)
-        rows[r] = values +
-                  (size_t)min(unit * OWNERS + r * TEAMS + item / LANES, n - 1) * SHAPE_PITCH(shape);
-    add_rows(rows, operands.in, n, lane, products);
+        rows[r] = matrix.values +
+                  (size_t)min(unit * OWNERS + r * TEAMS + item / LANES, n - 1) * matrix.shape.pitch;
+    add_rows(rows, operands, matrix.shape.column_count, lane, products);
 
     /* Two rounds: 8 lanes of each row add up an eighth of it, and its owner adds up those. */
     __local sum *all = scratch->sums[0];
@@ -113,8 +111,14 @@ INLINE pair multiply_unit(MATRIX_PARAMETERS(const), struct operands operands, ui
 #pragma unroll
         for (uint i = 0; i < 8; i++)
             product += all[item * LANES + i];
-        total = finish_row(operands, own_row, loaded, product, total);
+        finish_row(operands, own_row, loaded, product);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    return total;
+}
+
+INLINE void multiply_units(struct matrix matrix, struct operands *operands, uint first, uint end,
+                           __local struct local_memory *scratch)
+{
+    for (uint unit = first; unit < end; unit++)
+        multiply_unit(matrix, operands, unit, scratch);
 }

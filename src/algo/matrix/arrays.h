@@ -1,0 +1,29 @@
+/* Making the arrays of one matrix from those of others, on the device. A kiln_matrix_info is such a
+ * set of arrays. The inputs are valid, though a row's entries may be in any order and may repeat.
+ *
+ * The work is queued on the active queue. The caller holds the buffers of the result, and gives
+ * them to matrix_adopt() or arrays_release(). After a failure, which sticks on the kiln under the
+ * name `call`, they are NULL. Temporary buffers have been released on return. */
+#ifndef ALGO_MATRIX_ARRAYS_H
+#define ALGO_MATRIX_ARRAYS_H
+
+#include <kiln/kiln.h>
+
+struct matrix_work {
+    kiln *k;
+    const char *call;
+    bool for_gpu; /* which kernels are used */
+};
+
+/* AB, of two in CSR. Rows come out with rising columns and no repeats. */
+kiln_matrix_info arrays_product(struct matrix_work work, const kiln_matrix_info *a,
+                                const kiln_matrix_info *b);
+
+/* Dense or CSR. If `order` is not NULL, for CSR it gets a buffer with the index that each entry had
+ * before. */
+kiln_matrix_info arrays_transpose(struct matrix_work work, const kiln_matrix_info *a,
+                                  cl_mem *order);
+
+void arrays_release(kiln *k, kiln_matrix_info *arrays);
+
+#endif
