@@ -9,6 +9,14 @@ from functools import partial
 from harness.report import Report
 from harness.runner import KERNELS, Bench, Caches, Output
 
+SETTINGS = {
+    "BENCH_KERNELS": str(KERNELS),
+    "BENCH_PYTHON": sys.executable,
+    "BENCH_PEERS": str(KERNELS.parent / "peers"),
+    "PYTHONUSERBASE": site.getuserbase(),  # HOME is replaced
+    "KILN_FINISH": "off",  # a finisher would compile beside the timed runs
+}
+
 
 @dataclass(frozen=True)
 class Contest:
@@ -16,15 +24,12 @@ class Contest:
     report: Report
     caches: Caches
 
+    @property
+    def environment(self) -> dict[str, str]:
+        return self.bench.environment_with(self.caches, **SETTINGS)
+
     def run(self, command: list[str]) -> Output:
-        settings = {
-            "BENCH_KERNELS": str(KERNELS),
-            "BENCH_PYTHON": sys.executable,
-            "BENCH_PEERS": str(KERNELS.parent / "peers"),
-            "PYTHONUSERBASE": site.getuserbase(),  # HOME is replaced
-            "KILN_FINISH": "off",  # a finisher would compile beside the timed runs
-        }
-        return self.bench.run(command, self.caches, **settings)
+        return self.bench.run(command, self.caches, **SETTINGS)
 
     def samples(self, case: str, command: list[str]) -> dict[str, list[float]]:
         """Empty if the program fails."""

@@ -6,6 +6,7 @@ target is missed. Each suite's method is at the top of its file in bench/harness
 
 import argparse
 import json
+import re
 import sys
 import tempfile
 import time
@@ -21,6 +22,7 @@ from harness import (
     layer,
     linking,
     machine_code,
+    matrices,
     memory,
     parallel,
     primitives,
@@ -47,6 +49,7 @@ SUITES = {
     "layer": layer,
     "programs": programs,
     "team": team,
+    "matrices": matrices,
     "solve": solve,
     "primitives": primitives,
     "filter": filtering,
@@ -58,6 +61,19 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
     return int(text)
+
+
+def fraction(text: str) -> float:
+    if not 0 < float(text) <= 1:
+        raise argparse.ArgumentTypeError("must be above 0 and at most 1")
+    return float(text)
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def runtime_prefix(text: str) -> Path:
@@ -113,6 +129,10 @@ def parse_arguments() -> argparse.Namespace:
         metavar="NAME,...",
         help=f"for programs, only these of {', '.join(WORKLOADS)}",
     )
+    add = parser.add_argument_group("for matrices and solve").add_argument
+    add("--cases", type=pattern, metavar="REGEX", help="only cases whose names have a match")
+    add("--skip", type=pattern, metavar="REGEX", help="no cases or peers whose names have one")
+    add("--scale", type=fraction, default=1, metavar="FRACTION", help="of the sizes, for a trial")
     return parser.parse_args()
 
 
@@ -152,6 +172,9 @@ def main() -> int:
         option_sets=arguments.option_set,
         runtime=arguments.runtime,
         programs=arguments.programs,
+        cases=arguments.cases,
+        skip=arguments.skip,
+        scale=arguments.scale,
     )
     names = list(SUITES) if "all" in arguments.suites else arguments.suites
     with tempfile.TemporaryDirectory(prefix="kiln-bench-", ignore_cleanup_errors=True) as scratch:

@@ -70,7 +70,8 @@ class Report:
         print(f"| {' | '.join(cells)} |", flush=True)
 
     def judge(self, targets: list[Target]) -> None:
-        self.table("Target", "Bound", "Measured", "")
+        if targets:
+            self.table("Target", "Bound", "Measured", "")
         for target in targets:
             bound = f"{target.relation} {target.bound:g}{target.unit}"
             self.row(target.name, bound, figure(target.measured, target.unit), target.verdict)

@@ -1,6 +1,7 @@
 """Starts benchmark programs on one device, each with the caches that it is given and no others."""
 
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -85,6 +86,15 @@ class Options:
     option_sets: list[str]
     runtime: Path | None
     programs: list[str]
+    cases: re.Pattern[str] | None
+    skip: re.Pattern[str] | None
+    scale: float
+
+    def skips(self, name: str) -> bool:
+        return bool(self.skip and self.skip.search(name))
+
+    def chooses(self, case: str) -> bool:
+        return bool(not self.cases or self.cases.search(case)) and not self.skips(case)
 
 
 def runtime_settings(prefix: Path) -> dict[str, str]:
@@ -130,19 +140,21 @@ class Bench:
         """What a new container sees when only the contender's own cache was carried over."""
         return Caches(own=caches.own, driver=self.new_folder())
 
-    def run(self, command: list[str], caches: Caches, **settings: str) -> Output:
-        """Runs a program, by default of the build's bench folder, with `settings` added."""
-        environment = self.environment | {
+    def environment_with(self, caches: Caches, **settings: str) -> dict[str, str]:
+        return self.environment | {
             "HOME": str(caches.own),
             "KILN_CACHE_DIR": str(caches.own / "kiln"),
             "POCL_CACHE_DIR": str(caches.driver),
             "CUDA_CACHE_PATH": str(caches.driver),
             **settings,
         }
+
+    def run(self, command: list[str], caches: Caches, **settings: str) -> Output:
+        """Runs a program, by default of the build's bench folder, with `settings` added."""
         return run_process(
             Path(command[0]).name,
             [str(self.programs / command[0]), *command[1:]],
-            environment,
+            self.environment_with(caches, **settings),
             self._scratch,
         )
 

@@ -1,17 +1,20 @@
 # The peers, as modules of the programs that time them. One whose library is missing is left out.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
 
-function(kiln_add_peer program source)
+function(kiln_add_peer programs source)
     get_filename_component(stem ${source} NAME_WE)
     add_library(bench_peer_${stem} MODULE ${source})
     set_target_properties(bench_peer_${stem} PROPERTIES PREFIX "" OUTPUT_NAME peer-${stem})
     target_include_directories(bench_peer_${stem} PRIVATE ../programs)
     target_link_libraries(bench_peer_${stem} PRIVATE bench_support ${ARGN})
-    add_dependencies(bench_time_${program} bench_peer_${stem})
+    foreach(program ${programs})
+        add_dependencies(bench_time_${program} bench_peer_${stem})
+    endforeach()
 endfunction()
 
 kiln_add_peer(solve textbook.c)
 kiln_add_peer(solve cupy.c)
+kiln_add_peer(matrices scipy.c)
 kiln_add_peer(filter opencv.c)
 kiln_add_peer(primitives host.cpp)
 target_compile_options(bench_peer_host PRIVATE -O3)
@@ -24,7 +27,8 @@ endif()
 find_package(CUDAToolkit 12.4 QUIET) # the first with cusparseSpMV_preprocess
 if(TARGET CUDA::cublas AND TARGET CUDA::cusparse)
     kiln_add_peer(solve cublas.c CUDA::cublas CUDA::cudart)
-    kiln_add_peer(solve cusparse.c CUDA::cusparse CUDA::cudart)
+    kiln_add_peer("solve;matrices" cusparse.c CUDA::cusparse CUDA::cudart)
+    target_sources(bench_peer_cusparse PRIVATE cusparse_square.c)
 endif()
 
 kiln_add_peer(primitives boost_compute.cpp)
@@ -57,7 +61,7 @@ endif()
 
 find_path(VIENNACL_INCLUDE_DIR viennacl/linalg/cg.hpp)
 if(VIENNACL_INCLUDE_DIR)
-    kiln_add_peer(solve viennacl.cpp)
+    kiln_add_peer("solve;matrices" viennacl.cpp)
     target_include_directories(bench_peer_viennacl SYSTEM PRIVATE ${VIENNACL_INCLUDE_DIR})
     target_compile_definitions(bench_peer_viennacl PRIVATE VIENNACL_WITH_OPENCL)
     target_compile_options(bench_peer_viennacl PRIVATE -g0) # its templates are slow to compile

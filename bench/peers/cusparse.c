@@ -1,8 +1,5 @@
 /* cuSPARSE's SpMV with each of its CSR algorithms, preprocessed and on 32-bit indices. */
-#include "contender.h"
-#include "cuda_memory.h"
-
-#include <cusparse.h>
+#include "cusparse_matrix.h"
 
 /* Preprocessing belongs to a matrix's descriptor, so each algorithm has its own. */
 typedef struct algorithm {
@@ -16,17 +13,14 @@ typedef struct algorithm {
 static algorithm algorithms[MOST_VARIANTS] = {
     {.name = "cusparse.alg1", .id = CUSPARSE_SPMV_CSR_ALG1},
     {.name = "cusparse.alg2", .id = CUSPARSE_SPMV_CSR_ALG2}};
-static const double double_factors[] = {1, 0};
-static const float float_factors[] = {1, 0};
-static const void *one, *zero;
-static cusparseHandle_t handle;
+static cuda_matrix matrix;
 static cusparseDnVecDescr_t b;
-static cudaDataType type;
+static void *b_memory;
 static size_t vector_size;
 
 #define OPERANDS(way)                                                                              \
-    handle, CUSPARSE_OPERATION_NON_TRANSPOSE, one, (way)->a, b, zero, (way)->product, type,        \
-        (way)->id
+    matrix.handle, CUSPARSE_OPERATION_NON_TRANSPOSE, matrix.one, (way)->a, b, matrix.zero,         \
+        (way)->product, matrix.type, (way)->id
 
 static void run(const contender *self, size_t count)
 {
@@ -42,25 +36,31 @@ static void read_result(const contender *self, void *result)
     CHECK_CUDA(cudaMemcpy(result, way->product_memory, vector_size, cudaMemcpyDeviceToHost));
 }
 
-size_t peer_open(const linear_system *system, contender *added)
+static void close_all(const contender *self)
 {
-    int64_t n = (int64_t)system->n;
-    type = system->is_double ? CUDA_R_64F : CUDA_R_32F;
-    one = system->is_double ? (const void *)&double_factors[0] : &float_factors[0];
-    zero = system->is_double ? (const void *)&double_factors[1] : &float_factors[1];
+    (void)self;
+    for (algorithm *way = algorithms; way < algorithms + COUNT_OF(algorithms); way++) {
+        CHECK_CUDA(cusparseDestroySpMat(way->a));
+        CHECK_CUDA(cusparseDestroyDnVec(way->product));
+        CHECK_CUDA(cudaFree(way->product_memory));
+        CHECK_CUDA(cudaFree(way->workspace));
+    }
+    CHECK_CUDA(cusparseDestroyDnVec(b));
+    CHECK_CUDA(cudaFree(b_memory));
+    cuda_matrix_free(&matrix);
+}
+
+size_t multiply_peer_open(const linear_system *system, contender *added)
+{
+    matrix = cuda_matrix_upload(system);
     vector_size = system->n * system->element_size;
-    void *values = cuda_copy(system->values, system->entries * system->element_size);
-    void *row_starts = cuda_copy(system->row_starts, (system->n + 1) * sizeof(uint32_t));
-    void *columns = cuda_copy(system->columns, system->entries * sizeof(uint32_t));
-    CHECK_CUDA(cusparseCreate(&handle));
-    CHECK_CUDA(cusparseCreateDnVec(&b, n, cuda_copy(system->b, vector_size), type));
+    b_memory = cuda_copy(system->b, vector_size);
+    CHECK_CUDA(cusparseCreateDnVec(&b, matrix.n, b_memory, matrix.type));
     for (size_t i = 0; i < COUNT_OF(algorithms); i++) {
         algorithm *way = &algorithms[i];
-        CHECK_CUDA(cusparseCreateCsr(&way->a, n, n, (int64_t)system->entries, row_starts, columns,
-                                     values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                                     CUSPARSE_INDEX_BASE_ZERO, type));
+        way->a = cuda_matrix_describe(&matrix);
         way->product_memory = cuda_zeros(vector_size);
-        CHECK_CUDA(cusparseCreateDnVec(&way->product, n, way->product_memory, type));
+        CHECK_CUDA(cusparseCreateDnVec(&way->product, matrix.n, way->product_memory, matrix.type));
         size_t size;
         CHECK_CUDA(cusparseSpMV_bufferSize(OPERANDS(way), &size));
         way->workspace = cuda_zeros(size ? size : 1);
@@ -69,7 +69,13 @@ size_t peer_open(const linear_system *system, contender *added)
                                .only_multiplies = true,
                                .run = run,
                                .read = read_result,
-                               .state = way};
+                               .state = way,
+                               .close = i == 0 ? close_all : NULL};
     }
     return COUNT_OF(algorithms);
+}
+
+size_t peer_open(const linear_system *system, contender *added)
+{
+    return multiply_peer_open(system, added);
 }

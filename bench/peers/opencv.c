@@ -2,12 +2,6 @@
  * protocol. */
 #include "python_peer.h"
 
-static void send_bytes(const void *data, size_t size)
-{
-    if (write(channel, data, size) != (ssize_t)size)
-        fail("the image did not reach OpenCV's process");
-}
-
 size_t filter_peer_open(const image_task *task, contender *added)
 {
     start_python("opencv_filter.py", task->size);

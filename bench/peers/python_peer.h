@@ -11,10 +11,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static int channel;
+static pid_t child;
 static size_t result_size;
+
+static inline void send_bytes(const void *data, size_t size)
+{
+    if (send(channel, data, size, MSG_NOSIGNAL) != (ssize_t)size)
+        fail("the input did not reach the peer's process");
+}
 
 static inline void receive(void *data, size_t size)
 {
@@ -55,7 +63,6 @@ static inline void start_python(const char *script, size_t size)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    pid_t child;
     int error = posix_spawn(&child, command[0], &actions, NULL, command, environ);
     if (error)
         fail("%s: %s", command[0], strerror(error));
@@ -64,6 +71,13 @@ static inline void start_python(const char *script, size_t size)
 
     channel = ends[0];
     result_size = size;
+}
+
+static inline void stop_python(const contender *self)
+{
+    (void)self;
+    close(channel);
+    waitpid(child, NULL, 0);
 }
 
 #endif

@@ -1,10 +1,13 @@
-/* ViennaCL's CG with its Jacobi preconditioner, on Kiln's device. */
+/* ViennaCL's CSR product, and its CG with its Jacobi preconditioner, on Kiln's device. */
 #include "contender.h"
 #include "plain.h"
 
 #include <viennacl/compressed_matrix.hpp>
 #include <viennacl/linalg/cg.hpp>
 #include <viennacl/linalg/jacobi_precond.hpp>
+#include <viennacl/linalg/prod.hpp>
+
+#include <memory>
 
 namespace
 {
@@ -13,18 +16,28 @@ template <typename real> struct peer {
     using matrix = viennacl::compressed_matrix<real>;
     matrix a;
     viennacl::vector<real> b, x;
-    viennacl::linalg::jacobi_precond<matrix> *diagonal;
+    using preconditioner = viennacl::linalg::jacobi_precond<matrix>;
+    std::unique_ptr<preconditioner> diagonal;
 
-    explicit peer(const linear_system *system) : b(system->n), x(system->n)
+    peer(const linear_system *system, bool solves) : b(system->n), x(system->n)
     {
         a.set(system->row_starts, system->columns, static_cast<const real *>(system->values),
               system->n, system->n, system->entries);
         const real *host_b = static_cast<const real *>(system->b);
         viennacl::fast_copy(host_b, host_b + system->n, b.begin());
-        diagonal = new viennacl::linalg::jacobi_precond<matrix>(a, viennacl::linalg::jacobi_tag());
+        if (solves)
+            diagonal.reset(new preconditioner(a, viennacl::linalg::jacobi_tag()));
     }
 
-    static void run(const contender *self, size_t count)
+    static void multiply(const contender *self, size_t count)
+    {
+        peer *p = static_cast<peer *>(self->state);
+        while (count-- > 0)
+            p->x = viennacl::linalg::prod(p->a, p->b);
+        viennacl::backend::finish();
+    }
+
+    static void solve(const contender *self, size_t count)
     {
         peer *p = static_cast<peer *>(self->state);
         viennacl::linalg::cg_tag limits(0, static_cast<unsigned>(count));
@@ -40,18 +53,38 @@ template <typename real> struct peer {
         viennacl::fast_copy(p->x.begin(), p->x.end(), static_cast<real *>(result));
     }
 
-    static contender open(const linear_system *system)
+    static void close(const contender *self)
     {
-        return {"viennacl", false, run, read, new peer(system)};
+        delete static_cast<peer *>(self->state);
+    }
+
+    static contender open(const linear_system *system, bool solves)
+    {
+        return {"viennacl", !solves, solves ? solve : multiply, read, new peer(system, solves),
+                close};
     }
 };
+
+contender open_on_device(const linear_system *system, bool solves)
+{
+    static plain opencl;
+    if (!opencl.context) {
+        opencl = plain_open();
+        viennacl::ocl::setup_context(0, opencl.context, opencl.device, opencl.queue);
+    }
+    return (system->is_double ? peer<double>::open : peer<float>::open)(system, solves);
+}
 
 } // namespace
 
 size_t peer_open(const linear_system *system, contender *added)
 {
-    plain opencl = plain_open();
-    viennacl::ocl::setup_context(0, opencl.context, opencl.device, opencl.queue);
-    *added = system->is_double ? peer<double>::open(system) : peer<float>::open(system);
+    *added = open_on_device(system, true);
+    return 1;
+}
+
+size_t multiply_peer_open(const linear_system *system, contender *added)
+{
+    *added = open_on_device(system, false);
     return 1;
 }

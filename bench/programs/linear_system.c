@@ -6,19 +6,6 @@
 
 #define DOMINANCE 1.001
 
-static inline double get(const linear_system *system, const void *array, size_t i)
-{
-    return system->is_double ? ((const double *)array)[i] : ((const float *)array)[i];
-}
-
-static inline void put(const linear_system *system, void *array, size_t i, double value)
-{
-    if (system->is_double)
-        ((double *)array)[i] = value;
-    else
-        ((float *)array)[i] = (float)value;
-}
-
 /* From 0 to 1, and exact as a float. peers/cupy_cg.py has the same. */
 static inline double scattered(size_t i)
 {
@@ -38,7 +25,7 @@ static linear_system start_system(size_t n, size_t entries, bool is_double)
                             .b = allocate_zeros(n, size),
                             .diagonal = allocate_zeros(n, sizeof(double))};
     for (size_t i = 0; i < n; i++)
-        put(&system, system.b, i, scattered(i));
+        system_put(&system, system.b, i, scattered(i));
     return system;
 }
 
@@ -49,11 +36,11 @@ linear_system system_dense(size_t n, bool is_double)
         double sum = 0;
         for (size_t column = 0; column < n; column++) {
             double value = column == row ? 0 : scattered((row + 1) * n + column);
-            put(&system, system.values, row * n + column, -value);
+            system_put(&system, system.values, row * n + column, -value);
             sum += value;
         }
         system.diagonal[row] = (float)(sum * DOMINANCE);
-        put(&system, system.values, row * n + row, system.diagonal[row]);
+        system_put(&system, system.values, row * n + row, system.diagonal[row]);
     }
     return system;
 }
@@ -73,7 +60,8 @@ linear_system system_grid(size_t side, bool is_double)
         for (size_t i = 0; i < COUNT_OF(columns); i++) {
             if (!inside[i])
                 continue;
-            put(&system, system.values, entry, columns[i] == row ? system.diagonal[row] : -1);
+            system_put(&system, system.values, entry,
+                       columns[i] == row ? system.diagonal[row] : -1);
             system.columns[entry++] = (uint32_t)columns[i];
         }
         system.row_starts[row + 1] = (uint32_t)entry;
@@ -87,10 +75,10 @@ static void multiply(const linear_system *system, const double *x, double *produ
         double sum = 0;
         if (system->row_starts)
             for (size_t i = system->row_starts[row]; i < system->row_starts[row + 1]; i++)
-                sum += get(system, system->values, i) * x[system->columns[i]];
+                sum += system_get(system, system->values, i) * x[system->columns[i]];
         else
             for (size_t i = 0; i < system->n; i++)
-                sum += get(system, system->values, row * system->n + i) * x[i];
+                sum += system_get(system, system->values, row * system->n + i) * x[i];
         product[row] = sum;
     }
 }
@@ -104,7 +92,7 @@ static double *copy_of_b(const linear_system *system)
 {
     double *b = new_vector(system);
     for (size_t i = 0; i < system->n; i++)
-        b[i] = get(system, system->b, i);
+        b[i] = system_get(system, system->b, i);
     return b;
 }
 
@@ -123,7 +111,7 @@ double *reference_jacobi(const linear_system *system, size_t iterations)
         if (iteration > 0)
             multiply(system, x, product);
         for (size_t i = 0; i < system->n; i++)
-            x[i] += (get(system, system->b, i) - product[i]) / system->diagonal[i];
+            x[i] += (system_get(system, system->b, i) - product[i]) / system->diagonal[i];
     }
     free(product);
     return x;
@@ -159,7 +147,7 @@ double relative_error(const linear_system *system, const void *result, const dou
 {
     double error = 0, norm = 0;
     for (size_t i = 0; i < system->n; i++) {
-        double difference = get(system, result, i) - expected[i];
+        double difference = system_get(system, result, i) - expected[i];
         error += difference * difference;
         norm += expected[i] * expected[i];
     }
