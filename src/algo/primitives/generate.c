@@ -41,7 +41,7 @@ void generate_key(const struct call *call, struct buffer *key)
     for (size_t i = 0; i < call->variable_count; i++) {
         const struct variable *variable = &call->variables[i];
         const size_t facts[] = {variable->is_users | variable->is_visible << 1U |
-                                    variable->is_buffer << 2U | variable->access << 3U,
+                                    (unsigned)variable->is_buffer << 2U | variable->access << 3U,
                                 variable->element.size, word_size(call, variable)};
         buffer_append(key, facts, sizeof facts);
         add_sized(key, bytes_of(variable->name));
