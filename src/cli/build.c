@@ -47,12 +47,12 @@ static void print_kernels(const kiln_program_info *info)
         print("%s %s", i ? "," : ":", info->kernel_names[i]);
 }
 
-enum product {
-    PRODUCT_OBJECT,
-    PRODUCT_PROGRAM
+enum build_output {
+    OUTPUT_OBJECT,
+    OUTPUT_PROGRAM
 };
 
-static enum status describe(kiln *k, const char *name, cl_program program, enum product product)
+static enum status describe(kiln *k, const char *name, cl_program program, enum build_output output)
 {
     const kiln_program_info *info = kiln_program_describe(k, program);
     if (!info)
@@ -62,7 +62,7 @@ static enum status describe(kiln *k, const char *name, cl_program program, enum 
     if (*info->reason)
         print(" (%s)", info->reason);
     print(", %s", format_seconds(info->seconds).text);
-    if (product == PRODUCT_PROGRAM)
+    if (output == OUTPUT_PROGRAM)
         print_kernels(info);
     putchar('\n');
     fflush(stdout);
@@ -102,7 +102,7 @@ static enum status build_one(kiln *k, const struct command_line *line, const cha
     cl_program program = library_build(k, line, name, kiln_program_create);
     enum status status = protect_headers(k, line, program);
     if (!status)
-        status = describe(k, name, program, PRODUCT_PROGRAM);
+        status = describe(k, name, program, OUTPUT_PROGRAM);
     if (!status)
         status = finish(k, line, program);
     kiln_release(k, program);
@@ -112,7 +112,7 @@ static enum status build_one(kiln *k, const struct command_line *line, const cha
 static enum status compile_one(kiln *k, const struct command_line *line, const char *name)
 {
     cl_program object = library_build(k, line, name, kiln_compile);
-    enum status status = describe(k, name, object, PRODUCT_OBJECT);
+    enum status status = describe(k, name, object, OUTPUT_OBJECT);
     if (!status)
         status = finish(k, line, NULL);
     kiln_release(k, object);
@@ -133,7 +133,7 @@ static enum status link_all(const struct command_line *line, size_t jobs)
     for (size_t i = 0; i < count; i++) {
         const char *name = line->operands.items[i];
         objects[i] = library_build(k, line, name, kiln_compile);
-        if (jobs > 1 ? library_check(k) : describe(k, name, objects[i], PRODUCT_OBJECT))
+        if (jobs > 1 ? library_check(k) : describe(k, name, objects[i], OUTPUT_OBJECT))
             status = STATUS_FAILED;
         if (!status)
             status = protect_headers(k, line, objects[i]);
@@ -142,7 +142,7 @@ static enum status link_all(const struct command_line *line, size_t jobs)
         progress_start("linking");
         cl_program program = kiln_link(k, objects, count, NULL);
         progress_stop();
-        status = describe(k, "linked", program, PRODUCT_PROGRAM);
+        status = describe(k, "linked", program, OUTPUT_PROGRAM);
         if (!status)
             status = finish(k, line, program);
     }

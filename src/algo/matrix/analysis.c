@@ -29,19 +29,19 @@ static cl_kernel kernel_named(kiln_matrix *matrix, const char *name)
                            name);
 }
 
-struct sweep {
+struct index_range {
     kiln_range range;
     cl_uint span;
 };
 
-static struct sweep sweep_over(const kiln_matrix *matrix, size_t count, size_t each)
+static struct index_range sweep_over(const kiln_matrix *matrix, size_t count, size_t each)
 {
     size_t group = matrix->tuning.for_gpu ? group_size_up_to(matrix->k, 256) : 1;
-    return (struct sweep){range_of_groups(howmany(count, group * each), group),
-                          (cl_uint)(group * each)};
+    return (struct index_range){range_of_groups(howmany(count, group * each), group),
+                                (cl_uint)(group * each)};
 }
 
-static struct sweep long_sweep(const kiln_matrix *matrix, size_t count)
+static struct index_range long_sweep(const kiln_matrix *matrix, size_t count)
 {
     return sweep_over(matrix, count, matrix->tuning.for_gpu ? GPU_SPAN : CPU_SPAN);
 }
@@ -67,7 +67,7 @@ cl_int analysis_survey_rows(kiln_matrix *matrix, struct error *error)
 {
     kiln *k = matrix->k;
     kiln_matrix_info *info = &matrix->info;
-    struct sweep sweep = long_sweep(matrix, info->row_count);
+    struct index_range sweep = long_sweep(matrix, info->row_count);
     cl_mem buffer = begin_survey(k);
     kiln_run(k, kernel_named(matrix, "survey_rows"), sweep.range, kiln_untyped(info->row_starts),
              (cl_uint)info->row_count, sweep.span, buffer);
@@ -90,7 +90,7 @@ cl_int analysis_check_columns(kiln_matrix *matrix, struct error *error)
 {
     kiln *k = matrix->k;
     const kiln_matrix_info *info = &matrix->info;
-    struct sweep sweep = long_sweep(matrix, info->entry_count);
+    struct index_range sweep = long_sweep(matrix, info->entry_count);
     cl_mem buffer = begin_survey(k);
     kiln_run(k, kernel_named(matrix, "check_columns"), sweep.range, kiln_untyped(info->row_starts),
              kiln_untyped(info->columns), (cl_uint)info->row_count, (cl_uint)info->column_count,
@@ -154,7 +154,7 @@ static void divide_csr(kiln_matrix *matrix)
     analysis->blocks =
         kiln_object_keep(k, matrix, kiln_buffer_from(k, KILN_UINT, 0, 2 * (count + 1), NULL));
     cl_mem ends_cut_row = cuts ? kiln_scratch(k, KILN_UINT, count) : NULL;
-    struct sweep sweep = sweep_over(matrix, count + 1, 1);
+    struct index_range sweep = sweep_over(matrix, count + 1, 1);
     kiln_run_when(k, NULL, kernel_named(matrix, "divide_rows"), sweep.range,
                   kiln_untyped(info->row_starts), (cl_uint)info->row_count,
                   (cl_uint)analysis->block_size, (cl_uint)count, sweep.span, analysis->blocks,
