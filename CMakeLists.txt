@@ -7,6 +7,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 include(CMakeDependentOption)
 option(KILN_GL "Build libkiln-gl, which needs libepoxy" ${top_level})
 option(KILN_REDIS "Share builds through a team's store, which needs hiredis" ${top_level})
+option(KILN_DIRECT "Let the solver factorise, which needs SuperLU and LAPACK" ${top_level})
 option(KILN_COMMANDS "Build the kiln program, with its man page and completions" ${top_level})
 cmake_dependent_option(KILN_IMAGES "Let kiln filter take PNG and JPEG, which needs their libraries"
     ${top_level} KILN_COMMANDS OFF)

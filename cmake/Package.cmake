@@ -24,6 +24,14 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The headers include OpenCL's, and KilnConfig.cmake asks pkg-config for them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev, pkg-config")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+if(KILN_DIRECT)
+    # These are loaded at run time, so shlibs does not see them.
+    file(STRINGS "${KILN_SUPERLU_INCLUDE_DIR}/slu_util.h" superlu_version
+        REGEX "^#define SUPERLU_MAJOR_VERSION")
+    string(REGEX MATCH "[0-9]+" superlu_version "${superlu_version}")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
+        ", libsuperlu${superlu_version}, liblapack3 | liblapack.so.3")
+endif()
 
 # Only the static libraries need these.
 set(suggested ${core_dependencies})

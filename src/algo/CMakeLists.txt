@@ -2,6 +2,7 @@
 target_link_libraries(kiln PRIVATE m)
 target_sources(kiln PRIVATE tuning_cases.c)
 add_subdirectory(common)
+add_subdirectory(direct)
 add_subdirectory(filter)
 add_subdirectory(matrix)
 add_subdirectory(primitives)

@@ -2,6 +2,7 @@
 #ifndef OS_MACHINE_H
 #define OS_MACHINE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct os_text {
@@ -18,6 +19,12 @@ struct os_text os_boot_id(void);
 
 /* How many cores the calling thread may run on. */
 size_t os_usable_cores(void);
+
+/* The machine's memory in bytes, or the limit of the process's container if that is lower. */
+size_t os_memory_size(void);
+
+/* Whether the process's limits allow it so many more bytes now. No memory is touched. */
+bool os_can_allocate(size_t size);
 
 /* Fills up to 256 bytes. Returns 0 or an errno value. */
 int os_random(void *bytes, size_t size);
