@@ -1,6 +1,16 @@
 /* The kernels for matrices under Oclgrind. */
 #include "runtime/oclgrind.h"
-#include "matrix/samples.h"
+#include "matrix/algebra.h"
+
+static void run_algebra(struct variant variant, uint64_t *seed)
+{
+    struct sample small = sample_random(SAMPLE_UNEVEN, 11, 37, 9, seed);
+    check_product_of_all_lengths(variant, 2500, seed);
+    check_product(variant, small, sample_random(SAMPLE_UNEVEN, 37, INT32_MAX, 3, seed), seed);
+    check_transpose(variant, small);
+    check_conversions(variant, small);
+    check_triplets(variant, small, true, seed);
+}
 
 static void run_every_kernel(cl_device_type tuned_for)
 {
@@ -18,6 +28,7 @@ static void run_every_kernel(cl_device_type tuned_for)
         sample_check_multiply(sample, matrix, 2, 1, (kiln_multiply_options){.vector_count = 2},
                               &seed);
     }
+    run_algebra((struct variant){KILN_FLOAT, tuned_for}, &seed);
 }
 
 int main(int count, char **arguments)

@@ -4,6 +4,7 @@
 #include "algo/common/arguments.h"
 #include "algo/matrix/analysis.h"
 #include "algo/matrix/storage.h"
+#include "algo/matrix/triplets.h"
 #include "algo/matrix/tuned.h"
 #include "base/sized.h"
 
@@ -127,15 +128,17 @@ static void take_csr(kiln_matrix *matrix, const kiln_matrix_options *options,
         analysis_check_columns(matrix, error);
 }
 
-static void take_arrays(kiln_matrix *matrix, const kiln_matrix_options *options,
+static void take_arrays(kiln_matrix *matrix, const char *call, const kiln_matrix_options *options,
                         struct error *error)
 {
     struct given_array values = {"values", NULL, options->values_buffer};
     algo_take_input("values", options->values_array, matrix->info.type, &values.host, error);
     if (storage_check_given(matrix->k, values, error))
         return;
-    if (options->row_starts || options->row_starts_buffer || options->columns ||
-        options->columns_buffer)
+    if (options->rows || options->rows_buffer)
+        triplets_take(matrix, call, options, values, error);
+    else if (options->row_starts || options->row_starts_buffer || options->columns ||
+             options->columns_buffer)
         take_csr(matrix, options, values, error);
     else
         take_dense(matrix, options, values, error);
@@ -152,7 +155,7 @@ kiln_matrix *matrix_create(kiln *k, const char *call, const kiln_matrix_options 
     if (!sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_matrix_options, tuned_for),
                     &error) &&
         !take_sizes(matrix, &own, &error))
-        take_arrays(matrix, &own, &error);
+        take_arrays(matrix, call, &own, &error);
     return finish(matrix, call, trial, &error);
 }
 

@@ -48,6 +48,11 @@ struct kiln_matrix {
     size_t given_pitch, triplet_count;
     cl_mem triplet_order, triplet_starts;
 
+    /* For products with the transpose: a copy, and for CSR, the index here of each of its entries.
+     */
+    kiln_matrix *transposed;
+    cl_mem transposed_order;
+
     cl_mem retained[3]; /* the caller's buffers among values, row_starts and columns */
 
     struct product multiply[2]; /* for a plain x, and for any; built when first needed */

@@ -1,5 +1,6 @@
 /* kiln_matrix_multiply(): y = alpha A x + beta y. */
 #include "algo/common/arguments.h"
+#include "algo/matrix/arrays.h"
 #include "algo/matrix/product.h"
 #include "algo/matrix/storage.h"
 #include "base/sized.h"
@@ -15,7 +16,7 @@ struct multiplication {
     double alpha, beta;
     cl_mem x, y;
     size_t vectors;
-    bool is_interleaved;
+    bool is_interleaved, is_transposed;
     kiln_when when;
 };
 
@@ -26,7 +27,8 @@ static cl_int check_vectors(const struct multiplication *call, struct error *err
     if (call->vectors > MOST_VECTORS)
         return error_set(error, CL_INVALID_VALUE, "vector_count is %zu, and the limit is %d",
                          call->vectors, MOST_VECTORS);
-    size_t x_count = info->column_count * call->vectors, y_count = info->row_count * call->vectors;
+    size_t x_count = (call->is_transposed ? info->row_count : info->column_count) * call->vectors;
+    size_t y_count = (call->is_transposed ? info->column_count : info->row_count) * call->vectors;
     if (algo_check_buffer(k, "x", call->x, info->type, x_count, error) ||
         algo_check_buffer(k, "y", call->y, info->type, y_count, error))
         return error->code;
@@ -70,6 +72,22 @@ static void run(const struct multiplication *call)
                                         .when = &call->when});
 }
 
+/* Makes the copy when it is first needed. Returns NULL on failure. */
+static kiln_matrix *transpose_of(kiln_matrix *a)
+{
+    if (a->transposed)
+        return a->transposed;
+    cl_mem order;
+    kiln_matrix_info arrays =
+        arrays_transpose(work_on(a, "kiln_matrix_multiply"), &a->info, &order);
+    a->transposed = kiln_object_keep(a->k, a, matrix_adopt(a->k, arrays, matrix_tuned_for(a)));
+    if (a->transposed)
+        a->transposed_order = kiln_object_keep(a->k, a, order);
+    else
+        kiln_release(a->k, order);
+    return a->transposed;
+}
+
 cl_int kiln_matrix_multiply(kiln *k, double alpha, kiln_matrix *a, cl_mem x, double beta, cl_mem y,
                             const kiln_multiply_options *options)
 {
@@ -82,14 +100,18 @@ cl_int kiln_matrix_multiply(kiln *k, double alpha, kiln_matrix *a, cl_mem x, dou
                                   x,
                                   y,
                                   .vectors = MAX(own.vector_count, 1),
-                                  .is_interleaved = own.interleaved && own.vector_count > 1};
+                                  .is_interleaved = own.interleaved && own.vector_count > 1,
+                                  .is_transposed = own.transposed};
     sized_read(&call.when, sizeof call.when, own.when, SIZE_THROUGH(kiln_when, queue), &error);
     call.when.struct_size = sizeof call.when;
     if (call.when.event && call.when.replace)
         error_set(&error, CL_INVALID_VALUE, "give either event or replace, not both");
     if (matrix_is_usable(k, __func__, a) && !check_vectors(&call, &error) &&
-        !(call.when.queue && algo_check_given_queue(call.when.queue, a->device, &error)))
-        run(&call);
+        !(call.when.queue && algo_check_given_queue(call.when.queue, a->device, &error))) {
+        call.a = call.is_transposed ? transpose_of(a) : a;
+        if (call.a)
+            run(&call);
+    }
     cl_int status = report_error(k, __func__, &error);
     if (status && call.when.event)
         *call.when.event = NULL;
