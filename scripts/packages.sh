@@ -9,9 +9,10 @@
     redis_packages=(libhiredis-dev)
     direct_packages=(libsuperlu-dev liblapack3)
     epoxy_packages=(libepoxy-dev)
+    command_packages=(zlib1g-dev)
     image_packages=(libpng-dev libjpeg-dev libexif-dev)
     build_packages=("${core_packages[@]}" "${redis_packages[@]}" "${epoxy_packages[@]}"
-        "${direct_packages[@]}" "${image_packages[@]}")
+        "${direct_packages[@]}" "${command_packages[@]}" "${image_packages[@]}")
     device_packages=(pocl-opencl-icd)
     gl_packages=(libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglfw3-dev)
     test_packages=("${gl_packages[@]}"

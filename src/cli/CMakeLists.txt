@@ -6,9 +6,9 @@ add_executable(kiln_cli
     devices.c
     filter.c filter/destination.c filter/source.c
     run.c run/crash.c run/guard.c run/launch.c run/names.c run/value.c
-    solve.c solve/iterate.c solve/monitor.c solve/result.c solve/system.c
+    solve.c solve/iterate.c solve/load.c solve/monitor.c solve/result.c solve/system.c
     tune.c)
 set_target_properties(kiln_cli PROPERTIES OUTPUT_NAME kiln EXCLUDE_FROM_ALL OFF)
-target_link_libraries(kiln_cli PRIVATE kiln kiln_formats kiln_grid kiln_market kiln_picture
-    PkgConfig::kiln_jansson Threads::Threads m)
+target_link_libraries(kiln_cli PRIVATE kiln kiln_formats kiln_grid kiln_matrix_file
+    kiln_picture PkgConfig::kiln_jansson Threads::Threads m)
 add_subdirectory(exec)

@@ -1,12 +1,17 @@
 kiln_add_part(formats
     SOURCES error.c input_file.c output_file.c tally.c
-        npy/header.c npy/read.c npy/type.c npy/write.c
-    USES kiln_base)
+        npy/header.c npy/read.c npy/real.c npy/type.c npy/write.c
+    USES kiln_base m)
 kiln_add_part(market
     SOURCES market/assemble.c market/decimal.c market/header.c market/read.c market/text.c
         market/write.c
     USES kiln_formats Threads::Threads m)
-kiln_add_part(grid SOURCES grid.c grid/rows.c grid/tokens.c USES kiln_market)
+kiln_add_part(grid SOURCES grid.c grid/rows.c grid/tokens.c grid/vectors.c USES kiln_market)
+if(KILN_COMMANDS)
+    kiln_add_part(matrix_file
+        SOURCES archive.c archive/tar.c archive/zip.c input_stream.c matrix_file.c npz.c
+        USES kiln_grid PkgConfig::kiln_zlib)
+endif()
 kiln_add_part(picture
     SOURCES picture.c picture/data.c picture/orientation.c
     USES kiln_formats m)

@@ -1,7 +1,8 @@
-/* Decodes a weights file, and passes the text to the reader of rows or of Matrix Market. */
+/* Decodes a file, and passes the text to the reader of rows or of Matrix Market. */
 #include "formats/grid.h"
 
 #include "base/buffer.h"
+#include "formats/grid/vectors.h"
 #include "formats/market.h"
 
 #include <float.h>
@@ -9,11 +10,16 @@
 #include <math.h>
 #include <string.h>
 
+static bool is_utf16(struct bytes file)
+{
+    return bytes_start_with(file, "\xff\xfe") || bytes_start_with(file, "\xfe\xff");
+}
+
 /* Writes the file as UTF-8 to `text`, which is zeroed and longer than twice the file. */
 static bool decode(struct bytes file, char *text, struct format_error *error)
 {
     char *end = text;
-    if (bytes_start_with(file, "\xff\xfe") || bytes_start_with(file, "\xfe\xff")) {
+    if (is_utf16(file)) {
         iconv_t converter = iconv_open("UTF-8", "UTF-16");
         if ((long)converter == -1)
             return FORMAT_FAIL(error, "this system cannot convert UTF-16; save it as UTF-8");
@@ -75,37 +81,67 @@ static bool is_market(const char *text)
     return false;
 }
 
-static bool read_market(char *text, struct grid *grid, struct format_error *error)
+static bool read_weights(const char *text, struct grid *grid, struct format_error *error)
 {
-    FILE *stream = fmemopen(text, strlen(text), "r");
-    if (!stream)
-        return FORMAT_FAIL(error, "there is no memory for the text");
-    struct market_matrix matrix;
-    bool is_read = market_read(stream, 0, &matrix, error) && take_matrix(&matrix, grid, error);
+    struct grid_rules rules = {.first_line = 1, .largest_value = FLT_MAX, .most_numbers = SIZE_MAX};
+    struct market_matrix matrix = {0};
+    grid_tokens tokens = {0};
+    bool is_read =
+        is_market(text)
+            ? market_parse(bytes_of(text), 0, &matrix, error) && take_matrix(&matrix, grid, error)
+            : grid_tokenize(text, rules, &tokens, error) && grid_arrange(&tokens, grid, error);
     market_free(&matrix);
-    fclose(stream);
+    ARRAY_FREE(&tokens);
     return is_read;
+}
+
+/* The file as UTF-8, which the caller frees; or NULL. */
+static char *text_of_file(struct input_file file, size_t limit, struct format_error *error)
+{
+    char *text = file.size <= limit ? calloc(2 * file.size + 1, 1) : NULL;
+    if (file.size > limit) {
+        format_explain(error, "it is larger than the limit of %zu MiB", limit >> 20);
+    } else if (!text) {
+        format_explain(error, "there is no memory for the text");
+    } else if (decode((struct bytes){(const char *)file.bytes, file.size}, text, error)) {
+        replace_typographic_signs(text);
+        return text;
+    }
+    free(text);
+    return NULL;
 }
 
 bool grid_parse(struct input_file file, struct grid *grid, struct format_error *error)
 {
     *grid = (struct grid){0};
-    if (file.size > GRID_LARGEST_FILE)
-        return FORMAT_FAIL(error, "it is larger than the limit of %d MiB", GRID_LARGEST_FILE >> 20);
-    char *text = calloc(2 * file.size + 1, 1);
-    if (!text)
-        return FORMAT_FAIL(error, "there is no memory for the text");
-    grid_tokens tokens = {0};
-    bool is_read = decode((struct bytes){(const char *)file.bytes, file.size}, text, error);
-    if (is_read) {
-        replace_typographic_signs(text);
-        is_read = is_market(text)
-                      ? read_market(text, grid, error)
-                      : grid_tokenize(text, &tokens, error) && grid_arrange(&tokens, grid, error);
-    }
-    ARRAY_FREE(&tokens);
+    char *text = text_of_file(file, GRID_LARGEST_FILE, error);
+    bool is_read = text && read_weights(text, grid, error);
     free(text);
     if (!is_read)
         *grid = (struct grid){0};
     return is_read;
+}
+
+bool grid_parse_vectors(struct input_file file, size_t length, struct grid *grid,
+                        struct format_error *error)
+{
+    *grid = (struct grid){0};
+    char *text = text_of_file(file, GRID_LARGEST_VECTOR_FILE, error);
+    bool is_read =
+        text &&
+        (is_market(text)
+             ? FORMAT_FAIL(error,
+                           "a Matrix Market file must be ASCII or UTF-8, and start with its banner")
+             : grid_read_vectors(text, length, grid, error));
+    free(text);
+    if (!is_read)
+        *grid = (struct grid){0};
+    return is_read;
+}
+
+bool grid_may_hold_vectors(struct input_file start)
+{
+    return start.size <= GRID_LARGEST_VECTOR_FILE &&
+           (is_utf16((struct bytes){(const char *)start.bytes, start.size}) ||
+            !memchr(start.bytes, '\0', start.size));
 }

@@ -4,17 +4,19 @@
 #ifndef FORMATS_MARKET_H
 #define FORMATS_MARKET_H
 
+#include "base/buffer.h"
 #include "formats/error.h"
 #include "formats/market/matrix.h"
 
 #include <stdio.h>
 
 /* Reads the stream, which may hold anything, to its end. Memory grows with the file's real size,
- * not with the sizes that it claims. A caller who knows how many rows to expect passes that as
- * `expected_rows`, and so many are then allowed in any file; others pass 0. On failure the matrix
- * is empty. */
-bool market_read(FILE *stream, size_t expected_rows, struct market_matrix *matrix,
+ * not with the sizes that it claims, except that `allowed_rows` rows are accepted even if nearly
+ * all are empty. On failure the matrix is empty. */
+bool market_read(FILE *stream, size_t allowed_rows, struct market_matrix *matrix,
                  struct format_error *error);
+bool market_parse(struct bytes text, size_t allowed_rows, struct market_matrix *matrix,
+                  struct format_error *error);
 
 /* A dense matrix in any order: an element is at row * row_step + column * column_step. */
 struct market_array {

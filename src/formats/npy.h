@@ -22,6 +22,21 @@ bool npy_parse(const void *bytes, size_t size, struct npy_array *array, struct f
 /* The same for a file or a pipe. */
 bool npy_load(const char *path, struct npy_array *array, struct format_error *error);
 
+/* Like npy_parse(), but also rounds long doubles to float64. A file does not say how they are laid
+ * out, so they are taken for this machine's, as NumPy takes them. */
+bool npy_parse_real(const void *bytes, size_t size, struct npy_array *array,
+                    struct format_error *error);
+
+/* Exact, except that a 64-bit integer is rounded to the nearest double. */
+double npy_element(const struct npy_array *array, size_t index);
+
+/* Reads a file of one string, cut short and made printable. */
+struct npy_word {
+    char text[16];
+};
+bool npy_parse_word(const void *bytes, size_t size, struct npy_word *word,
+                    struct format_error *error);
+
 /* Writes the bytes that numpy.save writes, through formats/output_file.h. */
 bool npy_save(const char *path, const struct npy_array *array, struct format_error *error);
 

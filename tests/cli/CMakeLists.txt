@@ -10,6 +10,8 @@ endforeach()
 kiln_add_test(cli/files test_scenario)
 kiln_add_test(cli/solve test_run_support kiln_market PkgConfig::jansson)
 add_dependencies(test_cli_solve kiln_cli)
+kiln_add_test(cli/solve_files test_run_support)
+add_dependencies(test_cli_solve_files kiln_cli)
 if(KILN_IMAGES)
     kiln_add_test(cli/filter test_run_support kiln_picture)
     target_compile_definitions(test_cli_filter PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
@@ -23,7 +25,7 @@ add_executable(test_imageless $<TARGET_OBJECTS:kiln_cli>
 set_target_properties(test_imageless PROPERTIES
     OUTPUT_NAME imageless RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 target_link_libraries(test_imageless
-    PRIVATE kiln kiln_grid kiln_market PkgConfig::jansson PkgConfig::sodium)
+    PRIVATE kiln kiln_matrix_file PkgConfig::jansson PkgConfig::sodium)
 kiln_add_test(cli/filter_imageless test_run_support)
 target_compile_definitions(test_cli_filter_imageless
     PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")

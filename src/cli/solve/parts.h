@@ -39,6 +39,9 @@ struct system {
 enum status system_load(const struct solve_request *request, struct system *system);
 void system_free(struct system *system);
 
+/* Sets b to an augmented matrix's last column, or else to A·1, and says so. */
+void system_derive_b(struct system *system);
+
 /* Zeros if `values` is NULL. The caller frees the result. */
 float *round_to_f32(const double *values, size_t count);
 

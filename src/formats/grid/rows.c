@@ -29,7 +29,7 @@ static bool may_be_one_number(const struct grid_token *token)
     return !memchr(token->text, '.', length) || (digits == 3 && token[-1].value != 0);
 }
 
-static bool refuse_comma(struct format_error *error, const struct grid_token *token)
+bool grid_refuse_comma(struct format_error *error, const struct grid_token *token)
 {
     struct grid_token both = token[-1];
     both.length += 1 + token->length;
@@ -56,7 +56,7 @@ static bool check_commas(struct format_error *error, const struct grid_token *fi
         bool is_fraction_of_one = token[-1].value == 0 && token->length > 1;
         if (has_leading_zero ||
             (is_pair && (gaps != GAP_COMMA || first->gap & GAP_QUOTE || is_fraction_of_one)))
-            return refuse_comma(error, token);
+            return grid_refuse_comma(error, token);
     }
     return true;
 }
@@ -90,12 +90,12 @@ static struct grid_token *end_of_row(const grid_tokens *tokens, struct grid_toke
     return end;
 }
 
-/* Whether these numbers are spelled 0, 1, 2 and so on, as pandas labels rows and columns. */
-static bool are_labels(const struct grid_token *first, size_t count, size_t stride)
+bool grid_are_labels(const struct grid_token *first, size_t count, size_t stride, size_t start)
 {
     for (size_t i = 0; i < count; i++) {
         const struct grid_token *token = &first[i * stride];
-        if (token->value != (double)i || strspn(token->text, "0123456789") < (size_t)token->length)
+        if (token->value != (double)(start + i) ||
+            strspn(token->text, "0123456789") < (size_t)token->length)
             return false;
     }
     return true;
@@ -107,10 +107,10 @@ static bool check_labels(const grid_tokens *tokens, struct grid *grid, struct fo
 {
     size_t width = grid->width, height = grid->height;
     const struct grid_token *first = tokens->items;
-    bool has_header = height > 1 && are_labels(first, width, 1);
-    bool has_index = width > 1 && are_labels(first, height, width);
-    bool has_both = width > 2 && height > 2 && are_labels(first + 1, width - 1, 1) &&
-                    are_labels(first + width, height - 1, width);
+    bool has_header = height > 1 && grid_are_labels(first, width, 1, 0);
+    bool has_index = width > 1 && grid_are_labels(first, height, width, 0);
+    bool has_both = width > 2 && height > 2 && grid_are_labels(first + 1, width - 1, 1, 0) &&
+                    grid_are_labels(first + width, height - 1, width, 0);
     bool is_line = width == 1 || height == 1, is_odd = width % 2 && height % 2;
     bool is_line_between_zeros = is_line && is_odd && first[tokens->count - 1].value == 0;
     if (first->depth || !(has_header || has_index || has_both) || is_line_between_zeros)
@@ -126,28 +126,31 @@ static bool check_labels(const grid_tokens *tokens, struct grid *grid, struct fo
                        first->line, part);
 }
 
-/* Two columns with bare commas between them also read as one column with decimal commas. A
- * spreadsheet would not write 1,0 for that, so a square that has such a row is taken as one. */
-static bool check_decimal_column(const grid_tokens *tokens, struct grid *grid,
-                                 struct format_error *error)
+bool grid_may_have_decimal_commas(const grid_tokens *tokens, const struct grid *grid)
 {
-    if (grid->width != 2)
-        return true;
-    bool has_zero_fraction = false;
-    for (size_t i = 1; i < tokens->count; i += 2) {
+    for (size_t i = 1; grid->width == 2 && i < tokens->count; i += 2) {
         const struct grid_token *second = &tokens->items[i];
         if (second->depth || !may_be_one_number(second) ||
             memchr(second->text, '.', (size_t)second->length))
-            return true;
-        has_zero_fraction |= second->value == 0;
+            return false;
     }
-    if (grid->height != 2 || !has_zero_fraction)
-        return refuse_comma(error, &tokens->items[1]);
+    return grid->width == 2;
+}
+
+/* A spreadsheet would not write 1,0 for a decimal, so a square that has such a row is taken as one.
+ */
+static bool check_decimal_column(const grid_tokens *tokens, struct grid *grid,
+                                 struct format_error *error)
+{
+    if (!grid_may_have_decimal_commas(tokens, grid))
+        return true;
+    if (grid->height != 2 || (tokens->items[1].value != 0 && tokens->items[3].value != 0))
+        return grid_refuse_comma(error, &tokens->items[1]);
     format_explain(&grid->remark, "the commas are taken as separators, not as decimal commas");
     return true;
 }
 
-bool grid_arrange(const grid_tokens *tokens, struct grid *grid, struct format_error *error)
+bool grid_measure(const grid_tokens *tokens, struct grid *grid, struct format_error *error)
 {
     if (tokens->count == 0)
         return FORMAT_FAIL(error, "it has no numbers");
@@ -166,13 +169,22 @@ bool grid_arrange(const grid_tokens *tokens, struct grid *grid, struct format_er
     }
     grid->width = width;
     grid->height = height;
-    if (!check_decimal_column(tokens, grid, error) || !check_labels(tokens, grid, error))
-        return false;
+    return true;
+}
+
+bool grid_take_values(const grid_tokens *tokens, struct grid *grid, struct format_error *error)
+{
     double *values = calloc(tokens->count, sizeof *values);
     if (!values)
         return FORMAT_FAIL(error, "there is no memory for the numbers");
     for (size_t i = 0; i < tokens->count; i++)
-        values[i] = start[i].value;
+        values[i] = tokens->items[i].value;
     grid->values = values;
     return true;
+}
+
+bool grid_arrange(const grid_tokens *tokens, struct grid *grid, struct format_error *error)
+{
+    return grid_measure(tokens, grid, error) && check_decimal_column(tokens, grid, error) &&
+           check_labels(tokens, grid, error) && grid_take_values(tokens, grid, error);
 }

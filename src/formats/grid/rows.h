@@ -6,11 +6,25 @@
 
 struct grid {
     size_t width, height;
-    double *values;             /* in the range of floats, row after row */
+    double *values;             /* finite, row after row */
     struct format_error remark; /* how an ambiguous file was read, or "" */
 };
 
-/* Fills a zeroed grid. It marks more row ends in the tokens as it finds them. */
+/* Fills a zeroed grid with a filter's weights. */
 bool grid_arrange(const grid_tokens *tokens, struct grid *grid, struct format_error *error);
+
+/* The first and the last step of that. The first marks more row ends in the tokens as it finds
+ * them, and sets the width and the height. */
+bool grid_measure(const grid_tokens *tokens, struct grid *grid, struct format_error *error);
+bool grid_take_values(const grid_tokens *tokens, struct grid *grid, struct format_error *error);
+
+/* Whether these numbers are whole and count up from `start`, as labels of rows and columns do. */
+bool grid_are_labels(const struct grid_token *first, size_t count, size_t stride, size_t start);
+
+/* Whether there are two columns that also read as one with decimal commas. */
+bool grid_may_have_decimal_commas(const grid_tokens *tokens, const struct grid *grid);
+
+/* Fails, because this token and the one before it may be one number. */
+bool grid_refuse_comma(struct format_error *error, const struct grid_token *token);
 
 #endif

@@ -2,7 +2,6 @@
 #include "formats/grid/tokens.h"
 
 #include <ctype.h>
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -15,6 +14,7 @@ struct grid_scanner {
     size_t tabs;   /* in that gap, on this line */
     size_t indent; /* the tabs before the very first number */
     bool has_empty_cell;
+    struct grid_rules rules;
     grid_tokens *tokens;
     struct format_error *error;
 };
@@ -32,8 +32,12 @@ bool grid_refuse(struct format_error *error, const struct grid_token *token, con
     return FORMAT_FAIL(error, "line %zu: '%s' %s", token->line, word, reason);
 }
 
-/* A decimal number, or a fraction such as 1/16. */
-static bool parse_value(struct grid_token *token)
+struct grid_token grid_token_at(const char *text)
+{
+    return (struct grid_token){text, .length = (int)strcspn(text + 1, PUNCTUATION "#") + 1};
+}
+
+bool grid_parse_number(struct grid_token *token)
 {
     char *end;
     token->value = strtod(token->text, &end);
@@ -43,9 +47,28 @@ static bool parse_value(struct grid_token *token)
            strspn(token->text, "0123456789+-.eE/") >= (size_t)token->length;
 }
 
+/* As Python, MATLAB and R print them: (1+2j), 1-2i or 2i. */
+static bool is_complex(const struct grid_token *token)
+{
+    const char *at = token->text + (*token->text == '(');
+    char *end;
+    strtod(at, &end);
+    if (end > at && (*end == '+' || *end == '-'))
+        strtod(end, &end);
+    return end > at && (*end == 'i' || *end == 'j') &&
+           end + 1 + (end[1] == ')') == token->text + token->length;
+}
+
+bool grid_is_faulty_number(const struct grid_token *token)
+{
+    char *end;
+    strtod(token->text, &end);
+    return end == token->text + token->length || *token->text == '#' || is_complex(token);
+}
+
 static bool take_number(struct grid_scanner *scan)
 {
-    int length = (int)strcspn(scan->at + 1, PUNCTUATION "#") + 1;
+    int length = grid_token_at(scan->at).length;
     struct grid_token token = {scan->at, length, scan->gap, scan->line, .depth = scan->depth};
     bool is_first = scan->tokens->count == 0;
     if (is_first)
@@ -55,9 +78,14 @@ static bool take_number(struct grid_scanner *scan)
 
     if (*token.text == '#')
         return grid_refuse(scan->error, &token, "is a spreadsheet's error, not a number");
-    if (!parse_value(&token))
-        return grid_refuse(scan->error, &token, "is not a number; a comment starts with #");
-    if (!(fabs(token.value) <= FLT_MAX))
+    if (!grid_parse_number(&token))
+        return grid_refuse(scan->error, &token,
+                           is_complex(&token) ? "is complex, and only real numbers are supported"
+                                              : "is not a number; a comment starts with #");
+    if (scan->tokens->count == scan->rules.most_numbers)
+        return FORMAT_FAIL(scan->error, "it has more than the limit of %zu numbers",
+                           scan->rules.most_numbers);
+    if (!(fabs(token.value) <= scan->rules.largest_value))
         return grid_refuse(scan->error, &token, "is not a finite float");
     if (scan->has_empty_cell && is_first && token.value == 0)
         return grid_refuse(scan->error, &token,
@@ -108,19 +136,24 @@ static bool is_spreadsheet_error(const char *text)
            starts_with(text, "#N/A");
 }
 
-static bool is_at_comment(const struct grid_scanner *scan)
+bool grid_is_comment(const char *text)
 {
-    if (*scan->at == '#')
-        return !is_spreadsheet_error(scan->at);
-    /* Excel takes the separator from a first line of "sep=". */
-    return *scan->at == '%' || starts_with(scan->at, "//") ||
-           (scan->tokens->count == 0 && starts_with(scan->at, "sep="));
+    if (*text == '#')
+        return !is_spreadsheet_error(text);
+    return *text == '%' || starts_with(text, "//");
 }
 
-bool grid_tokenize(const char *text, grid_tokens *tokens, struct format_error *error)
+static bool is_at_comment(const struct grid_scanner *scan)
 {
-    struct grid_scanner scan = {text, .line = 1, .gap = GAP_ROW_END, .tokens = tokens,
-                                .error = error};
+    /* Excel takes the separator from a first line of "sep=". */
+    return grid_is_comment(scan->at) || (scan->tokens->count == 0 && starts_with(scan->at, "sep="));
+}
+
+bool grid_tokenize(const char *text, struct grid_rules rules, grid_tokens *tokens,
+                   struct format_error *error)
+{
+    struct grid_scanner scan = {text,           .line = rules.first_line, .gap = GAP_ROW_END,
+                                .rules = rules, .tokens = tokens,         .error = error};
     while (*scan.at) {
         if (is_at_comment(&scan))
             scan.at += strcspn(scan.at, "\r\n");

@@ -29,8 +29,26 @@ struct grid_token {
 
 typedef ARRAY(struct grid_token) grid_tokens;
 
+struct grid_rules {
+    size_t first_line;
+    double largest_value;
+    size_t most_numbers;
+};
+
 /* The tokens point into `text`, which is UTF-8. The caller frees them, after a failure too. */
-bool grid_tokenize(const char *text, grid_tokens *tokens, struct format_error *error);
+bool grid_tokenize(const char *text, struct grid_rules rules, grid_tokens *tokens,
+                   struct format_error *error);
+
+/* The word that starts at `text`, without its value and its surroundings. */
+struct grid_token grid_token_at(const char *text);
+
+/* Sets the value if the token is a decimal number, or a fraction such as 1/16. */
+bool grid_parse_number(struct grid_token *token);
+
+/* Whether a token that is no number was meant as a value: a complex number, nan or #DIV/0!. */
+bool grid_is_faulty_number(const struct grid_token *token);
+
+bool grid_is_comment(const char *text);
 
 /* Fails with a message of the token's line, its text and `reason`. */
 bool grid_refuse(struct format_error *error, const struct grid_token *token, const char *reason);

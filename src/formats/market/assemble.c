@@ -12,6 +12,17 @@ enum {
     COLUMNS_AT_ONCE = 16
 };
 
+bool market_check_rows(size_t rows, size_t entry_count, size_t allowed_rows,
+                       struct format_error *error)
+{
+    size_t limit = MAX(MAX(MARKET_FREE_ROWS, allowed_rows), 2 * entry_count);
+    return rows <= limit ||
+           FORMAT_FAIL(error,
+                       "%zu rows are too many for %zu entr%s: most would be empty, and the limit "
+                       "is then %zu",
+                       rows, entry_count, entry_count == 1 ? "y" : "ies", limit);
+}
+
 static void append_to_row(struct market_matrix *matrix, uint32_t row, uint32_t column, double value)
 {
     uint32_t at = matrix->row_starts[row + 1]++;

@@ -15,6 +15,10 @@ struct market_entry {
 
 typedef ARRAY(struct market_entry) market_entries;
 
+/* Refuses so many empty rows that a tiny file would take much memory. */
+bool market_check_rows(size_t rows, size_t entry_count, size_t allowed_rows,
+                       struct format_error *error);
+
 /* These fill a matrix that has its sizes, and that the caller frees after a failure too. `mirror`
  * is as in struct market_header. The first overwrites the entries. */
 bool market_assemble_sparse(market_entries *entries, int mirror, struct market_matrix *matrix,

@@ -8,7 +8,8 @@
 enum {
     MARKET_MAX_LENGTH = INT32_MAX, /* of rows, of columns, and of a sparse matrix's entries */
     MARKET_MAX_LINE = 1 << 20,
-    /* Even an empty row takes memory, so beyond this many a file needs a byte for each. */
+    /* Even an empty row takes memory, so beyond this many a matrix needs an entry for every
+     * other row. With fewer, it is singular even if it is symmetric. */
     MARKET_FREE_ROWS = 1 << 16
 };
 

@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 /* The file's entries so far. Only one of the two arrays is used. */
 struct market_body {
@@ -84,21 +83,19 @@ static bool read_entries(struct text *text, const struct market_header *header,
 }
 
 static bool assemble(const struct text *text, const struct market_header *header,
-                     struct market_body *body, size_t expected_rows, struct market_matrix *matrix)
+                     struct market_body *body, size_t allowed_rows, struct market_matrix *matrix)
 {
     *matrix = (struct market_matrix){.rows = header->rows, .columns = header->columns};
     if (!header->is_sparse)
         return market_assemble_dense(body->dense.items, body->dense.count, header->mirror, matrix,
                                      text->error);
-    if (header->rows > MAX(MARKET_FREE_ROWS, MAX(expected_rows, text->bytes_read)))
-        return FORMAT_FAIL(text->error,
-                           "line %zu: %zu rows are too many for a file of %zu bytes; most of them "
-                           "would be empty",
-                           header->size_line, header->rows, text->bytes_read);
+    struct format_error cause;
+    if (!market_check_rows(header->rows, body->sparse.count, allowed_rows, &cause))
+        return FORMAT_FAIL(text->error, "line %zu: %s", header->size_line, cause.text);
     return market_assemble_sparse(&body->sparse, header->mirror, matrix, text->error);
 }
 
-bool market_read(FILE *stream, size_t expected_rows, struct market_matrix *matrix,
+bool market_read(FILE *stream, size_t allowed_rows, struct market_matrix *matrix,
                  struct format_error *error)
 {
     *matrix = (struct market_matrix){0};
@@ -107,11 +104,23 @@ bool market_read(FILE *stream, size_t expected_rows, struct market_matrix *matri
     struct market_body body = {0};
     bool is_read = text_open(&text, stream, error) && market_read_header(&text, &header) &&
                    read_entries(&text, &header, &body) &&
-                   assemble(&text, &header, &body, expected_rows, matrix);
+                   assemble(&text, &header, &body, allowed_rows, matrix);
     ARRAY_FREE(&body.sparse);
     ARRAY_FREE(&body.dense);
     text_close(&text);
     if (!is_read)
         market_free(matrix);
+    return is_read;
+}
+
+bool market_parse(struct bytes text, size_t allowed_rows, struct market_matrix *matrix,
+                  struct format_error *error)
+{
+    *matrix = (struct market_matrix){0};
+    FILE *stream = fmemopen((void *)text.data, text.size, "r");
+    if (!stream)
+        return FORMAT_FAIL(error, "there is no memory for the text");
+    bool is_read = market_read(stream, allowed_rows, matrix, error);
+    fclose(stream);
     return is_read;
 }

@@ -50,7 +50,6 @@ static bool refill(struct text *text)
     size_t kept = (size_t)(text->end - text->lines_end);
     memmove(text->window, text->lines_end, kept);
     size_t added = fread(text->window + kept, 1, MARKET_MAX_LINE - kept, text->stream);
-    text->bytes_read += added;
     text->at = text->window;
     text->lines_end = text->end = text->window + kept + added;
     if (ferror(text->stream)) {
@@ -106,8 +105,7 @@ bool text_open(struct text *text, FILE *stream, struct format_error *error)
     decimal_prepare();
     for (; enter_line(text); leave_line(text)) {
         if (starts_with(text, "\x1f\x8b"))
-            return FORMAT_FAIL(error,
-                               "it is compressed with gzip; unpack it, or pipe it from zcat");
+            return FORMAT_FAIL(error, "it is compressed with gzip; unpack it with gunzip first");
         if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
             return FORMAT_FAIL(error, "it is UTF-16; save it as ASCII or UTF-8");
         struct bytes rest = bytes_skip_byte_order_mark(bytes_between(text->at, text->end));

@@ -16,7 +16,6 @@ struct text {
     char *lines_end; /* all before it is whole lines, so parsers stop without a bound */
     char *end;
     size_t line;
-    size_t bytes_read;
     bool has_failed;
 };
 

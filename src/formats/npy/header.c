@@ -2,12 +2,11 @@
 #include "formats/npy/header.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum {
-    STRING_SIZE = 32
-};
+#define SUPPORTED "Kiln reads bool, integers, float16, float32 and float64"
 
 struct npy_parser {
     const unsigned char *file;
@@ -40,13 +39,13 @@ static bool take(struct npy_parser *parser, const char *token)
 }
 
 /* Printable ASCII only, because the string may end up in a message. */
-static bool take_string(struct npy_parser *parser, char string[STRING_SIZE])
+static bool take_string(struct npy_parser *parser, char string[NPY_STRING_SIZE])
 {
     take(parser, "u"); /* Python 2's mark for Unicode */
     if (!take(parser, "'") && !take(parser, "\""))
         return false;
     unsigned char quote = parser->at[-1];
-    for (size_t length = 0; length < STRING_SIZE && parser->at < parser->end; length++) {
+    for (size_t length = 0; length < NPY_STRING_SIZE && parser->at < parser->end; length++) {
         unsigned char letter = *parser->at++;
         if (letter < ' ' || letter > '~')
             return false;
@@ -80,28 +79,31 @@ static const char *name_of_refused_kind(char kind)
     }
 }
 
+bool npy_header_check_type(const struct npy_header *header, struct format_error *error)
+{
+    return header->type != NPY_TYPE_COUNT ||
+           FORMAT_FAIL(error, "the dtype is %s ('%s'); " SUPPORTED,
+                       name_of_refused_kind(header->kind), header->dtype);
+}
+
 static bool parse_type(struct npy_parser *parser)
 {
-    static const char supported[] = "Kiln reads bool, integers, float16, float32 and float64";
+    struct npy_header *header = parser->header;
     if (take(parser, "[") || take(parser, "("))
-        return FORMAT_FAIL(parser->error, "the dtype is structured; %s", supported);
-    char description[STRING_SIZE];
-    if (!take_string(parser, description))
+        return FORMAT_FAIL(parser->error, "the dtype is structured; " SUPPORTED);
+    if (!take_string(parser, header->dtype))
         return expected(parser, "a dtype");
 
-    char order = description[0];
-    const char *code = order && strchr("<>|=", order) ? description + 1 : description;
-    parser->header->swapped = (order == '<' || order == '>') && order != NPY_HOST_ORDER;
-    for (enum npy_type type = 0; type < NPY_TYPE_COUNT; type++) {
-        char candidate[STRING_SIZE];
-        snprintf(candidate, sizeof candidate, "%c%zu", npy_type_kind(type), npy_type_size(type));
-        if (strcmp(code, candidate) == 0) {
-            parser->header->type = type;
-            return true;
-        }
-    }
-    return FORMAT_FAIL(parser->error, "the dtype is %s ('%s'); %s", name_of_refused_kind(code[0]),
-                       description, supported);
+    char order = header->dtype[0];
+    const char *code = order && strchr("<>|=", order) ? header->dtype + 1 : header->dtype;
+    header->swapped = (order == '<' || order == '>') && order != NPY_HOST_ORDER;
+    header->kind = code[0];
+    if (code[0] && code[1 + strspn(code + 1, "0123456789")] == '\0')
+        header->element_size = strtoul(code + 1, NULL, 10);
+    while (header->type < NPY_TYPE_COUNT && (npy_type_kind(header->type) != header->kind ||
+                                             npy_type_size(header->type) != header->element_size))
+        header->type++;
+    return true;
 }
 
 static bool parse_order(struct npy_parser *parser)
@@ -153,7 +155,7 @@ enum {
 
 static bool parse_field(struct npy_parser *parser, bool seen[FIELD_COUNT])
 {
-    char key[STRING_SIZE];
+    char key[NPY_STRING_SIZE];
     if (!take_string(parser, key) || !take(parser, ":"))
         return expected(parser, "a key");
     for (size_t i = 0; i < FIELD_COUNT; i++) {
@@ -240,7 +242,7 @@ bool npy_header_parse(const unsigned char *bytes, size_t size, struct npy_header
     struct npy_parser parser = {.file = bytes, .header = header, .error = error};
     if (!check_magic(bytes, size, error) || !find_text(&parser, size) || !parse_dictionary(&parser))
         return false;
-    if (!npy_shape_fits(&header->shape, npy_type_size(header->type)))
+    if (!npy_shape_fits(&header->shape, MAX(header->element_size, 1)))
         return FORMAT_FAIL(error, "the shape is too large: %s",
                            npy_shape_describe(&header->shape).text);
     header->data_offset = (size_t)(parser.end - bytes);

@@ -14,10 +14,17 @@
 #define NPY_MAGIC_SIZE (sizeof NPY_MAGIC - 1)
 #define NPY_HOST_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
 
+enum {
+    NPY_STRING_SIZE = 32
+};
+
 struct npy_header {
-    enum npy_type type;
-    struct npy_shape shape; /* one that fits */
-    bool swapped;           /* the byte order is not the host's */
+    char dtype[NPY_STRING_SIZE]; /* as the file has it, such as "<f4" */
+    char kind;                   /* its letter */
+    size_t element_size;         /* its number */
+    enum npy_type type;          /* NPY_TYPE_COUNT if it is none of those */
+    struct npy_shape shape;      /* one that fits */
+    bool swapped;                /* the byte order is not the host's */
     bool fortran_order;
     size_t data_offset; /* no further than the end of the file */
 };
@@ -27,5 +34,8 @@ bool npy_is_start(struct input_file file);
 
 bool npy_header_parse(const unsigned char *bytes, size_t size, struct npy_header *header,
                       struct format_error *error);
+
+/* Fails unless the header's type is one of enum npy_type. */
+bool npy_header_check_type(const struct npy_header *header, struct format_error *error);
 
 #endif

@@ -37,35 +37,76 @@ static void swap_bytes(unsigned char *data, size_t size, size_t element_size)
         }
 }
 
-bool npy_parse(const void *bytes, size_t size, struct npy_array *array, struct format_error *error)
+static bool copy_elements(const void *bytes, size_t size, const struct npy_header *header,
+                          struct npy_array *array, struct format_error *error)
 {
-    *array = (struct npy_array){0};
-    struct npy_header header;
-    if (!npy_header_parse(bytes, size, &header, error))
-        return false;
-
-    size_t element_size = npy_type_size(header.type);
-    size_t data_size = npy_shape_count(&header.shape) * element_size;
-    if (data_size > size - header.data_offset)
+    size_t element_size = header->element_size;
+    size_t data_size = npy_shape_count(&header->shape) * element_size;
+    if (data_size > size - header->data_offset)
         return FORMAT_FAIL(error, "the file is cut short: it has %zu of its %zu bytes of data",
-                           size - header.data_offset, data_size);
+                           size - header->data_offset, data_size);
     unsigned char *data = calloc(data_size ? data_size : 1, 1);
     if (!data)
         return FORMAT_FAIL(error, "there is no memory for %zu bytes", data_size);
 
-    const unsigned char *stored = (const unsigned char *)bytes + header.data_offset;
-    if (header.fortran_order)
-        copy_from_fortran_order(data, stored, &header.shape, element_size);
+    const unsigned char *stored = (const unsigned char *)bytes + header->data_offset;
+    if (header->fortran_order)
+        copy_from_fortran_order(data, stored, &header->shape, element_size);
     else
         memcpy(data, stored, data_size);
-    if (header.swapped)
+    if (header->swapped)
         swap_bytes(data, data_size, element_size);
     /* NumPy takes any other byte as true too, and saves it as it is. */
-    if (header.type == NPY_BOOL)
+    if (header->type == NPY_BOOL)
         for (size_t i = 0; i < data_size; i++)
             data[i] = data[i] != 0;
 
-    *array = (struct npy_array){.type = header.type, .shape = header.shape, .data = data};
+    *array = (struct npy_array){.type = header->type, .shape = header->shape, .data = data};
+    return true;
+}
+
+bool npy_parse(const void *bytes, size_t size, struct npy_array *array, struct format_error *error)
+{
+    *array = (struct npy_array){0};
+    struct npy_header header;
+    return npy_header_parse(bytes, size, &header, error) && npy_header_check_type(&header, error) &&
+           copy_elements(bytes, size, &header, array, error);
+}
+
+bool npy_parse_real(const void *bytes, size_t size, struct npy_array *array,
+                    struct format_error *error)
+{
+    struct npy_header header;
+    if (!npy_header_parse(bytes, size, &header, error) || header.kind != 'f' ||
+        header.element_size != sizeof(long double))
+        return npy_parse(bytes, size, array, error);
+    *array = (struct npy_array){0};
+    if (!copy_elements(bytes, size, &header, array, error))
+        return false;
+    array->type = NPY_FLOAT64;
+    for (size_t i = 0, count = npy_shape_count(&array->shape); i < count; i++) {
+        long double wide;
+        memcpy(&wide, (char *)array->data + i * sizeof wide, sizeof wide);
+        ((double *)array->data)[i] = (double)wide;
+    }
+    return true;
+}
+
+bool npy_parse_word(const void *bytes, size_t size, struct npy_word *word,
+                    struct format_error *error)
+{
+    *word = (struct npy_word){""};
+    struct npy_header header;
+    if (!npy_header_parse(bytes, size, &header, error))
+        return false;
+    if ((header.kind != 'S' && header.kind != 'U') || npy_shape_count(&header.shape) != 1)
+        return FORMAT_FAIL(error, "it is not a single string");
+    /* Without its zeros, a letter of ASCII is the same byte in UTF-32 of either order. */
+    const char *text = bytes;
+    for (size_t at = header.data_offset, length = 0; at < size && length + 1 < sizeof word->text;
+         at++)
+        if (text[at])
+            word->text[length++] = (char)(text[at] >= ' ' && text[at] <= '~' ? text[at] : '?');
     return true;
 }
 

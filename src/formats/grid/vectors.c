@@ -1,0 +1,183 @@
+/* Finds vectors in a table. Their length is known, so titles can be skipped: a line that is
+ * mistaken for one leaves too few rows, and no wrong numbers. */
+#include "formats/grid/vectors.h"
+
+#include <float.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    MAX_NUMBERS = 1 << 26,
+    MAX_NUMBERS_IN_ROW = 1 << 16
+};
+
+/* What comes before the numbers. */
+struct table_head {
+    const char *end;
+    size_t line;       /* of the first numbers */
+    size_t title_line; /* the last with words in it, or 0 */
+
+    /* A header starts with an empty cell, which is how pandas and R mark a column of labels. */
+    bool has_row_labels;
+};
+
+static bool has_words(const char *line, const char *end)
+{
+    for (const char *at = line; (at += strspn(at, " \t,;\"[]{}")) < end;) {
+        if (grid_is_comment(at))
+            return false;
+        struct grid_token token = grid_token_at(at);
+        if (!grid_parse_number(&token))
+            return !grid_is_faulty_number(&token);
+        at += token.length;
+    }
+    return false;
+}
+
+static bool is_blank_or_comment(const char *line, const char *end)
+{
+    line += strspn(line, " \t,;\"");
+    return line == end || grid_is_comment(line);
+}
+
+static bool is_separator(char letter)
+{
+    return letter == ',' || letter == ';' || letter == '\t';
+}
+
+/* pandas names columns 0, 1, 2 and so on. */
+static bool is_numbered_header(const char *line, const char *end)
+{
+    return is_separator(*line) && line[1] == '0' && (line + 2 == end || line[2] == *line);
+}
+
+static const char *next_line(const char *end)
+{
+    return end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+}
+
+static struct table_head read_head(const char *text)
+{
+    struct table_head head = {text, .line = 1}, first_row = head;
+    for (size_t titles = 0; *head.end; head.line++) {
+        const char *line = head.end, *end = line + strcspn(line, "\r\n");
+        if (!is_blank_or_comment(line, end)) {
+            bool is_header =
+                !head.has_row_labels && is_numbered_header(line, end) && *next_line(end) != *line;
+            if (!is_header && !has_words(line, end)) {
+                head.has_row_labels &= !is_separator(*line);
+                return head;
+            }
+            if (++titles == 2)
+                first_row = head;
+            head.title_line = head.line;
+            head.has_row_labels |= is_separator(line[strncmp(line, "\"\"", 2) == 0 ? 2 : 0]);
+        }
+        head.end = next_line(end);
+    }
+    return first_row; /* every line has a word, and the fault is one that is not in the header */
+}
+
+/* NumPy prints a long vector over several lines. */
+static void join_wrapped_lines(const grid_tokens *tokens)
+{
+    for (size_t i = 0; i < tokens->count; i++)
+        if (tokens->items[i].depth != 1 ||
+            (i && tokens->items[i].gap & (GAP_BRACKET | GAP_SEMICOLON)))
+            return;
+    for (size_t i = 1; i < tokens->count; i++)
+        if (tokens->items[i].gap & GAP_ROW_END)
+            tokens->items[i].gap = GAP_BLANK;
+}
+
+static bool drop_row_labels(grid_tokens *tokens, struct format_error *error)
+{
+    struct grid_token *items = tokens->items;
+    size_t kept = 0, row = 0;
+    double start = tokens->count && items->value == 1;
+    for (size_t i = 0; i < tokens->count; i++) {
+        if (!(items[i].gap & GAP_ROW_END)) {
+            items[kept++] = items[i];
+            continue;
+        }
+        if (items[i].value != start + (double)row++)
+            return grid_refuse(
+                error, &items[i],
+                "is in a column without a name, but does not count the rows. " GRID_LABELS_ADVICE);
+        if (i + 1 == tokens->count || items[i + 1].gap & GAP_ROW_END)
+            return grid_refuse(error, &items[i], "is a row's label, but no value follows it");
+        items[kept] = items[++i];
+        items[kept++].gap = GAP_ROW_END;
+    }
+    tokens->count = kept;
+    return true;
+}
+
+/* Labels that nothing marks as such. With spaces between the columns, as `kiln solve` prints them,
+ * they are numbers. */
+static bool check_row_labels(const grid_tokens *tokens, struct grid *grid,
+                             struct format_error *error)
+{
+    const struct grid_token *first = tokens->items;
+    size_t width = grid->width, height = grid->height;
+    if (width == 1 || height == 1 || first->depth ||
+        !(grid_are_labels(first, height, width, 0) || grid_are_labels(first, height, width, 1)))
+        return true;
+    if (first[1].gap == GAP_BLANK && first[1].text[-1] == ' ') {
+        format_explain(&grid->remark, "the first column is taken as a vector, not as labels");
+        return true;
+    }
+    return FORMAT_FAIL(error,
+                       "line %zu: the first column may be labels. " GRID_LABELS_ADVICE
+                       ", or write %g.0 for %g if it is a vector",
+                       first->line, first->value, first->value);
+}
+
+/* The caller refuses a wrong shape. This does so first where it can tell the likely cause. */
+static bool explain_shape(const grid_tokens *tokens, struct table_head head, size_t length,
+                          const struct grid *grid, struct format_error *error)
+{
+    if (grid->height == length || (grid->height == 1 && grid->width == length))
+        return true;
+    if (grid->height == length + 1 && grid_are_labels(tokens->items, grid->width, 1, 0))
+        return FORMAT_FAIL(
+            error, "it has %zu rows, but needs %zu; the first may be labels. " GRID_LABELS_ADVICE,
+            grid->height, length);
+    return !head.title_line ||
+           FORMAT_FAIL(error,
+                       "it has %zu x %zu numbers after the words in line %zu, but needs %zu rows",
+                       grid->height, grid->width, head.title_line, length);
+}
+
+static bool arrange(grid_tokens *tokens, struct table_head head, size_t length, struct grid *grid,
+                    struct format_error *error)
+{
+    if (tokens->count == length)
+        join_wrapped_lines(tokens);
+    if ((head.has_row_labels && !drop_row_labels(tokens, error)) ||
+        !grid_measure(tokens, grid, error))
+        return false;
+    if (grid_may_have_decimal_commas(tokens, grid) && !head.has_row_labels &&
+        !(grid->height == 1 && length == 2))
+        return grid_refuse_comma(error, &tokens->items[1]);
+    return explain_shape(tokens, head, length, grid, error) &&
+           (head.has_row_labels || check_row_labels(tokens, grid, error)) &&
+           grid_take_values(tokens, grid, error);
+}
+
+bool grid_read_vectors(const char *text, size_t length, struct grid *grid,
+                       struct format_error *error)
+{
+    struct table_head head = read_head(text);
+    struct grid_rules rules = {
+        .first_line = head.line,
+        .largest_value = DBL_MAX,
+        .most_numbers = (size_t)MIN(MAX_NUMBERS, (uint64_t)length * MAX_NUMBERS_IN_ROW),
+    };
+    grid_tokens tokens = {0};
+    bool is_read = grid_tokenize(head.end, rules, &tokens, error) &&
+                   arrange(&tokens, head, length, grid, error);
+    ARRAY_FREE(&tokens);
+    return is_read;
+}
