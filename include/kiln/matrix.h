@@ -63,11 +63,13 @@ typedef struct kiln_matrix_options {
 KILN_API kiln_matrix *kiln_matrix_create(kiln *k, const kiln_matrix_options *options);
 
 /* Reads a Matrix Market file of real numbers: one of coordinates as CSR, and an array as a dense
- * matrix. A file that cannot be read, or a value beyond the type's range, is CL_INVALID_VALUE. */
+ * matrix. A file that cannot be read, or whose largest value is beyond the type's range, is
+ * CL_INVALID_VALUE. So is one of over 2^26 rows, unless it has an entry for every other row. */
 KILN_API kiln_matrix *kiln_matrix_load(kiln *k, const char *path, kiln_type type);
 
-/* Writes a Matrix Market file that reads back bit for bit. If that fails, with CL_INVALID_VALUE, an
- * existing file is left as it was. */
+/* Writes a Matrix Market file whose numbers read back bit for bit, except for a NaN's payload.
+ * Loading sorts each row by column, and adds up entries of one place. If writing fails, with
+ * CL_INVALID_VALUE, an existing file is left as it was. */
 KILN_API cl_int kiln_matrix_save(kiln *k, const kiln_matrix *matrix, const char *path);
 
 /* Made by Kiln only; later releases add fields at the end. */

@@ -25,7 +25,9 @@ struct market_array {
     size_t row_step, column_step;
 };
 
-/* What this writes reads back bit for bit. A failure shows in the stream's error flag. */
+/* What these write reads back bit for bit. A failure shows in the stream's error flag. The second
+ * takes CSR, with a row's columns in any order. */
 void market_write_array(FILE *stream, struct market_array array);
+void market_write_coordinates(FILE *stream, const struct market_matrix *matrix);
 
 #endif

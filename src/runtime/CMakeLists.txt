@@ -11,7 +11,7 @@ add_dependencies(kiln kiln-finisher)
 
 list(TRANSFORM core_dependencies PREPEND PkgConfig::kiln_ OUTPUT_VARIABLE libraries)
 kiln_add_static(kiln
-    PARTS kiln_direct
+    PARTS kiln_direct kiln_market kiln_formats
         kiln_loader kiln_compile kiln_remote kiln_driver kiln_cache kiln_trace kiln_base kiln_os
     USES ${libraries} m)
 add_library(Kiln::kiln_static ALIAS kiln_static)

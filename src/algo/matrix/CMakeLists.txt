@@ -1,5 +1,6 @@
-target_sources(kiln PRIVATE analysis.c create.c multiply.c product.c storage.c tuned.c values.c
-    workload.c)
+target_sources(kiln PRIVATE analysis.c create.c file.c multiply.c product.c storage.c tuned.c
+    values.c workload.c)
+target_link_libraries(kiln PRIVATE kiln_market)
 kiln_embed(kiln shape.h matrix_shape_text)
 foreach(name analysis common csr_cpu csr_gpu cut_rows dense_cpu dense_gpu layout multiply
         multiply_rows)
