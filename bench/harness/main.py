@@ -132,7 +132,9 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument_group("for matrices and solve").add_argument
     add("--cases", type=pattern, metavar="REGEX", help="only cases whose names have a match")
     add("--skip", type=pattern, metavar="REGEX", help="no cases or peers whose names have one")
-    add("--scale", type=fraction, default=1, metavar="FRACTION", help="of the sizes, for a trial")
+    add(
+        "--scale", type=fraction, default=1, metavar="FRACTION", help="of the matrices, for a trial"
+    )
     return parser.parse_args()
 
 

@@ -1,18 +1,23 @@
-"""One whole iteration of the solver, beside its peers and the memory's bandwidth.
+"""The solver's time to the answer, and one iteration beside its peers and the memory's bandwidth.
 
-Each row's contenders get the same system from one process. First, x after three iterations, or a
-peer's product, must match plain loops on the host. Then they take turns. A sample is the difference
-between a long run and one of a fifth as many iterations, over the difference of the counts, so
-set-up is in nobody's time. Kiln's runs are calls of kiln_solve on buffers. A peer with variants is
-judged by its fastest. If a peer fails, the row is measured again without it.
+answers.py has the method for the first, and market.py that of the case named "market". The cases of
+one iteration are named iteration,SYSTEM,SIDE,METHOD,TYPE, and --scale leaves them as they are.
+
+Each row's contenders get the same system from one process. CG has the diagonal as its
+preconditioner. First, x after three iterations, or a peer's product, must match plain loops on the
+host. Then they take turns. A sample is the difference between a long run and one of a fifth as many
+iterations, over the difference of the counts, so set-up is in nobody's time. Kiln's runs are calls
+of kiln_solve on buffers. A peer with variants is judged by its fastest. If a peer fails, the row is
+measured again without it.
 
 The bandwidth is the best rate at which a kernel reads 1 GiB. A share counts the bytes that an
 iteration has to move: the matrix, and each pass over a vector.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from harness import market
+from harness import answers, market
 from harness.contest import Contest
 from harness.report import FAILED, Report, Target, figure, ratio
 from harness.runner import KERNELS, Bench
@@ -46,10 +51,17 @@ class Work:
     speed_ups: dict[str, float]  # the least that a peer's time ÷ Kiln's may be
     most_microseconds: float | None = None
 
+    def name(self, precision: str) -> str:
+        return f"iteration,{self.system},{self.side},{self.method},{precision}"
+
     def label(self, precision: str) -> str:
         if self.system == "dense":
             return f"Dense Jacobi, n = {self.side:,}, {precision}"
         return f"{'CG' if self.method == 'cg' else 'CSR Jacobi'}, {self.side}³, {precision}"
+
+    def without(self, is_skipped: Callable[[str], bool]) -> "Work":
+        kept = {peer: least for peer, least in self.speed_ups.items() if not is_skipped(peer)}
+        return replace(self, speed_ups=kept)
 
     def bytes_moved(self, contender: str, precision: str) -> int:
         size = TYPES[precision]
@@ -119,19 +131,32 @@ def targets(work: Work, precision: str, seconds: dict[str, float]) -> list[Targe
     return found
 
 
+def iterations(measurer: Measurer, cases: list[tuple[Work, str]]) -> float | None:
+    """Returns the bandwidth."""
+    report, bandwidth, found = measurer.report, measurer.bandwidth(), []
+    report.paragraph(f"The memory's bandwidth: {figure(ratio(bandwidth, 1e9), ' GB/s')}.")
+    report.table("Work", "Contender", "Median µs", "GB/s", "Of the bandwidth")
+    for work, precision in cases:
+        seconds = measurer.seconds(work, precision)
+        show(report, work, precision, seconds, bandwidth)
+        found += targets(work, precision, seconds)
+    report.judge(found)
+    return bandwidth
+
+
 def run(bench: Bench, report: Report) -> None:
-    on_cpu = bench.device.is_pocl
+    on_cpu, options = bench.device.is_pocl, bench.options
     if not on_cpu and not bench.device.is_nvidia:
         report.paragraph("This suite does not apply: its peers are for NVIDIA and for PoCL.")
         return
     measurer = Measurer(bench, report, bench.empty_caches())
-    bandwidth = measurer.bandwidth()
-    report.paragraph(f"The memory's bandwidth: {figure(ratio(bandwidth, 1e9), ' GB/s')}.")
-    report.table("Work", "Contender", "Median µs", "GB/s", "Of the bandwidth")
-    found = []
-    for work in CPU_WORK if on_cpu else GPU_WORK:
-        for precision in TYPES:
-            seconds = measurer.seconds(work, precision)
-            show(report, work, precision, seconds, bandwidth)
-            found += targets(work, precision, seconds)
-    report.judge(found + market.targets(bench, report, bandwidth if on_cpu else None))
+    answers.run(measurer)
+    cases = [
+        (work.without(options.skips), precision)
+        for work in (CPU_WORK if on_cpu else GPU_WORK)
+        for precision in TYPES
+        if options.chooses(work.name(precision))
+    ]
+    bandwidth = iterations(measurer, cases) if cases else None
+    if options.chooses("market"):
+        report.judge(market.targets(bench, report, bandwidth if on_cpu else None))

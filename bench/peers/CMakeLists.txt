@@ -14,7 +14,7 @@ endfunction()
 
 kiln_add_peer(solve textbook.c)
 kiln_add_peer(solve cupy.c)
-kiln_add_peer(matrices scipy.c)
+kiln_add_peer("matrices;answers" scipy.c)
 kiln_add_peer(filter opencv.c)
 kiln_add_peer(primitives host.cpp)
 target_compile_options(bench_peer_host PRIVATE -O3)

@@ -44,6 +44,8 @@ static prepared prepare(const linear_system *system, kiln_method method)
     size_t size = system->element_size;
     kiln_solver_options *options = KILN_SOLVER_OPTIONS(.type = type, .n = system->n);
     options->method = method;
+    if (method == KILN_METHOD_CG)
+        options->preconditioner = KILN_PRECONDITIONER_DIAGONAL;
     options->values_buffer = kiln_buffer_from(k, type, size, system->entries, system->values);
     if (system->row_starts) {
         options->row_starts_buffer = kiln_array(k, system->row_starts, system->n + 1);
