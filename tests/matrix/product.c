@@ -47,7 +47,7 @@ static void rows_at_each_limit(void **state)
     check_product(variants[1], a, b, &seed);
 }
 
-static void many_long_rows_share_few_workers(void **state)
+static void many_long_rows(void **state)
 {
     (void)state;
     uint64_t seed = 4;
@@ -55,6 +55,34 @@ static void many_long_rows_share_few_workers(void **state)
         struct sample a = sample_random(SAMPLE_EVEN, 30, 200, 100, &seed);
         check_product(variants[v], a, sample_random(SAMPLE_UNEVEN, 200, 300000, 60, &seed), &seed);
     }
+}
+
+/* A GPU sorts 2^22 products at a time. The first row has more, and the others are 2,000 each. */
+static void long_rows_in_several_batches(void **state)
+{
+    (void)state;
+    uint64_t seed = 9;
+    struct sample a = sample_random(SAMPLE_EVEN, 2200, 40, 1, &seed);
+    a.row_count = 1 + 2200 - 2110;
+    for (uint32_t row = 1; row <= a.row_count; row++)
+        a.starts[row] = 2109 + row;
+    check_product(variants[0], a, sample_random(SAMPLE_EVEN, 40, 9000, 2000, &seed), &seed);
+}
+
+static void entry_of_very_many_terms_is_right_or_refused(void **state)
+{
+    (void)state;
+    uint64_t seed = 10;
+    struct sample row = sample_random(SAMPLE_EVEN, 1, 200, 70000, &seed);
+    struct sample column = sample_random(SAMPLE_EVEN, 200, 1, 1, &seed);
+    check_product(variants[0], row, sample_random(SAMPLE_EVEN, 200, 1, 0, &seed), &seed);
+    if (!kiln_device_describe(k)->limits_loops) {
+        check_product(variants[0], row, column, &seed);
+        return;
+    }
+    assert_null(kiln_matrix_product(k, sample_matrix(&row, KILN_FLOAT, KILN_LAYOUT_CSR, 0),
+                                    sample_matrix(&column, KILN_FLOAT, KILN_LAYOUT_CSR, 0)));
+    assert_failed(k, CL_INVALID_OPERATION, "an entry in row 0 of the product has more than the");
 }
 
 static void single_rows_and_columns_and_no_entries(void **state)
@@ -109,7 +137,7 @@ static void result_past_the_limit_is_refused(void **state)
     const size_t n = 1000000;
     uint64_t seed = 7;
     if (kiln_device_describe(k)->limits_loops)
-        skip_because("on this driver such rows take too many multiplications");
+        skip_because("this driver takes minutes to count up to the limit");
     struct sample column = sample_random(SAMPLE_EVEN, n, 1, 1, &seed);
     struct sample row = sample_random(SAMPLE_EVEN, 1, n, n, &seed);
     assert_null(kiln_matrix_product(k, sample_matrix(&column, KILN_FLOAT, KILN_LAYOUT_CSR, 0),
@@ -144,7 +172,9 @@ int main(void)
         GROUP_TEST(random_matrices_of_every_kind),
         GROUP_TEST(rows_of_every_length),
         GROUP_TEST(rows_at_each_limit),
-        GROUP_TEST(many_long_rows_share_few_workers),
+        GROUP_TEST(many_long_rows),
+        GROUP_TEST(long_rows_in_several_batches),
+        GROUP_TEST(entry_of_very_many_terms_is_right_or_refused),
         GROUP_TEST(single_rows_and_columns_and_no_entries),
         GROUP_TEST(memory_does_not_grow_with_unused_columns),
         GROUP_TEST(sum_that_cancels_is_a_stored_zero),

@@ -8,7 +8,7 @@ foreach(name analysis common csr_cpu csr_gpu cut_rows dense_cpu dense_gpu layout
 endforeach()
 
 target_sources(kiln PRIVATE convert.c derive.c job.c sparse_product.c sparse_product_cpu.c
-    sparse_product_gpu.c transpose.c triplets.c)
+    sparse_product_gpu.c sparse_product_long.c transpose.c triplets.c)
 kiln_embed(kiln sparse_product_progress.h matrix_sparse_product_progress_text)
 foreach(name arrays convert sparse_product sparse_product_cpu sparse_product_long
         sparse_product_medium sparse_product_short transpose triplets)

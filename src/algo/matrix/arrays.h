@@ -24,8 +24,8 @@ static inline struct matrix_work work_on(const kiln_matrix *matrix, const char *
     return (struct matrix_work){matrix->k, call, .for_gpu = matrix->tuning.for_gpu};
 }
 
-/* AB, of two in CSR. Rows come out with rising columns and no repeats. The host waits for
- * the rows to be counted, but not filled. */
+/* AB, of two in CSR. Rows come out with rising columns and no repeats. The host waits for the rows
+ * to be counted. */
 kiln_matrix_info arrays_product(struct matrix_work work, const kiln_matrix_info *a,
                                 const kiln_matrix_info *b);
 

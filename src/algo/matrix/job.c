@@ -7,7 +7,9 @@
 #include <sys/param.h>
 
 extern const char matrix_arrays_text[], matrix_transpose_text[], matrix_convert_text[],
-    matrix_triplets_text[];
+    matrix_triplets_text[], matrix_sparse_product_long_text[];
+
+#define MOST_TERMS_IN_LIMITED_LOOPS 60000
 
 struct matrix_job *job_begin(struct matrix_work work, kiln_type type)
 {
@@ -80,12 +82,25 @@ size_t job_most_entries(const struct matrix_job *job)
                        job->device->global_memory / (size + sizeof(cl_uint)));
 }
 
+cl_uint job_most_terms(const struct matrix_job *job)
+{
+    return job->device->limits_loops ? MOST_TERMS_IN_LIMITED_LOOPS : UINT32_MAX;
+}
+
+cl_uint column_bits(const kiln_matrix_info *info)
+{
+    cl_uint bits = 0;
+    while ((info->column_count - 1) >> bits)
+        bits++;
+    return bits;
+}
+
 cl_kernel job_kernel(struct matrix_job *job, const char *name)
 {
     struct embedded_program program = {
         "<kiln>/arrays.cl",
         (const char *const[]){matrix_arrays_text, matrix_transpose_text, matrix_convert_text,
-                              matrix_triplets_text, NULL},
+                              matrix_triplets_text, matrix_sparse_product_long_text, NULL},
         .options = "", .types = {{"REAL", job->type}}};
     return embedded_kernel(job->k, job, program, name);
 }

@@ -32,6 +32,12 @@ cl_mem job_result(struct matrix_job *job, kiln_type type, size_t count);
 /* The most entries that a CSR matrix of the job's type can have on the device. */
 size_t job_most_entries(const struct matrix_job *job);
 
+/* The most that one work-item can add up. */
+cl_uint job_most_terms(const struct matrix_job *job);
+
+/* How many bits a column takes in a key for sorting. */
+cl_uint column_bits(const kiln_matrix_info *info);
+
 /* A kernel of kernels/arrays.cl or the files that follow it, and its range for `count` elements. */
 cl_kernel job_kernel(struct matrix_job *job, const char *name);
 kiln_range job_range(const struct matrix_job *job, size_t count);

@@ -3,11 +3,6 @@
 
 #include <sys/param.h>
 
-/* Arrays with an element for each column of B may together take this much, or else so many bytes
- * for each entry of A and B. */
-#define LEAST_WORKER_BYTES ((size_t)128 << 20)
-#define WORKER_BYTES_PER_ENTRY 16
-
 /* With more columns than this and than entries, B's columns are numbered anew. */
 #define MOST_UNUSED_COLUMNS ((size_t)1 << 22)
 
@@ -49,13 +44,6 @@ void sparse_product_allocate(struct sparse_product *product)
     c->entry_count = product->counters[COUNTED_ENTRIES];
     c->columns = job_result(job, KILN_UINT, c->entry_count);
     c->values = job_result(job, c->type, c->entry_count);
-}
-
-size_t sparse_product_workers(const struct sparse_product *product, size_t wanted, size_t bytes)
-{
-    size_t entries = product->a.entry_count + product->b.entry_count;
-    size_t room = MAX(WORKER_BYTES_PER_ENTRY * entries, LEAST_WORKER_BYTES);
-    return MAX(MIN(wanted, MIN(room, product->job->device->max_allocation) / bytes), 1);
 }
 
 /* Gives each of B's columns its place among the sorted ones as a number, and returns those. */

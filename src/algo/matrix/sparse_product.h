@@ -28,9 +28,6 @@ void sparse_product_read_counters(struct sparse_product *product);
 /* Once all rows are counted and the counters read, makes C's arrays, or refuses. */
 void sparse_product_allocate(struct sparse_product *product);
 
-/* How many workers, up to `wanted`, can each have so many bytes for B's columns. At least one. */
-size_t sparse_product_workers(const struct sparse_product *product, size_t wanted, size_t bytes);
-
 /* These count, allocate and fill C. */
 void sparse_product_on_cpu(struct sparse_product *product);
 void sparse_product_on_gpu(struct sparse_product *product);

@@ -12,10 +12,23 @@ extern const char matrix_sparse_product_progress_text[], matrix_sparse_product_t
 #define RUNS_PER_WORKER 64
 #define LONGEST_RUN 2048
 
+/* Arrays with an element for each column of B may together take this much, or else so many bytes
+ * for each entry of A and B. */
+#define LEAST_WORKER_BYTES ((size_t)128 << 20)
+#define WORKER_BYTES_PER_ENTRY 16
+
 struct workers {
     size_t count;
     cl_mem marks, sums;
 };
+
+/* How many, up to `wanted`, can each have so many bytes. At least one. */
+static size_t count_workers(const struct sparse_product *product, size_t wanted, size_t bytes)
+{
+    size_t entries = product->a.entry_count + product->b.entry_count;
+    size_t room = MAX(WORKER_BYTES_PER_ENTRY * entries, LEAST_WORKER_BYTES);
+    return MAX(MIN(wanted, MIN(room, product->job->device->max_allocation) / bytes), 1);
+}
 
 static void launch(struct sparse_product *product, const struct workers *workers, const char *name)
 {
@@ -71,9 +84,8 @@ void sparse_product_on_cpu(struct sparse_product *product)
 {
     struct matrix_job *job = product->job;
     size_t columns = product->b.column_count;
-    size_t count =
-        sparse_product_workers(product, MIN(job->device->compute_units, product->a.row_count),
-                               columns * (sizeof(cl_uint) + kiln_type_size(job->type)));
+    size_t count = count_workers(product, MIN(job->device->compute_units, product->a.row_count),
+                                 columns * (sizeof(cl_uint) + kiln_type_size(job->type)));
     struct workers workers = {count, job_scratch(job, KILN_UINT, count * columns),
                               job_scratch(job, job->type, count * columns)};
     product->counters[IS_TOO_LARGE] =

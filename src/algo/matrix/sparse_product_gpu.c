@@ -2,22 +2,21 @@
  *
  * Rows are put into classes by their length in the result, which is known only once they are
  * counted. So each class counts the rows that the one before has passed on, and passes a row on as
- * soon as that proves too long. Afterwards each class fills the rows that it kept. */
+ * soon as that proves too long. Afterwards each class fills the rows that it kept. What the last
+ * class passes on goes to sparse_product_long.c. */
 #include "algo/common/kernel.h"
 #include "algo/matrix/matrix.h"
-#include "algo/matrix/sparse_product.h"
+#include "algo/matrix/sparse_product_long.h"
 
 #include <sys/param.h>
 
 extern const char matrix_sparse_product_progress_text[], matrix_sparse_product_text[],
-    matrix_sparse_product_short_text[], matrix_sparse_product_medium_text[],
-    matrix_sparse_product_long_text[];
+    matrix_sparse_product_short_text[], matrix_sparse_product_medium_text[];
 
 /* Each has a file in kernels/. */
 enum row_kind {
     ROW_SHORT,
-    ROW_MEDIUM,
-    ROW_LONG
+    ROW_MEDIUM
 };
 
 struct row_class {
@@ -26,20 +25,16 @@ struct row_class {
     size_t most_length, most_products;
 
     /* Of a hash table. Short rows need more than most_length, medium ones more than most_length +
-     * group, and long ones more than group. */
+     * group. */
     size_t slots;
 };
 
 /* The results do not depend on these. */
 static const struct row_class classes[] = {
-    {ROW_SHORT, 128, 16, 256, 24},
-    {ROW_SHORT, 64, 40, 512, 56},
-    {ROW_MEDIUM, 32, 160, 1 << 14, 256},
-    {ROW_MEDIUM, 128, 640, 1 << 18, 1024},
-    {ROW_MEDIUM, 256, 1536, MATRIX_MOST_ENTRIES, 2048},
-    {ROW_LONG, 256, UINT32_MAX, MATRIX_MOST_ENTRIES, 1024},
+    {ROW_SHORT, 128, 16, 256, 24},          {ROW_SHORT, 64, 40, 512, 56},
+    {ROW_MEDIUM, 32, 160, 1 << 14, 256},    {ROW_MEDIUM, 128, 640, 1 << 18, 1024},
+    {ROW_MEDIUM, 256, 1536, 1 << 22, 2048},
 };
-#define LONG_GROUPS_PER_COMPUTE_UNIT 4
 
 /* For a driver that limits loops. One work-item may have to add up all of a row's products. */
 #define MOST_PRODUCTS_IN_LIMITED_LOOPS 32768
@@ -48,12 +43,6 @@ static const struct row_class classes[] = {
 struct rows {
     cl_mem list;
     size_t first, count;
-};
-
-struct gpu_product {
-    struct sparse_product *product;
-    cl_mem bitmaps;
-    size_t bitmap_count;
 };
 
 struct local_memory {
@@ -68,7 +57,7 @@ static struct local_memory local_memory_of(struct row_class class, bool fills)
     if (!fills)
         return (struct local_memory){1 + 2 * group + slots, 1};
     return (struct local_memory){1 + 2 * group + 2 * slots + group * howmany(group, 32),
-                                 2 * group + (class.kind == ROW_MEDIUM ? slots : 0)};
+                                 2 * group + slots};
 }
 
 /* Takes half of the local memory, for the reasons of the primitives' policy_local_memory(). */
@@ -82,48 +71,33 @@ static struct row_class fit_to_device(const struct matrix_job *job, struct row_c
         struct local_memory needed = local_memory_of(class, true);
         if (needed.words * sizeof(cl_uint) + needed.reals * kiln_type_size(job->type) + 256 <= room)
             break;
-        if (class.kind != ROW_SHORT)
+        if (class.kind == ROW_MEDIUM) {
             class.slots /= 2;
-        if (class.kind == ROW_MEDIUM)
             class.most_length /= 2;
+        }
     }
     return class;
-}
-
-static void make_bitmaps(struct gpu_product *gpu, size_t rows)
-{
-    struct matrix_job *job = gpu->product->job;
-    size_t words = howmany(gpu->product->b.column_count, 2048) * 8 * 9;
-    size_t groups = (size_t)job->device->compute_units * LONG_GROUPS_PER_COMPUTE_UNIT;
-    gpu->bitmap_count =
-        sparse_product_workers(gpu->product, MIN(rows, groups), words * sizeof(cl_uint));
-    gpu->bitmaps = job_scratch(job, KILN_UINT, gpu->bitmap_count * words);
-    job_clear(job, gpu->bitmaps, 0, gpu->bitmap_count * words);
 }
 
 static cl_kernel kernel_for(struct matrix_job *job, enum row_kind kind, bool fills)
 {
     static const char *const names[][2] = {{"count_short", "fill_short"},
-                                           {"count_medium", "fill_medium"},
-                                           {"count_long", "fill_long"}};
+                                           {"count_medium", "fill_medium"}};
     struct embedded_program program = {
         "<kiln>/sparse_product_gpu.cl",
         (const char *const[]){matrix_sparse_product_progress_text, matrix_sparse_product_text,
                               matrix_sparse_product_short_text, matrix_sparse_product_medium_text,
-                              matrix_sparse_product_long_text, NULL},
+                              NULL},
         .options = "", .types = {{"REAL", job->type}}};
     return embedded_kernel(job->k, job, program, names[kind][fills]);
 }
 
 /* Counts the rows and lists them in `sorted`, or without that, fills them. */
-static void launch(struct gpu_product *gpu, struct row_class class, struct rows rows, cl_mem sorted)
+static void launch(struct sparse_product *product, struct row_class class, struct rows rows,
+                   cl_mem sorted)
 {
-    struct matrix_job *job = gpu->product->job;
-    size_t groups = class.kind == ROW_SHORT    ? howmany(rows.count, class.group)
-                    : class.kind == ROW_MEDIUM ? rows.count
-                                               : gpu->bitmap_count;
-    size_t turns = job->device->limits_loops ? 1 : rows.count;
-    size_t launches = class.kind == ROW_LONG ? howmany(rows.count, groups * turns) : 1;
+    struct matrix_job *job = product->job;
+    size_t groups = class.kind == ROW_SHORT ? howmany(rows.count, class.group) : rows.count;
     struct local_memory local = local_memory_of(class, !sorted);
     kiln_argument arguments[] = {[PRODUCT_ARGUMENTS] = buffer_or_null(rows.list),
                                  KILN_ARGUMENT(rows.first),
@@ -132,42 +106,33 @@ static void launch(struct gpu_product *gpu, struct row_class class, struct rows 
                                  KILN_ARGUMENT(class.most_length),
                                  KILN_ARGUMENT(class.most_products),
                                  KILN_ARGUMENT(class.slots),
-                                 buffer_or_null(gpu->bitmaps),
-                                 KILN_ARGUMENT(turns),
-                                 kiln_local(KILN_UINT, local.words),
-                                 kiln_local(job->type, local.reals)};
-    cl_kernel kernel = kernel_for(job, class.kind, !sorted);
-    if (sorted || class.kind == ROW_LONG)
-        sparse_product_restart_rows(gpu->product);
-    for (size_t i = 0; i < launches; i++)
-        sparse_product_launch(gpu->product, kernel, range_of_groups(groups, class.group), arguments,
-                              COUNT_OF(arguments));
+                                 kiln_local(job->type, local.reals),
+                                 kiln_local(KILN_UINT, local.words)};
+    sparse_product_launch(product, kernel_for(job, class.kind, !sorted),
+                          range_of_groups(groups, class.group), arguments, COUNT_OF(arguments));
 }
 
 void sparse_product_on_gpu(struct sparse_product *product)
 {
     struct matrix_job *job = product->job;
-    struct gpu_product gpu = {.product = product};
     struct rows kept[COUNT_OF(classes)] = {0}, left = {.count = product->a.row_count};
     for (size_t i = 0; i < COUNT_OF(classes) && left.count; i++) {
-        struct row_class class = fit_to_device(job, classes[i]);
         cl_mem sorted = job_scratch(job, KILN_UINT, left.count);
-        if (class.kind == ROW_LONG)
-            make_bitmaps(&gpu, left.count);
-        launch(&gpu, class, left, sorted);
+        sparse_product_restart_rows(product);
+        launch(product, fit_to_device(job, classes[i]), left, sorted);
         sparse_product_read_counters(product);
-        if (kiln_status(job->k) || product->counters[IS_TOO_LARGE])
-            break;
+        bool goes_on = !kiln_status(job->k) && !product->counters[IS_TOO_LARGE];
         kept[i] = (struct rows){sorted, 0, product->counters[ROWS_COUNTED]};
-        left = (struct rows){sorted, kept[i].count, product->counters[ROWS_PASSED_ON]};
-        if (class.kind == ROW_LONG && left.count)
-            job_fail(job, CL_INVALID_OPERATION,
-                     "a row of the product takes more than the %zu multiplications that are "
-                     "possible on %s",
-                     class.most_products, job->device->name);
+        left =
+            (struct rows){sorted, kept[i].count, goes_on ? product->counters[ROWS_PASSED_ON] : 0};
     }
+    struct long_rows long_rows = {0};
+    if (left.count)
+        long_rows = long_rows_count(product, left.list, left.first, left.count);
     sparse_product_allocate(product);
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (kept[i].count)
-            launch(&gpu, fit_to_device(job, classes[i]), kept[i], NULL);
+            launch(product, fit_to_device(job, classes[i]), kept[i], NULL);
+    if (long_rows.count)
+        long_rows_fill(product, &long_rows);
 }

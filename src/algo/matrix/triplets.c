@@ -7,9 +7,6 @@
 
 #include <stdio.h>
 
-/* For a driver that limits loops, since one work-item adds up the triplets of a place. */
-#define MOST_REPEATS_IN_LIMITED_LOOPS 60000
-
 static cl_int check_array(const kiln_matrix *matrix, struct given_array array, kiln_type type,
                           struct error *error)
 {
@@ -35,14 +32,6 @@ static cl_mem own_buffer(struct matrix_job *job, kiln_matrix *matrix, kiln_type 
     return kiln_object_keep(job->k, matrix, job_result(job, type, count));
 }
 
-static cl_uint column_bits(const kiln_matrix *matrix)
-{
-    cl_uint bits = 0;
-    while ((matrix->info.column_count - 1) >> bits)
-        bits++;
-    return bits;
-}
-
 static cl_uint read_index(kiln *k, cl_mem indexes, size_t i)
 {
     cl_uint index = 0;
@@ -60,7 +49,7 @@ static cl_mem checked_keys(struct matrix_job *job, const kiln_matrix *matrix, cl
     size_t count = matrix->triplet_count;
     cl_mem keys = job_scratch(job, KILN_ULONG, count), fault = job_fault_word(job);
     kiln_run(job->k, job_kernel(job, "make_keys"), job_range(job, count), count, kiln_untyped(rows),
-             kiln_untyped(columns), info->row_count, info->column_count, column_bits(matrix), keys,
+             kiln_untyped(columns), info->row_count, info->column_count, column_bits(info), keys,
              fault);
     cl_uint i;
     if (job_read_fault(job, fault, &i))
@@ -91,12 +80,12 @@ static void make_pattern(struct matrix_job *job, kiln_matrix *matrix, cl_mem key
 {
     kiln_matrix_info *info = &matrix->info;
     size_t count = info->entry_count;
-    cl_uint most_repeats = job->device->limits_loops ? MOST_REPEATS_IN_LIMITED_LOOPS : UINT32_MAX;
+    cl_uint most_repeats = job_most_terms(job);
     cl_mem rows = job_scratch(job, KILN_UINT, count), fault = job_fault_word(job);
     info->row_starts = own_buffer(job, matrix, KILN_UINT, info->row_count + 1);
     info->columns = own_buffer(job, matrix, KILN_UINT, count);
     kiln_run(job->k, job_kernel(job, "split_keys"), job_range(job, count), count, keys,
-             column_bits(matrix), matrix->triplet_order, buffer_or_null(matrix->triplet_starts),
+             column_bits(info), matrix->triplet_order, buffer_or_null(matrix->triplet_starts),
              matrix->triplet_count, most_repeats, rows, info->columns, fault);
     kiln_run(job->k, job_kernel(job, "find_starts"), job_range(job, info->row_count + 1),
              info->row_count + 1, rows, count, info->row_starts);

@@ -22,9 +22,3 @@ INLINE void add_entries(__global uint *progress, uint count, uint most_entries)
     if (add_sat(atomic_add(progress + COUNTED_ENTRIES, count), count) > most_entries)
         atomic_or(progress + IS_TOO_LARGE, 1);
 }
-
-/* The first of the next `count` rows, or NONE if the work has been given up. */
-INLINE uint take_rows(__global uint *progress, uint count)
-{
-    return atomic_or(progress + IS_TOO_LARGE, 0) ? NONE : atomic_add(progress + ROWS_TAKEN, count);
-}

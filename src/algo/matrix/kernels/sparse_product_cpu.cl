@@ -4,6 +4,12 @@
 #define PARAMETERS                                                                                 \
     MATRIX_PARAMETERS, uint row_count, uint run, __global uint *all_marks, __global real *all_sums
 
+/* The first of the next `count` rows, or NONE if the work has been given up. */
+INLINE uint take_rows(__global uint *progress, uint count)
+{
+    return atomic_or(progress + IS_TOO_LARGE, 0) ? NONE : atomic_add(progress + ROWS_TAKEN, count);
+}
+
 INLINE __global uint *cleared_marks(__global uint *all_marks, uint column_count)
 {
     __global uint *marks = all_marks + get_global_id(0) * column_count;

@@ -1,161 +1,85 @@
-/* C = AB on a GPU: rows of any length. A work-group takes up to `turns` of them, one at a time.
- *
- * It marks a row's columns in its own bitmap in global memory, which is all zeros between rows. The
- * bits below a column give its place in the row, so the sums are added up in C, and need no sort.
- * A block is 256 bits. It has a further word, which is zero if the block is empty, and after
- * number_blocks() is one more than the number of bits in the blocks before it. */
+/* C = AB on a GPU: rows of any length. This follows arrays.cl, and sparse_product_long.c has the
+ * method. The long rows' entries in A are numbered in one sequence, and so are their products. */
 
-#define BOTH_FENCES (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define LONG_ROWS __global const uint *rows, __global const uint *first_entries, uint row_count
 
-struct bitmap {
-    __global uint *bits, *blocks;
-};
+/* Where a numbered entry of the `index`-th long row is in A. */
+#define PLACE_IN_A(index, entry) (a_starts[rows[index]] + ((entry)-first_entries[index]))
 
-/* Rounded up so that every bitmap is aligned for uint8. */
-#define BLOCK_COUNT ((column_count + 2047) / 2048 * 8)
-#define BITMAP                                                                                     \
-    {                                                                                              \
-        bitmaps + get_group_id(0) * 9 * BLOCK_COUNT,                                               \
-            bitmaps + (get_group_id(0) * 9 + 8) * BLOCK_COUNT                                      \
-    }
-#define BLOCK_BITS(bitmap, block) ((__global uint8 *)(bitmap)->bits)[block]
-
-INLINE uint count_bits(uint8 bits)
+__kernel void count_long_entries(uint count, __global const uint *rows,
+                                 __global const uint *a_starts, __global uint *lengths)
 {
-    uint8 counts = popcount(bits);
-    uint4 halves = counts.lo + counts.hi;
-    return halves.x + halves.y + halves.z + halves.w;
+    if (I < count)
+        lengths[I] = a_starts[rows[I] + 1] - a_starts[rows[I]];
 }
 
-INLINE uint take_row(const struct room *room, __global uint *progress)
+__kernel void count_long_products(uint count, LONG_ROWS, __global const uint *a_starts,
+                                  __global const uint *a_columns, __global const uint *b_starts,
+                                  __global ulong *lengths)
 {
-    barrier(BOTH_FENCES);
-    if (ME == 0)
-        *room->shared = take_rows(progress, 1);
-    barrier(BOTH_FENCES);
-    return *room->shared;
+    if (I >= count)
+        return;
+    uint index = row_of_entry(first_entries, row_count, I);
+    __global const uint *range = b_starts + a_columns[PLACE_IN_A(index, I)];
+    lengths[I] = range[1] - range[0];
 }
 
-/* Returns false, with only some columns marked, if the row has too many products. */
-INLINE bool mark_columns(const struct room *room, const struct bitmap *bitmap,
-                         __global const uint *a_range, __global const uint *a_columns,
-                         __global const uint *b_starts, __global const uint *b_columns,
-                         uint most_products)
+__kernel void find_first_products(uint count, __global const uint *first_entries,
+                                  __global const ulong *of_entries, __global ulong *of_rows)
 {
-    uint products = 0;
-    for (uint entry = a_range[0], end = a_range[1]; entry < end; entry += GROUP) {
-        uint width = min(end - entry, GROUP);
-        uint total = load_chunk(room, a_columns, 0, b_starts, entry, width, NONE);
-        products = add_sat(products, max(total, width));
-        for (uint number = ME; number < (products <= most_products ? total : 0); number += GROUP) {
-            uint column = b_columns[room->offsets[entry_of(room, width, number)] + number];
-            atomic_or(bitmap->bits + column / 32, 1U << column % 32);
-            bitmap->blocks[column / 256] = 1;
-        }
-    }
-    barrier(BOTH_FENCES);
-    return products <= most_products;
+    if (I < count)
+        of_rows[I] = of_entries[first_entries[I]];
 }
 
-/* Returns how many bits this work-item has cleared, if they are wanted. */
-INLINE uint clear_bitmap(const struct bitmap *bitmap, uint block_count, bool counts)
+/* A key has the index of the row above the `shift` bits of the column. `products` may be null. */
+__kernel void expand_products(uint count, ulong first, LONG_ROWS, __global const uint *a_starts,
+                              __global const uint *a_columns, __global const real *a_values,
+                              __global const uint *b_starts, __global const uint *b_columns,
+                              __global const real *b_values, __global const ulong *first_products,
+                              uint shift, __global ulong *keys, __global real *products)
 {
-    uint cleared = 0;
-    for (uint block = ME; block < block_count; block += GROUP)
-        if (bitmap->blocks[block]) {
-            cleared += counts ? count_bits(BLOCK_BITS(bitmap, block)) : 0;
-            BLOCK_BITS(bitmap, block) = 0;
-            bitmap->blocks[block] = 0;
-        }
-    return cleared;
+    if (I >= count)
+        return;
+    ulong number = first + I;
+    uint entry = 0;
+    for (uint left = first_entries[row_count]; left > 1; left -= left / 2)
+        entry += first_products[entry + left / 2] <= number ? left / 2 : 0;
+    uint index = row_of_entry(first_entries, row_count, entry), i = PLACE_IN_A(index, entry);
+    uint j = b_starts[a_columns[i]] + (uint)(number - first_products[entry]);
+    keys[I] = (ulong)index << shift | b_columns[j];
+    if (products)
+        products[I] = a_values[i] * b_values[j];
 }
 
-__kernel void count_long(PARAMETERS)
+/* A run is the sorted products of one key, and `runs` has the start of each. The sort has left each
+ * row's products in the places that they had. */
+#define RUNS                                                                                       \
+    __global const uint *runs, uint run_count, ulong first, __global const ulong *row_products
+#define FIRST_RUN(index) count_below(runs, run_count, (uint)(row_products[index] - first))
+
+__kernel void count_runs(uint count, uint first_index, __global const uint *rows, RUNS,
+                         __global uint *c_starts)
 {
-    const struct room room = ROOM;
-    const struct bitmap bitmap = BITMAP;
-    uint index = take_row(&room, progress);
-    for (uint turn = 1; index < count; turn++) {
-        uint row = rows ? rows[first + index] : index;
-        bool fits = mark_columns(&room, &bitmap, a_starts + row, a_columns, b_starts, b_columns,
-                                 most_products);
-        uint length = scan_group(room.ends, clear_bitmap(&bitmap, BLOCK_COUNT, true), GROUP);
-        barrier(BOTH_FENCES);
-        if (ME == GROUP - 1) {
-            c_starts[row] = length;
-            add_entries(progress, length, most_entries);
-            record_row(progress, sorted, count, row, fits);
-            *room.shared = turn < turns ? take_rows(progress, 1) : NONE;
-        }
-        barrier(BOTH_FENCES);
-        index = *room.shared;
-    }
+    uint index = first_index + I;
+    if (I < count)
+        c_starts[rows[index]] = FIRST_RUN(index + 1) - FIRST_RUN(index);
 }
 
-/* Each work-item numbers a run of neighbouring blocks. */
-INLINE void number_blocks(const struct room *room, const struct bitmap *bitmap, uint block_count)
+/* `fault` gets a row with a run of more than `most_terms`. */
+__kernel void add_runs(__global const uint *rows, RUNS, uint product_count, uint shift,
+                       __global const ulong *keys, __global const real *products,
+                       __global const uint *c_starts, __global uint *c_columns,
+                       __global real *c_values, uint most_terms, __global uint *fault)
 {
-    uint run = (block_count + GROUP - 1) / GROUP, own = 0;
-    uint begin = ME * run, end = min(begin + run, block_count);
-    for (uint block = begin; block < end; block++)
-        if (bitmap->blocks[block])
-            own += bitmap->blocks[block] = count_bits(BLOCK_BITS(bitmap, block));
-    uint before = scan_group(room->ends, own, GROUP) - own;
-    for (uint block = begin; block < end; block++) {
-        uint bits = bitmap->blocks[block];
-        if (bits)
-            bitmap->blocks[block] = before + 1;
-        before += bits;
-    }
-    barrier(BOTH_FENCES);
-}
-
-INLINE uint place_in_row(const struct bitmap *bitmap, uint column)
-{
-    uint8 word = (uint8)(0, 1, 2, 3, 4, 5, 6, 7), own = column / 32 % 8;
-    uint8 below = as_uint8(word < own) | (as_uint8(word == own) & ((1U << column % 32) - 1));
-    return bitmap->blocks[column / 256] - 1 + count_bits(BLOCK_BITS(bitmap, column / 256) & below);
-}
-
-/* The table only finds the products of one step that share a column, and is emptied after each. */
-__kernel void fill_long(PARAMETERS)
-{
-    const struct room room = ROOM;
-    const struct bitmap bitmap = BITMAP;
-    clear_table(&room, slots);
-    uint index = take_row(&room, progress);
-    for (uint turn = 1; index < count; turn++) {
-        uint row = rows[first + index], start = c_starts[row];
-        for (uint i = start + ME; i < c_starts[row + 1]; i += GROUP)
-            c_values[i] = 0;
-        mark_columns(&room, &bitmap, a_starts + row, a_columns, b_starts, b_columns, NONE);
-        number_blocks(&room, &bitmap, BLOCK_COUNT);
-        for (uint entry = a_starts[row], end = a_starts[row + 1]; entry < end; entry += GROUP) {
-            uint width = min(end - entry, GROUP);
-            uint total = load_chunk(&room, a_columns, a_values, b_starts, entry, width, NONE);
-            for (uint done = 0; done < total; done += GROUP) {
-                uint number = done + ME, slot = NONE, column = 0, place = 0;
-                if (number < total) {
-                    uint i = entry_of(&room, width, number), j = room.offsets[i] + number;
-                    real product = room.factors[i] * b_values[j];
-                    column = b_columns[j];
-                    place = start + place_in_row(&bitmap, column);
-                    slot = offer_product(&room, slots, column, product);
-                }
-                barrier(CLK_LOCAL_MEM_FENCE);
-                if (slot != NONE) {
-                    c_values[place] = add_offered(&room, slot, c_values[place]);
-                    c_columns[place] = column;
-                    room.keys[slot] = NONE;
-                }
-                barrier(BOTH_FENCES);
-            }
-        }
-        barrier(BOTH_FENCES);
-        clear_bitmap(&bitmap, BLOCK_COUNT, false);
-        if (ME == 0)
-            *room.shared = turn < turns ? take_rows(progress, 1) : NONE;
-        barrier(BOTH_FENCES);
-        index = *room.shared;
-    }
+    if (I >= run_count)
+        return;
+    uint begin = runs[I], end = I + 1 < run_count ? runs[I + 1] : product_count;
+    uint index = keys[begin] >> shift, place = c_starts[rows[index]] + (I - FIRST_RUN(index));
+    if (end - begin > most_terms)
+        atomic_min(fault, rows[index]);
+    real sum = 0;
+    for (uint i = begin; i < end; i++)
+        sum += products[i];
+    c_columns[place] = keys[begin] & ((1UL << shift) - 1);
+    c_values[place] = sum;
 }

@@ -72,9 +72,12 @@ INLINE uint entry_of(const struct room *room, uint width, uint number)
 /* Returns the column's slot, and tells whether it was free. */
 INLINE uint insert(__local uint *keys, uint slots, uint column, bool *is_new)
 {
-    uint slot = first_slot(column, slots), held;
-    while ((held = atomic_cmpxchg(keys + slot, NONE, column)) != NONE && held != column)
+    /* On llvmpipe 22.3, a value that is read in a loop's condition is lost after the loop. */
+    uint slot = first_slot(column, slots), held = atomic_cmpxchg(keys + slot, NONE, column);
+    while (held != NONE && held != column) {
         slot = next_slot(slot, slots);
+        held = atomic_cmpxchg(keys + slot, NONE, column);
+    }
     *is_new = held == NONE;
     return slot;
 }

@@ -6,8 +6,7 @@
 
 #define PARAMETERS                                                                                 \
     MATRIX_PARAMETERS, __global const uint *rows, uint first, uint count, __global uint *sorted,   \
-        uint most_length, uint most_products, uint slots, __global uint *bitmaps, uint turns,      \
-        __local uint *words, __local real *reals
+        uint most_length, uint most_products, uint slots, __local real *reals, __local uint *words
 
 #define ME ((uint)get_local_id(0))
 #define GROUP ((uint)get_local_size(0))
