@@ -5,6 +5,9 @@
 
 #include "formats/archive/member.h"
 
+#define ARCHIVE_TOO_MANY_VALUES                                                                    \
+    "its %zu values are past the limit for its size; if you trust it, save it without compression"
+
 /* Whether a file that starts with these bytes is a tar or zip archive. */
 bool archive_is_start(struct bytes start);
 

@@ -16,8 +16,8 @@ enum {
     GZIP_ALLOWANCE_PER_ROW = 32, /* a vector of equal numbers shrinks to nearly nothing */
 
     /* More than gzip gets: a zip archive tells its sizes in advance, and the diagonals of a stencil
-     * shrink nearly a thousandfold. */
-    ARCHIVE_ALLOWANCE = 1 << 30
+     * shrink nearly a thousandfold. Assembling the matrix takes about five times this. */
+    ARCHIVE_ALLOWANCE = 256 << 20
 };
 
 struct matrix_reader {
@@ -43,7 +43,7 @@ static bool convert_npy(const struct matrix_reader *reader, struct npy_array *ar
         return FORMAT_FAIL(reader->error, "its shape is %s, which is no matrix or vector",
                            npy_shape_describe(shape).text);
     if (count > reader->limit / sizeof(double))
-        return FORMAT_FAIL(reader->error, "its %zu values are past the limit for its size", count);
+        return FORMAT_FAIL(reader->error, ARCHIVE_TOO_MANY_VALUES, count);
     matrix->rows = shape->lengths[0];
     matrix->columns = shape->rank == 2 ? shape->lengths[1] : 1;
     if (array->type == NPY_FLOAT64) {

@@ -224,8 +224,11 @@ static bool read_shape(struct npz_reader *reader)
 static bool reserve_entries(struct npz_reader *reader, uint64_t limit)
 {
     size_t count = npy_shape_count(&reader->data.shape);
-    if (count > MARKET_MAX_LENGTH || count > limit / sizeof(double))
-        return FORMAT_FAIL(reader->error, "its %zu values are past the limit for its size", count);
+    if (count > MARKET_MAX_LENGTH)
+        return FORMAT_FAIL(reader->error, "it has %zu values, and the limit is %d", count,
+                           MARKET_MAX_LENGTH);
+    if (count > limit / sizeof(double))
+        return FORMAT_FAIL(reader->error, ARCHIVE_TOO_MANY_VALUES, count);
     return ARRAY_RESERVE(&reader->entries, count + 1) ||
            FORMAT_FAIL(reader->error, "there is no memory for %zu entries", count);
 }

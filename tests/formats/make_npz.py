@@ -67,6 +67,7 @@ save("bzip2", csr, zipfile.ZIP_BZIP2)
 save("two", {"a": values, "b": values})
 empty = sparse("coo", row=array([]), col=array([]), data=array([]))
 save("billions", {**empty, "shape": array([2 * 10**9, 2 * 10**9])})
+save("narrow", {**empty, "data": npy("|i1", (40_000_000,), bytes(40_000_000))})
 
 with zipfile.ZipFile("bomb.npz", "w", zipfile.ZIP_DEFLATED) as bomb:
     bomb.writestr("arr_0.npy", values)

@@ -141,7 +141,8 @@ static void wrong_npz_is_refused_with_its_cause(void **state)
         {"bzip2.npz", "another method"},
         {"two.npz", "no single array"},
         {"billions.npz", "2000000000 rows are too many"},
-        {"bomb.npz", "unpacks to over 1024 MiB"},
+        {"bomb.npz", "unpacks to over 256 MiB"},
+        {"narrow.npz", "its 40000000 values are past the limit"},
     };
     make_npz_files();
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

@@ -39,6 +39,7 @@ static void every_spelling_gives_the_same_vector(void **state)
         ",0\n0,0\n1,25\n2,-1.5\n",
         ",b,\nrow,N,\n0,0,\n1,25,\n2,-1.5,\n",
         "\"\",\"x\"\n\"1\",0\n\"2\",25\n\"3\",-1.5\n",
+        ";0\n0;0,0\n1;25,0\n2;-1,5\n",
         "[ 0.  25.\n -1.5]",
         "kiln: cg in f64: converged after 3 iterations\n0\n25\n-1.5\n",
     };
@@ -62,6 +63,8 @@ static void columns_stay_apart(void **state)
     (void)state;
     const double values[] = {4, 5, 6, 7.5};
     assert_table("u,v\n4,5\n6,7.5\n", 2, 4, values);
+    assert_table("u;v\r\n4;5\r\n6;7,5\r\n", 2, 4, values);
+    assert_table("4,0\t5\n6\t0,75E+01\n", 2, 4, values);
     assert_table(",0,1\n0,4,5\n1,6,7.5\n", 2, 4, values);
 }
 
@@ -85,6 +88,7 @@ static void doubtful_text_is_refused_with_its_cause(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"2,5\n4,25\n1,5\n", "line 1: '2,5' may be one number or two"},
+        {"2,500;1\n4,250;1\n1,500;1\n", "line 1: '2,500' may be one number or two"},
         {"i,b\n1,2.5\n2,4\n3,1\n", "line 2: the first column may be labels"},
         {"0\n2.0\n4.0\n1.0\n", "it has 4 rows, but needs 3; the first may be labels"},
         {",b\n0,2.5\n2,4\n1,1\n", "line 3: '2' is in a column without a name"},

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define DIGITS "0123456789"
+
 enum {
     MAX_NUMBERS = 1 << 26,
     MAX_NUMBERS_IN_ROW = 1 << 16
@@ -77,6 +79,26 @@ static struct table_head read_head(const char *text)
         head.end = next_line(end);
     }
     return first_row; /* every line has a word, and the fault is one that is not in the header */
+}
+
+/* Whether the rows are a spreadsheet's in a language that writes 1,5;2,25. In one line, or in one
+ * column, such commas could separate numbers, and before three digits they could mark thousands. */
+static bool has_decimal_commas(const char *rows)
+{
+    bool has_columns = false, has_rows = false, has_fraction = false;
+    if (rows[strspn(rows, DIGITS "+-eE,;\t\"\r\n")] || *rows == ',')
+        return false;
+    for (const char *at = rows; *at; at++) {
+        size_t digits = strspn(at + 1, *at == ',' ? DIGITS : "");
+        bool follows_digit = at > rows && strchr(DIGITS, at[-1]);
+        if (*at == ',' && (!digits || !follows_digit || at[1 + digits] == ','))
+            return false;
+        bool precedes_number = at[1] && strchr(DIGITS "+-", at[1]);
+        has_fraction |= *at == ',' && digits != 3;
+        has_columns |= (*at == ';' || *at == '\t') && follows_digit && precedes_number;
+        has_rows |= (*at == '\n' || *at == '\r') && precedes_number;
+    }
+    return has_columns && has_rows && has_fraction;
 }
 
 /* NumPy prints a long vector over several lines. */
@@ -166,10 +188,12 @@ static bool arrange(grid_tokens *tokens, struct table_head head, size_t length, 
            grid_take_values(tokens, grid, error);
 }
 
-bool grid_read_vectors(const char *text, size_t length, struct grid *grid,
-                       struct format_error *error)
+bool grid_read_vectors(char *text, size_t length, struct grid *grid, struct format_error *error)
 {
     struct table_head head = read_head(text);
+    if (has_decimal_commas(head.end))
+        for (char *comma = text + (head.end - text); (comma = strchr(comma, ','));)
+            *comma = '.';
     struct grid_rules rules = {
         .first_line = head.line,
         .largest_value = DBL_MAX,

@@ -5,7 +5,6 @@
 #include "formats/grid/rows.h"
 
 /* Fills a zeroed grid from UTF-8. */
-bool grid_read_vectors(const char *text, size_t length, struct grid *grid,
-                       struct format_error *error);
+bool grid_read_vectors(char *text, size_t length, struct grid *grid, struct format_error *error);
 
 #endif
