@@ -15,7 +15,7 @@ static const char *describe(const struct market_matrix *matrix)
     for (size_t at = 0, row = 0; at < market_value_count(matrix); at++) {
         while (at >= (starts ? starts[row + 1] : (row + 1) * matrix->columns))
             row++;
-        size_t column = starts ? matrix->column_indices[at] : at % matrix->columns;
+        size_t column = starts ? matrix->column_indices[at] : at - row * matrix->columns;
         if (matrix->values[at] != 0)
             text = text_of("%s %zu,%zu:%g", text, row, column, matrix->values[at]);
     }

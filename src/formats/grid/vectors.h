@@ -4,7 +4,7 @@
 
 #include "formats/grid/rows.h"
 
-/* Fills a zeroed grid from UTF-8. */
+/* Fills a zeroed grid from UTF-8, which it may change. */
 bool grid_read_vectors(char *text, size_t length, struct grid *grid, struct format_error *error);
 
 #endif
