@@ -49,7 +49,9 @@ save(
     ),
 )
 save("good-coo", sparse("coo", row=array([1, 0, 0, 1]), col=array([3, 0, 2, 1]), data=values))
-save("good-coords", sparse("coo", coords=array([1, 0, 0, 1, 3, 0, 2, 1], shape=(2, 4)), data=values))
+save(
+    "good-coords", sparse("coo", coords=array([1, 0, 0, 1, 3, 0, 2, 1], shape=(2, 4)), data=values)
+)
 blocks = array([-2, 0, 0, 4, 1, 0, 0, 3], "<f4", (2, 2, 2))
 save("good-bsr", sparse("bsr", indices=array([1, 0]), indptr=array([0, 2]), data=blocks))
 diagonals = array([9, 9, -2, 4, 1, 3, 9, 9], "<f8", (2, 4))

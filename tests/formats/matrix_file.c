@@ -173,12 +173,12 @@ static void assert_damage_is_noticed(const char *path, const char *expected)
         assert_null(read_memory(bytes, at));
         if (at > 4)
             assert_contains(error.text, "cut short");
-        char bit = (char)(1 << at % 7);
-        bytes[at] ^= bit;
+        unsigned char bit = (unsigned char)(1 << at % 7);
+        ((unsigned char *)bytes)[at] ^= bit;
         const char *text = read_memory(bytes, size);
         if (text)
             assert_string_equal(text, expected);
-        bytes[at] ^= bit;
+        ((unsigned char *)bytes)[at] ^= bit;
     }
 }
 
