@@ -12,8 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#pragma weak kiln_matrix_product /* the library does not define it yet */
-
 #define MOST_PEERS 3
 #define MOST_SIDES (1 + MOST_PEERS * MOST_VARIANTS)
 #define MOST_ROUNDS 99
@@ -82,8 +80,6 @@ static void run_multiply(const contender *self, size_t count)
 static void run_square(const contender *self, size_t count)
 {
     task *t = self->state;
-    if (!kiln_matrix_product)
-        fail("this Kiln has no sparse product");
     while (count-- > 0) {
         if (t->square)
             kiln_release(t->k, t->square);

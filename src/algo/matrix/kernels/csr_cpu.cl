@@ -6,24 +6,25 @@ struct local_memory {
     pair pairs[1];
 };
 
-/* Four scalar sums: filling a vector from scattered addresses measured slower. */
+#define ENTRY(i) TERM((sum)values[i], load_input(operands, columns[i]))
+
+/* Two scalar sums: filling a vector from scattered addresses measured slower. The last entry is
+ * always multiplied, so that an odd length needs no branch, which uneven rows would mispredict. */
 INLINE sum add_entries(struct matrix matrix, const struct operands *operands, size_t from,
                        size_t to)
 {
     __global const real *values = matrix.values + from;
     __global const uint *columns = matrix.columns + from;
-    sum own[4] = {0};
-    size_t i = 0, length = to - from;
+    size_t length = to - from;
+    if (length == 0)
+        return 0;
+    sum even = 0, odd = 0, last = ENTRY(length - 1);
 #pragma unroll 1
-    for (; i + 4 <= length; i += 4)
-#pragma unroll
-        for (size_t j = 0; j < 4; j++)
-            own[j] += TERM((sum)values[i + j], load_input(operands, columns[i + j]));
-#pragma unroll
-    for (size_t j = 0; j < 3; j++)
-        if (i + j < length)
-            own[j] += TERM((sum)values[i + j], load_input(operands, columns[i + j]));
-    return (own[0] + own[1]) + (own[2] + own[3]);
+    for (size_t i = 1; i < length; i += 2) {
+        even += ENTRY(i - 1);
+        odd += ENTRY(i);
+    }
+    return even + odd + (length % 2 ? last : 0);
 }
 
 INLINE void multiply_block(struct matrix matrix, struct operands *operands, uint block)
