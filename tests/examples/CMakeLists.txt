@@ -1,7 +1,7 @@
 # The examples run, and give right results. saxpy runs with the scenarios.
 if(KILN_EXAMPLES)
     kiln_add_test(examples/small test_group)
-    foreach(name programs events profile halo enlarge linked_list solve filter tune)
+    foreach(name programs events profile halo enlarge linked_list cells cg solve filter tune)
         add_dependencies(test_examples_small example_${name} test_faults)
     endforeach()
     kiln_add_test(examples/run test_group)

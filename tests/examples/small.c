@@ -62,6 +62,12 @@ static void cells_finds_the_fullest_cell(void **state)
     assert_contains(out, "cell 6, 6 is the fullest, with 11");
 }
 
+static void cg_finds_the_known_answer(void **state)
+{
+    (void)state;
+    assert_contains(run_example("cg"), "the error's norm is 0.000");
+}
+
 static void solve_solves_its_system(void **state)
 {
     (void)state;
@@ -97,6 +103,7 @@ int main(void)
         KILN_TEST(enlarge_interpolates_a_ramp),
         KILN_TEST(linked_list_follows_declared_pointers),
         KILN_TEST(cells_finds_the_fullest_cell),
+        KILN_TEST(cg_finds_the_known_answer),
         KILN_TEST(solve_solves_its_system),
         KILN_TEST(filter_blurs_its_dot),
         KILN_TEST(tune_remembers_its_winner_for_one_device),

@@ -98,7 +98,11 @@ static void check_transposed_multiply(struct variant variant, kiln_matrix_layout
                                           a.row_count * a.column_count);
     kiln_matrix_set_values(
         k, matrix, KILN_VALUES_OPTIONS(.values_array = kiln_input_of(variant.type, values)));
-    sample_check_multiply(&a, matrix, -1, 3, (kiln_multiply_options){.transposed = true}, seed);
+    sample_check_multiply(&a, matrix, -1, 3,
+                          (kiln_multiply_options){.transposed = true,
+                                                  .vector_count = 3,
+                                                  .interleaved = layout == KILN_LAYOUT_DENSE},
+                          seed);
     kiln_release(k, matrix);
 }
 
