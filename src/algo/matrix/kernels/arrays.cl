@@ -5,6 +5,9 @@
 #define real REAL
 #define I get_global_id(0)
 
+/* Goes before a loop that adds up. Intel's CPU runtime 2026.2 would reorder its terms. */
+#define IN_ORDER _Pragma("clang loop vectorize(disable)")
+
 /* How many of the sorted indexes are below `limit`. */
 INLINE uint count_below(__global const uint *sorted, uint count, uint limit)
 {

@@ -78,6 +78,7 @@ __kernel void add_runs(__global const uint *rows, RUNS, uint product_count, uint
     if (end - begin > most_terms)
         atomic_min(fault, rows[index]);
     real sum = 0;
+    IN_ORDER
     for (uint i = begin; i < end; i++)
         sum += products[i];
     c_columns[place] = keys[begin] & ((1UL << shift) - 1);

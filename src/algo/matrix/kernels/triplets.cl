@@ -41,6 +41,7 @@ __kernel void add_triplets(uint count, __global const uint *order, __global cons
     uint i = first_triplet(firsts, I, count, triplet_count);
     uint end = first_triplet(firsts, I + 1, count, triplet_count);
     real sum = given[order[i]];
+    IN_ORDER
     while (++i < end)
         sum += given[order[i]];
     values[I] = sum;
