@@ -25,22 +25,22 @@ from harness.runner import Bench
 
 GPU_ROUNDS, CPU_ROUNDS = 3, 9  # the times of shared cores vary more
 GPU_MILLISECONDS, CPU_MILLISECONDS = 10, 30  # of a sample
-GPU_ENTRIES, CPU_ENTRIES = 80_000_000, 5_000_000
+GPU_ENTRIES, CPU_ENTRIES = 40_000_000, 5_000_000
 TYPES = {"f32": 4, "f64": 8}
 INDEX_SIZE = 4
 NAMES = {"cusparse": "cuSPARSE", "kept": "Kept", "scipy": "SciPy", "viennacl": "ViennaCL"}
 
 # Each kind, and what its number of entries is divided by for AA, whose result is far larger.
 KINDS = {
-    "stencil-2d": 8,  # 5 points on a square
-    "stencil-3d": 8,  # 7 points on a cube
-    "stencil-27": 16,  # 27 points on a cube
-    "block-fem": 40,  # hexahedra with three unknowns at a node, so 81 entries a row
-    "banded": 16,  # 33 diagonals
-    "power-law": 40,  # a directed graph of mean degree 16, whose degrees have the exponent 2.25
-    "dense-row": 8,  # 5 points on a square, and one full row
-    "empty-rows": 8,  # one row in eight has 1 to 31 entries, within 10,000 of the diagonal
-    "random": 40,  # 1 to 31 entries a row, anywhere
+    "stencil-2d": 4,  # 5 points on a square
+    "stencil-3d": 4,  # 7 points on a cube
+    "stencil-27": 8,  # 27 points on a cube
+    "block-fem": 20,  # hexahedra with three unknowns at a node, so 81 entries a row
+    "banded": 8,  # 33 diagonals
+    "power-law": 20,  # a directed graph of mean degree 16, whose degrees have the exponent 2.25
+    "dense-row": 4,  # 5 points on a square, and one full row
+    "empty-rows": 4,  # one row in eight has 1 to 31 entries, within 10,000 of the diagonal
+    "random": 20,  # 1 to 31 entries a row, anywhere
 }
 
 
@@ -135,8 +135,8 @@ def square(contest: Contest, peers: list[str]) -> list[Target]:
             cells += [peer_cell(found, peer, 1e-3), figure(gain(found, peer))]
         contest.report.row(case.label, f"{size_of(found)[1]:,}", *cells)
         if "cusparse" in peers:
-            name = f"AA, {case.label}: Kiln ÷ cuSPARSE"
-            targets.append(Target(name, ratio(1, gain(found, "cusparse")), "≤", 2))
+            name = f"AA, {case.label}: Kiln ÷ cuSPARSE with its workspaces kept"
+            targets.append(Target(name, ratio(1, gain(found, "kept")), "≤", 2))
     return targets
 
 
