@@ -21,9 +21,19 @@ typedef struct kiln_solver kiln_solver;
 typedef enum kiln_method {
     KILN_METHOD_AUTO, /* chosen from the matrix; the solution says which */
     KILN_METHOD_JACOBI,
-    KILN_METHOD_CG,      /* for symmetric definite matrices; preconditioned with the diagonal */
-    KILN_METHOD_BICGSTAB /* for any; preconditioned likewise */
+    KILN_METHOD_CG,       /* for symmetric definite matrices */
+    KILN_METHOD_BICGSTAB, /* for any */
+    KILN_METHOD_GMRES,    /* for any; restarted after every 30 iterations */
+    KILN_METHOD_DIRECT    /* LU factors on the host, which are kept for further solves */
 } kiln_method;
+
+/* For CG, BiCGSTAB and GMRES. */
+typedef enum kiln_preconditioner {
+    KILN_PRECONDITIONER_AUTO,
+    KILN_PRECONDITIONER_NONE,
+    KILN_PRECONDITIONER_DIAGONAL,
+    KILN_PRECONDITIONER_AMG /* algebraic multigrid */
+} kiln_preconditioner;
 
 typedef struct kiln_solver_options {
     size_t struct_size;
@@ -54,6 +64,8 @@ typedef struct kiln_solver_options {
     /* A square matrix, in place of the type, n, the arrays and tuned_for. It must outlive the
      * solver, which follows changes to its values. */
     kiln_matrix *matrix;
+
+    kiln_preconditioner preconditioner;
 } kiln_solver_options;
 
 #define KILN_SOLVER_OPTIONS(...) KILN_SIZED_(kiln_solver_options, __VA_ARGS__)
@@ -117,7 +129,7 @@ typedef struct kiln_solution {
     const char *outcome_name;  /* such as "zero-diagonal" */
     bool converged;            /* `residual` and `scaled_residual` are within the tolerance */
     kiln_method method;        /* the one that ran last; never KILN_METHOD_AUTO */
-    const char *method_name;   /* "jacobi", "cg" or "bicgstab" */
+    const char *method_name;   /* "jacobi", "cg", "bicgstab", "gmres" or "direct" */
     const char *method_reason; /* why it was chosen; "" if the caller chose */
     size_t iterations;
     double residual;     /* |b - Ax| / |b| in the 2-norm, from x; NaN if x was not written */
@@ -126,6 +138,9 @@ typedef struct kiln_solution {
 
     /* The residual with each row divided by the size of its terms, so that units do not matter. */
     double scaled_residual;
+
+    kiln_preconditioner preconditioner; /* the method's; never KILN_PRECONDITIONER_AUTO */
+    const char *preconditioner_name;    /* "none", "diagonal" or "amg" */
 } kiln_solution;
 
 /* Solves on the active queue, and returns when x is written. The same input gives the same bits on

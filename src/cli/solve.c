@@ -17,7 +17,12 @@ static const struct command_option output_option = {
 static const struct command_option method_option = {
     .name = "method",
     .value = "NAME",
-    .help = "auto (default), jacobi, cg or bicgstab",
+    .help = "auto (default), jacobi, cg, bicgstab, gmres or direct",
+};
+static const struct command_option preconditioner_option = {
+    .name = "preconditioner",
+    .value = "NAME",
+    .help = "auto (default), none, diagonal or amg",
 };
 static const struct command_option tolerance_option = {
     .name = "tol",
@@ -57,12 +62,15 @@ static const struct command_option history_option = {
 
 static enum status parse_settings(const struct command_line *line, struct solve_request *request)
 {
-    int method = KILN_METHOD_AUTO, stop = 0, precision = -1;
-    if (option_choice(line, &method_option, "auto|jacobi|cg|bicgstab", &method) ||
+    int method = KILN_METHOD_AUTO, preconditioner = KILN_PRECONDITIONER_AUTO, stop = 0,
+        precision = -1;
+    if (option_choice(line, &method_option, "auto|jacobi|cg|bicgstab|gmres|direct", &method) ||
+        option_choice(line, &preconditioner_option, "auto|none|diagonal|amg", &preconditioner) ||
         option_choice(line, &stop_option, stop_option.value, &stop) ||
         option_choice(line, &precision_option, precision_option.value, &precision))
         return STATUS_USAGE;
     request->method = (kiln_method)method;
+    request->preconditioner = (kiln_preconditioner)preconditioner;
     request->stop_on_change = stop == 1;
     if (precision >= 0)
         request->type = precision == 0 ? KILN_FLOAT : KILN_DOUBLE;
@@ -177,10 +185,10 @@ const struct command solve_command = {
     .summary = "Solve Ax = b for a matrix in a file",
     .operands = "MATRIX [RHS]",
     .options =
-        (const struct command_option *const[]){&output_option, &method_option, &tolerance_option,
-                                               &limit_option, &precision_option, &guess_option,
-                                               &damping_option, &stop_option, &history_option,
-                                               &json_option, &device_option, NULL},
+        (const struct command_option *const[]){
+            &output_option, &method_option, &preconditioner_option, &tolerance_option,
+            &limit_option, &precision_option, &guess_option, &damping_option, &stop_option,
+            &history_option, &json_option, &device_option, NULL},
     .details = "MATRIX is Matrix Market, .npy, SciPy's .npz or SuiteSparse's .tar.gz.\n"
                "RHS may also be text or CSV. Any of them may be compressed with gzip.\n"
                "Without RHS, b is the archive's NAME_b.mtx, the last column of a dense\n"

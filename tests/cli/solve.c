@@ -127,7 +127,7 @@ static void outcome_without_x_keeps_the_old_file_and_valid_json(void **state)
     (void)state;
     write_text("a.mtx", SPARSE "3 3 3\n1 1 1\n2 1 1\n3 3 1\n");
     write_text("x.mtx", "old");
-    struct process process = solve(3, "a.mtx -o x.mtx --json");
+    struct process process = solve(3, "a.mtx --method cg -o x.mtx --json");
     assert_string_equal(field_of(process, "converged"), "false");
     assert_string_equal(field_of(process, "residual"), "null");
     assert_string_equal(field_of(process, "outcome"), "zero-diagonal");

@@ -5,7 +5,7 @@
 static void check_methods(struct layout layout)
 {
     uint64_t seed = layout.n;
-    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_BICGSTAB; method++)
+    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_GMRES; method++)
         layout_check(layout, method, 2, &seed);
 }
 
@@ -14,7 +14,7 @@ static void check_weighted_methods(cl_device_type tuned_for)
 {
     struct system system = system_grid(KILN_FLOAT, 5, 4);
     system.values[0] = 1e20f;
-    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_BICGSTAB; method++) {
+    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_GMRES; method++) {
         kiln_solver *solver =
             system_solver(&system, (kiln_solver_options){.method = method, .tuned_for = tuned_for});
         assert_outcome(system_solve(&system, solver, (kiln_solve_options){.max_iterations = 2}),

@@ -43,6 +43,7 @@ static void krylov_methods_end_within_the_number_of_eigenvalues(void **state)
     struct system system = system_grid(KILN_DOUBLE, 3, 4);
     assert_int_equal(SOLVE(system, CG, ).solution.iterations, 5);
     assert_int_equal(SOLVE(system, BICGSTAB, ).solution.iterations, 5);
+    assert_int_equal(SOLVE(system, GMRES, ).solution.iterations, 5);
 }
 
 static void jacobi_stops_at_the_first_iterate_within_the_tolerance(void **state)
@@ -84,10 +85,10 @@ static void jacobi_settles_at_the_first_small_change(void **state)
 static void scale_of_the_system_changes_nothing(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < 12; i++) {
+    for (size_t i = 0; i < 16; i++) {
         kiln_type type = types[i % 2];
-        kiln_method method = (kiln_method)(KILN_METHOD_JACOBI + i / 2 % 3);
-        double factor = ldexp(1, (type == KILN_FLOAT ? 115 : 1000) * (i < 6 ? 1 : -1));
+        kiln_method method = (kiln_method)(KILN_METHOD_JACOBI + i / 2 % 4);
+        double factor = ldexp(1, (type == KILN_FLOAT ? 115 : 1000) * (i < 8 ? 1 : -1));
         struct system system = system_grid(type, 8, 4);
         struct answer plain = system_solve_by(&system, method, (kiln_solve_options){0});
         system_scale(&system, factor, factor);
@@ -118,7 +119,7 @@ static void limit_of_one_makes_one_iteration(void **state)
 {
     (void)state;
     struct system system = system_grid(KILN_DOUBLE, 8, 5);
-    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_BICGSTAB; method++) {
+    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_GMRES; method++) {
         struct answer answer =
             system_solve_by(&system, method, (kiln_solve_options){.max_iterations = 1});
         assert_outcome(answer, "iteration-limit", "reached the limit after 1 iteration,");
@@ -129,7 +130,7 @@ static void limit_of_one_makes_one_iteration(void **state)
 static void tolerance_is_reached_near_the_floor_and_refused_below_it(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < 6; i++) {
+    for (size_t i = 0; i < 8; i++) {
         struct system system = system_grid(types[i % 2], 8, 4);
         kiln_method method = (kiln_method)(KILN_METHOD_JACOBI + i / 2);
         double epsilon = i % 2 ? DBL_EPSILON : FLT_EPSILON;
@@ -157,7 +158,7 @@ static void first_zero_on_the_diagonal_is_named(void **state)
     (void)state;
     struct system absent =
         system_of(KILN_DOUBLE, 3, VALUES(1, 0, 0, 0, 0, 0, 0, 1, 0), VALUES(1, 1, 1));
-    struct answer answer = SOLVE(absent, AUTO, );
+    struct answer answer = SOLVE(absent, JACOBI, );
     assert_outcome(answer, "zero-diagonal", "row 2 is zero");
     assert_int_equal(answer.solution.row, 1);
 

@@ -19,7 +19,7 @@ static bool tries_every_variant(void)
 static void check_methods(struct layout layout, uint64_t *seed)
 {
     layout_check(layout, KILN_METHOD_JACOBI, 1 + random_below(seed, 12), seed);
-    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_BICGSTAB; method++)
+    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_GMRES; method++)
         layout_check(layout, method, 0, seed);
     scratch_leave(NULL);
 }

@@ -54,7 +54,7 @@ static void penalty_rows_do_not_hide_the_others(void **state)
     static const double penalties[2][3] = {{1e6, 1e15, 1e30}, {1e9, 1e30, 1e250}};
     for (size_t i = 0; i < 12; i++) {
         struct system system = rod(types[i % 2], penalties[i % 2][i / 2 % 3], i / 6);
-        for (kiln_method method = KILN_METHOD_AUTO; method <= KILN_METHOD_BICGSTAB; method++)
+        for (kiln_method method = KILN_METHOD_AUTO; method <= KILN_METHOD_GMRES; method++)
             if (method != KILN_METHOD_CG || i / 6)
                 assert_right(&system, system_solve_by(&system, method, plainly), along_the_rod,
                              NULL);
@@ -150,6 +150,7 @@ static void check_random_units(kiln_type type, enum scaled scaled, size_t run, u
     assert_right(&system, system_solve_by(&system, KILN_METHOD_JACOBI, plainly), wanted, unknowns);
     assert_right(&system, system_solve_by(&system, KILN_METHOD_BICGSTAB, plainly), wanted,
                  unknowns);
+    assert_right(&system, system_solve_by(&system, KILN_METHOD_GMRES, plainly), wanted, unknowns);
     struct answer answer = system_solve_by(&system, KILN_METHOD_AUTO, plainly);
     assert_right(&system, answer, wanted, unknowns);
     if (scaled == BOTH_ALIKE)

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #define EACH_METHOD(method)                                                                        \
-    for (kiln_method method = KILN_METHOD_JACOBI; (method) <= KILN_METHOD_BICGSTAB; (method)++)
+    for (kiln_method method = KILN_METHOD_JACOBI; (method) <= KILN_METHOD_GMRES; (method)++)
 
 static const kiln_solve_options plainly;
 
@@ -178,8 +178,9 @@ static void host_does_not_wait_in_each_iteration(void **state)
         uint64_t transfers = 0;
         for (const kiln_profile_row *const *row = kiln_profile(k); *row; row++)
             transfers += (*row)->is_kernel ? 0 : (*row)->count;
-        /* A dozen around the iterations, and one for each batch of eight or more. */
-        assert_in_range(transfers, 3, 16 + 80 / 8);
+        /* A dozen around the iterations, one for each batch of eight or more, and some for each of
+         * GMRES's two restarts. */
+        assert_in_range(transfers, 3, 16 + 80 / 8 + (method == KILN_METHOD_GMRES ? 2 * 6 : 0));
     }
 }
 

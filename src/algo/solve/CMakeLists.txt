@@ -1,6 +1,8 @@
-target_sources(kiln PRIVATE create.c inspect.c iterate.c launch.c method.c outcome.c
-    scaling.c solve.c methods/bicgstab.c methods/cg.c methods/jacobi.c)
+target_sources(kiln PRIVATE automatic.c create.c inspect.c iterate.c launch.c method.c outcome.c
+    preconditioner.c scaling.c solve.c vectors.c
+    methods/bicgstab.c methods/cg.c methods/gmres.c methods/jacobi.c
+    preconditioners/diagonal.c preconditioners/none.c)
 kiln_embed(kiln control.h solve_control_text)
-foreach(name common convergence inspect multiply row scaling update)
+foreach(name common convergence gmres inspect multiply none row scaling update)
     kiln_embed(kiln kernels/${name}.cl solve_${name}_text)
 endforeach()

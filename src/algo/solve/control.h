@@ -15,12 +15,15 @@ typedef union {
 } cell;
 #endif
 
-/* One buffer holds all vectors, each padded with zeros to a multiple of VECTOR_PADDING. Jacobi
- * rotates through X and the next two. */
+/* GMRES restarts after this many iterations. */
+#define GMRES_LENGTH 30
+
+/* One buffer holds the vectors that the method needs, each padded with zeros to a multiple of
+ * VECTOR_PADDING. Jacobi rotates through X and the next two. */
 #define VECTOR_PADDING 64
 enum vector {
+    VECTOR_INVERSE, /* of the diagonal; where that is zero, of the sum of the row's magnitudes */
     VECTOR_B,
-    VECTOR_INVERSE, /* of the diagonal */
     VECTOR_R,
     VECTOR_WEIGHT, /* of each row; see scaling.c */
     VECTOR_X,
@@ -30,7 +33,7 @@ enum vector {
     VECTOR_Y,
     VECTOR_Z,
     VECTOR_T,
-    VECTOR_COUNT
+    VECTOR_BASIS = VECTOR_SHADOW /* the first of GMRES_LENGTH, which only GMRES has */
 };
 
 /* What a launch of `multiply` is for; chosen when it is built. */
@@ -65,12 +68,22 @@ enum solver_step {
     STEP_CG_PRODUCT,
     STEP_CG_RESIDUAL,
     STEP_CG_DIRECTION,
+    STEP_CG_PRECONDITIONED, /* unless the preconditioner is fused; so is STEP_CG_START then */
     STEP_BICGSTAB_START,
     STEP_BICGSTAB_DIRECTION,
     STEP_BICGSTAB_FIRST_PRODUCT,
     STEP_BICGSTAB_HALF,
     STEP_BICGSTAB_SECOND_PRODUCT,
     STEP_BICGSTAB_RESIDUAL
+};
+
+/* What a launch of gmres.cl's `update_basis` does. */
+enum basis_step {
+    BASIS_START,    /* Q becomes the residual */
+    BASIS_EXTEND,   /* Q joins the basis, and is prepared for the preconditioner */
+    BASIS_SUBTRACT, /* takes Q's projections away from it */
+    BASIS_COMBINE,  /* prepares the basis vectors' best sum for the preconditioner */
+    BASIS_ADD_TO_X
 };
 
 /* Once this is not STATUS_RUNNING, the launches that are still queued do nothing. */
@@ -110,6 +123,17 @@ struct progress {
 struct control {
     struct progress progress[2];
     cell history[HISTORY_LENGTH];
+};
+
+/* GMRES's least-squares problem, which Givens rotations keep triangular. The groups' partial dot
+ * products follow this in its buffer, GMRES_BLOCK to a group. */
+#define GMRES_BLOCK 4
+struct least_squares {
+    cell columns[GMRES_LENGTH][GMRES_LENGTH];
+    cell cosines[GMRES_LENGTH], sines[GMRES_LENGTH];
+    cell right_side[GMRES_LENGTH + 1];
+    cell factors[GMRES_LENGTH]; /* of the basis vectors, in the next sum of them */
+    cell norm;                  /* of Q */
 };
 
 /* What `inspect` finds in a group's rows. A row that there is none of is NO_ROW. */

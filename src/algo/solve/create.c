@@ -3,9 +3,10 @@
 
 #include "algo/common/arguments.h"
 #include "algo/matrix/create.h"
-#include "algo/matrix/storage.h"
+#include "algo/solve/automatic.h"
 #include "algo/solve/inspect.h"
-#include "algo/solve/method.h"
+#include "algo/solve/preconditioner.h"
+#include "algo/solve/vectors.h"
 #include "base/sized.h"
 
 #include <sys/param.h>
@@ -21,6 +22,17 @@ const kiln_object_kind solver_kind = {sizeof solver_kind, sizeof(kiln_solver), d
 static cl_int check_options(const kiln_solver_options *options, struct error *error)
 {
     const struct solver_method *method = method_find(options->method);
+    kiln_preconditioner preconditioner = options->preconditioner;
+    bool is_jacobi =
+        options->method == KILN_METHOD_JACOBI || options->damping > 0 || options->stop_on_change;
+    if (preconditioner == KILN_PRECONDITIONER_AMG && !preconditioner_find(preconditioner))
+        error_set(error, CL_INVALID_OPERATION, "this build has no algebraic multigrid");
+    if (preconditioner != KILN_PRECONDITIONER_AUTO && !preconditioner_find(preconditioner))
+        error_set(error, CL_INVALID_VALUE, "%u is no preconditioner", (unsigned)preconditioner);
+    if (is_jacobi && preconditioner && preconditioner != KILN_PRECONDITIONER_DIAGONAL)
+        error_set(error, CL_INVALID_VALUE, "Jacobi's preconditioner is always the diagonal");
+    if (options->method == KILN_METHOD_DIRECT)
+        error_set(error, CL_INVALID_OPERATION, "this build has no direct method");
     if (!method && options->method != KILN_METHOD_AUTO)
         error_set(error, CL_INVALID_VALUE, "%u is no method", (unsigned)options->method);
     if (!(options->damping >= 0 && options->damping < 2))
@@ -84,17 +96,12 @@ static kiln_matrix *take_matrix(kiln *k, const kiln_solver_options *options, str
 static void allocate(kiln_solver *solver, struct error *error)
 {
     kiln *k = solver->k;
-    double bytes = (double)solver_offset(solver, solver->vector_count);
-    if (storage_check_fits(solver->matrix, bytes, bytes + storage_bytes(&solver->matrix->info),
-                           error))
-        return;
+    vectors_reserve(solver, VECTOR_INVERSE + 1, error);
     const struct matrix_tuning *tuning = &solver->tuning;
     size_t per_unit = tuning->group * tuning->width;
     solver->vector_partition =
         partition_units(k, howmany(solver->stride, per_unit), tuning->groups_per_compute_unit);
     size_t pairs = 2 * MAX(product_groups(solver->matrix), solver->vector_partition.groups);
-    solver->vectors = kiln_object_keep(
-        k, solver, kiln_zeros(k, solver->type, solver->stride * solver->vector_count));
     solver->control = kiln_object_keep(
         k, solver,
         kiln_zeros(k, KILN_UNTYPED, sizeof(struct control) + solver_bytes(solver, 2 * pairs)));
@@ -102,9 +109,8 @@ static void allocate(kiln_solver *solver, struct error *error)
 
 static void inspect(kiln_solver *solver, struct error *error)
 {
+    preconditioner_drop(solver);
     inspect_matrix(solver, error);
-    if (solver->chooses_method)
-        method_choose(solver);
 }
 
 void solver_follow_matrix(kiln_solver *solver, struct error *error)
@@ -128,20 +134,16 @@ static void prepare(kiln_solver *solver, kiln_matrix *matrix, const kiln_solver_
                             .matrix = matrix,
                             .matrix_identity = matrix->identity,
                             .is_augmented = options->augmented,
-                            .method = options->method,
-                            .method_reason = "",
-                            .damping = options->damping > 0 ? options->damping : 1,
+                            .wanted_method = options->method,
+                            .wanted_preconditioner = options->preconditioner,
+                            .damping = options->damping,
                             .stops_on_change = options->stop_on_change};
-    if (options->method == KILN_METHOD_AUTO && (options->damping > 0 || options->stop_on_change)) {
-        solver->method = KILN_METHOD_JACOBI;
-        solver->method_reason = "an option that only it has was given";
-    }
-    const struct solver_method *method = method_find(solver->method);
-    solver->chooses_method = !method;
-    solver->vector_count = method ? method->vector_count : VECTOR_COUNT;
     allocate(solver, error);
     if (!error->code)
         inspect(solver, error);
+    if (!error->code)
+        vectors_reserve(solver, method_find(automatic_first_choice(solver).method)->vector_count,
+                        error);
 }
 
 kiln_solver *kiln_solver_create(kiln *k, const kiln_solver_options *options)

@@ -7,7 +7,8 @@
  * on they test the scaled one (see scaling.c), with the weights that the run before left. */
 #include "algo/solve/iterate.h"
 
-#include "algo/solve/method.h"
+#include "algo/solve/automatic.h"
+#include "algo/solve/preconditioner.h"
 #include "algo/solve/scaling.h"
 #include "base/clock.h"
 
@@ -20,6 +21,7 @@
 
 #define FIRST_PATIENCE 100
 #define MOST_POOR_RUNS 3
+#define LEAST_CYCLE_GAIN 1.0001
 
 /* How far above the floor a residual that has stalled is still put down to rounding. */
 #define NEAR_FLOOR 100
@@ -35,7 +37,7 @@ struct restart_state {
     double start;       /* the residual of the guess */
     double target;      /* for the device's estimate of the residual, which may be too low */
     unsigned patience;  /* as in struct progress */
-    unsigned poor_runs; /* runs in a row that reached the target but did not halve the residual */
+    unsigned poor_runs; /* runs in a row that gained too little */
     bool resumes;       /* the next run keeps the search direction, which a restart would lose */
     cell rho;           /* for resuming, as the last run left it */
     double estimate;    /* the device's last estimate of the residual */
@@ -84,14 +86,17 @@ static struct progress first_progress(const struct solve_state *state,
 {
     const kiln_solver *solver = state->solver;
     const kiln_solution *solution = state->solution;
-    bool may_stall = method_find(solution->method)->is_stationary;
+    const struct solver_method *method = method_find(solution->method);
+    size_t limit = state->options.max_iterations;
+    if (method->longest_run)
+        limit = MIN(limit, solution->iterations + method->longest_run);
     double reach =
         solver->stops_on_change ? 0 : tested_norm(state)->residual * solver_epsilon(solver);
     return (struct progress){.iteration = (unsigned)solution->iterations,
                              .first = (unsigned)solution->iterations,
-                             .limit = (unsigned)state->options.max_iterations,
+                             .limit = (unsigned)limit,
                              .best_iteration = (unsigned)solution->iterations,
-                             .patience = may_stall ? restart->patience : 0,
+                             .patience = method->is_stationary ? restart->patience : 0,
                              .by_change = solver->stops_on_change,
                              .target = cell_of(solver, fmax(restart->target, reach)),
                              .ceiling = cell_of(solver, fmax(restart->start, 1) * MOST_GROWTH),
@@ -99,7 +104,7 @@ static struct progress first_progress(const struct solve_state *state,
                              .b_norm = cell_of(solver, tested_norm(state)->b_norm),
                              .norm_scale = cell_of(solver, state->norm_scale),
                              .rho = restart->rho,
-                             .damping = cell_of(solver, solver->damping),
+                             .damping = cell_of(solver, solver->damping > 0 ? solver->damping : 1),
                              .perturbation = cell_of(solver, state->perturbs_shadow)};
 }
 
@@ -110,7 +115,8 @@ static double likely_remainder(const kiln_solver *solver, const struct progress 
 {
     double best = cell_value(solver, now->best);
     double remainder = log(cell_value(solver, now->target) / best) / log(best / before) * count;
-    return remainder > 0 ? remainder + 2 : HISTORY_LENGTH;
+    double margin = solver->preconditioner->longest_batch ? 0 : 2;
+    return remainder > 0 ? fmax(remainder + margin, 1) : HISTORY_LENGTH;
 }
 
 static enum run_status run(struct solve_state *state, struct restart_state *restart)
@@ -120,7 +126,12 @@ static enum run_status run(struct solve_state *state, struct restart_state *rest
     struct progress now = first_progress(state, restart);
     struct control control = {.progress = {now, now}};
     kiln_write(solver->k, solver->control, (void *)&control, sizeof control.progress);
-    unsigned queued = 0, longest_batch = FIRST_BATCH, batch = longest_batch;
+    unsigned most = solver->preconditioner->longest_batch;
+    most = most ? MIN(most, HISTORY_LENGTH) : HISTORY_LENGTH;
+    /* A costly preconditioner's restart is mostly there to gain the last digit. */
+    bool is_nearly_done = most < HISTORY_LENGTH && now.first > 0 && !method->longest_run;
+    unsigned queued = 0, longest_batch = MIN(FIRST_BATCH, most);
+    unsigned batch = is_nearly_done ? 1 : longest_batch;
     while (now.status == STATUS_RUNNING && !state->is_cancelled) {
         double start = clock_now(), before = cell_value(solver, now.best);
         batch = MIN(batch, now.limit - now.first + method->test_lag - queued);
@@ -132,7 +143,7 @@ static enum run_status run(struct solve_state *state, struct restart_state *rest
         while (state->reported <= now.iteration)
             report(state, cell_value(solver, control.history[state->reported % HISTORY_LENGTH]));
         if (clock_now() - start < BATCH_SECONDS)
-            longest_batch = MIN(longest_batch * 2, HISTORY_LENGTH);
+            longest_batch = MIN(longest_batch * 2, most);
         batch = (unsigned)fmin(longest_batch, likely_remainder(solver, &now, before, batch));
     }
     state->solution->iterations = now.iteration;
@@ -171,7 +182,7 @@ static bool after_breakdown(struct solve_state *state, const struct restart_stat
     const struct solver_method *method = method_find(state->solution->method);
     if (is_near_floor(state) && gain < 2)
         return end_at_floor(state, restart);
-    return (method->recover && method->recover(state, gain)) ||
+    return (method->recover && method->recover(state, gain)) || automatic_recover(state) ||
            end_with(state, KILN_SOLVE_BREAKDOWN);
 }
 
@@ -193,6 +204,16 @@ static bool after_target(struct solve_state *state, struct restart_state *restar
     if (!solver->is_weighted)
         restart->target = fmax(restart->target, residual / 100);
     return restart->poor_runs < MOST_POOR_RUNS || end_at_floor(state, restart);
+}
+
+/* The method had to restart. After a cycle that gained nothing, the next would be the same. */
+static bool after_cycle(struct solve_state *state, struct restart_state *restart, double gain)
+{
+    restart->poor_runs = gain < LEAST_CYCLE_GAIN ? restart->poor_runs + 1 : 0;
+    if (restart->poor_runs < MOST_POOR_RUNS)
+        return true;
+    return is_near_floor(state) ? end_at_floor(state, restart)
+                                : end_with(state, KILN_SOLVE_BREAKDOWN);
 }
 
 /* Weights from an early x can be far too large for rows that it had not reached. Growth that new
@@ -221,6 +242,8 @@ static bool after_run(struct solve_state *state, struct restart_state *restart,
         return end_with(state, KILN_SOLVE_ITERATION_LIMIT);
     if (status == STATUS_BROKE_DOWN)
         return after_breakdown(state, restart, gain);
+    if (status == STATUS_LIMIT)
+        return after_cycle(state, restart, gain);
     if (status == STATUS_STALLED) {
         restart->patience = (unsigned)fmin(restart->patience * 4.0, INT32_MAX);
         return !is_near_floor(state) || end_at_floor(state, restart);

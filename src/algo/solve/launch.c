@@ -1,6 +1,8 @@
 /* Building the solver's kernels, and queueing them. */
 #include "algo/solve/launch.h"
 
+#include "algo/solve/preconditioner.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,25 +38,37 @@ static void build_multiply(kiln_solver *solver, unsigned mode, bool is_weighted)
                                            is_wide ? KILN_DOUBLE : solver->type});
 }
 
+cl_kernel launch_build(kiln_solver *solver, const char *file, const char *text, const char *name)
+{
+    return build(
+        solver, (struct embedded_program){file, TEXTS(solve_convergence_text, text), .options = ""},
+        name);
+}
+
 static cl_kernel vector_kernel(kiln_solver *solver, cl_kernel *kept, const char *name,
                                bool is_weighted)
 {
-    if (!*kept)
-        *kept = build(solver,
-                      (struct embedded_program){
-                          "<kiln>/update.cl", TEXTS(solve_convergence_text, solve_update_text),
-                          .options = is_weighted ? "-DIS_WEIGHTED=1" : "-DIS_WEIGHTED=0"},
-                      name);
+    if (*kept)
+        return *kept;
+    char options[64];
+    snprintf(options, sizeof options, "-DIS_WEIGHTED=%d -DIS_FUSED=%d", is_weighted,
+             solver->preconditioner->is_fused);
+    *kept = build(solver,
+                  (struct embedded_program){"<kiln>/update.cl",
+                                            TEXTS(solve_convergence_text, solve_update_text),
+                                            .options = options},
+                  name);
     return *kept;
 }
 
-static kiln_range in_groups(const kiln_solver *solver, size_t groups)
+kiln_range launch_groups(const kiln_solver *solver, size_t groups)
 {
     return range_of_groups(groups, solver->tuning.group);
 }
 
-static cl_uint4 shape_of(const kiln_solver *solver, const struct partition *partition)
+cl_uint4 launch_shape(const kiln_solver *solver)
 {
+    const struct partition *partition = &solver->vector_partition;
     return (cl_uint4){
         {(cl_uint)solver->n, 0, (cl_uint)partition->units, (cl_uint)partition->units_per_group}};
 }
@@ -76,15 +90,17 @@ void launch_multiply(kiln_solver *solver, unsigned mode, unsigned step, enum wei
 void launch_update(kiln_solver *solver, enum solver_step step, enum weighting weighting)
 {
     bool is_weighted = solver->is_weighted && weighting == WEIGHTED;
-    kiln_run(solver->k, vector_kernel(solver, &solver->update[is_weighted], "update", is_weighted),
-             in_groups(solver, solver->vector_partition.groups), solver->vectors, solver->control,
-             shape_of(solver, &solver->vector_partition), (cl_uint)step);
+    cl_kernel *kept = &solver->update[solver->preconditioner->is_fused][is_weighted];
+    kiln_run(solver->k, vector_kernel(solver, kept, "update", is_weighted),
+             launch_groups(solver, solver->vector_partition.groups), solver->vectors,
+             solver->control, launch_shape(solver), (cl_uint)step);
 }
 
 static void launch_scalars(kiln_solver *solver, enum solver_step step, size_t groups)
 {
-    kiln_run(solver->k, vector_kernel(solver, &solver->update_scalars, "update_scalars", false),
-             in_groups(solver, 1), solver->control, (cl_uint)groups, (cl_uint)step);
+    cl_kernel *kept = &solver->update_scalars[solver->preconditioner->is_fused];
+    kiln_run(solver->k, vector_kernel(solver, kept, "update_scalars", false),
+             launch_groups(solver, 1), solver->control, (cl_uint)groups, (cl_uint)step);
 }
 
 void launch_product_step(kiln_solver *solver, enum solver_step step, enum weighting weighting)
@@ -136,8 +152,8 @@ struct triple launch_scaling(kiln_solver *solver, enum scaling_pass pass, struct
                   (struct embedded_program){"<kiln>/scaling.cl", TEXTS(solve_scaling_text),
                                             .options = ""},
                   "scale_rows");
-    kiln_run(solver->k, solver->scale_rows, in_groups(solver, partition->groups), solver->vectors,
-             solver->control, shape_of(solver, partition), (cl_uint)pass,
+    kiln_run(solver->k, solver->scale_rows, launch_groups(solver, partition->groups),
+             solver->vectors, solver->control, launch_shape(solver), (cl_uint)pass,
              real_argument(solver->type, floors.first), real_argument(solver->type, floors.second),
              real_argument(solver->type, floors.third));
     double totals[3] = {0};

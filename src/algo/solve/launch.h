@@ -24,6 +24,12 @@ void launch_vector_step(kiln_solver *solver, enum solver_step step, enum weighti
 
 cl_kernel launch_inspection_kernel(kiln_solver *solver);
 
+/* For a method's or a preconditioner's own kernels. The text comes after control.h, common.cl and
+ * convergence.cl, and the solver keeps the kernel. The shape is the argument for share_of(). */
+cl_kernel launch_build(kiln_solver *solver, const char *file, const char *text, const char *name);
+kiln_range launch_groups(const kiln_solver *solver, size_t groups);
+cl_uint4 launch_shape(const kiln_solver *solver);
+
 /* Each work-group of a launch leaves a pair of partial results. This combines the last launch's. */
 struct pair_total {
     double first, second_sum, second_largest;

@@ -28,6 +28,9 @@ struct solver_method {
      * alternate between the two copies of struct progress. */
     unsigned test_lag;
 
+    /* The iterations after which it must restart; zero for any number. */
+    unsigned longest_run;
+
     /* `index` counts from 0 in each run. */
     void (*queue_iteration)(kiln_solver *solver, unsigned index);
 
@@ -42,12 +45,18 @@ struct solver_method {
     const char *(*advice)(const struct solve_state *state);
 };
 
-extern const struct solver_method jacobi_method, cg_method, bicgstab_method;
+extern const struct solver_method jacobi_method, cg_method, bicgstab_method, gmres_method;
 
 /* NULL for KILN_METHOD_AUTO, and for a number that is no method. */
 const struct solver_method *method_find(kiln_method method);
 
-/* Replaces KILN_METHOD_AUTO with the method that suits the solver's findings. */
-void method_choose(kiln_solver *solver);
+/* Makes these the solution's method and preconditioner, and gets the solver ready to run them. The
+ * vectors keep their contents. */
+struct method_choice {
+    kiln_method method;
+    kiln_preconditioner preconditioner;
+    const char *reason;
+};
+void method_use(kiln_solver *solver, struct method_choice choice);
 
 #endif

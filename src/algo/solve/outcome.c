@@ -2,6 +2,7 @@
 #include "algo/solve/outcome.h"
 
 #include "algo/solve/method.h"
+#include "algo/solve/preconditioner.h"
 
 #include <math.h>
 
@@ -13,8 +14,8 @@ static void describe_bad_numbers(const struct solve_state *state, struct buffer 
     const kiln_solution *solution = state->solution;
     if (solution->outcome == KILN_SOLVE_ZERO_DIAGONAL)
         buffer_format(text,
-                      "the diagonal entry of row %zu is zero, or too small to divide by; every "
-                      "method here divides by it, so reorder the rows",
+                      "the diagonal entry of row %zu is zero, or too small to divide by; use "
+                      "the direct method, or GMRES without a preconditioner",
                       solution->row + 1);
     else if (solution->row != SIZE_MAX)
         buffer_format(text, "%s has NaN or infinity in row %zu", state->not_finite,
@@ -101,5 +102,6 @@ void outcome_describe(const struct solve_state *state)
         describe_iterations(state, text);
     solution->outcome_name = outcomes[solution->outcome];
     solution->method_name = method_find(solution->method)->name;
+    solution->preconditioner_name = preconditioner_find(solution->preconditioner)->name;
     solution->message = buffer_text(text);
 }

@@ -45,7 +45,7 @@ static const struct triple no_floors;
 static bool is_uneven(const kiln_solver *solver)
 {
     const struct findings *findings = &solver->findings;
-    int span = method_find(solver->method)->unweighted_span;
+    int span = method_find(solver->solution.method)->unweighted_span;
     return findings->most_exponent - findings->least_exponent > span ||
            (!solver_is_symmetric(solver) && findings->dominance > ldexp(1, span));
 }

@@ -1,9 +1,12 @@
 /* kiln_solve(): checking and loading the caller's vectors, solving, and handing back x. */
 #include "algo/common/arguments.h"
+#include "algo/solve/automatic.h"
 #include "algo/solve/create.h"
 #include "algo/solve/iterate.h"
 #include "algo/solve/outcome.h"
+#include "algo/solve/preconditioner.h"
 #include "algo/solve/scaling.h"
+#include "algo/solve/vectors.h"
 #include "base/sized.h"
 
 #include <math.h>
@@ -66,13 +69,6 @@ static cl_int read_options(struct solve_state *state, const kiln_solve_options *
     return algo_check_queue(solver->k, solver->device, error);
 }
 
-static void clear_vectors(const kiln_solver *solver, unsigned first, unsigned count)
-{
-    const cl_uint4 zeros = {{0}};
-    kiln_fill_typed(solver->k, solver->vectors, solver_offset(solver, first), KILN_UNTYPED, &zeros,
-                    sizeof zeros, solver_offset(solver, count), KILN_ASYNC());
-}
-
 static void load_vector(const kiln_solver *solver, enum vector vector, const void *host,
                         cl_mem buffer)
 {
@@ -82,7 +78,7 @@ static void load_vector(const kiln_solver *solver, enum vector vector, const voi
     else if (buffer)
         kiln_copy(solver->k, solver->vectors, offset, buffer, 0, size, KILN_ASYNC());
     else
-        clear_vectors(solver, vector, 1);
+        vectors_clear(solver, vector, 1);
 }
 
 static void load_last_column(const kiln_solver *solver)
@@ -148,7 +144,7 @@ static void solve_loaded(struct solve_state *state)
                 row != SIZE_MAX ? row : find_not_finite(solver, VECTOR_X),
                 row != SIZE_MAX ? "the right-hand side" : "the guess");
     } else if (total.second_largest == 0) {
-        clear_vectors(solver, VECTOR_X, 1);
+        vectors_clear(solver, VECTOR_X, 1);
         state->solution->outcome = KILN_SOLVE_ZERO_RIGHT_HAND_SIDE;
         state->solution->residual = state->solution->scaled_residual = 0;
     } else {
@@ -161,14 +157,23 @@ static void solve(struct solve_state *state)
     kiln_solver *solver = state->solver;
     const kiln_solve_options *options = &state->options;
     const struct findings *findings = &solver->findings;
+    struct method_choice choice = automatic_first_choice(solver);
+    *state->solution = (kiln_solution){.method = choice.method,
+                                       .preconditioner = choice.preconditioner,
+                                       .method_reason = choice.reason,
+                                       .row = SIZE_MAX};
     if (findings->not_finite_row != NO_ROW) {
         stop_at(state, KILN_SOLVE_NOT_FINITE, findings->not_finite_row, "the matrix");
-    } else if (findings->zero_diagonal_row != NO_ROW) {
+    } else if (findings->zero_diagonal_row != NO_ROW &&
+               preconditioner_find(choice.preconditioner)->needs_diagonal) {
         stop_at(state, KILN_SOLVE_ZERO_DIAGONAL, findings->zero_diagonal_row, NULL);
     } else {
+        method_use(solver, choice);
+        if (kiln_status(solver->k))
+            return;
         /* An overflow leaves NaN in the padding, which must be zero. */
         if (solver->may_hold_nan)
-            clear_vectors(solver, VECTOR_R, solver->vector_count - VECTOR_R);
+            vectors_clear(solver, VECTOR_R, solver->vector_count - VECTOR_R);
         if (options->b || options->b_buffer)
             load_vector(solver, VECTOR_B, options->b, options->b_buffer);
         else
@@ -203,8 +208,6 @@ const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver, const kiln_solve_o
     if (report_error(k, __func__, &error))
         return NULL;
 
-    *solution = (kiln_solution){
-        .method = solver->method, .method_reason = solver->method_reason, .row = SIZE_MAX};
     solve(&state);
     if (solution->outcome < KILN_SOLVE_DIVERGED)
         store_x(solver, &state.options);

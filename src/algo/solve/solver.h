@@ -25,11 +25,12 @@ struct kiln_solver {
     bool is_augmented;
     struct findings findings;
 
-    kiln_method method;
-    bool chooses_method;
-    bool may_change_method; /* Kiln chose it, and may choose again if it breaks down */
-    const char *method_reason;
-    double damping;
+    /* What the caller asked for. The solution says what is running. */
+    kiln_method wanted_method;
+    kiln_preconditioner wanted_preconditioner;
+    const struct solver_preconditioner *preconditioner; /* NULL unless it is set up */
+    void *preconditioner_state;                         /* its own */
+    double damping;                                     /* zero if none was given */
     bool stops_on_change;
 
     cl_mem vectors, control;
@@ -38,9 +39,14 @@ struct kiln_solver {
     struct partition vector_partition;
     bool is_weighted; /* the iterations weigh the rows in their dot products */
 
-    /* Built when first needed. The last index says whether a kernel uses the weights. */
+    /* Built when first needed. The last index says whether a kernel uses the weights, and update's
+     * first whether it has the diagonal preconditioner fused in. */
     struct product multiply[MODE_COUNT][2];
-    cl_kernel update[2], update_scalars, scale_rows;
+    cl_kernel update[2][2], update_scalars[2], scale_rows;
+    struct {
+        cl_kernel update_basis, project, add_projections, rotate, substitute;
+        cl_mem least_squares;
+    } gmres;
 
     kiln_solution solution;
     struct buffer message;

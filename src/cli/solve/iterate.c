@@ -36,6 +36,7 @@ static kiln_solver *create_solver(kiln *k, const struct solve_request *request,
         .row_starts = matrix->row_starts,
         .columns = matrix->column_indices,
         .method = request->method,
+        .preconditioner = request->preconditioner,
         .damping = request->damping,
         .stop_on_change = request->stop_on_change,
     };

@@ -21,6 +21,7 @@ struct solve_request {
 
     kiln_type type;
     kiln_method method;
+    kiln_preconditioner preconditioner;
     double tolerance;
     size_t max_iterations;
     double damping;

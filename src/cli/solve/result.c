@@ -96,12 +96,13 @@ static enum status print_summary(const struct solve_request *request, size_t n,
     const kiln_solution *solution = &result->solution;
     json_error_t error;
     /* clang-format off */
-    json_t *summary = json_pack_ex(&error, 0, "{sb sI so so ss ss ss ss ss sf sI sf}",
+    json_t *summary = json_pack_ex(&error, 0, "{sb sI so so ss ss ss ss ss ss sf sI sf}",
         "converged", solution->converged,
         "iterations", (json_int_t)solution->iterations,
         "residual", number_or_null(solution->residual),
         "scaled_residual", number_or_null(solution->scaled_residual),
         "method", solution->method_name,
+        "preconditioner", solution->preconditioner_name,
         "method_reason", solution->method_reason,
         "outcome", solution->outcome_name,
         "message", result->message,

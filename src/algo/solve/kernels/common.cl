@@ -11,6 +11,19 @@ INLINE size_t padded(uint n)
     return (n + VECTOR_PADDING - 1) / VECTOR_PADDING * VECTOR_PADDING;
 }
 
+/* A work-item's part of each vector: from `first` to before `end`, in steps of GROUP. All count in
+ * WIDTH elements. */
+struct share {
+    size_t stride, first, end;
+};
+
+INLINE struct share share_of(uint4 shape, uint group)
+{
+    size_t stride = padded(SHAPE_N(shape)) / WIDTH;
+    size_t length = (size_t)SHAPE_UNITS_PER_GROUP(shape) * GROUP, start = group * length;
+    return (struct share){stride, start + get_local_id(0), min(start + length, stride)};
+}
+
 INLINE __global pair *partials_of(__global struct control *control)
 {
     return (__global pair *)(control + 1);

@@ -35,17 +35,21 @@ __kernel void inspect(__global const real *values, __global const uint *columns,
             if (column != row && value != 0)
                 asymmetry += hash_entry(row, column, value) * (column > row ? 1u : -1u);
         }
-        real inverse = 1 / diagonal;
-        vectors[VECTOR_INVERSE * padded(n) + row] = inverse;
         if (zero != 0 || isinf(diagonal))
             found.not_finite_row = min(found.not_finite_row, row);
-        if (isinf(inverse))
-            found.zero_diagonal_row = min(found.zero_diagonal_row, row);
         found.has_positive |= diagonal > 0;
         found.has_negative |= diagonal < 0;
+        real inverse = 1 / diagonal;
+        if (isinf(inverse)) {
+            found.zero_diagonal_row = min(found.zero_diagonal_row, row);
+            /* The scaling still needs a size for the row. */
+            diagonal = isnormal(others) ? others : 1;
+            inverse = 1 / diagonal;
+        }
+        vectors[VECTOR_INVERSE * padded(n) + row] = inverse;
+        found.dominance = fmax(found.dominance, (float)(others * fabs(inverse)));
         found.least_exponent = min(found.least_exponent, ilogb(diagonal));
         found.most_exponent = max(found.most_exponent, ilogb(diagonal));
-        found.dominance = fmax(found.dominance, (float)(others * fabs(inverse)));
     }
     found.asymmetry[0] = asymmetry.x;
     found.asymmetry[1] = asymmetry.y;

@@ -86,13 +86,11 @@ __kernel IN_GROUPS void scale_rows(__global reals *vectors, __global struct cont
                                    uint4 shape, uint pass, real first, real second, real third)
 {
     __local pair scratch[3][GROUP];
-    size_t stride = padded(SHAPE_N(shape)) / WIDTH;
-    size_t start = get_group_id(0) * SHAPE_UNITS_PER_GROUP(shape) * GROUP;
-    size_t end = min(start + (size_t)SHAPE_UNITS_PER_GROUP(shape) * GROUP, stride);
+    struct share share = share_of(shape, get_group_id(0));
     bool keeps_largest = pass < PASS_WEIGH;
     struct measures least = {(reals)first, (reals)second, (reals)third}, total = {0, 0, 0};
-    for (size_t i = start + get_local_id(0); i < end; i += GROUP) {
-        struct measures own = visit(pass, vectors, stride, i, least);
+    for (size_t i = share.first; i < share.end; i += GROUP) {
+        struct measures own = visit(pass, vectors, share.stride, i, least);
         total.first = gather(total.first, own.first, keeps_largest);
         total.second = gather(total.second, own.second, keeps_largest);
         total.third = gather(total.third, own.third, keeps_largest);

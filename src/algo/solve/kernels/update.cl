@@ -1,5 +1,6 @@
 /* All that the solver does to vectors alone, and the scalars between those steps. Each step fuses
- * what would be several calls to a BLAS, so that every vector is read once. */
+ * what would be several calls to a BLAS, so that every vector is read once. With IS_FUSED they also
+ * apply the diagonal preconditioner. */
 
 #define AT(name) vectors[VECTOR_##name * stride + i]
 
@@ -34,6 +35,7 @@ INLINE struct terms prepare(uint step, __global reals *vectors, size_t stride, s
     return (struct terms){b * b, 0};
 }
 
+#if IS_FUSED
 INLINE struct terms update_cg(uint step, __global reals *vectors, size_t stride, size_t i,
                               struct scalars scalars)
 {
@@ -50,6 +52,28 @@ INLINE struct terms update_cg(uint step, __global reals *vectors, size_t stride,
     reals weighed = WEIGHED(r);
     return (struct terms){weighed * weighed, r * (r * inverse)};
 }
+#else
+/* Q holds the preconditioned residual until the product replaces it. */
+INLINE struct terms update_cg(uint step, __global reals *vectors, size_t stride, size_t i,
+                              struct scalars scalars)
+{
+    if (step == STEP_CG_RESIDUAL) {
+        reals r = AT(R) - scalars.alpha * AT(Q), x = AT(X) + scalars.alpha * AT(P);
+        AT(R) = r;
+        AT(X) = x;
+        r = WEIGHED(r);
+        return (struct terms){r * r, 0};
+    }
+    if (step == STEP_CG_DIRECTION) {
+        AT(P) = AT(Q) + scalars.beta * AT(P);
+        return (struct terms){0, 0};
+    }
+    reals preconditioned = AT(Q);
+    if (step == STEP_CG_START)
+        AT(P) = preconditioned;
+    return (struct terms){0, AT(R) * preconditioned};
+}
+#endif
 
 /* Any positive numbers without a pattern would do. */
 __constant real perturbation_pattern[16] = {0.62f, 0.24f, 0.85f, 0.47f, 0.09f, 0.71f, 0.33f, 0.94f,
@@ -67,11 +91,13 @@ INLINE struct terms update_bicgstab(uint step, __global reals *vectors, size_t s
     } else if (step == STEP_BICGSTAB_DIRECTION) {
         reals p = r + scalars.beta * (AT(P) - scalars.omega * AT(Q)), inverse = AT(INVERSE);
         AT(P) = p;
-        AT(Y) = p * inverse;
+        if (IS_FUSED)
+            AT(Y) = p * inverse;
     } else if (step == STEP_BICGSTAB_HALF) {
         reals inverse = AT(INVERSE);
         AT(R) = r -= scalars.alpha * AT(Q);
-        AT(Z) = r * inverse;
+        if (IS_FUSED)
+            AT(Z) = r * inverse;
     } else {
         shadow = AT(SHADOW);
         r -= scalars.omega * AT(T);
@@ -85,11 +111,10 @@ INLINE struct terms update_bicgstab(uint step, __global reals *vectors, size_t s
 /* `step` is a constant here, so that each loop has only its own work in it. */
 INLINE pair sweep(uint step, __global reals *vectors, uint4 shape, struct scalars scalars)
 {
-    size_t stride = padded(SHAPE_N(shape)) / WIDTH;
-    size_t first = get_group_id(0) * SHAPE_UNITS_PER_GROUP(shape) * GROUP;
-    size_t end = min(first + (size_t)SHAPE_UNITS_PER_GROUP(shape) * GROUP, stride);
+    struct share share = share_of(shape, get_group_id(0));
+    size_t stride = share.stride;
     struct terms total = {0, 0};
-    for (size_t i = first + get_local_id(0); i < end; i += GROUP) {
+    for (size_t i = share.first; i < share.end; i += GROUP) {
         struct terms terms = step < STEP_CG_START ? prepare(step, vectors, stride, i, scalars)
                              : step < STEP_BICGSTAB_START
                                  ? update_cg(step, vectors, stride, i, scalars)
@@ -113,7 +138,8 @@ __kernel IN_GROUPS void update(__global reals *vectors, __global struct control 
                               progress->norm_scale.value, progress->perturbation.value,
                               progress->alpha.value,      progress->beta.value,
                               progress->omega.value};
-    if (step == STEP_CG_DIRECTION ? !progress->owes_step : progress->status != STATUS_RUNNING)
+    bool adds_to_x = IS_FUSED && step == STEP_CG_DIRECTION;
+    if (adds_to_x ? !progress->owes_step : progress->status != STATUS_RUNNING)
         return;
     pair total = 0;
 #define CASE(name)                                                                                 \
@@ -125,6 +151,9 @@ __kernel IN_GROUPS void update(__global reals *vectors, __global struct control 
     CASE(STEP_CG_START);
     CASE(STEP_CG_RESIDUAL);
     CASE(STEP_CG_DIRECTION);
+#if !IS_FUSED
+    CASE(STEP_CG_PRECONDITIONED);
+#endif
     CASE(STEP_BICGSTAB_START);
     CASE(STEP_BICGSTAB_DIRECTION);
     CASE(STEP_BICGSTAB_HALF);
@@ -144,9 +173,12 @@ INLINE void update_cg_scalars(__global struct progress *now, __global struct con
         now->alpha.value = now->rho.value / total.x;
         if (!(now->alpha.value > 0) || isinf(now->alpha.value))
             now->status = STATUS_BROKE_DOWN;
-    } else {
+    }
+    if (step == (IS_FUSED ? STEP_CG_RESIDUAL : STEP_CG_PRECONDITIONED)) {
         now->beta.value = total.y / now->rho.value;
         now->rho.value = total.y;
+    }
+    if (step == STEP_CG_RESIDUAL) {
         now->owes_step = true;
         now->iteration++;
         test_convergence(now, control, total.x, 0);

@@ -1,14 +1,17 @@
-/* BiCGSTAB, preconditioned from the right with the diagonal, for any matrix. */
+/* BiCGSTAB, preconditioned from the right, for any matrix. */
 #include "algo/solve/launch.h"
 #include "algo/solve/method.h"
+#include "algo/solve/preconditioner.h"
 
 static void queue_iteration(kiln_solver *solver, unsigned index)
 {
     if (index == 0)
         launch_vector_step(solver, STEP_BICGSTAB_START, WEIGHTED);
     launch_update(solver, STEP_BICGSTAB_DIRECTION, UNWEIGHTED);
+    preconditioner_apply(solver, VECTOR_P, VECTOR_Y);
     launch_product_step(solver, STEP_BICGSTAB_FIRST_PRODUCT, UNWEIGHTED);
     launch_update(solver, STEP_BICGSTAB_HALF, UNWEIGHTED);
+    preconditioner_apply(solver, VECTOR_R, VECTOR_Z);
     launch_product_step(solver, STEP_BICGSTAB_SECOND_PRODUCT, WEIGHTED);
     launch_vector_step(solver, STEP_BICGSTAB_RESIDUAL, WEIGHTED);
 }
@@ -27,7 +30,7 @@ static bool recover(struct solve_state *state, double gain)
 static const char *advice(const struct solve_state *state)
 {
     (void)state;
-    return "the matrix may be singular, or need a direct method or a stronger preconditioner";
+    return "the matrix may be singular, or need the direct method or a stronger preconditioner";
 }
 
 const struct solver_method bicgstab_method = {

@@ -1,8 +1,10 @@
-/* Conjugate gradients, preconditioned with the diagonal, for symmetric definite matrices. */
+/* Preconditioned conjugate gradients, for symmetric definite matrices. */
 #include "algo/solve/launch.h"
 #include "algo/solve/method.h"
+#include "algo/solve/preconditioner.h"
 
-static void queue_iteration(kiln_solver *solver, unsigned index)
+/* The step that makes the next direction also adds the last one to x, and so reads it once. */
+static void queue_fused_iteration(kiln_solver *solver, unsigned index)
 {
     if (index == 0)
         launch_vector_step(solver, STEP_CG_START, UNWEIGHTED);
@@ -11,16 +13,19 @@ static void queue_iteration(kiln_solver *solver, unsigned index)
     launch_update(solver, STEP_CG_DIRECTION, UNWEIGHTED);
 }
 
-/* A breakdown shows that the matrix is not definite, so only another method can go on. */
-static bool recover(struct solve_state *state, double gain)
+/* The preconditioner comes first, so that the last iteration does not apply it in vain. */
+static void queue_iteration(kiln_solver *solver, unsigned index)
 {
-    (void)gain;
-    if (!state->solver->may_change_method)
-        return false;
-    state->solution->method = KILN_METHOD_BICGSTAB;
-    state->solution->method_reason =
-        "the matrix is symmetric, but CG found that it is not definite";
-    return true;
+    if (solver->preconditioner->is_fused) {
+        queue_fused_iteration(solver, index);
+        return;
+    }
+    preconditioner_apply(solver, VECTOR_R, VECTOR_Q);
+    launch_vector_step(solver, index ? STEP_CG_PRECONDITIONED : STEP_CG_START, UNWEIGHTED);
+    if (index)
+        launch_update(solver, STEP_CG_DIRECTION, UNWEIGHTED);
+    launch_product_step(solver, STEP_CG_PRODUCT, UNWEIGHTED);
+    launch_vector_step(solver, STEP_CG_RESIDUAL, WEIGHTED);
 }
 
 static const char *advice(const struct solve_state *state)
@@ -39,6 +44,5 @@ const struct solver_method cg_method = {
     .may_underflow = true,
     .unweighted_span = 20,
     .queue_iteration = queue_iteration,
-    .recover = recover,
     .advice = advice,
 };
