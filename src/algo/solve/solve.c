@@ -84,11 +84,13 @@ static void load_vector(const kiln_solver *solver, enum vector vector, const voi
 static void load_last_column(const kiln_solver *solver)
 {
     size_t element = solver_bytes(solver, 1);
-    kiln_rectangle_copy(solver->k, solver->vectors, solver->matrix->info.values,
-                        KILN_RECTANGLE(.extent = {element, solver->n, 1},
-                                       .from = {.origin = {solver->n * element},
-                                                .row_pitch = solver->matrix->info.pitch * element}),
-                        KILN_ASYNC());
+    kiln_rectangle_copy(
+        solver->k, solver->vectors, solver->matrix->info.values,
+        KILN_RECTANGLE(.extent = {element, solver->n, 1},
+                       .to = {.origin = {0, VECTOR_B * solver->stride}, .row_pitch = element},
+                       .from = {.origin = {solver->n * element},
+                                .row_pitch = solver->matrix->info.pitch * element}),
+        KILN_ASYNC());
 }
 
 static size_t find_not_finite(const kiln_solver *solver, enum vector vector)

@@ -13,6 +13,15 @@ INLINE __global pair *projections_of(__global struct least_squares *problem)
     return (__global pair *)(problem + 1);
 }
 
+/* No group returns early: PoCL miscompiles some barriers that come after a return. */
+INLINE struct share share_while_running(__global const struct control *control, uint4 shape,
+                                        uint group)
+{
+    struct share share = share_of(shape, group);
+    share.end = control->progress->status == STATUS_RUNNING ? share.end : 0;
+    return share;
+}
+
 /* Without weights, dividing by b's norm keeps the vectors as far within the type's range. */
 #define WEIGHT (is_weighted ? AT(WEIGHT) : (reals)(1 / control->progress->b_norm.value))
 
@@ -23,9 +32,7 @@ __kernel IN_GROUPS void update_basis(__global reals *vectors, __global struct co
                                      uint is_first)
 {
     __local pair scratch[GROUP];
-    if (control->progress->status != STATUS_RUNNING)
-        return;
-    struct share share = share_of(shape, get_group_id(0));
+    struct share share = share_while_running(control, shape, get_group_id(0));
     reals squares = 0;
     for (size_t i = share.first; i < share.end; i += GROUP) {
         if (step == BASIS_ADD_TO_X) {
@@ -61,12 +68,10 @@ __kernel IN_GROUPS void project(__global const reals *vectors,
                                 uint is_weighted, uint is_first)
 {
     __local pair scratch[2][GROUP];
-    if (control->progress->status != STATUS_RUNNING)
-        return;
     uint blocks = (count + GMRES_BLOCK - 1) / GMRES_BLOCK, parts = get_num_groups(0) / blocks;
     uint part = get_group_id(0) / blocks, block = get_group_id(0) - part * blocks;
     uint first = block * GMRES_BLOCK, last = count - 1;
-    struct share share = share_of(shape, part);
+    struct share share = share_while_running(control, shape, part);
     reals a = 0, b = 0, c = 0, d = 0;
     for (size_t i = share.first; i < share.end; i += GROUP) {
         reals q = is_first ? AT(Q) * WEIGHT : AT(Q);
@@ -83,22 +88,27 @@ __kernel IN_GROUPS void project(__global const reals *vectors,
     }
 }
 
+INLINE void record_projection(__global struct least_squares *problem, uint count, uint row,
+                              real projection, bool is_first)
+{
+    __global cell *entry = &problem->columns[count - 1][row];
+    problem->factors[row].value = -projection;
+    entry->value = is_first ? projection : entry->value + projection;
+}
+
 /* Each group adds up the parts of two dot products, which go into the last column. */
 __kernel IN_GROUPS void add_projections(__global const struct control *control,
                                         __global struct least_squares *problem, uint parts,
                                         uint count, uint is_first)
 {
     __local pair scratch[GROUP];
-    if (control->progress->status != STATUS_RUNNING)
-        return;
     uint group = get_group_id(0);
     pair total = combine_in_group(
         add_partials(projections_of(problem) + group * parts, parts, false), GROUP, false, scratch);
-    __global cell *column = problem->columns[count - 1];
-    for (uint j = 2 * group; get_local_id(0) == 0 && j < min(2 * group + 2, count); j++) {
-        real projection = j % 2 ? total.y : total.x;
-        problem->factors[j].value = -projection;
-        column[j].value = is_first ? projection : column[j].value + projection;
+    if (get_local_id(0) == 0 && control->progress->status == STATUS_RUNNING) {
+        record_projection(problem, count, 2 * group, total.x, is_first);
+        if (2 * group + 1 < count)
+            record_projection(problem, count, 2 * group + 1, total.y, is_first);
     }
 }
 
