@@ -1,6 +1,7 @@
 /* CSR rows on a CPU, one after another. */
 
 #define OWNERS 1
+#define LONG_ROW 64
 
 struct local_memory {
     pair pairs[1];
@@ -8,8 +9,9 @@ struct local_memory {
 
 #define ENTRY(i) TERM((sum)values[i], load_input(operands, columns[i]))
 
-/* Two scalar sums: filling a vector from scattered addresses measured slower. The last entry is
- * always multiplied, so that an odd length needs no branch, which uneven rows would mispredict. */
+/* Scalar sums: filling a vector from scattered addresses measured slower. A long row has four, for
+ * accuracy. The last entry is always multiplied, so that an odd length needs no branch, which
+ * uneven rows would mispredict. */
 INLINE sum add_entries(struct matrix matrix, const struct operands *operands, size_t from,
                        size_t to)
 {
@@ -19,10 +21,21 @@ INLINE sum add_entries(struct matrix matrix, const struct operands *operands, si
     if (length == 0)
         return 0;
     sum even = 0, odd = 0, last = ENTRY(length - 1);
+    size_t i = 0;
+    if (length >= LONG_ROW) {
+        sum own[4] = {0};
 #pragma unroll 1
-    for (size_t i = 1; i < length; i += 2) {
-        even += ENTRY(i - 1);
-        odd += ENTRY(i);
+        for (; i + 4 <= length; i += 4)
+#pragma unroll
+            for (size_t j = 0; j < 4; j++)
+                own[j] += ENTRY(i + j);
+        even = own[0] + own[1];
+        odd = own[2] + own[3];
+    }
+#pragma unroll 1
+    for (; i + 2 <= length; i += 2) {
+        even += ENTRY(i);
+        odd += ENTRY(i + 1);
     }
     return even + odd + (length % 2 ? last : 0);
 }
