@@ -9,35 +9,38 @@ struct local_memory {
 
 #define ENTRY(i) TERM((sum)values[i], load_input(operands, columns[i]))
 
-/* Scalar sums: filling a vector from scattered addresses measured slower. A long row has four, for
- * accuracy. The last entry is always multiplied, so that an odd length needs no branch, which
- * uneven rows would mispredict. */
+/* Scalar sums: filling a vector from scattered addresses measured slower. A short row's last entry
+ * is always multiplied, so that an odd length needs no branch, which uneven rows would mispredict.
+ * A long row has four sums, for accuracy. */
 INLINE sum add_entries(struct matrix matrix, const struct operands *operands, size_t from,
                        size_t to)
 {
     __global const real *values = matrix.values + from;
     __global const uint *columns = matrix.columns + from;
     size_t length = to - from;
+    if (length > 0 && length < LONG_ROW) {
+        sum even = 0, odd = 0, last = ENTRY(length - 1);
+#pragma unroll 1
+        for (size_t i = 1; i < length; i += 2) {
+            even += ENTRY(i - 1);
+            odd += ENTRY(i);
+        }
+        return even + odd + (length % 2 ? last : 0);
+    }
     if (length == 0)
         return 0;
-    sum even = 0, odd = 0, last = ENTRY(length - 1);
+    sum own[4] = {0};
     size_t i = 0;
-    if (length >= LONG_ROW) {
-        sum own[4] = {0};
 #pragma unroll 1
-        for (; i + 4 <= length; i += 4)
+    for (; i + 4 <= length; i += 4)
 #pragma unroll
-            for (size_t j = 0; j < 4; j++)
-                own[j] += ENTRY(i + j);
-        even = own[0] + own[1];
-        odd = own[2] + own[3];
-    }
-#pragma unroll 1
-    for (; i + 2 <= length; i += 2) {
-        even += ENTRY(i);
-        odd += ENTRY(i + 1);
-    }
-    return even + odd + (length % 2 ? last : 0);
+        for (size_t j = 0; j < 4; j++)
+            own[j] += ENTRY(i + j);
+#pragma unroll
+    for (size_t j = 0; j < 3; j++)
+        if (i + j < length)
+            own[j] += ENTRY(i + j);
+    return (own[0] + own[1]) + (own[2] + own[3]);
 }
 
 INLINE void multiply_block(struct matrix matrix, struct operands *operands, uint block)
