@@ -1,4 +1,5 @@
-/* Solving Ax = b on the device, by iteration. docs/solver.md has the methods and their limits.
+/* Solving Ax = b, by iteration on the device or directly on the host. docs/solver.md has the
+ * methods and their limits.
  *
  *   kiln_solver *solver = kiln_solver_create(
  *       k, KILN_SOLVER_OPTIONS(.type = KILN_DOUBLE, .n = n, .values_array = KILN_INPUT(a)));
@@ -80,7 +81,8 @@ KILN_API kiln_solver *kiln_solver_create(kiln *k, const kiln_solver_options *opt
 
 /* Gets each iteration's relative residual, from iteration 0, in batches; the scaled one while the
  * solver steers by that. It runs on the caller's thread and must not use the kiln. Returning false
- * cancels the solve after the current batch. */
+ * cancels the solve after the current batch. A direct solve has only iteration 0, which is its
+ * result, and cannot be cancelled. */
 typedef bool kiln_progress_function(size_t iteration, double residual, void *user_data);
 
 typedef struct kiln_solve_options {
@@ -101,6 +103,10 @@ typedef struct kiln_solve_options {
     kiln_input b_array;
     kiln_output x_array;
     kiln_input guess_array;
+
+    /* b, x and the guess each hold this many vectors of n elements, one after another; 1. Each has
+     * the whole of max_iterations, and `progress` starts from 0 again. */
+    size_t vector_count;
 } kiln_solve_options;
 
 #define KILN_SOLVE_OPTIONS(...) KILN_SIZED_(kiln_solve_options, __VA_ARGS__)
@@ -120,7 +126,8 @@ typedef enum kiln_solve_outcome {
     /* x is left as it was. */
     KILN_SOLVE_DIVERGED,
     KILN_SOLVE_ZERO_DIAGONAL,
-    KILN_SOLVE_NOT_FINITE /* NaN or infinity in the input, or a solution beyond the type's range */
+    KILN_SOLVE_NOT_FINITE, /* NaN or infinity in the input, or x beyond the type's range */
+    KILN_SOLVE_SINGULAR    /* and no x was found that fits b */
 } kiln_solve_outcome;
 
 /* Made by Kiln only; later releases add fields at the end. */
@@ -133,7 +140,7 @@ typedef struct kiln_solution {
     const char *method_reason; /* why it was chosen; "" if the caller chose */
     size_t iterations;
     double residual;     /* |b - Ax| / |b| in the 2-norm, from x; NaN if x was not written */
-    size_t row;          /* from 0, with the zero or the NaN; SIZE_MAX if there is none */
+    size_t row;          /* from 0, with the zero, the NaN or no pivot; SIZE_MAX if there is none */
     const char *message; /* the outcome in words, with any advice; it counts rows from 1 */
 
     /* The residual with each row divided by the size of its terms, so that units do not matter. */
@@ -141,6 +148,19 @@ typedef struct kiln_solution {
 
     kiln_preconditioner preconditioner; /* the method's; never KILN_PRECONDITIONER_AUTO */
     const char *preconditioner_name;    /* "none", "diagonal" or "amg" */
+
+    /* Only a factorisation finds these out. The bound is on x's largest error over its largest
+     * element, if A and b are right to their last digit; NaN if x came from an iteration. */
+    bool is_singular;
+    double error_bound;
+
+    /* Why an x that fits may not be the one that is wanted, or "". The message ends with it. */
+    const char *warning;
+
+    /* The right-hand side that this is about, from 0. Of several, kiln_solve() returns the solution
+     * of the one that went worst. `each` has them all in order, and then NULL. */
+    size_t vector;
+    const struct kiln_solution *const *each;
 } kiln_solution;
 
 /* Solves on the active queue, and returns when x is written. The same input gives the same bits on
@@ -150,7 +170,8 @@ typedef struct kiln_solution {
  * A vector that is missing, of another type or of another length is CL_INVALID_VALUE, as is a
  * solver of another kiln; a buffer may be longer than n. A buffer of another context is
  * CL_INVALID_CONTEXT. A queue that is out of order or on another device is
- * CL_INVALID_COMMAND_QUEUE. */
+ * CL_INVALID_COMMAND_QUEUE. With KILN_METHOD_DIRECT, factors that do not fit are
+ * CL_OUT_OF_HOST_MEMORY, and a missing SuperLU or LAPACK is CL_INVALID_OPERATION. */
 KILN_API const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver,
                                          const kiln_solve_options *options);
 

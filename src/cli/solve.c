@@ -88,6 +88,10 @@ static enum status parse_settings(const struct command_line *line, struct solve_
     if ((request->damping > 0 || request->stop_on_change) && request->method > KILN_METHOD_JACOBI)
         return FAIL_USAGE("%s is for --method jacobi only",
                           request->stop_on_change ? "--stop change" : "--damping");
+    if (preconditioner != KILN_PRECONDITIONER_AUTO &&
+        (method == KILN_METHOD_JACOBI || method == KILN_METHOD_DIRECT || request->damping > 0 ||
+         request->stop_on_change))
+        return FAIL_USAGE("--preconditioner is for cg, bicgstab and gmres only");
     return STATUS_DONE;
 }
 
@@ -148,9 +152,6 @@ static void fill_defaults(kiln *k, struct solve_request *request)
 static enum status solve_on_device(kiln *k, struct solve_request *request,
                                    const struct system *system)
 {
-    if (system->vector_count > 1)
-        return FAIL("there are %zu right-hand sides, but only one can be solved at a time",
-                    system->vector_count);
     fill_defaults(k, request);
     struct solve_result result = {0};
     enum status status = request->type == KILN_FLOAT ? system_check_f32(system) : STATUS_DONE;

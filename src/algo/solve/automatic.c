@@ -1,11 +1,52 @@
-/* Choosing what the caller left to Kiln. */
+/* Choosing what the caller left to Kiln.
+ *
+ * An iteration is far quicker than a factorisation for most large matrices. But it may not
+ * converge, and on a badly conditioned matrix its small residual can hide a large error. So a
+ * system is solved directly if that is cheap. Otherwise the iteration starts, and gives way once it
+ * has cost as much as the factors would, or when it fails. */
 #include "algo/solve/automatic.h"
 
-/* With this much dominance Jacobi gains a digit every two of its cheap iterations, or more. */
+#include "algo/matrix/storage.h"
+#include "algo/solve/methods/direct.h"
+#include "algo/solve/preconditioner.h"
+#include "algo/solve/vectors.h"
+
+#include <math.h>
+
+/* A row's dominance is the sum of its other entries' magnitudes, over its diagonal one's. With
+ * strong dominance Jacobi gains a digit every two of its cheap iterations, or more. Up to safe
+ * dominance, the error is at most a hundred times the residual over the diagonal. Diffusion and
+ * upwind convection have weak dominance, and iterations suit them well. */
 #define STRONG_DOMINANCE 0.3f
+#define SAFE_DOMINANCE 0.99f
+#define WEAK_DOMINANCE 1.001f
+
+/* Work is compared in seconds of a nominal machine. */
+#define LAUNCH_SECONDS 3e-5 /* of a product, and the kernels around it */
+#define CPU_BYTES_PER_SECOND 2e10
+#define GPU_BYTES_PER_SECOND 1e12
+#define HOST_OPERATIONS_PER_SECOND 2e9
+#define SPARSE_PLAN_SECONDS 5e-7 /* for each entry */
+#define DENSE_PLAN_SECONDS 5e-8
+#define COSTLY_PRECONDITIONER 4 /* what it multiplies an iteration's work by */
+
+/* The direct method is cheap if neither its plan nor its factors take longer than this. */
+#define CHEAP_SECONDS 1.0
+#define CHEAP_SECONDS_IF_DOMINANT 0.0125
+
+/* A plan may show that factors are too costly, so it waits until it is a small part of the work. */
+#define PLAN_SHARE 0.25
+
+/* No iteration is given up this early. A caller who allows no more wants to see iterates. */
+#define FEW_ITERATIONS 100
+
+/* An x that misses the tolerance and has a larger error bound may be bettered by an iteration. */
+#define USELESS_ERROR 0.1
 
 static kiln_preconditioner choose_preconditioner(const kiln_solver *solver, kiln_method method)
 {
+    if (method == KILN_METHOD_DIRECT)
+        return KILN_PRECONDITIONER_NONE;
     if (solver->wanted_preconditioner != KILN_PRECONDITIONER_AUTO)
         return solver->wanted_preconditioner;
     bool takes_any_matrix = method == KILN_METHOD_BICGSTAB || method == KILN_METHOD_GMRES;
@@ -48,4 +89,126 @@ bool automatic_recover(struct solve_state *state)
     method_use(solver, choice_of(solver, KILN_METHOD_BICGSTAB,
                                  "the matrix is symmetric, but CG found that it is not definite"));
     return !kiln_status(solver->k);
+}
+
+/* Any option that is for an iteration asks for one. */
+static bool may_go_direct(const kiln_solver *solver)
+{
+    return solver->wanted_method == KILN_METHOD_AUTO && !solver->wanted_preconditioner &&
+           !(solver->damping > 0) && !solver->stops_on_change && !kiln_status(solver->k);
+}
+
+static double iteration_seconds(const kiln_solver *solver)
+{
+    const struct solver_method *method = method_find(solver->solution.method);
+    double bytes = method->products * storage_bytes(&solver->matrix->info) +
+                   (double)method->vector_passes * (double)solver_bytes(solver, solver->n);
+    double seconds = method->products * LAUNCH_SECONDS +
+                     bytes / (solver->tuning.for_gpu ? GPU_BYTES_PER_SECOND : CPU_BYTES_PER_SECOND);
+    bool is_costly = solver->preconditioner && solver->preconditioner->longest_batch;
+    return seconds * (is_costly ? COSTLY_PRECONDITIONER : 1);
+}
+
+/* Plans the direct method if that takes no more than `for_plan`, and tries it if its factors take
+ * no more than `for_factors`. Returns whether it has been tried. */
+static bool try_within(struct solve_state *state, double for_plan, double for_factors)
+{
+    kiln_solver *solver = state->solver;
+    const kiln_matrix_info *info = &solver->matrix->info;
+    double for_entry = info->layout == KILN_LAYOUT_CSR ? SPARSE_PLAN_SECONDS : DENSE_PLAN_SECONDS;
+    if (for_entry * (double)info->entry_count <= for_plan)
+        direct_method_plan(solver);
+    if (solver->is_planned &&
+        (solver->direct.status != DIRECT_READY ||
+         solver->direct.cost.operations <= for_factors * HOST_OPERATIONS_PER_SECOND))
+        direct_method_try(state);
+    return state->direct.is_tried;
+}
+
+/* Whether no iteration could do better. Of a singular system's solutions, an iteration finds one
+ * near the guess, and factors find an arbitrary one or none. */
+static bool is_final(const struct solve_state *state)
+{
+    const struct direct_answer *answer = &state->direct;
+    if (answer->is_singular)
+        return state->solver->direct.spare_row != SIZE_MAX;
+    if (answer->outcome == KILN_SOLVE_OUT_OF_REACH)
+        return answer->error_bound < USELESS_ERROR;
+    return answer->outcome != KILN_SOLVE_BREAKDOWN;
+}
+
+static const char *take_direct(struct solve_state *state, const char *reason)
+{
+    if (state->solver->direct.is_factorised && is_final(state))
+        state->solver->direct_reason = reason;
+    return reason;
+}
+
+const char *automatic_direct_before(struct solve_state *state)
+{
+    const kiln_solver *solver = state->solver;
+    const struct findings *findings = &solver->findings;
+    if (!may_go_direct(solver))
+        return NULL;
+    const char *reason = solver->direct_reason;
+    double seconds = INFINITY;
+    if (!reason && findings->zero_diagonal_row != NO_ROW) {
+        reason = "the diagonal has a zero";
+    } else if (!reason) {
+        if (findings->dominance <= SAFE_DOMINANCE ||
+            state->options.max_iterations <= FEW_ITERATIONS)
+            return NULL;
+        reason = "the matrix is cheap to factorise";
+        seconds = findings->dominance <= WEAK_DOMINANCE ? CHEAP_SECONDS_IF_DOMINANT : CHEAP_SECONDS;
+    }
+    return try_within(state, seconds, seconds) && is_final(state) ? take_direct(state, reason)
+                                                                  : NULL;
+}
+
+bool automatic_overtakes(struct solve_state *state, size_t iteration)
+{
+    if (iteration <= FEW_ITERATIONS || state->direct.is_tried || !may_go_direct(state->solver))
+        return false;
+    double spent = (double)iteration * iteration_seconds(state->solver);
+    return try_within(state, spent * PLAN_SHARE, spent) && is_final(state);
+}
+
+/* The last x of a solve that fell short may still be of use. */
+static bool has_failed(const struct solve_state *state)
+{
+    const kiln_solution *solution = state->solution;
+    if (solution->outcome == KILN_SOLVE_ITERATION_LIMIT)
+        return state->options.max_iterations >= DEFAULT_ITERATIONS;
+    if (solution->outcome == KILN_SOLVE_OUT_OF_REACH)
+        return solution->scaled_residual > USELESS_RESIDUAL;
+    return solution->outcome == KILN_SOLVE_BREAKDOWN || solution->outcome == KILN_SOLVE_DIVERGED;
+}
+
+const char *automatic_direct_after(struct solve_state *state)
+{
+    const kiln_solution *solution = state->solution;
+    if (state->is_overtaken)
+        return take_direct(state, "iterating had cost as much as factorising would");
+    if (!may_go_direct(state->solver) || !has_failed(state))
+        return NULL;
+    direct_method_try(state);
+    bool has_useful_x =
+        solution->outcome != KILN_SOLVE_DIVERGED && solution->residual <= USELESS_RESIDUAL;
+    if (state->direct.outcome == KILN_SOLVE_BREAKDOWN ||
+        (state->direct.outcome == KILN_SOLVE_SINGULAR && has_useful_x))
+        return NULL;
+    return take_direct(state, "the iteration did not converge");
+}
+
+bool automatic_next_choice(const struct solve_state *state, struct method_choice *choice)
+{
+    const kiln_solver *solver = state->solver;
+    const kiln_solution *solution = state->solution;
+    if (solver->wanted_method != KILN_METHOD_AUTO || solution->method != KILN_METHOD_BICGSTAB ||
+        !has_failed(state) || solution->iterations >= state->options.max_iterations ||
+        state->direct.is_singular || kiln_status(solver->k) ||
+        !vectors_fit(solver, gmres_method.vector_count))
+        return false;
+    *choice = choice_of(solver, KILN_METHOD_GMRES, "BiCGSTAB did not converge");
+    return true;
 }

@@ -1,13 +1,26 @@
-/* Choosing what the caller left to Kiln. */
+/* Choosing what the caller left to Kiln. solve.c asks these questions in the order given. The
+ * answers depend on the system and the kind of device, and never on a clock. */
 #ifndef ALGO_SOLVE_AUTOMATIC_H
 #define ALGO_SOLVE_AUTOMATIC_H
 
 #include "algo/solve/method.h"
 
-/* The iteration that suits the solver's findings, within what the caller asked for. */
+/* The caller's method, or the iteration that suits the solver's findings. */
 struct method_choice automatic_first_choice(const kiln_solver *solver);
 
-/* Changes to another iteration after a breakdown, or returns false. */
+/* This and automatic_direct_after() may try the direct method. They return the reason for taking
+ * its answer, or NULL. */
+const char *automatic_direct_before(struct solve_state *state);
+
+/* Whether the direct method has been tried at this iteration, and has the answer. */
+bool automatic_overtakes(struct solve_state *state, size_t iteration);
+
+/* After a breakdown, changes to an iteration that can go on from there, or returns false. */
 bool automatic_recover(struct solve_state *state);
+
+const char *automatic_direct_after(struct solve_state *state);
+
+/* Whether another iteration should start again from the guess. */
+bool automatic_next_choice(const struct solve_state *state, struct method_choice *choice);
 
 #endif

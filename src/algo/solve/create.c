@@ -5,7 +5,9 @@
 #include "algo/matrix/create.h"
 #include "algo/solve/automatic.h"
 #include "algo/solve/inspect.h"
+#include "algo/solve/methods/direct.h"
 #include "algo/solve/preconditioner.h"
+#include "algo/solve/solutions.h"
 #include "algo/solve/vectors.h"
 #include "base/sized.h"
 
@@ -14,7 +16,8 @@
 static void destroy(void *object)
 {
     kiln_solver *solver = object;
-    buffer_free(&solver->message);
+    direct_method_drop(solver);
+    solutions_free(&solver->kept);
 }
 
 const kiln_object_kind solver_kind = {sizeof solver_kind, sizeof(kiln_solver), destroy};
@@ -31,8 +34,8 @@ static cl_int check_options(const kiln_solver_options *options, struct error *er
         error_set(error, CL_INVALID_VALUE, "%u is no preconditioner", (unsigned)preconditioner);
     if (is_jacobi && preconditioner && preconditioner != KILN_PRECONDITIONER_DIAGONAL)
         error_set(error, CL_INVALID_VALUE, "Jacobi's preconditioner is always the diagonal");
-    if (options->method == KILN_METHOD_DIRECT)
-        error_set(error, CL_INVALID_OPERATION, "this build has no direct method");
+    if (options->method == KILN_METHOD_DIRECT && preconditioner > KILN_PRECONDITIONER_NONE)
+        error_set(error, CL_INVALID_VALUE, "the direct method has no preconditioner");
     if (!method && options->method != KILN_METHOD_AUTO)
         error_set(error, CL_INVALID_VALUE, "%u is no method", (unsigned)options->method);
     if (!(options->damping >= 0 && options->damping < 2))
@@ -110,6 +113,7 @@ static void allocate(kiln_solver *solver, struct error *error)
 static void inspect(kiln_solver *solver, struct error *error)
 {
     preconditioner_drop(solver);
+    direct_method_drop(solver);
     inspect_matrix(solver, error);
 }
 
@@ -141,9 +145,9 @@ static void prepare(kiln_solver *solver, kiln_matrix *matrix, const kiln_solver_
     allocate(solver, error);
     if (!error->code)
         inspect(solver, error);
-    if (!error->code)
-        vectors_reserve(solver, method_find(automatic_first_choice(solver).method)->vector_count,
-                        error);
+    /* Vectors that will certainly be needed are refused now if they do not fit. */
+    if (!error->code && solver->wanted_method != KILN_METHOD_AUTO)
+        vectors_reserve(solver, method_find(solver->wanted_method)->vector_count, error);
 }
 
 kiln_solver *kiln_solver_create(kiln *k, const kiln_solver_options *options)

@@ -71,11 +71,13 @@ void iterate_assess(struct solve_state *state)
     reweigh(state);
 }
 
+/* The automatic choice sees each iteration here, so what it decides does not depend on batches. */
 static void report(struct solve_state *state, double residual)
 {
     const kiln_solve_options *options = &state->options;
     if (options->progress && !state->is_cancelled)
         state->is_cancelled = !options->progress(state->reported, residual, options->user_data);
+    state->is_overtaken = !state->is_cancelled && automatic_overtakes(state, state->reported);
     state->reported++;
 }
 
@@ -132,7 +134,7 @@ static enum run_status run(struct solve_state *state, struct restart_state *rest
     bool is_nearly_done = most < HISTORY_LENGTH && now.first > 0 && !method->longest_run;
     unsigned queued = 0, longest_batch = MIN(FIRST_BATCH, most);
     unsigned batch = is_nearly_done ? 1 : longest_batch;
-    while (now.status == STATUS_RUNNING && !state->is_cancelled) {
+    while (now.status == STATUS_RUNNING && !state->is_cancelled && !state->is_overtaken) {
         double start = clock_now(), before = cell_value(solver, now.best);
         batch = MIN(batch, now.limit - now.first + method->test_lag - queued);
         for (unsigned i = 0; i < batch; i++)
@@ -140,7 +142,7 @@ static enum run_status run(struct solve_state *state, struct restart_state *rest
         if (kiln_read(solver->k, solver->control, (void *)&control, sizeof control))
             break;
         now = control.progress[method->test_lag ? queued % 2 : 0];
-        while (state->reported <= now.iteration)
+        while (state->reported <= now.iteration && !state->is_overtaken)
             report(state, cell_value(solver, control.history[state->reported % HISTORY_LENGTH]));
         if (clock_now() - start < BATCH_SECONDS)
             longest_batch = MIN(longest_batch * 2, most);
@@ -262,6 +264,10 @@ static bool advance(struct solve_state *state, struct restart_state *restart)
     }
     double before = tested_norm(state)->residual;
     enum run_status status = run(state, restart);
+    if (state->is_overtaken) {
+        state->solution->iterations = state->reported - 1;
+        return false;
+    }
     recompute_residual(state);
     double after = solver->is_weighted ? scaling_measure(solver).residual : state->plain.residual;
     restart->resumes = method->can_resume && status == STATUS_REACHED &&
@@ -272,7 +278,7 @@ static bool advance(struct solve_state *state, struct restart_state *restart)
     /* A solve that stops on the change in x ends one iteration after the last that was tested. */
     if (state->reported == state->solution->iterations)
         report(state, after);
-    return after_run(state, restart, status, before / after);
+    return !state->is_overtaken && after_run(state, restart, status, before / after);
 }
 
 void iterate(struct solve_state *state)
@@ -296,7 +302,8 @@ void iterate(struct solve_state *state)
         state->solution->outcome = KILN_SOLVE_NOT_FINITE;
         return;
     }
-    report(state, restart.start);
+    if (state->reported == 0)
+        report(state, restart.start);
     bool goes_on = solver->stops_on_change || !solve_has_converged(state) ||
                    end_with(state, KILN_SOLVE_CONVERGED);
     while (goes_on)

@@ -4,7 +4,8 @@
 
 #include "algo/solve/state.h"
 
-/* Starts from the scaled b and x, sets the outcome, and leaves the result in VECTOR_X. */
+/* Starts from the scaled b and x, sets the outcome, and leaves the result in VECTOR_X, unless
+ * the direct method overtakes it. */
 void iterate(struct solve_state *state);
 
 /* Recomputes both residuals from A, b and x. */

@@ -5,10 +5,9 @@
 #include "algo/solve/vectors.h"
 
 static const struct solver_method *const methods[] = {
-    [KILN_METHOD_JACOBI] = &jacobi_method,
-    [KILN_METHOD_CG] = &cg_method,
-    [KILN_METHOD_BICGSTAB] = &bicgstab_method,
-    [KILN_METHOD_GMRES] = &gmres_method,
+    [KILN_METHOD_JACOBI] = &jacobi_method,     [KILN_METHOD_CG] = &cg_method,
+    [KILN_METHOD_BICGSTAB] = &bicgstab_method, [KILN_METHOD_GMRES] = &gmres_method,
+    [KILN_METHOD_DIRECT] = &direct_method,
 };
 
 const struct solver_method *method_find(kiln_method method)

@@ -1,6 +1,6 @@
-/* The iterative methods. Each is a file in methods/ and a row in method.c's table, and iterate.c
- * drives them all. A new one also needs a value of kiln_method, its vectors and steps in control.h,
- * and those steps in kernels/update.cl. */
+/* The methods. Each is a file in methods/ and a row in method.c's table. iterate.c drives all but
+ * the direct one, whose row has only a name. A new one also needs a value of kiln_method, its
+ * vectors in control.h, and its kernels. */
 #ifndef ALGO_SOLVE_METHOD_H
 #define ALGO_SOLVE_METHOD_H
 
@@ -28,6 +28,9 @@ struct solver_method {
      * alternate between the two copies of struct progress. */
     unsigned test_lag;
 
+    /* An iteration's work, in products with the matrix and passes over a vector. */
+    unsigned products, vector_passes;
+
     /* The iterations after which it must restart; zero for any number. */
     unsigned longest_run;
 
@@ -45,7 +48,8 @@ struct solver_method {
     const char *(*advice)(const struct solve_state *state);
 };
 
-extern const struct solver_method jacobi_method, cg_method, bicgstab_method, gmres_method;
+extern const struct solver_method jacobi_method, cg_method, bicgstab_method, gmres_method,
+    direct_method;
 
 /* NULL for KILN_METHOD_AUTO, and for a number that is no method. */
 const struct solver_method *method_find(kiln_method method);

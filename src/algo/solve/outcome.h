@@ -4,7 +4,7 @@
 
 #include "algo/solve/state.h"
 
-/* Fills in the solution's message, and the names of its outcome and method. */
-void outcome_describe(const struct solve_state *state);
+/* Fills in the solution's names, and its message and warning, which are added to `text`. */
+void outcome_describe(const struct solve_state *state, struct buffer *text);
 
 #endif

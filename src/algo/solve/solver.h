@@ -4,6 +4,7 @@
 #ifndef ALGO_SOLVE_SOLVER_H
 #define ALGO_SOLVE_SOLVER_H
 
+#include "algo/direct/state.h"
 #include "algo/matrix/product.h"
 #include "algo/solve/control.h"
 #include "base/report.h"
@@ -48,8 +49,17 @@ struct kiln_solver {
         cl_mem least_squares;
     } gmres;
 
-    kiln_solution solution;
-    struct buffer message;
+    /* The direct method's factors, or why there are none, once they have been planned. */
+    struct direct_solver direct;
+    bool is_planned;
+    const char *direct_reason; /* why Kiln took their answer; NULL until it has */
+
+    kiln_solution solution; /* of the right-hand side that is being solved */
+    struct kept_solutions {
+        size_t count;
+        struct kept_solution *items;
+        const kiln_solution **each;
+    } kept; /* see solutions.c */
 };
 
 static inline bool solver_is_double(const kiln_solver *solver)
@@ -86,6 +96,11 @@ static inline cell cell_of(const kiln_solver *solver, double value)
 static inline double cell_value(const kiln_solver *solver, cell value)
 {
     return solver_is_double(solver) ? value.as_double : value.as_float;
+}
+
+static inline const char *solver_precision(const kiln_solver *solver)
+{
+    return solver_is_double(solver) ? "f64" : "f32";
 }
 
 static inline bool solver_is_symmetric(const kiln_solver *solver)

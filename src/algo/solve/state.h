@@ -1,4 +1,5 @@
-/* The state of one call of kiln_solve(), which iterate.c, the methods and the scaling share. */
+/* The state of the solve for one right-hand side, which iterate.c, the methods and the scaling
+ * share. */
 #ifndef ALGO_SOLVE_STATE_H
 #define ALGO_SOLVE_STATE_H
 
@@ -12,16 +13,32 @@ struct residual_norm {
     double depth; /* the factor by which the weights reach below the usual sizes of rows */
 };
 
+/* A residual that stops above this says more about the matrix than about the tolerance. */
+#define USELESS_RESIDUAL 0.01
+
+#define DEFAULT_ITERATIONS 10000
+
+/* What the direct method made of this right-hand side. */
+struct direct_answer {
+    bool is_tried, is_singular;
+    double *x; /* rounded to the solver's type; NULL if there is none */
+    kiln_solve_outcome outcome;
+    double residual, scaled_residual, error_bound;
+};
+
 /* b and x are multiplied by `scale`, a power of two that keeps their squares from overflowing or
  * underflowing. */
 struct solve_state {
     kiln_solver *solver;
     kiln_solve_options options;
+    size_t vector; /* which of the options' right-hand sides */
+    struct direct_answer direct;
     double scale, norm_scale;
     bool is_scaled_high; /* `scale` was raised so that small rows do not underflow */
     struct residual_norm plain, scaled;
     size_t reported; /* iterations that the callback has had */
     bool is_cancelled;
+    bool is_overtaken;       /* the direct method has the answer, so the iteration stops */
     bool perturbs_shadow;    /* BiCGSTAB's way out of a breakdown */
     const char *not_finite;  /* what has NaN or infinity; NULL for the guess's residual */
     kiln_solution *solution; /* the solver's; kept current */

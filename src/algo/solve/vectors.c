@@ -3,13 +3,25 @@
 
 #include "algo/matrix/storage.h"
 
+static cl_int check_room(const kiln_solver *solver, unsigned count, struct error *error)
+{
+    double bytes = (double)solver_offset(solver, count);
+    return storage_check_fits(solver->matrix, bytes, bytes + storage_bytes(&solver->matrix->info),
+                              error);
+}
+
+bool vectors_fit(const kiln_solver *solver, unsigned count)
+{
+    struct error error = {0};
+    bool fits = !check_room(solver, count, &error);
+    error_clear(&error);
+    return fits;
+}
+
 void vectors_reserve(kiln_solver *solver, unsigned count, struct error *error)
 {
     kiln *k = solver->k;
-    double bytes = (double)solver_offset(solver, count);
-    if (count <= solver->vector_count ||
-        storage_check_fits(solver->matrix, bytes, bytes + storage_bytes(&solver->matrix->info),
-                           error))
+    if (count <= solver->vector_count || check_room(solver, count, error))
         return;
     cl_mem larger = kiln_zeros(k, solver->type, solver->stride * count);
     if (solver->vectors)

@@ -7,6 +7,8 @@
 /* Makes room for the first `count` of enum vector. Those that were there keep their contents. */
 void vectors_reserve(kiln_solver *solver, unsigned count, struct error *error);
 
+bool vectors_fit(const kiln_solver *solver, unsigned count);
+
 void vectors_clear(const kiln_solver *solver, unsigned first, unsigned count);
 
 #endif

@@ -8,23 +8,32 @@
 #include <stdlib.h>
 
 #define SECONDS_BETWEEN_DRAWINGS 0.1
+#define SECONDS_BETWEEN_INTERRUPTS 0.1
 
 static atomic_bool is_interrupted; /* the signal may reach any of the driver's threads */
 static struct sigaction earlier_action;
+static _Atomic double interrupted_at;
 
+/* A factorisation cannot be cancelled, so another Ctrl-C ends the program. Signals that come
+ * together count as one, since `timeout` sends its signal twice. */
 static void note_interrupt(int signal_number)
 {
-    (void)signal_number;
-    is_interrupted = true;
+    if (!is_interrupted) {
+        interrupted_at = seconds_now();
+        is_interrupted = true;
+    } else if (seconds_now() - interrupted_at > SECONDS_BETWEEN_INTERRUPTS) {
+        sigaction(signal_number, &earlier_action, NULL);
+        raise(signal_number);
+    }
 }
 
-struct monitor monitor_start(const struct solve_request *request, struct solve_result *result)
+struct monitor monitor_start(const struct solve_request *request)
 {
     sigaction(SIGINT, NULL, &earlier_action);
     if (earlier_action.sa_handler != SIG_IGN)
         sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART},
                   NULL);
-    return (struct monitor){request, result, .next_drawing = progress_is_shown() ? 0 : INFINITY};
+    return (struct monitor){request, .next_drawing = progress_is_shown() ? 0 : INFINITY};
 }
 
 /* The bar shows how many of the tolerance's digits have been gained. */
@@ -38,7 +47,7 @@ static void draw(struct monitor *monitor, size_t iteration, double residual)
     monitor->next_drawing = seconds_now() + SECONDS_BETWEEN_DRAWINGS;
 }
 
-static void record_residual(struct solve_result *result, size_t iteration, double residual)
+static void record_residual(struct vector_result *result, size_t iteration, double residual)
 {
     /* A new round reports its first iteration under the number of the last round's final one. */
     while (result->history.count <= iteration)

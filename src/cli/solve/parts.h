@@ -55,11 +55,18 @@ double system_residual(const struct system *system, const double *x);
 /* How far the numbers that underflow in f32 can move an element of x, over the largest element. */
 double system_underflow_error(const struct system *system, const double *x);
 
+/* Of one right-hand side. */
+struct vector_result {
+    kiln_solution solution;  /* of all rounds together */
+    char *message, *warning; /* replace the solution's, which the next solve overwrites */
+    ARRAY(double) history;   /* the residual at each iteration, if that was asked for */
+};
+
 struct solve_result {
-    kiln_solution solution; /* of all rounds together; its strings are the solver's */
-    char *message;          /* replaces solution.message */
-    double *x;              /* laid out like b; NULL if the solver left it unwritten */
-    ARRAY(double) history;  /* the residual at each iteration, if that was asked for */
+    struct vector_result *vectors;
+    size_t count; /* it stops at the first vector that has no x */
+    const struct vector_result *worst;
+    double *x; /* laid out like b; NULL if the solver left any of it unwritten */
     double seconds;
 };
 
@@ -75,11 +82,11 @@ void result_free(struct solve_result *result);
 /* Follows the iterations for the terminal, the history and Ctrl-C. There is one at a time. */
 struct monitor {
     const struct solve_request *request;
-    struct solve_result *result;
-    double next_drawing; /* in seconds_now(); infinite without a terminal */
+    struct vector_result *result; /* of the right-hand side that is being solved */
+    double next_drawing;          /* in seconds_now(); infinite without a terminal */
 };
 
-struct monitor monitor_start(const struct solve_request *request, struct solve_result *result);
+struct monitor monitor_start(const struct solve_request *request);
 kiln_progress_function monitor_follow;
 void monitor_stop(void);
 

@@ -59,14 +59,20 @@ static enum status save_x(const struct solve_request *request, const struct syst
     return is_saved ? STATUS_DONE : file_fail_to_write(path, &error);
 }
 
-static enum status save_history(const char *path, const struct solve_result *result)
+static enum status save_history(const char *path, bool has_several,
+                                const struct solve_result *result)
 {
     struct format_error error;
     struct output_file file;
     if (output_file_open(&file, path, &error)) {
-        fputs("iteration,residual\n", file.stream);
-        for (size_t i = 0; i < result->history.count; i++)
-            fprintf(file.stream, "%zu,%.9g\n", i, result->history.items[i]);
+        fputs(has_several ? "iteration,residual,vector\n" : "iteration,residual\n", file.stream);
+        for (size_t vector = 0; vector < result->count; vector++)
+            for (size_t i = 0; i < result->vectors[vector].history.count; i++) {
+                fprintf(file.stream, "%zu,%.9g", i, result->vectors[vector].history.items[i]);
+                if (has_several)
+                    fprintf(file.stream, ",%zu", vector + 1);
+                fputc('\n', file.stream);
+            }
         if (output_file_commit(&file, &error))
             return STATUS_DONE;
     }
@@ -90,37 +96,71 @@ static json_t *number_or_null(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
-static enum status print_summary(const struct solve_request *request, size_t n,
-                                 const struct solve_result *result)
+static json_t *describe_vector(const struct vector_result *vector, json_error_t *error)
 {
-    const kiln_solution *solution = &result->solution;
-    json_error_t error;
+    const kiln_solution *solution = &vector->solution;
     /* clang-format off */
-    json_t *summary = json_pack_ex(&error, 0, "{sb sI so so ss ss ss ss ss ss sf sI sf}",
+    return json_pack_ex(error, 0, "{sb sI so so so sb ss ss ss ss ss ss}",
         "converged", solution->converged,
         "iterations", (json_int_t)solution->iterations,
         "residual", number_or_null(solution->residual),
         "scaled_residual", number_or_null(solution->scaled_residual),
+        "error_bound", number_or_null(solution->error_bound),
+        "singular", solution->is_singular,
         "method", solution->method_name,
         "preconditioner", solution->preconditioner_name,
         "method_reason", solution->method_reason,
         "outcome", solution->outcome_name,
-        "message", result->message,
-        "precision", number_prefix(request->type),
-        "tolerance", request->tolerance,
-        "rows", (json_int_t)n,
-        "seconds", result->seconds);
+        "message", vector->message,
+        "warning", vector->warning);
     /* clang-format on */
+}
+
+static enum status print_summary(const struct solve_request *request, const struct system *system,
+                                 const struct solve_result *result)
+{
+    json_error_t error;
+    json_t *summary = describe_vector(result->worst, &error);
+    json_object_set_new(summary, "precision", json_string(number_prefix(request->type)));
+    json_object_set_new(summary, "tolerance", json_real(request->tolerance));
+    json_object_set_new(summary, "rows", json_integer((json_int_t)system->matrix.rows));
+    json_object_set_new(summary, "seconds", json_real(result->seconds));
+    if (system->vector_count > 1) {
+        json_t *vectors = json_array();
+        for (size_t i = 0; i < result->count; i++)
+            json_array_append_new(vectors, describe_vector(&result->vectors[i], &error));
+        json_object_set_new(summary, "vectors", vectors);
+    }
     return print_json(summary, &error);
 }
 
-static void tell_outcome(const struct solve_request *request, const struct solve_result *result)
+/* The diagonal goes without saying. */
+static bool names_preconditioner(const kiln_solution *solution)
 {
-    const kiln_solution *solution = &result->solution;
-    if (*solution->method_reason && solution->outcome <= KILN_SOLVE_DIVERGED)
+    return solution->method != KILN_METHOD_DIRECT &&
+           solution->preconditioner != KILN_PRECONDITIONER_DIAGONAL;
+}
+
+static void tell_outcome(const struct solve_request *request, const struct system *system,
+                         const struct solve_result *result)
+{
+    const kiln_solution *solution = &result->worst->solution;
+    bool has_run = solution->outcome <= KILN_SOLVE_DIVERGED || solution->is_singular;
+    if (*solution->method_reason && has_run)
         report("chose %s: %s", solution->method_name, solution->method_reason);
-    report("%s in %s: %s%s", solution->method_name, number_prefix(request->type),
-           solution->outcome > KILN_SOLVE_SETTLED ? "did not converge: " : "", result->message);
+    char *text = format_text("%s", solution->method_name);
+    if (names_preconditioner(solution))
+        append_text(&text, " with %s",
+                    solution->preconditioner == KILN_PRECONDITIONER_NONE
+                        ? "no preconditioner"
+                        : solution->preconditioner_name);
+    append_text(&text, " in %s", number_prefix(request->type));
+    if (system->vector_count > 1)
+        append_text(&text, ", right-hand side %zu, the worst of %zu",
+                    (size_t)(result->worst - result->vectors) + 1, system->vector_count);
+    report("%s: %s%s", text, solution->outcome > KILN_SOLVE_SETTLED ? "did not converge: " : "",
+           result->worst->message);
+    free(text);
 }
 
 /* If the output is also the guess, the user is continuing a solve, so the last iterate is saved. */
@@ -135,10 +175,10 @@ static bool holds_earlier_result(const struct solve_request *request)
 enum status result_publish(const struct solve_request *request, const struct system *system,
                            const struct solve_result *result)
 {
-    bool is_answer = result->solution.outcome <= KILN_SOLVE_SETTLED;
+    bool is_answer = result->worst->solution.outcome <= KILN_SOLVE_SETTLED;
     enum status status = is_answer ? STATUS_DONE : STATUS_NOT_CONVERGED;
     const char *path = request->output_path;
-    tell_outcome(request, result);
+    tell_outcome(request, system, result);
     if (path && !result->x)
         report("there is no x, so %s is not written", path);
     else if (path && !is_answer && holds_earlier_result(request))
@@ -149,11 +189,12 @@ enum status result_publish(const struct solve_request *request, const struct sys
         status = STATUS_FAILED;
     else if (path && !is_answer)
         report("%s holds the last iterate, which is no answer; --guess goes on from it", path);
-    if (request->history_path && save_history(request->history_path, result))
+    if (request->history_path &&
+        save_history(request->history_path, system->vector_count > 1, result))
         status = STATUS_FAILED;
 
     if (request->wants_json)
-        return print_summary(request, system->matrix.rows, result) ? STATUS_FAILED : status;
+        return print_summary(request, system, result) ? STATUS_FAILED : status;
     if (!path && is_answer && result->x)
         print_x(system, result->x);
     return status;
@@ -161,7 +202,11 @@ enum status result_publish(const struct solve_request *request, const struct sys
 
 void result_free(struct solve_result *result)
 {
-    free(result->message);
+    for (size_t i = 0; i < result->count; i++) {
+        free(result->vectors[i].message);
+        free(result->vectors[i].warning);
+        ARRAY_FREE(&result->vectors[i].history);
+    }
+    free(result->vectors);
     free(result->x);
-    ARRAY_FREE(&result->history);
 }

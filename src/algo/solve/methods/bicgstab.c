@@ -36,6 +36,8 @@ static const char *advice(const struct solve_state *state)
 const struct solver_method bicgstab_method = {
     .name = "bicgstab",
     .vector_count = VECTOR_T + 1,
+    .products = 2,
+    .vector_passes = 26,
     /* Its steps depend on the units of the rows. In other methods only the stopping test does. */
     .unweighted_span = 10,
     .queue_iteration = queue_iteration,

@@ -40,6 +40,8 @@ static const char *advice(const struct solve_state *state)
 const struct solver_method cg_method = {
     .name = "cg",
     .vector_count = VECTOR_Q + 1,
+    .products = 1,
+    .vector_passes = 12,
     .can_resume = true,
     .may_underflow = true,
     .unweighted_span = 20,

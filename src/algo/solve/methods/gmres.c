@@ -102,6 +102,8 @@ static const char *advice(const struct solve_state *state)
 const struct solver_method gmres_method = {
     .name = "gmres",
     .vector_count = VECTOR_BASIS + GMRES_LENGTH,
+    .products = 1,
+    .vector_passes = 80,
     .longest_run = GMRES_LENGTH,
     /* What it minimises depends on the units of the rows. */
     .unweighted_span = 10,

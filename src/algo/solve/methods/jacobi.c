@@ -33,6 +33,8 @@ static const char *advice(const struct solve_state *state)
 const struct solver_method jacobi_method = {
     .name = "jacobi",
     .vector_count = VECTOR_X + 3,
+    .products = 1,
+    .vector_passes = 4,
     .is_stationary = true,
     .unweighted_span = 20,
     .test_lag = 2,
