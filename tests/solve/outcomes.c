@@ -12,9 +12,10 @@
 
 static const kiln_type types[] = {KILN_FLOAT, KILN_DOUBLE};
 
+/* With so low a limit, Kiln does not start with the direct method. */
 static void assert_chosen(struct system system, const char *method, const char *reason)
 {
-    struct answer answer = SOLVE(system, AUTO, );
+    struct answer answer = SOLVE(system, AUTO, .max_iterations = 100);
     assert_outcome(answer, "converged", "converged after");
     assert_string_equal(answer.solution.method_name, method);
     assert_contains(answer.solution.method_reason, reason);
@@ -28,7 +29,7 @@ static void auto_picks_from_the_matrix_and_says_why(void **state)
     assert_chosen(system_grid(KILN_DOUBLE, 12, 14), "jacobi", "dominates");
     assert_chosen(system_grid(KILN_DOUBLE, 12, 13), "cg", "one sign");
     assert_chosen(negative, "cg", "one sign");
-    assert_chosen(system_grid(KILN_DOUBLE, 12, 2.7), "bicgstab", "not definite");
+    assert_chosen(system_grid(KILN_DOUBLE, 5, 2.7), "bicgstab", "not definite");
     assert_chosen(system_of(KILN_DOUBLE, 2, VALUES(2, 1, 1, -2), VALUES(1, 2)), "bicgstab",
                   "both signs");
     assert_chosen(system_of(KILN_DOUBLE, 2, VALUES(2, 1, -1, 2), VALUES(1, 2)), "bicgstab",
@@ -231,7 +232,7 @@ static void bicgstab_gets_past_a_residual_at_right_angles_to_its_product(void **
 {
     (void)state;
     struct system system = system_of(KILN_DOUBLE, 2, VALUES(1, -2, 0, 1), VALUES(1, 1));
-    assert_outcome(SOLVE(system, AUTO, ), "converged", "after");
+    assert_outcome(SOLVE(system, BICGSTAB, ), "converged", "after");
 }
 
 /* Each row adds up to zero, so b must too. */

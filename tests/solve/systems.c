@@ -216,3 +216,12 @@ struct answer system_solve_by(const struct system *system, kiln_method method,
     kiln_release(k, solver);
     return answer;
 }
+
+struct answer system_iterate(const struct system *system, kiln_solve_options options)
+{
+    kiln_solver *solver = system_solver(
+        system, (kiln_solver_options){.preconditioner = KILN_PRECONDITIONER_DIAGONAL});
+    struct answer answer = system_solve(system, solver, options);
+    kiln_release(k, solver);
+    return answer;
+}

@@ -52,6 +52,9 @@ struct answer system_solve(const struct system *system, kiln_solver *solver,
 struct answer system_solve_by(const struct system *system, kiln_method method,
                               kiln_solve_options options);
 
+/* By the Krylov method that Kiln chooses, which a preconditioner keeps from going direct. */
+struct answer system_iterate(const struct system *system, kiln_solve_options options);
+
 #define assert_outcome(answer, wanted, part)                                                       \
     do {                                                                                           \
         kiln_solution said = (answer).solution;                                                    \

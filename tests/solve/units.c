@@ -12,7 +12,7 @@ static const kiln_solve_options plainly;
 static void assert_right(const struct system *system, struct answer answer, const double *wanted,
                          const double *units)
 {
-    assert_outcome(answer, "converged", "converged after");
+    assert_outcome(answer, "converged", "converged");
     double allowed = system->type == KILN_DOUBLE ? 2e-6 : 2e-3, largest = 0;
     for (size_t i = 0; i < system->n; i++)
         largest = fmax(largest, fabs(wanted[i]));
@@ -67,7 +67,7 @@ static void penalty_on_an_unknown_in_other_units_does_not_either(void **state)
     const double units[] = {1e-10, 1, 1, 1, 1e-20};
     struct system system = rod(KILN_DOUBLE, 1e30, true);
     change_units(&system, units, units);
-    struct answer answer = system_solve_by(&system, KILN_METHOD_AUTO, plainly);
+    struct answer answer = system_iterate(&system, plainly);
     assert_string_equal(answer.solution.method_name, "cg");
     assert_right(&system, answer, along_the_rod, units);
 }
@@ -77,13 +77,13 @@ static void guess_that_only_fits_the_penalty_rows_is_no_answer(void **state)
     (void)state;
     struct system system = rod(KILN_DOUBLE, 1e30, true);
     kiln_solve_options options = {.guess_array = KILN_INPUT(VALUES(100, 50, 0, 10, 20))};
-    assert_right(&system, system_solve_by(&system, KILN_METHOD_AUTO, options), along_the_rod, NULL);
+    assert_right(&system, system_iterate(&system, options), along_the_rod, NULL);
     options.max_iterations = 1;
     struct answer answer = system_solve_by(&system, KILN_METHOD_JACOBI, options);
     assert_outcome(answer, "iteration-limit", "with the rows scaled");
     assert_true(answer.solution.residual < 1e-8 && !answer.solution.converged);
     options.guess_array = KILN_INPUT(along_the_rod);
-    assert_outcome(system_solve_by(&system, KILN_METHOD_AUTO, options), "converged", "after 0 ");
+    assert_outcome(system_iterate(&system, options), "converged", "after 0 ");
 }
 
 static void dense_matrix_in_a_buffer_is_scaled_and_left_unchanged(void **state)
@@ -151,7 +151,8 @@ static void check_random_units(kiln_type type, enum scaled scaled, size_t run, u
     assert_right(&system, system_solve_by(&system, KILN_METHOD_BICGSTAB, plainly), wanted,
                  unknowns);
     assert_right(&system, system_solve_by(&system, KILN_METHOD_GMRES, plainly), wanted, unknowns);
-    struct answer answer = system_solve_by(&system, KILN_METHOD_AUTO, plainly);
+    assert_right(&system, system_solve_by(&system, KILN_METHOD_AUTO, plainly), wanted, unknowns);
+    struct answer answer = system_iterate(&system, plainly);
     assert_right(&system, answer, wanted, unknowns);
     if (scaled == BOTH_ALIKE)
         assert_string_equal(answer.solution.method_name, "cg");
@@ -194,8 +195,7 @@ static void small_part_of_a_system_is_solved_too(void **state)
             unknowns[row] = 1 / rows[row];
         }
         change_units(&system, rows, unknowns);
-        assert_right(&system, system_solve_by(&system, KILN_METHOD_AUTO, plainly), wanted,
-                     unknowns);
+        assert_right(&system, system_iterate(&system, plainly), wanted, unknowns);
         assert_right(&system, system_solve_by(&system, KILN_METHOD_JACOBI, plainly), wanted,
                      unknowns);
     }
@@ -219,7 +219,7 @@ static void small_part_that_the_rest_drives_is_solved_too(void **state)
         rows[13] = -unit;
         b[0] = 26;
         struct system system = system_of(types[i % 2], 13, rows, b);
-        assert_right(&system, system_solve_by(&system, KILN_METHOD_AUTO, plainly), wanted, units);
+        assert_right(&system, system_iterate(&system, plainly), wanted, units);
         assert_right(&system, system_solve_by(&system, KILN_METHOD_JACOBI, plainly), wanted, units);
     }
 }
@@ -254,7 +254,7 @@ static void plain_residual_is_still_required(void **state)
 {
     (void)state;
     struct system system = system_of(KILN_FLOAT, 2, VALUES(3, -1, -7e20, 11e20), VALUES(1, 0));
-    struct answer answer = system_solve_by(&system, KILN_METHOD_AUTO, plainly);
+    struct answer answer = system_iterate(&system, plainly);
     assert_outcome(answer, "out-of-reach", "scale them down");
     assert_true(fabs(answer.x[0] - 11.0 / 26) < 1e-6 && fabs(answer.x[1] - 7.0 / 26) < 1e-6);
 }

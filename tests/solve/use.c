@@ -111,7 +111,7 @@ static void one_buffer_can_be_guess_and_result(void **state)
 {
     (void)state;
     struct system system = system_grid(KILN_DOUBLE, 9, 4);
-    kiln_solver *solver = system_solver(&system, (kiln_solver_options){0});
+    kiln_solver *solver = system_solver(&system, (kiln_solver_options){.method = KILN_METHOD_CG});
     cl_mem x = kiln_zeros(k, KILN_DOUBLE, system.n);
     const kiln_solve_options *options =
         KILN_SOLVE_OPTIONS(.b = system.b, .x_buffer = x, .guess_buffer = x);

@@ -37,6 +37,9 @@
 /* A plan may show that factors are too costly, so it waits until it is a small part of the work. */
 #define PLAN_SHARE 0.25
 
+/* The work of an iteration that has stalled counts this many times. */
+#define STALLED_WEIGHT 8
+
 /* No iteration is given up this early. A caller who allows no more wants to see iterates. */
 #define FEW_ITERATIONS 100
 
@@ -165,11 +168,24 @@ const char *automatic_direct_before(struct solve_state *state)
                                                                   : NULL;
 }
 
-bool automatic_overtakes(struct solve_state *state, size_t iteration)
+/* CG's residual, and any method's on a diffusion problem, can stay level while x improves. */
+static bool is_stalled(const struct solve_state *state, size_t iteration)
 {
+    return state->solution->method != KILN_METHOD_CG &&
+           state->solver->findings.dominance > WEAK_DOMINANCE &&
+           iteration - state->halved_iteration > FEW_ITERATIONS;
+}
+
+bool automatic_overtakes(struct solve_state *state, size_t iteration, double residual)
+{
+    if (iteration == 0 || residual < state->halved_residual / 2) {
+        state->halved_residual = residual;
+        state->halved_iteration = iteration;
+    }
     if (iteration <= FEW_ITERATIONS || state->direct.is_tried || !may_go_direct(state->solver))
         return false;
-    double spent = (double)iteration * iteration_seconds(state->solver);
+    double spent = (double)iteration * iteration_seconds(state->solver) *
+                   (is_stalled(state, iteration) ? STALLED_WEIGHT : 1);
     return try_within(state, spent * PLAN_SHARE, spent) && is_final(state);
 }
 
@@ -188,7 +204,7 @@ const char *automatic_direct_after(struct solve_state *state)
 {
     const kiln_solution *solution = state->solution;
     if (state->is_overtaken)
-        return take_direct(state, "iterating had cost as much as factorising would");
+        return take_direct(state, "the iteration was converging too slowly");
     if (!may_go_direct(state->solver) || !has_failed(state))
         return NULL;
     direct_method_try(state);

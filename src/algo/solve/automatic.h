@@ -13,7 +13,7 @@ struct method_choice automatic_first_choice(const kiln_solver *solver);
 const char *automatic_direct_before(struct solve_state *state);
 
 /* Whether the direct method has been tried at this iteration, and has the answer. */
-bool automatic_overtakes(struct solve_state *state, size_t iteration);
+bool automatic_overtakes(struct solve_state *state, size_t iteration, double residual);
 
 /* After a breakdown, changes to an iteration that can go on from there, or returns false. */
 bool automatic_recover(struct solve_state *state);

@@ -77,7 +77,8 @@ static void report(struct solve_state *state, double residual)
     const kiln_solve_options *options = &state->options;
     if (options->progress && !state->is_cancelled)
         state->is_cancelled = !options->progress(state->reported, residual, options->user_data);
-    state->is_overtaken = !state->is_cancelled && automatic_overtakes(state, state->reported);
+    state->is_overtaken =
+        !state->is_cancelled && automatic_overtakes(state, state->reported, residual);
     state->reported++;
 }
 
