@@ -79,6 +79,46 @@ static void vectors_are_read_in_every_form(void **state)
     assert_printed(solve(0, "a.mtx - <b.npy").out, 1, 2, 3);
 }
 
+static void several_right_hand_sides_give_as_many_columns(void **state)
+{
+    (void)state;
+    write_text("a.mtx", SPARSE "2 2 2\n1 1 2\n2 2 4\n");
+    write_text("b.mtx", DENSE "2 3\n2\n8\n0\n0\n1\n1\n");
+    assert_string_equal(solve(0, "a.mtx b.mtx").out, "1 0 0.5\n2 0 0.25\n");
+    assert_string_equal(solve(0, "a.mtx b.mtx --precision f32").out, "1 0 0.5\n2 0 0.25\n");
+
+    write_text("guess.mtx", DENSE "2 3\n1\n2\n0\n0\n0\n0\n");
+    struct process process =
+        solve(3, "a.mtx b.mtx --guess guess.mtx --damping 0.5 --max-iter 1 --json --history h.csv");
+    assert_contains(process.err, "right-hand side 3, the worst of 3");
+    assert_string_equal(field_of(process, "outcome"), "iteration-limit");
+    assert_contains(field_of(process, "vectors"), "zero-right-hand-side");
+    assert_string_equal(read_bytes("h.csv", NULL),
+                        "iteration,residual,vector\n0,0,1\n0,1,3\n1,0.5,3\n");
+}
+
+static void direct_solve_tells_its_reason_and_its_doubts(void **state)
+{
+    (void)state;
+    write_text("swap.mtx", SPARSE "2 2 2\n1 2 1\n2 1 1\n");
+    struct process process = process_finish(start_in_shell("exec", "swap.mtx --method direct"));
+    if (strstr(process.err, "KILN_DIRECT off"))
+        skip_because("this build has no direct solve");
+    process = solve(0, "swap.mtx");
+    assert_string_equal(process.out, "1\n1\n");
+    assert_contains(process.err, "chose direct: the diagonal has a zero");
+
+    write_text("close.mtx", DENSE "2 2\n1\n1\n1\n1.00001\n");
+    process = solve(0, "close.mtx --precision f32 --json");
+    assert_contains(process.err, "only about 1 digit of x can be trusted");
+    assert_contains(field_of(process, "warning"), "only about 1 digit");
+
+    write_text("singular.mtx", DENSE "2 3\n1\n2\n2\n4\n1\n1\n");
+    process = solve(3, "singular.mtx --method direct --json");
+    assert_string_equal(field_of(process, "outcome"), "singular");
+    assert_string_equal(field_of(process, "singular"), "true");
+}
+
 static void both_output_formats_hold_the_same_bits(void **state)
 {
     (void)state;
@@ -237,6 +277,8 @@ static void bad_input_is_refused_with_its_cause(void **state)
     } cases[] = {
         {2, "", "needs a MATRIX"},
         {2, "a.mtx --method gauss", "--method takes auto|jacobi|cg|bicgstab"},
+        {2, "a.mtx --preconditioner ilu", "--preconditioner takes auto|none|diagonal|amg"},
+        {2, "a.mtx --method direct --preconditioner none", "for cg, bicgstab and gmres only"},
         {2, "a.mtx --tol 0", "--tol takes a positive number"},
         {2, "a.mtx --max-iter 2.5", "--max-iter takes a positive whole number"},
         {2, "a.mtx --damping 2", "--damping takes"},
@@ -269,6 +311,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(missing_right_hand_side_and_chosen_method_are_told),
         SCRATCH_TEST(vectors_are_read_in_every_form),
+        SCRATCH_TEST(several_right_hand_sides_give_as_many_columns),
+        SCRATCH_TEST(direct_solve_tells_its_reason_and_its_doubts),
         SCRATCH_TEST(both_output_formats_hold_the_same_bits),
         SCRATCH_TEST(dense_matrix_with_one_more_column_is_augmented),
         SCRATCH_TEST(iteration_limit_leaves_the_last_iterate_and_the_history),

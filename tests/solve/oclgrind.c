@@ -5,7 +5,7 @@
 static void check_methods(struct layout layout)
 {
     uint64_t seed = layout.n;
-    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_GMRES; method++)
+    for (kiln_method method = KILN_METHOD_JACOBI; method <= KILN_METHOD_BICGSTAB; method++)
         layout_check(layout, method, 2, &seed);
 }
 
@@ -22,6 +22,21 @@ static void check_weighted_methods(cl_device_type tuned_for)
     }
 }
 
+/* Six iterations give GMRES more than one block of basis vectors. */
+static void check_without_preconditioner(cl_device_type tuned_for)
+{
+    struct system system = system_grid(KILN_FLOAT, 9, 4);
+    for (kiln_method method = KILN_METHOD_CG; method <= KILN_METHOD_GMRES; method++) {
+        kiln_solver *solver =
+            system_solver(&system, (kiln_solver_options){.method = method,
+                                                         .preconditioner = KILN_PRECONDITIONER_NONE,
+                                                         .tuned_for = tuned_for});
+        size_t limit = method == KILN_METHOD_GMRES ? 6 : 2;
+        assert_outcome(system_solve(&system, solver, (kiln_solve_options){.max_iterations = limit}),
+                       "iteration-limit", "reached the limit");
+    }
+}
+
 static void run_every_kernel(cl_device_type tuned_for)
 {
     size_t long_row =
@@ -34,6 +49,7 @@ static void run_every_kernel(cl_device_type tuned_for)
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         check_methods(layouts[i]);
     check_weighted_methods(tuned_for);
+    check_without_preconditioner(tuned_for);
 }
 
 int main(int count, char **arguments)

@@ -5,11 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-#define VALUES(...) ((const double[]){__VA_ARGS__})
-#define SOLVE(system, method, ...)                                                                 \
-    system_solve_by(&(system), KILN_METHOD_##method,                                               \
-                    (kiln_solve_options){.struct_size = 0, __VA_ARGS__})
-
 static const kiln_type types[] = {KILN_FLOAT, KILN_DOUBLE};
 
 /* With so low a limit, Kiln does not start with the direct method. */
@@ -56,14 +51,6 @@ static void jacobi_stops_at_the_first_iterate_within_the_tolerance(void **state)
     assert_true(system_residual(&system, system_jacobi(&system, 1, iterations - 1)) > 1e-8);
 }
 
-static double largest_change(const double *from, const double *to, size_t n)
-{
-    double largest = 0;
-    for (size_t i = 0; i < n; i++)
-        largest = fmax(largest, fabs(to[i] - from[i]));
-    return largest;
-}
-
 static void jacobi_settles_at_the_first_small_change(void **state)
 {
     (void)state;
@@ -75,9 +62,9 @@ static void jacobi_settles_at_the_first_small_change(void **state)
     assert_false(answer.solution.converged);
     size_t count = answer.solution.iterations, n = system.n;
     const double *before = system_jacobi(&system, 1, count - 1);
-    assert_true(largest_change(answer.x, system_jacobi(&system, 1, count), n) < 1e-15);
-    assert_true(largest_change(before, answer.x, n) <= 1e-6);
-    assert_true(largest_change(before, system_jacobi(&system, 1, count - 2), n) > 1e-6);
+    assert_true(largest_difference(answer.x, system_jacobi(&system, 1, count), n) < 1e-15);
+    assert_true(largest_difference(before, answer.x, n) <= 1e-6);
+    assert_true(largest_difference(before, system_jacobi(&system, 1, count - 2), n) > 1e-6);
     answer = system_solve(&system, solver,
                           (kiln_solve_options){.tolerance = 1e-6, .max_iterations = count - 1});
     assert_outcome(answer, "iteration-limit", "allow more iterations");
@@ -226,6 +213,7 @@ static void breakdown_comes_with_advice(void **state)
     assert_outcome(SOLVE(indefinite, CG, ), "breakdown", "CG needs a definite matrix");
     assert_outcome(SOLVE(skewed, CG, ), "breakdown", "CG needs a symmetric matrix");
     assert_outcome(SOLVE(singular, BICGSTAB, ), "breakdown", "may be singular");
+    assert_outcome(SOLVE(singular, GMRES, ), "breakdown", "may be singular");
 }
 
 static void bicgstab_gets_past_a_residual_at_right_angles_to_its_product(void **state)
@@ -235,26 +223,31 @@ static void bicgstab_gets_past_a_residual_at_right_angles_to_its_product(void **
     assert_outcome(SOLVE(system, BICGSTAB, ), "converged", "after");
 }
 
-/* Each row adds up to zero, so b must too. */
-static struct system floating_grid(kiln_type type, double b_offset)
+/* Each row takes the next unknown, so GMRES gains nothing until it has n basis vectors. */
+static struct system rotation(size_t n)
 {
-    struct system system = system_grid(type, 12, 4);
-    for (size_t row = 0; row < system.n; row++) {
-        for (size_t i = system.starts[row]; i < system.starts[row + 1]; i++)
-            if (system.columns[i] == row)
-                system.values[i] = system.starts[row + 1] - system.starts[row] - 1;
-        system.b[row] = (double)(row % 9) - 4 + b_offset;
-    }
-    return system;
+    double *rows = numbers(n * n), *b = numbers(n);
+    for (size_t i = 0; i < n; i++)
+        rows[i * n + (i + 1) % n] = 1;
+    b[0] = 1;
+    return system_of(KILN_DOUBLE, n, rows, b);
+}
+
+static void gmres_gives_up_when_its_restarts_gain_nothing(void **state)
+{
+    (void)state;
+    struct system within = rotation(30), beyond = rotation(31);
+    assert_outcome(SOLVE(within, GMRES, ), "converged", "after 30 iterations");
+    assert_outcome(SOLVE(beyond, GMRES, ), "breakdown", "after 90 iterations");
 }
 
 static void singular_system_is_solved_or_blamed_on_the_matrix(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        struct system consistent = floating_grid(types[i], 0);
+        struct system consistent = system_floating_grid(types[i], 12, 0);
         assert_outcome(SOLVE(consistent, AUTO, ), "converged", "after");
-        struct system hopeless[] = {floating_grid(types[i], 3),
+        struct system hopeless[] = {system_floating_grid(types[i], 12, 3),
                                     system_of(types[i], 2, VALUES(1, 1, 1, 1), VALUES(1, 2))};
         for (size_t j = 0; j < COUNT_OF(hopeless); j++) {
             /* x gets so large that the host's residual would not match the device's. */
@@ -287,6 +280,7 @@ int main(void)
         GROUP_TEST(growth_that_passes_is_no_divergence),
         GROUP_TEST(breakdown_comes_with_advice),
         GROUP_TEST(bicgstab_gets_past_a_residual_at_right_angles_to_its_product),
+        GROUP_TEST(gmres_gives_up_when_its_restarts_gain_nothing),
         GROUP_TEST(singular_system_is_solved_or_blamed_on_the_matrix),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);

@@ -70,8 +70,7 @@ static void huge_and_tiny_matrices_need_no_preconditioner(void **state)
 static void zero_on_the_diagonal_rules_out_only_that_preconditioner(void **state)
 {
     (void)state;
-    const double rows[] = {0, 1, 1, 0}, b[] = {3, 0};
-    struct system system = system_of(KILN_DOUBLE, 2, rows, b);
+    struct system system = system_of(KILN_DOUBLE, 2, VALUES(0, 1, 1, 0), VALUES(3, 0));
     struct answer answer = solve_with(&system, KILN_METHOD_GMRES, KILN_PRECONDITIONER_AUTO, 0);
     assert_outcome(answer, "converged", "after 2 iterations");
     assert_int_equal(answer.solution.preconditioner, KILN_PRECONDITIONER_NONE);

@@ -47,16 +47,55 @@ struct system system_of(kiln_type type, size_t n, const double *rows, const doub
 struct system system_grid(kiln_type type, size_t side, double centre)
 {
     size_t n = side * side;
-    double *rows = numbers(n * n), *b = numbers(n);
-    for (size_t i = 0, column = 0; i < n; i++, column = column + 1 < side ? column + 1 : 0) {
-        rows[i * n + i] = centre;
-        if (column)
-            rows[i * n + i - 1] = rows[(i - 1) * n + i] = -1;
-        if (i >= side)
-            rows[i * n + i - side] = rows[(i - side) * n + i] = -1;
-        b[i] = sin((double)(i * i + 1));
+    struct system system = empty_system(type, n, 5 * n);
+    uint32_t count = 0;
+    for (size_t i = 0, column = 0; i < n; column = column + 1 < side ? column + 1 : 0) {
+        const size_t places[] = {i - side, i - 1, i, i + 1, i + side};
+        const bool exists[] = {i >= side, column > 0, centre != 0, column + 1 < side, i + side < n};
+        for (size_t j = 0; j < COUNT_OF(places); j++)
+            if (exists[j]) {
+                system.columns[count] = (uint32_t)places[j];
+                system.values[count++] = places[j] == i ? centre : -1;
+            }
+        system.b[i] = sin((double)(i * i + 1));
+        system.starts[++i] = count;
     }
-    return system_of(type, n, rows, b);
+    system_scale(&system, 1, 1);
+    return system;
+}
+
+struct system system_floating_grid(kiln_type type, size_t side, double b_offset)
+{
+    struct system system = system_grid(type, side, 4);
+    for (size_t row = 0; row < system.n; row++) {
+        for (size_t i = system.starts[row]; i < system.starts[row + 1]; i++)
+            if (system.columns[i] == row)
+                system.values[i] = system.starts[row + 1] - system.starts[row] - 1;
+        system.b[row] = (double)(row % 9) - 4 + b_offset;
+    }
+    return system;
+}
+
+struct system system_full(kiln_type type, size_t n, uint64_t *seed)
+{
+    double *rows = numbers(n * n);
+    for (size_t i = 0; i < n * n; i++)
+        rows[i] = ((double)random_below(seed, 2048) - 1023.5) / 1024;
+    return system_of(type, n, rows, numbers(n));
+}
+
+const double *system_plant_answer(struct system *system)
+{
+    double *x = numbers(system->n);
+    for (size_t i = 0; i < system->n; i++)
+        x[i] = 2 + cos((double)i);
+    for (size_t row = 0; row < system->n; row++) {
+        system->b[row] = 0;
+        for (size_t i = system->starts[row]; i < system->starts[row + 1]; i++)
+            system->b[row] += system->values[i] * x[system->columns[i]];
+    }
+    system_scale(system, 1, 1);
+    return x;
 }
 
 struct entry {
@@ -172,6 +211,14 @@ kiln_solver *system_solver(const struct system *system, kiln_solver_options opti
     return kiln_solver_create(k, &options);
 }
 
+double largest_difference(const double *one, const double *other, size_t n)
+{
+    double largest = 0;
+    for (size_t i = 0; i < n; i++)
+        largest = isnan(one[i] - other[i]) ? INFINITY : fmax(largest, fabs(one[i] - other[i]));
+    return largest;
+}
+
 static void check_truth(const struct system *system, struct answer answer, double tolerance)
 {
     const kiln_solution *solution = &answer.solution;
@@ -203,6 +250,8 @@ struct answer system_solve(const struct system *system, kiln_solver *solver,
     assert_fine(k);
     struct answer answer = {*solution, numbers_from(system->type, options.x, system->n)};
     answer.solution.message = text_of("%s", solution->message);
+    answer.solution.warning = text_of("%s", solution->warning);
+    assert_contains(solution->message, solution->warning);
     double usual = system->type == KILN_DOUBLE ? 1e-8 : 1e-5;
     check_truth(system, answer, options.tolerance > 0 ? options.tolerance : usual);
     return answer;

@@ -19,6 +19,13 @@ struct system system_of(kiln_type type, size_t n, const double *rows, const doub
 /* Five points on a square grid: `centre` on the diagonal, and -1 for each neighbour. */
 struct system system_grid(kiln_type type, size_t side, double centre);
 
+/* Each row adds up to zero, so b must too. It does if the offset is 0 and `side` a multiple of 3.
+ */
+struct system system_floating_grid(kiln_type type, size_t side, double b_offset);
+
+/* Every entry is random, and b is zero. */
+struct system system_full(kiln_type type, size_t n, uint64_t *seed);
+
 /* Diagonally dominant, with entries out of order and repeated. Row 0 has `longest` or more. */
 struct system_recipe {
     kiln_type type;
@@ -26,6 +33,9 @@ struct system_recipe {
     bool is_symmetric;
 };
 struct system system_random(struct system_recipe recipe, uint64_t *seed);
+
+/* Sets b so that x[i] is 2 + cos i, and returns that x. */
+const double *system_plant_answer(struct system *system);
 
 void system_scale(struct system *system, double matrix_factor, double b_factor);
 double system_residual(const struct system *system, const double *x);
@@ -43,6 +53,8 @@ struct answer {
     double *x; /* all UNTOUCHED before the solve */
 };
 
+double largest_difference(const double *one, const double *other, size_t n);
+
 /* Adds b and x to the options. Whatever the outcome, it checks that the residual is x's, that
  * `converged` is true to it, and that an x without one was left alone. */
 struct answer system_solve(const struct system *system, kiln_solver *solver,
@@ -54,6 +66,11 @@ struct answer system_solve_by(const struct system *system, kiln_method method,
 
 /* By the Krylov method that Kiln chooses, which a preconditioner keeps from going direct. */
 struct answer system_iterate(const struct system *system, kiln_solve_options options);
+
+#define VALUES(...) ((const double[]){__VA_ARGS__})
+#define SOLVE(system, method, ...)                                                                 \
+    system_solve_by(&(system), KILN_METHOD_##method,                                               \
+                    (kiln_solve_options){.struct_size = 0, __VA_ARGS__})
 
 #define assert_outcome(answer, wanted, part)                                                       \
     do {                                                                                           \

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define VALUES(...) ((const double[]){__VA_ARGS__})
-
 static const kiln_type types[] = {KILN_FLOAT, KILN_DOUBLE};
 static const kiln_solve_options plainly;
 
@@ -105,20 +103,6 @@ static void dense_matrix_in_a_buffer_is_scaled_and_left_unchanged(void **state)
     }
 }
 
-/* Sets b so that x[i] is 2 + cos i, and returns that x. */
-static const double *plant_answer(struct system *system)
-{
-    double *x = numbers(system->n);
-    for (size_t i = 0; i < system->n; i++)
-        x[i] = 2 + cos((double)i);
-    for (size_t row = 0; row < system->n; row++) {
-        system->b[row] = 0;
-        for (size_t i = system->starts[row]; i < system->starts[row + 1]; i++)
-            system->b[row] += system->values[i] * x[system->columns[i]];
-    }
-    return x;
-}
-
 /* Powers of two within 2^±span, each for `run` elements in a row. */
 static double *random_units(size_t n, size_t run, size_t span, uint64_t *seed)
 {
@@ -141,7 +125,7 @@ static void check_random_units(kiln_type type, enum scaled scaled, size_t run, u
 {
     struct system system = system_grid(type, 6, 4);
     size_t n = system.n, span = type == KILN_DOUBLE ? 80 : 25;
-    const double *wanted = plant_answer(&system);
+    const double *wanted = system_plant_answer(&system);
     double *rows = random_units(n, run, scaled == COLUMNS ? 0 : span, seed);
     double *unknowns = random_units(n, run, scaled == ROWS ? 0 : span, seed);
     for (size_t i = 0; i < n && (scaled == BOTH_ALIKE || scaled == BOTH_OPPOSITE); i++)
@@ -188,7 +172,7 @@ static void small_part_of_a_system_is_solved_too(void **state)
     (void)state;
     for (size_t i = 0; i < 8; i++) {
         struct system system = two_parts(types[i % 2], 12, i / 2 % 2 ? 0.25 : 0);
-        const double *wanted = plant_answer(&system);
+        const double *wanted = system_plant_answer(&system);
         double *rows = numbers(system.n), *unknowns = numbers(system.n);
         for (size_t row = 0; row < system.n; row++) {
             rows[row] = row < 12 ? 1 : i < 4 ? 0x1p-25 : 0x1p-65;

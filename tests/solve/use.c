@@ -206,6 +206,11 @@ static void wrong_options_are_refused(void **state)
     assert_invalid("has 0 rows", .type = KILN_FLOAT, .values = two);
     assert_invalid("has 2147483648 rows", .type = KILN_FLOAT, .n = 1u << 31, .values = two);
     assert_invalid("9 is no method", DENSE, .method = (kiln_method)9);
+    assert_invalid("9 is no preconditioner", DENSE, .preconditioner = (kiln_preconditioner)9);
+    assert_invalid("always the diagonal", DENSE, .damping = 0.5,
+                   .preconditioner = KILN_PRECONDITIONER_NONE);
+    assert_invalid("has no preconditioner", DENSE, .method = KILN_METHOD_DIRECT,
+                   .preconditioner = KILN_PRECONDITIONER_DIAGONAL);
     assert_invalid("the damping is 2,", DENSE, .damping = 2);
     assert_invalid("the damping is -1,", DENSE, .damping = -1);
     assert_invalid("the damping is nan", DENSE, .damping = NAN);

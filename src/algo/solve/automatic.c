@@ -21,6 +21,13 @@
 #define SAFE_DOMINANCE 0.99f
 #define WEAK_DOMINANCE 1.001f
 
+/* A weakly dominant matrix can still hide an error, if its diagonal spans more powers of two than
+ * this, or if no row has this margin of dominance. Within a few roundings of no margin it is
+ * probably singular by design. */
+#define PLAIN_SPAN 14
+#define PLAIN_MARGIN 1e-4
+#define ROUNDINGS 32
+
 /* Work is compared in seconds of a nominal machine. */
 #define LAUNCH_SECONDS 3e-5 /* of a product, and the kernels around it */
 #define CPU_BYTES_PER_SECOND 2e10
@@ -32,7 +39,7 @@
 
 /* The direct method is cheap if neither its plan nor its factors take longer than this. */
 #define CHEAP_SECONDS 1.0
-#define CHEAP_SECONDS_IF_DOMINANT 0.0125
+#define CHEAP_SECONDS_IF_PLAIN 0.0125
 
 /* A plan may show that factors are too costly, so it waits until it is a small part of the work. */
 #define PLAN_SHARE 0.25
@@ -113,11 +120,14 @@ static double iteration_seconds(const kiln_solver *solver)
 }
 
 /* Plans the direct method if that takes no more than `for_plan`, and tries it if its factors take
- * no more than `for_factors`. Returns whether it has been tried. */
+ * no more than `for_factors`. Factors that have proved singular are left for when all else has
+ * failed. Returns whether it has been tried. */
 static bool try_within(struct solve_state *state, double for_plan, double for_factors)
 {
     kiln_solver *solver = state->solver;
     const kiln_matrix_info *info = &solver->matrix->info;
+    if (solver->is_singular && solver->direct.is_factorised)
+        return false;
     double for_entry = info->layout == KILN_LAYOUT_CSR ? SPARSE_PLAN_SECONDS : DENSE_PLAN_SECONDS;
     if (for_entry * (double)info->entry_count <= for_plan)
         direct_method_plan(solver);
@@ -133,7 +143,7 @@ static bool try_within(struct solve_state *state, double for_plan, double for_fa
 static bool is_final(const struct solve_state *state)
 {
     const struct direct_answer *answer = &state->direct;
-    if (answer->is_singular)
+    if (state->solver->is_singular && answer->outcome != KILN_SOLVE_NOT_FINITE)
         return state->solver->direct.spare_row != SIZE_MAX;
     if (answer->outcome == KILN_SOLVE_OUT_OF_REACH)
         return answer->error_bound < USELESS_ERROR;
@@ -145,6 +155,15 @@ static const char *take_direct(struct solve_state *state, const char *reason)
     if (state->solver->direct.is_factorised && is_final(state))
         state->solver->direct_reason = reason;
     return reason;
+}
+
+static bool is_plain_diffusion(const kiln_solver *solver)
+{
+    const struct findings *findings = &solver->findings;
+    return findings->dominance <= WEAK_DOMINANCE &&
+           findings->most_exponent - findings->least_exponent <= PLAIN_SPAN &&
+           (findings->margin >= PLAIN_MARGIN ||
+            findings->margin <= ROUNDINGS * solver_epsilon(solver));
 }
 
 const char *automatic_direct_before(struct solve_state *state)
@@ -162,7 +181,7 @@ const char *automatic_direct_before(struct solve_state *state)
             state->options.max_iterations <= FEW_ITERATIONS)
             return NULL;
         reason = "the matrix is cheap to factorise";
-        seconds = findings->dominance <= WEAK_DOMINANCE ? CHEAP_SECONDS_IF_DOMINANT : CHEAP_SECONDS;
+        seconds = is_plain_diffusion(solver) ? CHEAP_SECONDS_IF_PLAIN : CHEAP_SECONDS;
     }
     return try_within(state, seconds, seconds) && is_final(state) ? take_direct(state, reason)
                                                                   : NULL;
@@ -222,7 +241,7 @@ bool automatic_next_choice(const struct solve_state *state, struct method_choice
     const kiln_solution *solution = state->solution;
     if (solver->wanted_method != KILN_METHOD_AUTO || solution->method != KILN_METHOD_BICGSTAB ||
         !has_failed(state) || solution->iterations >= state->options.max_iterations ||
-        state->direct.is_singular || kiln_status(solver->k) ||
+        solver->is_singular || kiln_status(solver->k) ||
         !vectors_fit(solver, gmres_method.vector_count))
         return false;
     *choice = choice_of(solver, KILN_METHOD_GMRES, "BiCGSTAB did not converge");

@@ -143,6 +143,7 @@ struct findings {
     int least_exponent, most_exponent;   /* there too */
     unsigned asymmetry[2];               /* sums of hashes, zero in all for a symmetric matrix */
     float dominance; /* the largest sum of a row's other entries, over its diagonal one */
+    float margin;    /* 1 less the smallest of those ratios; at least 0 */
 };
 
 #endif

@@ -18,6 +18,7 @@ static void merge(struct findings *all, const struct findings *part)
     all->asymmetry[0] += part->asymmetry[0];
     all->asymmetry[1] += part->asymmetry[1];
     all->dominance = MAX(all->dominance, part->dominance);
+    all->margin = MAX(all->margin, part->margin);
 }
 
 void inspect_matrix(kiln_solver *solver, struct error *error)

@@ -142,7 +142,7 @@ static void solve_vector(struct solve_state *state)
     if (solution->outcome >= KILN_SOLVE_DIVERGED)
         solution->residual = solution->scaled_residual = NAN;
     solution->converged = solve_has_converged(state);
-    solution->is_singular = state->direct.is_singular;
+    solution->is_singular = solver->is_singular;
 }
 
 const kiln_solution *kiln_solve(kiln *k, kiln_solver *solver, const kiln_solve_options *options)

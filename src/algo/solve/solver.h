@@ -51,7 +51,7 @@ struct kiln_solver {
 
     /* The direct method's factors, or why there are none, once they have been planned. */
     struct direct_solver direct;
-    bool is_planned;
+    bool is_planned, is_singular;
     const char *direct_reason; /* why Kiln took their answer; NULL until it has */
 
     kiln_solution solution; /* of the right-hand side that is being solved */

@@ -20,7 +20,7 @@ struct residual_norm {
 
 /* What the direct method made of this right-hand side. */
 struct direct_answer {
-    bool is_tried, is_singular;
+    bool is_tried;
     double *x; /* rounded to the solver's type; NULL if there is none */
     kiln_solve_outcome outcome;
     double residual, scaled_residual, error_bound;

@@ -48,6 +48,7 @@ __kernel void inspect(__global const real *values, __global const uint *columns,
         }
         vectors[VECTOR_INVERSE * padded(n) + row] = inverse;
         found.dominance = fmax(found.dominance, (float)(others * fabs(inverse)));
+        found.margin = fmax(found.margin, (float)(1 - others * fabs(inverse)));
         found.least_exponent = min(found.least_exponent, ilogb(diagonal));
         found.most_exponent = max(found.most_exponent, ilogb(diagonal));
     }

@@ -42,7 +42,7 @@ void direct_method_plan(kiln_solver *solver)
 void direct_method_drop(kiln_solver *solver)
 {
     direct_free(&solver->direct);
-    solver->is_planned = false;
+    solver->is_planned = solver->is_singular = false;
     solver->direct_reason = NULL;
 }
 
@@ -107,7 +107,7 @@ static kiln_solve_outcome solve_with_factors(struct solve_state *state, const do
     }
     struct direct_errors errors = refine_errors(&solver->direct, b, x, solver_epsilon(solver) / 2);
     answer->error_bound = errors.bound;
-    answer->is_singular = errors.is_singular;
+    solver->is_singular = errors.is_singular;
     if (fits)
         return KILN_SOLVE_CONVERGED;
     return errors.is_singular ? KILN_SOLVE_SINGULAR : KILN_SOLVE_OUT_OF_REACH;
@@ -126,8 +126,8 @@ static kiln_solve_outcome solve_for(struct solve_state *state, const double *b)
     direct_factorise(&solver->direct);
     if (solver->direct.is_factorised)
         return solve_with_factors(state, b, state->direct.x);
-    state->direct.is_singular = solver->direct.status == DIRECT_SINGULAR;
-    return state->direct.is_singular ? KILN_SOLVE_SINGULAR : KILN_SOLVE_BREAKDOWN;
+    solver->is_singular = solver->direct.status == DIRECT_SINGULAR;
+    return solver->is_singular ? KILN_SOLVE_SINGULAR : KILN_SOLVE_BREAKDOWN;
 }
 
 void direct_method_try(struct solve_state *state)
