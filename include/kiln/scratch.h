@@ -18,6 +18,9 @@ KILN_API cl_mem kiln_scratch(kiln *k, kiln_type type, size_t count);
  * default is an eighth of the device's memory. Zero empties the pool, and keeps it empty. */
 KILN_API cl_int kiln_scratch_limit(kiln *k, uint64_t bytes);
 
+/* Frees all that is not in use now. The limit stays. */
+KILN_API cl_int kiln_scratch_trim(kiln *k);
+
 /* The bytes that the pool has now, in use or not. Never fails. */
 KILN_API uint64_t kiln_scratch_size(const kiln *k);
 

@@ -57,6 +57,18 @@ static void pool_stays_within_its_limit(void **state)
     assert_int_equal(kiln_scratch_size(k), 0);
 }
 
+static void trimming_frees_only_what_is_idle(void **state)
+{
+    (void)state;
+    cl_mem held = kiln_scratch(k, KILN_UNTYPED, SIZE);
+    uint64_t size = kiln_scratch_size(k);
+    kiln_release(k, kiln_scratch(k, KILN_UNTYPED, SIZE));
+    kiln_scratch_trim(k);
+    assert_int_equal(kiln_scratch_size(k), size);
+    kiln_release(k, held);
+    assert_int_equal(kiln_scratch_size(k), size);
+}
+
 static void scratch_buffer_takes_no_contents(void **state)
 {
     (void)state;
@@ -72,6 +84,7 @@ int main(void)
         KILN_TEST(view_or_mapping_keeps_its_buffer_from_reuse),
         KILN_TEST(another_queue_gets_another_buffer),
         KILN_TEST(pool_stays_within_its_limit),
+        KILN_TEST(trimming_frees_only_what_is_idle),
         KILN_TEST(scratch_buffer_takes_no_contents),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* The solver's kernels under Oclgrind. */
 #include "runtime/oclgrind.h"
 #include "solve/layouts.h"
+#include "solve/meshes.h"
 
 static void check_methods(struct layout layout)
 {
@@ -37,6 +38,17 @@ static void check_without_preconditioner(cl_device_type tuned_for)
     }
 }
 
+/* The springs have components, and their cycle is narrower than their matrix. */
+static void check_multigrid(cl_device_type tuned_for)
+{
+    struct system system = mesh_springs(5);
+    kiln_solver *solver =
+        system_solver(&system, (kiln_solver_options){.preconditioner = KILN_PRECONDITIONER_AMG,
+                                                     .tuned_for = tuned_for});
+    assert_outcome(system_solve(&system, solver, (kiln_solve_options){.max_iterations = 1}),
+                   "iteration-limit", "after 1 iteration");
+}
+
 static void run_every_kernel(cl_device_type tuned_for)
 {
     size_t long_row =
@@ -50,6 +62,7 @@ static void run_every_kernel(cl_device_type tuned_for)
         check_methods(layouts[i]);
     check_weighted_methods(tuned_for);
     check_without_preconditioner(tuned_for);
+    check_multigrid(tuned_for);
 }
 
 int main(int count, char **arguments)

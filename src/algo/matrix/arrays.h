@@ -17,6 +17,10 @@ struct matrix_work {
     /* Results come from the kiln's pool, which is quicker. They may then be used on the active
      * queue only; see kiln/scratch.h. */
     bool is_temporary;
+
+    /* If not zero, a product with more entries is not made, and has no buffers. That is no failure.
+     */
+    size_t wanted_entries;
 };
 
 static inline struct matrix_work work_on(const kiln_matrix *matrix, const char *call)

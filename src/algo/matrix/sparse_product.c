@@ -6,6 +6,12 @@
 /* With more columns than this and than entries, B's columns are numbered anew. */
 #define MOST_UNUSED_COLUMNS ((size_t)1 << 22)
 
+static size_t most_entries(const struct matrix_job *job)
+{
+    size_t wanted = job->work.wanted_entries;
+    return wanted ? MIN(wanted, job_most_entries(job)) : job_most_entries(job);
+}
+
 void sparse_product_launch(struct sparse_product *product, cl_kernel kernel, kiln_range range,
                            kiln_argument *arguments, size_t count)
 {
@@ -17,7 +23,7 @@ void sparse_product_launch(struct sparse_product *product, cl_kernel kernel, kil
         *next++ = buffer_or_null(matrices[i]->values);
     }
     *next++ = KILN_ARGUMENT(product->progress);
-    *next++ = KILN_ARGUMENT(job_most_entries(product->job));
+    *next++ = KILN_ARGUMENT(most_entries(product->job));
     *next = KILN_ARGUMENT(product->b.column_count);
     kiln_launch(product->job->k, kernel, &range, arguments, count);
 }
@@ -32,10 +38,14 @@ void sparse_product_read_counters(struct sparse_product *product)
     kiln_read(product->job->k, product->progress, product->counters, sizeof product->counters);
 }
 
-void sparse_product_allocate(struct sparse_product *product)
+bool sparse_product_allocate(struct sparse_product *product)
 {
     struct matrix_job *job = product->job;
     kiln_matrix_info *c = &product->c;
+    if (product->counters[IS_TOO_LARGE] && job->work.wanted_entries) {
+        arrays_release(job->k, c);
+        return false;
+    }
     if (product->counters[IS_TOO_LARGE])
         job_fail(job, CL_MEM_OBJECT_ALLOCATION_FAILURE,
                  "the product has more than the %zu entries that a matrix can have on %s",
@@ -44,6 +54,7 @@ void sparse_product_allocate(struct sparse_product *product)
     c->entry_count = product->counters[COUNTED_ENTRIES];
     c->columns = job_result(job, KILN_UINT, c->entry_count);
     c->values = job_result(job, c->type, c->entry_count);
+    return !kiln_status(job->k);
 }
 
 /* Gives each of B's columns its place among the sorted ones as a number, and returns those. */
@@ -78,7 +89,7 @@ kiln_matrix_info arrays_product(struct matrix_work work, const kiln_matrix_info 
         sparse_product_on_gpu(&product);
     else
         sparse_product_on_cpu(&product);
-    if (is_wide)
+    if (is_wide && c->columns)
         kiln_run(work.k, job_kernel(job, "look_up_indexes"), job_range(job, c->entry_count),
                  c->entry_count, old_columns, c->columns);
     return job_end(job, *c);

@@ -25,8 +25,8 @@ void sparse_product_restart_rows(struct sparse_product *product);
 /* Waits for the counters. */
 void sparse_product_read_counters(struct sparse_product *product);
 
-/* Once all rows are counted and the counters read, makes C's arrays, or refuses. */
-void sparse_product_allocate(struct sparse_product *product);
+/* Once all rows are counted and the counters read, makes C's arrays. Returns whether it has. */
+bool sparse_product_allocate(struct sparse_product *product);
 
 /* These count, allocate and fill C. */
 void sparse_product_on_cpu(struct sparse_product *product);

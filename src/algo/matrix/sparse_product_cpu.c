@@ -90,7 +90,8 @@ void sparse_product_on_cpu(struct sparse_product *product)
                               job_scratch(job, job->type, count * columns)};
     product->counters[IS_TOO_LARGE] =
         is_surely_too_large(product, &workers) || counts_too_many(product, &workers, "count_rows");
-    sparse_product_allocate(product);
+    if (!sparse_product_allocate(product))
+        return;
     sparse_product_restart_rows(product);
     launch(product, &workers, "fill_rows");
 }

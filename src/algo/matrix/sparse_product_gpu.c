@@ -129,7 +129,8 @@ void sparse_product_on_gpu(struct sparse_product *product)
     struct long_rows long_rows = {0};
     if (left.count)
         long_rows = long_rows_count(product, left.list, left.first, left.count);
-    sparse_product_allocate(product);
+    if (!sparse_product_allocate(product))
+        return;
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (kept[i].count)
             launch(product, fit_to_device(job, classes[i]), kept[i], NULL);

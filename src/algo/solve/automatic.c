@@ -3,13 +3,14 @@
  * An iteration is far quicker than a factorisation for most large matrices. But it may not
  * converge, and on a badly conditioned matrix its small residual can hide a large error. So a
  * system is solved directly if that is cheap. Otherwise the iteration starts, and gives way once it
- * has cost as much as the factors would, or when it fails. */
+ * has cost as much as the factors would, or when it fails. The diagonal gives way to multigrid in
+ * the same manner, unless it is clear from the start that it would. */
 #include "algo/solve/automatic.h"
 
-#include "algo/matrix/storage.h"
 #include "algo/solve/methods/direct.h"
 #include "algo/solve/preconditioner.h"
 #include "algo/solve/vectors.h"
+#include "algo/solve/work.h"
 
 #include <math.h>
 
@@ -28,14 +29,10 @@
 #define PLAIN_MARGIN 1e-4
 #define ROUNDINGS 32
 
-/* Work is compared in seconds of a nominal machine. */
-#define LAUNCH_SECONDS 3e-5 /* of a product, and the kernels around it */
-#define CPU_BYTES_PER_SECOND 2e10
-#define GPU_BYTES_PER_SECOND 1e12
+/* The host of the nominal machine in work.c. */
 #define HOST_OPERATIONS_PER_SECOND 2e9
 #define SPARSE_PLAN_SECONDS 5e-7 /* for each entry */
 #define DENSE_PLAN_SECONDS 5e-8
-#define COSTLY_PRECONDITIONER 4 /* what it multiplies an iteration's work by */
 
 /* The direct method is cheap if neither its plan nor its factors take longer than this. */
 #define CHEAP_SECONDS 1.0
@@ -53,8 +50,39 @@
 /* An x that misses the tolerance and has a larger error bound may be bettered by an iteration. */
 #define USELESS_ERROR 0.1
 
-static kiln_preconditioner choose_preconditioner(const kiln_solver *solver, kiln_method method)
+/* The diagonal may be quick after all from a guess, or on a graph that is no mesh, whose rows reach
+ * far. There it may spend this share of multigrid's work first. */
+#define MESH_REACH 0.05
+#define TRIAL_SHARE 0.25
+#define NEARLY_DONE 100 /* times the tolerance; from there on the diagonal is left to finish */
+#define LATE_SHARE 1.5  /* where the diagonal is expected to be quicker */
+
+/* Multigrid has failed if it takes this long to halve the residual, in any method but CG. */
+#define MULTIGRID_PATIENCE 40
+
+/* The iteration at which multigrid takes over from the diagonal; infinite for never. */
+static double multigrid_start(const struct solve_state *state, kiln_method method)
 {
+    const kiln_solver *solver = state->solver;
+    const kiln_solve_options *options = &state->options;
+    if (solver->wanted_preconditioner || method == KILN_METHOD_JACOBI || state->rejects_multigrid)
+        return INFINITY;
+    if (solver->preconditioner == &amg_preconditioner)
+        return 0;
+    double cost = work_of_multigrid(solver, method);
+    if (options->max_iterations <= FEW_ITERATIONS)
+        return INFINITY;
+    if (work_with_diagonal(solver, options->tolerance) <= cost)
+        return cost * LATE_SHARE;
+    bool is_unclear = options->guess || options->guess_buffer ||
+                      solver->findings.reach > MESH_REACH * (double)solver->n;
+    return is_unclear ? cost * TRIAL_SHARE : 0;
+}
+
+static kiln_preconditioner choose_preconditioner(const struct solve_state *state,
+                                                 kiln_method method)
+{
+    const kiln_solver *solver = state->solver;
     if (method == KILN_METHOD_DIRECT)
         return KILN_PRECONDITIONER_NONE;
     if (solver->wanted_preconditioner != KILN_PRECONDITIONER_AUTO)
@@ -62,32 +90,34 @@ static kiln_preconditioner choose_preconditioner(const kiln_solver *solver, kiln
     bool takes_any_matrix = method == KILN_METHOD_BICGSTAB || method == KILN_METHOD_GMRES;
     if (takes_any_matrix && solver->findings.zero_diagonal_row != NO_ROW)
         return KILN_PRECONDITIONER_NONE;
-    return KILN_PRECONDITIONER_DIAGONAL;
+    return multigrid_start(state, method) > 0 ? KILN_PRECONDITIONER_DIAGONAL
+                                              : KILN_PRECONDITIONER_AMG;
 }
 
-static struct method_choice choice_of(const kiln_solver *solver, kiln_method method,
+static struct method_choice choice_of(const struct solve_state *state, kiln_method method,
                                       const char *reason)
 {
-    return (struct method_choice){method, choose_preconditioner(solver, method), reason};
+    return (struct method_choice){method, choose_preconditioner(state, method), reason};
 }
 
-struct method_choice automatic_first_choice(const kiln_solver *solver)
+struct method_choice automatic_first_choice(const struct solve_state *state)
 {
+    const kiln_solver *solver = state->solver;
     const struct findings *findings = &solver->findings;
     if (solver->wanted_method != KILN_METHOD_AUTO)
-        return choice_of(solver, solver->wanted_method, "");
+        return choice_of(state, solver->wanted_method, "");
     if (solver->damping > 0 || solver->stops_on_change)
-        return choice_of(solver, KILN_METHOD_JACOBI, "an option that only it has was given");
+        return choice_of(state, KILN_METHOD_JACOBI, "an option that only it has was given");
     if (findings->zero_diagonal_row != NO_ROW)
-        return choice_of(solver, KILN_METHOD_GMRES, "the diagonal has a zero");
+        return choice_of(state, KILN_METHOD_GMRES, "the diagonal has a zero");
     if (findings->dominance <= STRONG_DOMINANCE && !solver->wanted_preconditioner)
-        return choice_of(solver, KILN_METHOD_JACOBI, "the diagonal dominates every row strongly");
+        return choice_of(state, KILN_METHOD_JACOBI, "the diagonal dominates every row strongly");
     if (!solver_is_symmetric(solver))
-        return choice_of(solver, KILN_METHOD_BICGSTAB, "the matrix is not symmetric");
+        return choice_of(state, KILN_METHOD_BICGSTAB, "the matrix is not symmetric");
     if (findings->has_positive && findings->has_negative)
-        return choice_of(solver, KILN_METHOD_BICGSTAB,
+        return choice_of(state, KILN_METHOD_BICGSTAB,
                          "the matrix is symmetric, but its diagonal has both signs");
-    return choice_of(solver, KILN_METHOD_CG,
+    return choice_of(state, KILN_METHOD_CG,
                      "the matrix is symmetric, and its diagonal has one sign");
 }
 
@@ -96,7 +126,8 @@ bool automatic_recover(struct solve_state *state)
     kiln_solver *solver = state->solver;
     if (solver->wanted_method != KILN_METHOD_AUTO || state->solution->method != KILN_METHOD_CG)
         return false;
-    method_use(solver, choice_of(solver, KILN_METHOD_BICGSTAB,
+    state->rejects_multigrid = true;
+    method_use(solver, choice_of(state, KILN_METHOD_BICGSTAB,
                                  "the matrix is symmetric, but CG found that it is not definite"));
     return !kiln_status(solver->k);
 }
@@ -106,17 +137,6 @@ static bool may_go_direct(const kiln_solver *solver)
 {
     return solver->wanted_method == KILN_METHOD_AUTO && !solver->wanted_preconditioner &&
            !(solver->damping > 0) && !solver->stops_on_change && !kiln_status(solver->k);
-}
-
-static double iteration_seconds(const kiln_solver *solver)
-{
-    const struct solver_method *method = method_find(solver->solution.method);
-    double bytes = method->products * storage_bytes(&solver->matrix->info) +
-                   (double)method->vector_passes * (double)solver_bytes(solver, solver->n);
-    double seconds = method->products * LAUNCH_SECONDS +
-                     bytes / (solver->tuning.for_gpu ? GPU_BYTES_PER_SECOND : CPU_BYTES_PER_SECOND);
-    bool is_costly = solver->preconditioner && solver->preconditioner->longest_batch;
-    return seconds * (is_costly ? COSTLY_PRECONDITIONER : 1);
 }
 
 /* Plans the direct method if that takes no more than `for_plan`, and tries it if its factors take
@@ -195,16 +215,38 @@ static bool is_stalled(const struct solve_state *state, size_t iteration)
            iteration - state->halved_iteration > FEW_ITERATIONS;
 }
 
+static bool has_chosen_multigrid(const struct solve_state *state)
+{
+    return state->solution->preconditioner == KILN_PRECONDITIONER_AMG &&
+           !state->solver->wanted_preconditioner;
+}
+
+static bool changes_preconditioner(const struct solve_state *state, size_t iteration,
+                                   double residual)
+{
+    kiln_method method = state->solution->method;
+    if (has_chosen_multigrid(state))
+        return method != KILN_METHOD_CG && iteration - state->halved_iteration > MULTIGRID_PATIENCE;
+    return iteration < state->options.max_iterations / 2 &&
+           residual > NEARLY_DONE * state->options.tolerance &&
+           (double)iteration >= multigrid_start(state, method);
+}
+
 bool automatic_overtakes(struct solve_state *state, size_t iteration, double residual)
 {
     if (iteration == 0 || residual < state->halved_residual / 2) {
         state->halved_residual = residual;
         state->halved_iteration = iteration;
     }
+    state->changes_preconditioner = changes_preconditioner(state, iteration, residual);
+    if (state->changes_preconditioner)
+        return true;
     if (iteration <= FEW_ITERATIONS || state->direct.is_tried || !may_go_direct(state->solver))
         return false;
-    double spent = (double)iteration * iteration_seconds(state->solver) *
-                   (is_stalled(state, iteration) ? STALLED_WEIGHT : 1);
+    double spent =
+        (double)iteration *
+        work_of_iteration(state->solver, state->solution->method, state->solution->preconditioner) *
+        (is_stalled(state, iteration) ? STALLED_WEIGHT : 1);
     return try_within(state, spent * PLAN_SHARE, spent) && is_final(state);
 }
 
@@ -222,6 +264,8 @@ static bool has_failed(const struct solve_state *state)
 const char *automatic_direct_after(struct solve_state *state)
 {
     const kiln_solution *solution = state->solution;
+    if (state->changes_preconditioner)
+        return NULL;
     if (state->is_overtaken)
         return take_direct(state, "the iteration was converging too slowly");
     if (!may_go_direct(state->solver) || !has_failed(state))
@@ -235,15 +279,28 @@ const char *automatic_direct_after(struct solve_state *state)
     return take_direct(state, "the iteration did not converge");
 }
 
-bool automatic_next_choice(const struct solve_state *state, struct method_choice *choice)
+bool automatic_next_choice(struct solve_state *state, struct method_choice *choice)
 {
-    const kiln_solver *solver = state->solver;
+    kiln_solver *solver = state->solver;
     const kiln_solution *solution = state->solution;
+    bool has_multigrid = has_chosen_multigrid(state);
+    if (state->changes_preconditioner ||
+        (has_multigrid && has_failed(state) && !solver->is_singular &&
+         solution->iterations < state->options.max_iterations)) {
+        state->rejects_multigrid = has_multigrid;
+        state->changes_preconditioner = state->is_overtaken = false;
+        state->halved_residual = INFINITY;
+        *choice = (struct method_choice){solution->method,
+                                         has_multigrid ? KILN_PRECONDITIONER_DIAGONAL
+                                                       : KILN_PRECONDITIONER_AMG,
+                                         solution->method_reason};
+        return !kiln_status(solver->k);
+    }
     if (solver->wanted_method != KILN_METHOD_AUTO || solution->method != KILN_METHOD_BICGSTAB ||
         !has_failed(state) || solution->iterations >= state->options.max_iterations ||
         solver->is_singular || kiln_status(solver->k) ||
         !vectors_fit(solver, gmres_method.vector_count))
         return false;
-    *choice = choice_of(solver, KILN_METHOD_GMRES, "BiCGSTAB did not converge");
+    *choice = choice_of(state, KILN_METHOD_GMRES, "BiCGSTAB did not converge");
     return true;
 }

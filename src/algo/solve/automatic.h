@@ -6,13 +6,14 @@
 #include "algo/solve/method.h"
 
 /* The caller's method, or the iteration that suits the solver's findings. */
-struct method_choice automatic_first_choice(const kiln_solver *solver);
+struct method_choice automatic_first_choice(const struct solve_state *state);
 
 /* This and automatic_direct_after() may try the direct method. They return the reason for taking
  * its answer, or NULL. */
 const char *automatic_direct_before(struct solve_state *state);
 
-/* Whether the direct method has been tried at this iteration, and has the answer. */
+/* Whether the iteration should stop here: the direct method has been tried, and has the answer, or
+ * another preconditioner is to take over. */
 bool automatic_overtakes(struct solve_state *state, size_t iteration, double residual);
 
 /* After a breakdown, changes to an iteration that can go on from there, or returns false. */
@@ -21,6 +22,6 @@ bool automatic_recover(struct solve_state *state);
 const char *automatic_direct_after(struct solve_state *state);
 
 /* Whether another iteration should start again from the guess. */
-bool automatic_next_choice(const struct solve_state *state, struct method_choice *choice);
+bool automatic_next_choice(struct solve_state *state, struct method_choice *choice);
 
 #endif

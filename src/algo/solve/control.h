@@ -144,6 +144,10 @@ struct findings {
     unsigned asymmetry[2];               /* sums of hashes, zero in all for a symmetric matrix */
     float dominance; /* the largest sum of a row's other entries, over its diagonal one */
     float margin;    /* 1 less the smallest of those ratios; at least 0 */
+
+    /* Sums over the rows. A row's slack is the magnitude of its sum, over its diagonal entry's. Its
+     * reach is how far its columns lie from the diagonal on average, as a share of all columns. */
+    float slack, reach;
 };
 
 #endif

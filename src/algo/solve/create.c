@@ -28,8 +28,6 @@ static cl_int check_options(const kiln_solver_options *options, struct error *er
     kiln_preconditioner preconditioner = options->preconditioner;
     bool is_jacobi =
         options->method == KILN_METHOD_JACOBI || options->damping > 0 || options->stop_on_change;
-    if (preconditioner == KILN_PRECONDITIONER_AMG && !preconditioner_find(preconditioner))
-        error_set(error, CL_INVALID_OPERATION, "this build has no algebraic multigrid");
     if (preconditioner != KILN_PRECONDITIONER_AUTO && !preconditioner_find(preconditioner))
         error_set(error, CL_INVALID_VALUE, "%u is no preconditioner", (unsigned)preconditioner);
     if (is_jacobi && preconditioner && preconditioner != KILN_PRECONDITIONER_DIAGONAL)

@@ -4,6 +4,7 @@
 static const struct solver_preconditioner *const preconditioners[] = {
     [KILN_PRECONDITIONER_NONE] = &no_preconditioner,
     [KILN_PRECONDITIONER_DIAGONAL] = &diagonal_preconditioner,
+    [KILN_PRECONDITIONER_AMG] = &amg_preconditioner,
 };
 
 const struct solver_preconditioner *preconditioner_find(kiln_preconditioner preconditioner)

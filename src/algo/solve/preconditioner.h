@@ -51,7 +51,8 @@ struct solver_preconditioner {
     void (*release)(kiln_solver *solver);
 };
 
-extern const struct solver_preconditioner no_preconditioner, diagonal_preconditioner;
+extern const struct solver_preconditioner no_preconditioner, diagonal_preconditioner,
+    amg_preconditioner;
 
 /* NULL for KILN_PRECONDITIONER_AUTO, and for a number that has no row. */
 const struct solver_preconditioner *preconditioner_find(kiln_preconditioner preconditioner);

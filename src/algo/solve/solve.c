@@ -126,7 +126,7 @@ static void solve_vector(struct solve_state *state)
 {
     kiln_solver *solver = state->solver;
     kiln_solution *solution = state->solution;
-    struct method_choice choice = automatic_first_choice(solver);
+    struct method_choice choice = automatic_first_choice(state);
     *solution = (kiln_solution){.method = choice.method,
                                 .preconditioner = choice.preconditioner,
                                 .method_reason = choice.reason,

@@ -38,12 +38,14 @@ struct solve_state {
     struct residual_norm plain, scaled;
     size_t reported; /* iterations that the callback has had */
     bool is_cancelled;
-    double halved_residual;  /* the last that was under half of the one kept before it */
-    size_t halved_iteration; /* of that */
-    bool is_overtaken;       /* the direct method has the answer, so the iteration stops */
-    bool perturbs_shadow;    /* BiCGSTAB's way out of a breakdown */
-    const char *not_finite;  /* what has NaN or infinity; NULL for the guess's residual */
-    kiln_solution *solution; /* the solver's; kept current */
+    double halved_residual;      /* the last that was under half of the one kept before it */
+    size_t halved_iteration;     /* of that */
+    bool is_overtaken;           /* the iteration stops; see automatic_overtakes() */
+    bool changes_preconditioner; /* that is why */
+    bool rejects_multigrid;      /* Kiln chose it, and it failed */
+    bool perturbs_shadow;        /* BiCGSTAB's way out of a breakdown */
+    const char *not_finite;      /* what has NaN or infinity; NULL for the guess's residual */
+    kiln_solution *solution;     /* the solver's; kept current */
 };
 
 static inline bool solve_has_converged(const struct solve_state *state)

@@ -29,9 +29,9 @@ static void drop(kiln *k, struct pool_block *block)
     free(block);
 }
 
-static void trim(kiln *k)
+static void trim_to(kiln *k, uint64_t limit)
 {
-    uint64_t limit = k->pool.has_limit ? k->pool.limit : k->device->global_memory / 8, size = 0;
+    uint64_t size = 0;
     size_t count = 0;
     struct pool_block *block, *following;
     DL_FOREACH (k->pool.blocks, block) {
@@ -45,6 +45,11 @@ static void trim(kiln *k)
             drop(k, block);
         }
     }
+}
+
+static void trim(kiln *k)
+{
+    trim_to(k, k->pool.has_limit ? k->pool.limit : k->device->global_memory / 8);
 }
 
 /* The smallest idle block that is large enough, unless that would waste more than half of it. */
@@ -124,6 +129,14 @@ void pool_close(kiln *k)
 {
     while (k->pool.blocks)
         drop(k, k->pool.blocks);
+}
+
+cl_int kiln_scratch_trim(kiln *k)
+{
+    if (state_check(k))
+        return kiln_status(k);
+    trim_to(k, 0);
+    return CL_SUCCESS;
 }
 
 cl_int kiln_scratch_limit(kiln *k, uint64_t bytes)

@@ -25,11 +25,14 @@ __kernel void inspect(__global const real *values, __global const uint *columns,
     for (uint row = first; row < n && row - first < SHAPE_UNITS_PER_GROUP(shape); row++) {
         size_t start = row_starts ? row_starts[row] : (size_t)row * SHAPE_PITCH(shape);
         uint length = row_starts ? row_starts[row + 1] - start : n;
-        real diagonal = 0, others = 0, zero = 0;
+        real diagonal = 0, others = 0, total = 0, zero = 0;
+        ulong distance = 0;
         for (uint i = 0; i < length; i++) {
             uint column = row_starts ? columns[start + i] : i;
             real value = values[start + i];
             zero += 0 * value;
+            total += value;
+            distance += abs_diff(column, row);
             diagonal += column == row ? value : 0;
             others += column == row ? 0 : fabs(value);
             if (column != row && value != 0)
@@ -49,6 +52,8 @@ __kernel void inspect(__global const real *values, __global const uint *columns,
         vectors[VECTOR_INVERSE * padded(n) + row] = inverse;
         found.dominance = fmax(found.dominance, (float)(others * fabs(inverse)));
         found.margin = fmax(found.margin, (float)(1 - others * fabs(inverse)));
+        found.slack += (float)fabs(total * inverse);
+        found.reach += distance / ((float)max(length, 1u) * n);
         found.least_exponent = min(found.least_exponent, ilogb(diagonal));
         found.most_exponent = max(found.most_exponent, ilogb(diagonal));
     }
