@@ -136,10 +136,11 @@ int file_make_folders(int folder, const char *path, mode_t mode)
         if (path[end] != '/' && path[end] != '\0')
             continue;
         snprintf(partial, end + 1, "%s", path);
-        if (mkdirat(folder, partial, mode) == 0)
-            fchmodat(folder, partial, mode, 0);
-        else if (errno != EEXIST)
+        bool is_new = mkdirat(folder, partial, mode ? mode : 0777) == 0;
+        if (!is_new && errno != EEXIST)
             return errno;
+        if (is_new && mode)
+            fchmodat(folder, partial, mode, 0);
     }
     return 0;
 }

@@ -34,7 +34,8 @@ struct replacement {
 };
 int file_replace(struct replacement replacement, struct bytes contents);
 
-/* Creates a folder and its missing parents with exactly `mode`. Existing ones are left alone. */
+/* Creates a folder and its missing parents with exactly `mode`, or for 0 as the umask says.
+ * Existing ones are left alone. */
 int file_make_folders(int folder, const char *path, mode_t mode);
 
 /* Removes a file, or a folder with all that is in it. Follows no link. */

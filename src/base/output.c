@@ -64,29 +64,26 @@ bool output_replaces(const char *path)
     return !find_target(path, target) && target[0];
 }
 
-static bool are_one_file(const struct stat *a, const struct stat *b)
+bool output_identify(const char *path, struct output_identity *identity)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool find_folder(const char *path, char target[PATH_MAX], struct stat *status)
-{
-    char folder[PATH_MAX];
-    return !follow_links(path, target) && !path_beside(folder, target, ".") &&
-           !stat(folder, status);
+    struct stat status;
+    char target[PATH_MAX] = "", folder[PATH_MAX];
+    bool exists = !stat(path, &status);
+    if (!exists &&
+        (follow_links(path, target) || path_beside(folder, target, ".") || stat(folder, &status)))
+        return false;
+    *identity = (struct output_identity){.device = status.st_dev,
+                                         .inode = status.st_ino,
+                                         .is_regular = !exists || S_ISREG(status.st_mode)};
+    return snprintf(identity->name, sizeof identity->name, "%s", basename(target)) <= NAME_MAX;
 }
 
 bool output_is_same(const char *one, const char *other)
 {
-    struct stat first, second;
-    bool first_exists = !stat(one, &first), second_exists = !stat(other, &second);
-    if (first_exists || second_exists)
-        return first_exists && second_exists && S_ISREG(first.st_mode) &&
-               are_one_file(&first, &second);
-    char first_target[PATH_MAX], second_target[PATH_MAX];
-    return find_folder(one, first_target, &first) && find_folder(other, second_target, &second) &&
-           are_one_file(&first, &second) &&
-           strcmp(basename(first_target), basename(second_target)) == 0;
+    struct output_identity first, second;
+    return output_identify(one, &first) && output_identify(other, &second) && first.is_regular &&
+           first.device == second.device && first.inode == second.inode &&
+           strcmp(first.name, second.name) == 0;
 }
 
 /* Returns a descriptor, or -1 with errno set. */

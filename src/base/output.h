@@ -40,6 +40,17 @@ int output_check(const char *path);
 /* Whether writing to `path` would replace a file or make one, and not write to it directly. */
 bool output_replaces(const char *path);
 
+/* What a path leads to: a file, or the folder and name that one would get. */
+struct output_identity {
+    dev_t device;
+    ino_t inode;
+    char name[NAME_MAX + 1]; /* empty if the file exists */
+    bool is_regular;         /* or would be */
+};
+
+/* False if the path leads nowhere. */
+bool output_identify(const char *path, struct output_identity *identity);
+
 /* Whether two paths lead to one regular file, or would once it is made. */
 bool output_is_same(const char *one, const char *other);
 

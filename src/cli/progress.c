@@ -22,7 +22,7 @@ static struct {
     sem_t stop;
     bool running;
     bool muted;
-    bool drawn; /* guarded by the lock of stderr */
+    _Atomic bool drawn; /* guarded by the lock of stderr */
 } progress;
 
 double seconds_now(void)

@@ -1,11 +1,13 @@
 /* How the kiln program writes a file. It adds two things to base/output.h: errors as messages, and
- * signal handlers that remove the temporary file, which a library must not install. Only one file
- * may be open at a time. */
+ * signal handlers that remove the temporary file, which a library must not install. Threads may
+ * have MOST_OUTPUT_FILES open between them. */
 #ifndef FORMATS_OUTPUT_FILE_H
 #define FORMATS_OUTPUT_FILE_H
 
 #include "base/output.h"
 #include "formats/error.h"
+
+#define MOST_OUTPUT_FILES 16
 
 bool output_file_check(const char *path, struct format_error *error);
 

@@ -183,6 +183,28 @@ static void interrupted_write_leaves_nothing(void **state)
     interrupt_a_write(SIGHUP, true);
 }
 
+static void interruption_removes_all_files_that_are_still_open(void **state)
+{
+    (void)state;
+    int status = 0;
+    pid_t child = fork();
+    if (child == 0) {
+        static struct output_file files[MOST_OUTPUT_FILES + 1];
+        size_t count = 0;
+        hides_proc = true;
+        while (count < COUNT_OF(files) &&
+               output_file_open(&files[count], text_of("out%zu", count), &error))
+            count++;
+        if (count == MOST_OUTPUT_FILES && output_file_commit(&files[0], &error))
+            raise(SIGTERM);
+        _exit(1);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+    assert_int_equal(count_files("out0"), 1);
+    assert_int_equal(count_files("*") + count_files(".kiln*"), 1);
+}
+
 static void killed_write_leaves_nothing(void **state)
 {
     (void)state;
@@ -245,6 +267,7 @@ int main(void)
         SCRATCH_TEST(check_does_not_wait_for_the_reader_of_a_pipe),
         SCRATCH_TEST(new_contents_reach_the_disk_before_the_old_ones_go),
         SCRATCH_TEST(interrupted_write_leaves_nothing),
+        SCRATCH_TEST(interruption_removes_all_files_that_are_still_open),
         SCRATCH_TEST(killed_write_leaves_nothing),
         SCRATCH_TEST(owner_stays_whoever_writes),
         SCRATCH_TEST(attributes_stay),
