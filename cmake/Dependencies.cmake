@@ -41,6 +41,12 @@ if(KILN_IMAGES)
     pkg_check_modules(kiln_png REQUIRED IMPORTED_TARGET libpng)
     pkg_check_modules(kiln_jpeg REQUIRED IMPORTED_TARGET libjpeg)
     pkg_check_modules(kiln_exif REQUIRED IMPORTED_TARGET libexif)
+    # libtiff is loaded when the first TIFF is met, so nothing links it.
+    pkg_check_modules(kiln_tiff REQUIRED libtiff-4>=4.1)
+    set(tiff_abi 6)
+    if(kiln_tiff_VERSION VERSION_LESS 4.5)
+        set(tiff_abi 5)
+    endif()
 endif()
 
 # What the tests, examples and benchmarks call themselves, as any program would.

@@ -32,6 +32,9 @@ if(KILN_DIRECT)
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
         ", libsuperlu${superlu_version}, liblapack3 | liblapack.so.3")
 endif()
+if(KILN_IMAGES)
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libtiff${tiff_abi}") # likewise
+endif()
 
 # Only the static libraries need these.
 set(suggested ${core_dependencies})

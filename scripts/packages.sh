@@ -10,7 +10,7 @@
     direct_packages=(libsuperlu-dev liblapack3)
     epoxy_packages=(libepoxy-dev)
     command_packages=(zlib1g-dev)
-    image_packages=(libpng-dev libjpeg-dev libexif-dev)
+    image_packages=(libpng-dev libjpeg-dev libexif-dev libtiff-dev)
     build_packages=("${core_packages[@]}" "${redis_packages[@]}" "${epoxy_packages[@]}"
         "${direct_packages[@]}" "${command_packages[@]}" "${image_packages[@]}")
     device_packages=(pocl-opencl-icd)
@@ -18,7 +18,8 @@
     test_packages=("${gl_packages[@]}"
         libglx-mesa0 libx11-dev xvfb
         libcmocka-dev spirv-tools oclgrind redis-server "${device_packages[@]}"
-        g++ clang ninja-build python3 libclblast-dev zsh bash-completion groff-base locales)
+        g++ clang ninja-build python3 libclblast-dev zsh bash-completion groff-base locales
+        python3-tifffile python3-pil)
     bench_packages=(g++ libboost-dev libboost-filesystem-dev libclblast-dev python3 redis-server)
     bench_program_packages=(ffmpeg hashcat darktable python3-venv util-linux)
     lint_packages=(git clang-format clang-tidy shellcheck python3-venv)

@@ -4,7 +4,8 @@ add_executable(kiln_cli
     build.c workers.c
     cache.c cache/contents.c cache/entries.c cache/failures.c cache/history.c cache/watch.c
     devices.c
-    filter.c filter/destination.c filter/source.c
+    filter.c filter/alpha.c filter/batch.c filter/destination.c filter/notes.c filter/outputs.c
+    filter/pages.c filter/source.c
     run.c run/crash.c run/guard.c run/launch.c run/names.c run/value.c
     solve.c solve/iterate.c solve/load.c solve/monitor.c solve/result.c solve/system.c
     tune.c)

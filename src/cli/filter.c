@@ -1,10 +1,10 @@
-/* kiln filter: applies weights to a picture in a file. */
+/* kiln filter: applies weights to pictures in files. */
+#include "cli/display.h"
 #include "cli/files.h"
 #include "cli/filter/parts.h"
 #include "cli/library.h"
 #include "cli/memory.h"
 #include "cli/number.h"
-#include "cli/progress.h"
 
 #include <kiln/filter.h>
 
@@ -44,6 +44,16 @@ static const struct command_option no_alpha_option = {
     .name = "no-alpha",
     .help = "Filter every channel by itself, as from .npy to .npy",
 };
+static const struct command_option output_dir_option = {
+    .name = "output-dir",
+    .value = "DIR",
+    .help = "Take all operands for inputs, and write them to this folder",
+};
+static const struct command_option format_option = {
+    .name = "format",
+    .value = "png|jpg|tif|npy",
+    .help = "Of the files in that folder; each input's own",
+};
 static const struct command_option quality_option = {
     .name = "quality",
     .value = "N",
@@ -80,29 +90,71 @@ static enum status parse_filter(const struct command_line *line, kiln_filter_opt
     return STATUS_DONE;
 }
 
-static enum status parse_destination(const struct command_line *line, struct destination *to)
+static enum status name_single_output(const struct command_line *line, struct filter_task *task)
 {
-    to->path = line->operands.items[1];
-    to->format = picture_format_of_name(to->path);
-    if (to->format == PICTURE_UNKNOWN)
-        return FAIL_USAGE("OUT must end in .png, .jpg, .jpeg or .npy, unlike '%s'", to->path);
+    if (option_is_given(line, &format_option))
+        return FAIL_USAGE(
+            "--format needs --output-dir; otherwise OUT's extension gives the format");
+    task->output = format_text("%s", line->operands.items[1]);
+    task->format = picture_format_of_name(task->output);
+    if (task->format == PICTURE_UNKNOWN)
+        return FAIL_USAGE(
+            "OUT must end in .png, .jpg, .jpeg, .tif, .tiff or .npy, unlike '%s'; for "
+            "a folder, give --output-dir",
+            task->output);
+    return file_protect_input(task->output, option_value(line, &kernel_option));
+}
 
-    if (file_protect_input(to->path, option_value(line, &kernel_option)))
+static enum status name_outputs(const struct command_line *line, struct filter_task *tasks,
+                                size_t count)
+{
+    const char *folder = option_value(line, &output_dir_option);
+    if (!folder)
+        return name_single_output(line, tasks);
+    if (!*folder)
+        return option_refuse(line, &output_dir_option, "a folder");
+    if (option_choice(line, &format_option, format_option.value, &(int){0}))
         return STATUS_USAGE;
+    return outputs_name(tasks, count, folder, option_value(line, &format_option));
+}
 
+/* An option that suits only some formats is a mistake if no output has one of them. */
+static enum status parse_setup(const struct command_line *line, const struct filter_task *tasks,
+                               size_t count, struct filter_setup *setup)
+{
+    setup->alpha = option_is_given(line, &filter_alpha_option) ? ALPHA_FILTERED
+                   : option_is_given(line, &keep_alpha_option) ? ALPHA_KEPT
+                   : option_is_given(line, &no_alpha_option)   ? ALPHA_NONE
+                                                               : ALPHA_BY_FORMAT;
     size_t quality = DEFAULT_QUALITY;
     if (option_count(line, &quality_option, &quality) ||
-        option_positive(line, &white_option, "a positive number, such as 255", &to->white))
+        option_positive(line, &white_option, "a positive number, such as 255", &setup->white))
         return STATUS_USAGE;
-    to->quality = (int)quality;
-    if (option_is_given(line, &quality_option) && to->format != PICTURE_JPEG)
-        return FAIL_USAGE("--quality is for JPEG only, not for %s", to->path);
-    if (to->white > 0 && to->format == PICTURE_NPY)
-        return FAIL_USAGE("--white is for PNG and JPEG only, not for %s", to->path);
+    setup->quality = (int)quality;
 
+    bool has_jpeg = false, has_png = false;
+    for (size_t i = 0; i < count; i++) {
+        has_jpeg |= tasks[i].format == PICTURE_JPEG;
+        has_png |= tasks[i].format == PICTURE_PNG;
+    }
+    const char *outputs = count == 1 && tasks->output ? tasks->output : "these outputs";
+    if (option_is_given(line, &quality_option) && !has_jpeg)
+        return FAIL_USAGE("--quality is for JPEG only, not for %s", outputs);
+    if (setup->white > 0 && !has_jpeg && !has_png)
+        return FAIL_USAGE("--white is for PNG and JPEG only, not for %s", outputs);
+    return STATUS_DONE;
+}
+
+/* What is wrong with one output of a batch is that file's failure, and is found in its turn. */
+static enum status check_outputs(const struct command_line *line, const struct filter_task *tasks,
+                                 size_t count)
+{
+    const char *folder = option_value(line, &output_dir_option);
+    if (folder)
+        return outputs_prepare(tasks, count, folder, option_value(line, &kernel_option));
     struct format_error error;
-    return picture_check_format(to->format, &error) ? file_check_output(to->path)
-                                                    : file_fail_to_write(to->path, &error);
+    return picture_check_format(tasks->format, &error) ? file_check_output(tasks->output)
+                                                       : file_fail_to_write(tasks->output, &error);
 }
 
 static enum status create_filter(kiln *k, const struct command_line *line,
@@ -124,107 +176,84 @@ static enum status create_filter(kiln *k, const struct command_line *line,
     return library_check(k);
 }
 
-/* An array's channels may mean anything, until they go to or come from a picture format. */
-static bool has_alpha(const struct command_line *line, const struct picture *picture,
-                      const struct destination *destination)
+static enum status summarise(const struct filter_task *tasks, size_t count)
 {
-    if (!picture_has_alpha(picture) || option_is_given(line, &no_alpha_option))
-        return false;
-    return picture->source != PICTURE_NPY || destination->format != PICTURE_NPY ||
-           option_is_given(line, &keep_alpha_option) || option_is_given(line, &filter_alpha_option);
+    size_t failed = 0;
+    for (size_t i = 0; i < count; i++)
+        failed += tasks[i].status != STATUS_DONE;
+    if (!failed)
+        return STATUS_DONE;
+    report("%zu of %zu file%s failed:", failed, count, plural(count));
+    for (size_t i = 0; i < count; i++)
+        if (tasks[i].status)
+            report("  %s", tasks[i].input);
+    return STATUS_FAILED;
 }
 
-/* Replaces the picture's pixels, in place if their type stays. */
-static enum status filter_picture(kiln *k, const struct command_line *line, kiln_filter *filter,
-                                  const struct destination *destination, struct picture *picture)
+/* The device opens before any file does, as formats/picture/tiff/file.h asks. */
+static enum status filter_files(const struct command_line *line, kiln_filter_options options,
+                                struct filter_task *tasks, size_t count)
 {
-    struct weights_summary weights = weights_summarise(kiln_filter_describe(k, filter));
-    bool is_weighted = has_alpha(line, picture, destination);
-    bool is_absolute = destination_is_absolute(destination, weights);
-    enum npy_type type = destination_type(destination, picture->type, weights);
-    if (is_weighted && weights.has_negative && option_is_given(line, &filter_alpha_option))
-        report(
-            "some weights are negative, so alpha is copied; --no-alpha filters it like a colour");
-    if (is_absolute)
-        report("the weights find edges, so %s gets the sums without their sign, which .npy keeps",
-               destination->path);
-    if (type != picture->type)
-        report("the weights can leave the range of %s, so %s gets %s", npy_type_name(picture->type),
-               destination->path, npy_type_name(type));
-
-    void *result = type == picture->type
-                       ? picture->pixels
-                       : allocate(picture_sample_count(picture), npy_type_size(type));
-    progress_start("filtering %s", line->operands.items[0]);
-    kiln_filter_apply(
-        k, filter,
-        KILN_FRAME(.type = number_type_of_npy(picture->type), .to_type = number_type_of_npy(type),
-                   .channels = picture->channels, .width = picture->width,
-                   .height = picture->height, .absolute = is_absolute ? KILN_ON : KILN_OFF,
-                   .weight_by_alpha = is_weighted ? KILN_ON : KILN_OFF,
-                   .keeps_alpha = is_weighted && option_is_given(line, &keep_alpha_option),
-                   .from = picture->pixels, .to = result),
-        NULL);
-    progress_stop();
-    if (result != picture->pixels)
-        free(picture->pixels);
-    picture->pixels = result;
-    picture->type = type;
-    return library_check(k);
-}
-
-static enum status filter_file(kiln *k, const struct command_line *line, kiln_filter *filter,
-                               struct destination *destination)
-{
-    struct picture picture;
-    enum status status =
-        source_load(line->operands.items[0], kiln_device_describe(k), destination, &picture);
+    struct filter_setup setup = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    enum status status = name_outputs(line, tasks, count);
     if (!status)
-        status = destination_prepare(destination, &picture);
+        status = parse_setup(line, tasks, count, &setup);
     if (!status)
-        status = filter_picture(k, line, filter, destination, &picture);
+        status = check_outputs(line, tasks, count);
     if (!status)
-        status = destination_save(destination, &picture);
-    picture_free(&picture);
-    return status;
+        status = library_open(line, &setup.k);
+    if (!status)
+        status = create_filter(setup.k, line, options, &setup.filter);
+    if (!status) {
+        setup.device = kiln_device_describe(setup.k);
+        setup.weights = weights_summarise(kiln_filter_describe(setup.k, setup.filter));
+        batch_run(&setup, tasks, count);
+    }
+    library_close(setup.k);
+    if (status)
+        return status;
+    return option_is_given(line, &output_dir_option) ? summarise(tasks, count) : tasks->status;
 }
 
 static enum status run_filter(const struct command_line *line)
 {
-    if (line->operands.count != 2)
-        return FAIL_USAGE("filter needs IN and OUT; see 'kiln filter --help'");
+    bool is_batch = option_is_given(line, &output_dir_option);
+    if (is_batch ? line->operands.count == 0 : line->operands.count != 2)
+        return FAIL_USAGE("filter needs IN and OUT, or inputs and --output-dir; see 'kiln filter "
+                          "--help'");
     kiln_filter_options options = {.struct_size = sizeof options};
-    struct destination destination = {0};
-    kiln *k = NULL;
-    kiln_filter *filter = NULL;
-    enum status status = parse_filter(line, &options);
-    if (!status)
-        status = parse_destination(line, &destination);
-    if (!status)
-        status = library_open(line, &k);
-    if (!status)
-        status = create_filter(k, line, options, &filter);
-    if (!status)
-        status = filter_file(k, line, filter, &destination);
-    library_close(k);
+    if (parse_filter(line, &options))
+        return STATUS_USAGE;
+    size_t count = is_batch ? line->operands.count : 1;
+    struct filter_task *tasks = allocate(count, sizeof *tasks);
+    for (size_t i = 0; i < count; i++)
+        tasks[i].input = line->operands.items[i];
+    enum status status = filter_files(line, options, tasks, count);
+    for (size_t i = 0; i < count; i++) {
+        free(tasks[i].output);
+        free(tasks[i].notes);
+    }
+    free(tasks);
     return status;
 }
 
 const struct command filter_command = {
     .name = "filter",
-    .summary = "Blur, sharpen or otherwise filter a PNG, JPEG or .npy picture",
-    .operands = "IN OUT",
-    .options = (const struct command_option *const[]){&preset_option, &kernel_option,
-                                                      &border_option, &anchor_option,
-                                                      &filter_alpha_option, &keep_alpha_option,
-                                                      &no_alpha_option, &quality_option,
-                                                      &white_option, &device_option, NULL},
+    .summary = "Blur, sharpen or otherwise filter PNG, JPEG, TIFF or .npy pictures",
+    .operands = "IN... [OUT]",
+    .options =
+        (const struct command_option *const[]){
+            &preset_option, &kernel_option, &border_option, &anchor_option, &filter_alpha_option,
+            &keep_alpha_option, &no_alpha_option, &quality_option, &white_option,
+            &output_dir_option, &format_option, &device_option, NULL},
     .details = "Presets: box[:SIZE], gaussian[:SIGMA], sharpen[:AMOUNT], sobel[:x|y],\n"
                "laplacian[:4|8] and emboss[:AMOUNT].\n"
                "Weights are applied as written: neither flipped nor normalised.\n"
-               "OUT's extension gives its format. A picture may have up to 2^30 pixels.\n"
+               "Give one IN and OUT, whose extension gives its format, or many with --output-dir.\n"
+               "A TIFF is filtered page by page. A page may have up to 2^30 pixels.\n"
                "\n"
-               "Example:\n"
-               "  kiln filter photo.jpg soft.png --preset gaussian:2\n",
+               "Examples:\n"
+               "  kiln filter photo.jpg soft.png --preset gaussian:2\n"
+               "  kiln filter photos/*.jpg --output-dir soft --preset gaussian:2\n",
     .run = run_filter,
 };

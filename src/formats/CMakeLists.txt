@@ -17,7 +17,11 @@ kiln_add_part(picture
     USES kiln_formats m)
 if(KILN_IMAGES)
     target_sources(kiln_picture PRIVATE
-        picture/exif.c picture/jpeg.c picture/png.c picture/present.c picture/previews.c)
+        picture/exif.c picture/jpeg.c picture/png.c picture/present.c picture/previews.c
+        picture/tiff/blocks.c picture/tiff/file.c picture/tiff/pixels.c picture/tiff/read.c
+        picture/tiff/tags.c picture/tiff/write.c)
+    target_include_directories(kiln_picture SYSTEM PRIVATE ${kiln_tiff_INCLUDE_DIRS})
+    target_compile_definitions(kiln_picture PRIVATE LIBTIFF_NAME="libtiff.so.${tiff_abi}")
     target_link_libraries(kiln_picture PUBLIC
         PkgConfig::kiln_exif PkgConfig::kiln_jpeg PkgConfig::kiln_png)
 else()

@@ -1,13 +1,14 @@
 /* Chooses a picture's format, and does what is the same for all of them. */
 #include "formats/picture.h"
 
-#include "formats/output_file.h"
 #include "formats/picture/codecs.h"
 #include "formats/picture/metadata.h"
 #include "formats/picture/orientation.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum picture_format picture_format_of_name(const char *path)
 {
@@ -18,6 +19,8 @@ enum picture_format picture_format_of_name(const char *path)
         return PICTURE_JPEG;
     if (strcasecmp(dot, ".png") == 0)
         return PICTURE_PNG;
+    if (strcasecmp(dot, ".tif") == 0 || strcasecmp(dot, ".tiff") == 0)
+        return PICTURE_TIFF;
     return strcasecmp(dot, ".npy") == 0 ? PICTURE_NPY : PICTURE_UNKNOWN;
 }
 
@@ -27,6 +30,10 @@ static enum picture_format format_of_content(struct input_file file)
         return PICTURE_PNG;
     if (file.size >= 2 && memcmp(file.bytes, "\xff\xd8", 2) == 0)
         return PICTURE_JPEG;
+    static const char tiff_starts[][4] = {"II*", "II+", {'M', 'M', 0, '*'}, {'M', 'M', 0, '+'}};
+    for (size_t i = 0; file.size >= 4 && i < COUNT_OF(tiff_starts); i++)
+        if (memcmp(file.bytes, tiff_starts[i], 4) == 0)
+            return PICTURE_TIFF;
     return npy_is_start(file) ? PICTURE_NPY : PICTURE_UNKNOWN;
 }
 
@@ -42,6 +49,7 @@ static bool read_npy(struct input_file file, struct picture *picture, struct for
         return false;
     picture->pixels = array.data;
     picture->type = array.type;
+    picture->alpha = PICTURE_ALPHA_UNKNOWN;
     picture->height = array.shape.lengths[0];
     picture->width = array.shape.lengths[1];
     picture->has_channel_axis = array.shape.rank == 3;
@@ -55,37 +63,93 @@ static bool read_npy(struct input_file file, struct picture *picture, struct for
     return picture_check_size(picture, error);
 }
 
-static bool read_stored(struct input_file file, struct picture *picture, struct format_error *error)
+static bool open_tiff(struct picture_reader *reader, struct tiff_source source,
+                      struct format_error *error)
 {
-    switch (picture->source) {
+    reader->format = PICTURE_TIFF;
+    reader->tiff = tiff_reader_open(source, &reader->contents, error);
+    return reader->tiff != NULL;
+}
+
+bool picture_reader_open_bytes(struct picture_reader *reader, struct input_file file,
+                               struct format_error *error)
+{
+    reader->file = file;
+    reader->format = format_of_content(file);
+    reader->contents.pages = 1;
+    if (reader->format == PICTURE_TIFF)
+        return open_tiff(reader, (struct tiff_source){.bytes = file.bytes, .size = file.size},
+                         error);
+    return reader->format != PICTURE_UNKNOWN ||
+           FORMAT_FAIL(error, "it is %s", file.size ? "no PNG, JPEG, TIFF or .npy file" : "empty");
+}
+
+/* A stack may be larger than the memory, so a TIFF is read in place unless it is in a pipe. */
+bool picture_reader_open(struct picture_reader *reader, const char *path,
+                         struct format_error *error)
+{
+    if (!(reader->stream = input_file_open(path, error)))
+        return false;
+    int descriptor = fileno(reader->stream);
+    struct stat status;
+    if (!fstat(descriptor, &status) && S_ISREG(status.st_mode) && ftello(reader->stream) == 0) {
+        unsigned char start[4] = {0};
+        size_t size = (size_t)status.st_size;
+        if (pread(descriptor, start, sizeof start, 0) > 0 &&
+            format_of_content((struct input_file){start, sizeof start}) == PICTURE_TIFF)
+            return open_tiff(reader, (struct tiff_source){.descriptor = descriptor, .size = size},
+                             error);
+        if (reader->watcher)
+            reader->watcher->will_hold(reader->watcher->context, size);
+    }
+    struct input_file file;
+    reader->owns_file = true;
+    return input_file_read_stream(reader->stream, is_picture, &file, error) &&
+           picture_reader_open_bytes(reader, file, error);
+}
+
+static bool read_stored(struct picture_reader *reader, struct picture *picture,
+                        struct format_error *error)
+{
+    switch (reader->format) {
     case PICTURE_PNG:
-        return picture_read_png(file, picture, error);
+        return picture_read_png(reader->file, picture, error);
     case PICTURE_JPEG:
-        return picture_read_jpeg(file, picture, error);
-    case PICTURE_NPY:
-        return read_npy(file, picture, error);
+        return picture_read_jpeg(reader->file, picture, error);
+    case PICTURE_TIFF:
+        return tiff_reader_next(reader->tiff, picture, error);
     default:
-        return FORMAT_FAIL(error, "it is %s", file.size ? "no PNG, JPEG or .npy file" : "empty");
+        return read_npy(reader->file, picture, error);
     }
 }
 
-bool picture_parse(struct input_file file, struct picture *picture, struct format_error *error)
+static void free_file(struct picture_reader *reader)
 {
-    *picture = (struct picture){.source = format_of_content(file)};
-    if (read_stored(file, picture, error) && orientation_apply(picture, error))
+    if (reader->owns_file)
+        free(reader->file.bytes);
+    reader->file = (struct input_file){0};
+}
+
+bool picture_read(struct picture_reader *reader, struct picture *picture,
+                  struct format_error *error)
+{
+    *picture = (struct picture){.source = reader->format, .watcher = reader->watcher};
+    bool is_read = read_stored(reader, picture, error);
+    if (!reader->tiff)
+        free_file(reader);
+    if (is_read && orientation_apply(picture, error))
         return true;
     picture_free(picture);
     return false;
 }
 
-bool picture_load(const char *path, struct picture *picture, struct format_error *error)
+void picture_reader_close(struct picture_reader *reader)
 {
-    *picture = (struct picture){0};
-    struct input_file file;
-    bool is_loaded =
-        input_file_read(path, is_picture, &file, error) && picture_parse(file, picture, error);
-    free(file.bytes);
-    return is_loaded;
+    tiff_reader_close(reader->tiff);
+    free_file(reader);
+    if (reader->stream)
+        input_file_close(reader->stream);
+    *reader = (struct picture_reader){0};
 }
 
 static bool has_chunk(const struct picture *picture, const char *name)
@@ -98,9 +162,19 @@ static bool has_chunk(const struct picture *picture, const char *name)
 
 const char *picture_loss(const struct picture *picture, enum picture_format format)
 {
-    for (const struct picture_extra *extra = picture->extras; extra; extra = extra->next)
+    for (const struct picture_extra *extra = picture->extras; extra; extra = extra->next) {
         if (format == picture->source && metadata_is_opaque(extra))
             return "the metadata that may hide a preview of the original";
+        if (format == PICTURE_TIFF && picture_outdates(picture, extra))
+            return "the description, since the pixels' type has changed";
+        if (format != PICTURE_TIFF && extra->tag == PICTURE_GEOTIFF_TAG)
+            return "the GeoTIFF's coordinates";
+    }
+    if (format != PICTURE_TIFF && picture->tiff.is_white_zero && picture->tiff.type != NPY_UINT8 &&
+        picture->tiff.type != NPY_UINT16)
+        return "that zero is white";
+    if (format == PICTURE_TIFF && picture->exif)
+        return "the Exif data";
     if (format != PICTURE_NPY && picture->exif_size > LARGEST_JPEG_EXIF)
         return "this much Exif data";
     if (format == PICTURE_PNG)
@@ -119,28 +193,71 @@ static bool save_npy(const char *path, const struct picture *picture, struct for
     return npy_save(path, &(struct npy_array){picture->type, shape, picture->pixels}, error);
 }
 
-bool picture_save(const char *path, struct picture *picture, int quality,
-                  struct format_error *error)
+bool picture_writer_check(const struct picture_writer *writer, struct format_error *error)
 {
-    enum picture_format format = picture_format_of_name(path);
-    if (format == PICTURE_NPY)
-        return save_npy(path, picture, error);
+    bool is_tiff = picture_format_of_name(writer->path) == PICTURE_TIFF;
+    return is_tiff || writer->contents.pages == 1 ||
+           FORMAT_FAIL(error, "its format holds one page, and the input has %zu; write a .tif",
+                       writer->contents.pages);
+}
 
-    /* In its own format a picture is stored as it was, so that the sizes in its
-     * metadata stay true. Another format's readers may not look for an orientation. */
-    if (format != picture->source) {
-        picture->orientation = 0;
-        picture_free_extras(picture);
+/* In its own format a picture is stored as it was, so that the sizes in its metadata stay true.
+ * Another format's readers may not look for an orientation. */
+static void leave_source_format(struct picture *picture)
+{
+    picture->orientation = 0;
+    picture_free_extras(picture);
+    /* A TIFF's ratio may be one of fractions, but the others have whole numbers of 16 bits. */
+    double larger = fmax(picture->density_x, picture->density_y);
+    if (picture->source == PICTURE_TIFF && picture->density_is_ratio && larger > 0) {
+        double scale = picture->density_x == picture->density_y ? 0 : 60000 / larger;
+        picture->density_x *= scale;
+        picture->density_y *= scale;
     }
-    struct output_file file;
-    if (!orientation_undo(picture, error) || !output_file_open(&file, path, error))
+}
+
+static bool write_tiff(struct picture_writer *writer, struct picture *picture,
+                       struct format_error *error)
+{
+    if (!writer->file.target[0])
+        return FORMAT_FAIL(error, "a TIFF can only be written to a regular file");
+    if (!writer->contents.samples)
+        writer->contents.samples = picture_sample_count(picture);
+    if (!writer->tiff)
+        writer->tiff = tiff_writer_open(fileno(writer->file.stream), writer->contents, error);
+    return writer->tiff && tiff_writer_add(writer->tiff, picture, error);
+}
+
+bool picture_write(struct picture_writer *writer, struct picture *picture,
+                   struct format_error *error)
+{
+    enum picture_format format = picture_format_of_name(writer->path);
+    if (!picture_writer_check(writer, error))
         return false;
-    bool is_written = format == PICTURE_JPEG
-                          ? picture_write_jpeg(file.stream, picture, quality, error)
-                          : picture_write_png(file.stream, picture, error);
+    if (format == PICTURE_NPY)
+        return save_npy(writer->path, picture, error);
+    if (format != picture->source)
+        leave_source_format(picture);
+    struct output_file *file = &writer->file;
+    if (!orientation_undo(picture, error) ||
+        (!file->stream && !output_file_open(file, writer->path, error)))
+        return false;
+    bool is_written = format == PICTURE_TIFF ? write_tiff(writer, picture, error)
+                      : format == PICTURE_JPEG
+                          ? picture_write_jpeg(file->stream, picture, writer->quality, error)
+                          : picture_write_png(file->stream, picture, error);
     /* After a failed write, committing discards the file and gives the system's reason. */
-    if (is_written || ferror(file.stream))
-        return output_file_commit(&file, error);
-    output_file_discard(&file);
-    return false;
+    if (!ferror(file->stream) && (!is_written || ++writer->pages_written < writer->contents.pages))
+        return is_written;
+    tiff_writer_close(writer->tiff);
+    writer->tiff = NULL;
+    return output_file_commit(file, error);
+}
+
+void picture_writer_close(struct picture_writer *writer)
+{
+    tiff_writer_close(writer->tiff);
+    writer->tiff = NULL;
+    if (writer->file.stream)
+        output_file_discard(&writer->file);
 }

@@ -26,6 +26,10 @@ size_t os_memory_size(void);
 /* Whether the process's limits allow it so many more bytes now. No memory is touched. */
 bool os_can_allocate(size_t size);
 
+/* Asks for large pages under memory that is about to be filled, which then takes far fewer faults.
+ * `memory` may be NULL. */
+void os_prefer_large_pages(void *memory, size_t size);
+
 /* Fills up to 256 bytes. Returns 0 or an errno value. */
 int os_random(void *bytes, size_t size);
 

@@ -1,4 +1,4 @@
-/* How much memory a process has, on Linux. */
+/* How much memory a process has, and how it is paged, on Linux. */
 #include "os/machine.h"
 
 #include <limits.h>
@@ -52,4 +52,13 @@ bool os_can_allocate(size_t size)
 {
     void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+void os_prefer_large_pages(void *memory, size_t size)
+{
+    const size_t large_page = (size_t)2 << 20;
+    size_t skipped = -(uintptr_t)memory % large_page;
+    if (memory && size >= skipped + large_page)
+        madvise((char *)memory + skipped, (size - skipped) / large_page * large_page,
+                MADV_HUGEPAGE);
 }

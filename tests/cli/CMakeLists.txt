@@ -13,9 +13,21 @@ add_dependencies(test_cli_solve kiln_cli)
 kiln_add_test(cli/solve_files test_run_support)
 add_dependencies(test_cli_solve_files kiln_cli)
 if(KILN_IMAGES)
-    kiln_add_test(cli/filter test_run_support kiln_picture)
-    target_compile_definitions(test_cli_filter PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
-    add_dependencies(test_cli_filter kiln_cli)
+    foreach(name filter filter_batch)
+        kiln_add_test(cli/${name} test_run_support test_one_page)
+        target_compile_definitions(test_cli_${name}
+            PRIVATE DRIVER_CACHE="${KILN_TEST_DRIVER_CACHE}")
+        add_dependencies(test_cli_${name} kiln_cli)
+    endforeach()
+
+    # The system's Python, since that is the one with the system's packages.
+    find_program(KILN_SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+    add_test(NAME cli_filter_tiff
+        COMMAND "${KILN_SYSTEM_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/filter_tiff.py")
+    set(settings ${test_environment} "TEST_PROGRAM=$<TARGET_FILE:kiln_cli>" KILN_CACHE=off
+        "POCL_CACHE_DIR=${KILN_TEST_DRIVER_CACHE}")
+    set_tests_properties(cli_filter_tiff PROPERTIES
+        TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT "${settings}")
 endif()
 
 # The program as KILN_IMAGES=OFF makes it, from the objects that there are.

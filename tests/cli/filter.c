@@ -1,6 +1,6 @@
 /* kiln filter. The tests keep to one shape of weights, because each costs a compile. */
 #include "cli/run_support.h"
-#include "formats/picture.h"
+#include "formats/one_page.h"
 
 #include <math.h>
 
@@ -141,7 +141,7 @@ static void bad_input_is_refused_with_its_cause_and_the_output_stays(void **stat
         {1, "in.npy new.png --kernel out.png", "weights in out.png: line 1: 'old'"},
         {1, "in.npy out.png --kernel planes.npy", "its shape is (1, 1, 5)"},
         {1, SHIFT "planes.npy out.png", "1 to 4 channels"},
-        {1, SHIFT "shift.txt out.png", "no PNG, JPEG or .npy"},
+        {1, SHIFT "shift.txt out.png", "no PNG, JPEG, TIFF or .npy"},
         {1, SHIFT "in.npy out.png", "reach 2.5"},
     };
     write_text("out.png", "old");

@@ -1,4 +1,4 @@
-/* kiln filter in a build without libpng and libjpeg. */
+/* kiln filter in a build without the libraries of picture formats. */
 #include "cli/run_support.h"
 
 static const char *filter(int status, const char *from, const char *to)
@@ -27,6 +27,8 @@ static void other_inputs_are_refused_with_the_reason(void **state)
     assert_contains(filter(1, "in.png", "out.npy"),
                     "KILN_IMAGES off, so it takes .npy but not PNG");
     assert_contains(filter(1, "in.jpg", "out.npy"), "but not JPEG");
+    write_bytes("in.tif", "II*", 4);
+    assert_contains(filter(1, "in.tif", "out.npy"), "but not TIFF");
     assert_int_equal(count_files("out*"), 0);
 }
 

@@ -1,5 +1,5 @@
 /* PNG and JPEG files, which the tests make with the codecs' own calls. */
-#include "formats/picture.h"
+#include "formats/one_page.h"
 #include "formats/picture/orientation.h"
 #include "support/support.h"
 

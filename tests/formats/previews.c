@@ -1,6 +1,6 @@
 /* No preview of the original reaches a saved picture, and the metadata around it does. Each
  * preview here has the word SHARP in it, and each thing to keep has KEEP. */
-#include "formats/picture.h"
+#include "formats/one_page.h"
 #include "formats/picture/metadata.h"
 #include "support/support.h"
 

@@ -1,2 +1,2 @@
-kiln_add_test(particles/picture kiln_picture)
+kiln_add_test(particles/picture test_one_page)
 add_dependencies(test_particles_picture example_particles)

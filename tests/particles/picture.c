@@ -1,5 +1,5 @@
 /* The particles example, with no display. */
-#include "formats/picture.h"
+#include "formats/one_page.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -90,6 +90,8 @@ static void check_paths(void)
     expect_tab("kiln solve a b my", "");
     expect_tab("kiln solve --tol my", "");
     expect_tab("kiln filter --border=wrap my\\ data.npy my", "\\ data.npy ");
+    expect_tab("kiln filter a b c my", "\\ data.npy ");
+    expect_tab("kiln filter a --output-dir in", "ner\\ folder/");
     expect_tab("kiln cache import ~/my", "\\ data.npy ");
     expect_tab("kiln build -I in", "ner\\ folder/");
     expect_tab("kiln build -Iin", "ner\\ folder/");

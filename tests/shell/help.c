@@ -74,9 +74,13 @@ const struct help *every_help(void)
     return helps;
 }
 
-const char *const lines_before_choices[] = {
-    "kiln solve a --method",        "kiln solve a --precision",     "kiln solve a --stop",
-    "kiln filter a b.png --border", "kiln filter a b.png --preset", NULL};
+const char *const lines_before_choices[] = {"kiln solve a --method",
+                                            "kiln solve a --precision",
+                                            "kiln solve a --stop",
+                                            "kiln filter a b.png --border",
+                                            "kiln filter a b.png --preset",
+                                            "kiln filter a --preset box --output-dir b --format",
+                                            NULL};
 
 char *accepted_choices(const char *line)
 {

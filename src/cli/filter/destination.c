@@ -1,7 +1,5 @@
-/* Fits a picture to the output's format, and saves it. */
-#include "cli/files.h"
+/* Fits a picture to the output's format. */
 #include "cli/filter/parts.h"
-#include "cli/progress.h"
 
 #include <float.h>
 #include <math.h>
@@ -12,18 +10,20 @@
 #define NEARLY_ZERO 0.01
 
 /* A sum is at most the greatest input times the weights' sum, and is then rounded. */
-enum npy_type destination_type(const struct destination *destination, enum npy_type input,
+enum npy_type destination_type(const struct filter_task *task, enum npy_type input,
                                struct weights_summary weights)
 {
-    if (destination->format != PICTURE_NPY || npy_type_kind(input) == 'f')
+    if (task->format != PICTURE_NPY || npy_type_kind(input) == 'f')
         return input;
     double top = input == NPY_UINT8 ? UINT8_MAX : UINT16_MAX;
     return weights.has_negative || weights.sum * top >= top + 0.5 ? NPY_FLOAT32 : input;
 }
 
-bool destination_is_absolute(const struct destination *destination, struct weights_summary weights)
+bool destination_is_absolute(const struct filter_task *task, enum npy_type type,
+                             struct weights_summary weights)
 {
-    return destination->format != PICTURE_NPY && weights.has_negative &&
+    bool keeps_sign = format_holds_floats(task->format) && npy_type_kind(type) == 'f';
+    return !keeps_sign && weights.has_negative &&
            fabs(weights.sum) <= NEARLY_ZERO * fmin(weights.magnitude, 1);
 }
 
@@ -49,7 +49,7 @@ static double float_at(const struct picture *picture, size_t index)
 
 /* Only the two usual scales, 1 and 255, are recognised. The input decides, since filtering changes
  * the range. */
-static enum status find_white(struct destination *destination, const struct picture *picture)
+static enum status find_white(struct filter_task *task, const struct picture *picture)
 {
     double largest = 0;
     bool are_whole = true;
@@ -63,35 +63,35 @@ static enum status find_white(struct destination *destination, const struct pict
     bool is_unit = largest <= 1 + FLT_EPSILON / 2; /* doubles may pass 1 by their rounding */
     if (!is_unit && !(are_whole && largest <= UINT8_MAX))
         return FAIL("the input's values reach %g, so it is not clear which is white in %s; give "
-                    "--white, or write .npy",
-                    largest, destination->path);
-    destination->white = is_unit ? 1 : UINT8_MAX;
+                    "--white, or write .tif or .npy",
+                    largest, task->output);
+    task->white = is_unit ? 1 : UINT8_MAX;
     return STATUS_DONE;
 }
 
-enum status destination_prepare(struct destination *destination, const struct picture *picture)
+enum status destination_prepare(struct filter_task *task, const struct picture *picture)
 {
-    if (destination->format == PICTURE_JPEG &&
+    if (task->format == PICTURE_JPEG &&
         (picture->width > PICTURE_LONGEST_JPEG_SIDE || picture->height > PICTURE_LONGEST_JPEG_SIDE))
         return FAIL("cannot write %s: a JPEG's sides end at %d pixels, and this is %zu x %zu",
-                    destination->path, PICTURE_LONGEST_JPEG_SIDE, picture->width, picture->height);
-    if (destination->white > 0 && !has_floats(picture))
-        return FAIL_USAGE("--white is for floats, but the input is %s",
+                    task->output, PICTURE_LONGEST_JPEG_SIDE, picture->width, picture->height);
+    if (task->white > 0 && !has_floats(picture))
+        return FAIL_USAGE("--white is for floats, but %s is %s", task->input,
                           npy_type_name(picture->type));
-    if (destination->white > 0 || !has_floats(picture) || destination->format == PICTURE_NPY)
+    if (task->white > 0 || !has_floats(picture) || format_holds_floats(task->format))
         return STATUS_DONE;
-    return find_white(destination, picture);
+    return find_white(task, picture);
 }
 
 /* This and the next two functions work in place, since no sample grows. */
-static void quantise(const struct destination *destination, struct picture *picture)
+static void quantise(struct filter_task *task, struct picture *picture)
 {
-    bool is_deep = destination->format == PICTURE_PNG && destination->white != UINT8_MAX;
+    bool is_deep = task->format == PICTURE_PNG && task->white != UINT8_MAX;
     double top = is_deep ? UINT16_MAX : UINT8_MAX;
     unsigned char *bytes = picture->pixels;
     size_t clipped = 0;
     for (size_t i = 0; i < picture_sample_count(picture); i++) {
-        double wanted = rint(float_at(picture, i) * top / destination->white);
+        double wanted = rint(float_at(picture, i) * top / task->white);
         uint16_t level = (uint16_t)fmin(fmax(wanted, 0), top); /* NaN gives 0 */
         clipped += level != wanted;
         if (is_deep)
@@ -100,21 +100,21 @@ static void quantise(const struct destination *destination, struct picture *pict
             bytes[i] = (uint8_t)level;
     }
     picture->type = is_deep ? NPY_UINT16 : NPY_UINT8;
-    report("floats from 0 to %g become %d bits%s", destination->white, is_deep ? 16 : 8,
-           clipped ? ", and those outside are clipped" : "");
+    task_note(task, "%s: floats from 0 to %g become %d bits%s", task->output, task->white,
+              is_deep ? 16 : 8, clipped ? ", and those outside are clipped" : "");
 }
 
-static void narrow(struct picture *picture)
+static void narrow(struct filter_task *task, struct picture *picture)
 {
     const uint16_t *from = picture->pixels;
     unsigned char *to = picture->pixels;
     for (size_t i = 0; i < picture_sample_count(picture); i++)
         to[i] = (unsigned char)((from[i] + 128) / 257);
     picture->type = NPY_UINT8;
-    report("JPEG has 8 bits, so the 16 are rounded");
+    task_note(task, "%s: JPEG has 8 bits, so the 16 are rounded", task->output);
 }
 
-static void lay_on_white(struct picture *picture)
+static void lay_on_white(struct filter_task *task, struct picture *picture)
 {
     unsigned char *to = picture->pixels;
     const unsigned char *from = to, *end = to + picture_sample_count(picture);
@@ -128,24 +128,18 @@ static void lay_on_white(struct picture *picture)
     }
     picture->channels = colours;
     if (!is_opaque)
-        report("JPEG has no alpha, so the picture is laid on white");
+        task_note(task, "%s: JPEG has no alpha, so the picture is laid on white", task->output);
 }
 
-enum status destination_save(const struct destination *destination, struct picture *picture)
+void destination_convert(struct filter_task *task, struct picture *picture)
 {
-    if (destination->format != PICTURE_NPY && has_floats(picture))
-        quantise(destination, picture);
-    if (destination->format == PICTURE_JPEG && picture->type == NPY_UINT16)
-        narrow(picture);
-    if (destination->format == PICTURE_JPEG && picture_has_alpha(picture))
-        lay_on_white(picture);
-    const char *loss = picture_loss(picture, destination->format);
+    if (!format_holds_floats(task->format) && has_floats(picture))
+        quantise(task, picture);
+    if (task->format == PICTURE_JPEG && picture->type == NPY_UINT16)
+        narrow(task, picture);
+    if (task->format == PICTURE_JPEG && picture_has_alpha(picture))
+        lay_on_white(task, picture);
+    const char *loss = picture_loss(picture, task->format);
     if (loss)
-        report("%s cannot hold %s", destination->path, loss);
-
-    struct format_error error;
-    progress_start("writing %s", destination->path);
-    bool is_saved = picture_save(destination->path, picture, destination->quality, &error);
-    progress_stop();
-    return is_saved ? STATUS_DONE : file_fail_to_write(destination->path, &error);
+        task_note(task, "%s cannot hold %s", task->output, loss);
 }

@@ -1,9 +1,7 @@
-/* Loads the picture and the weights, in types that the filter takes. */
+/* Loads the weights, and brings them and the pictures into types that the filter takes. */
 #include "cli/files.h"
 #include "cli/filter/parts.h"
-#include "cli/memory.h"
 #include "cli/number.h"
-#include "cli/progress.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +11,9 @@
 static bool convert(enum npy_type from, enum npy_type to, void **data, size_t count, bool *is_exact,
                     struct format_error *error)
 {
-    void *reals = allocate(count, npy_type_size(to));
+    void *reals = calloc(count, npy_type_size(to));
+    if (!reals)
+        return FORMAT_FAIL(error, "there is no memory to make it %s", npy_type_name(to));
     kiln_type from_type = number_type_of_npy(from), to_type = number_type_of_npy(to);
     size_t from_size = npy_type_size(from), to_size = npy_type_size(to);
     *is_exact = true;
@@ -93,18 +93,11 @@ static enum npy_type working_type(enum npy_type type, const kiln_device_info *de
     return npy_type_size(type) > 2 && device->has_double ? NPY_FLOAT64 : NPY_FLOAT32;
 }
 
-enum status source_load(const char *path, const kiln_device_info *device,
-                        const struct destination *destination, struct picture *picture)
+enum status source_convert(struct filter_task *task, const kiln_device_info *device,
+                           struct picture *picture)
 {
+    const char *path = task->input;
     struct format_error error;
-    progress_start("reading %s", path);
-    bool is_read = picture_load(path, picture, &error);
-    progress_stop();
-    if (!is_read)
-        return file_fail_to_read(path, &error);
-    if (*picture->remark.text)
-        report("%s: %s", path, picture->remark.text);
-
     enum npy_type stored = picture->type, type = working_type(stored, device);
     if (type == stored)
         return STATUS_DONE;
@@ -112,11 +105,11 @@ enum status source_load(const char *path, const kiln_device_info *device,
     if (!convert(stored, type, &picture->pixels, picture_sample_count(picture), &is_exact, &error))
         return file_fail_to_read(path, &error);
     picture->type = type;
-    if (type == NPY_FLOAT32 && !is_exact && destination->format == PICTURE_NPY)
+    if (type == NPY_FLOAT32 && !is_exact && format_holds_floats(task->format))
         return FAIL("%s is %s, but %s has no double precision; choose another with --device, or "
-                    "save the array as float32",
+                    "save it as float32",
                     path, npy_type_name(stored), device->name);
-    report("%s: %s becomes %s%s", path, npy_type_name(stored), npy_type_name(type),
-           is_exact ? "" : ", which rounds it");
+    task_note(task, "%s: %s becomes %s%s", path, npy_type_name(stored), npy_type_name(type),
+              is_exact ? "" : ", which rounds it");
     return STATUS_DONE;
 }

@@ -1,4 +1,4 @@
-/* For a build without libpng, libjpeg and libexif, in which only .npy files are pictures. */
+/* For a build without the libraries of picture formats, in which only .npy files are pictures. */
 #include "formats/picture/codecs.h"
 #include "formats/picture/metadata.h"
 
@@ -33,6 +33,46 @@ bool picture_write_jpeg(FILE *stream, struct picture *picture, int quality,
     return refuse("JPEG", error);
 }
 
+struct tiff_reader *tiff_reader_open(struct tiff_source source, struct picture_contents *contents,
+                                     struct format_error *error)
+{
+    (void)source, (void)contents;
+    refuse("TIFF", error);
+    return NULL;
+}
+
+bool tiff_reader_next(struct tiff_reader *reader, struct picture *picture,
+                      struct format_error *error)
+{
+    (void)reader, (void)picture;
+    return refuse("TIFF", error);
+}
+
+void tiff_reader_close(struct tiff_reader *reader)
+{
+    (void)reader;
+}
+
+struct tiff_writer *tiff_writer_open(int descriptor, struct picture_contents contents,
+                                     struct format_error *error)
+{
+    (void)descriptor, (void)contents;
+    refuse("TIFF", error);
+    return NULL;
+}
+
+bool tiff_writer_add(struct tiff_writer *writer, struct picture *picture,
+                     struct format_error *error)
+{
+    (void)writer, (void)picture;
+    return refuse("TIFF", error);
+}
+
+void tiff_writer_close(struct tiff_writer *writer)
+{
+    (void)writer;
+}
+
 /* A .npy file has no metadata. */
 bool metadata_is_opaque(const struct picture_extra *extra)
 {
@@ -42,5 +82,7 @@ bool metadata_is_opaque(const struct picture_extra *extra)
 
 bool picture_check_format(enum picture_format format, struct format_error *error)
 {
-    return format == PICTURE_NPY || refuse(format == PICTURE_PNG ? "PNG" : "JPEG", error);
+    static const char *const names[] = {
+        [PICTURE_PNG] = "PNG", [PICTURE_JPEG] = "JPEG", [PICTURE_TIFF] = "TIFF"};
+    return format == PICTURE_NPY || refuse(names[format], error);
 }

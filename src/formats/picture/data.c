@@ -1,12 +1,35 @@
 /* Allocates and frees the pixels and metadata of a picture. */
 #include "formats/picture/data.h"
 
+#include "os/machine.h"
+
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 size_t picture_row_size(const struct picture *picture)
 {
     return picture->width * picture->channels * npy_type_size(picture->type);
+}
+
+void picture_remark(struct picture *picture, const char *format, ...)
+{
+    struct format_error earlier = picture->remark, added;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(added.text, sizeof added.text, format, arguments);
+    va_end(arguments);
+    format_explain(&picture->remark, "%s%s%s", earlier.text, *earlier.text ? "; " : "", added.text);
+}
+
+/* tifffile's description has the shape, and OME's has the type too. */
+bool picture_outdates(const struct picture *picture, const struct picture_extra *extra)
+{
+    const char *text = extra->tag == PICTURE_DESCRIPTION_TAG ? (const char *)extra->data : "";
+    if (strstr(text, "<OME"))
+        return picture->tiff.had_palette || picture->type != picture->tiff.type;
+    return picture->tiff.had_palette && *text == '{' && strstr(text, "\"shape\"");
 }
 
 bool picture_check_size(const struct picture *picture, struct format_error *error)
@@ -19,6 +42,13 @@ bool picture_check_size(const struct picture *picture, struct format_error *erro
     return true;
 }
 
+void *picture_new_pixels(const struct picture *picture)
+{
+    void *pixels = calloc(picture->height, picture_row_size(picture));
+    os_prefer_large_pages(pixels, picture->height * picture_row_size(picture));
+    return pixels;
+}
+
 bool picture_allocate(struct picture *picture, size_t file_size, size_t least_file_size,
                       struct format_error *error)
 {
@@ -27,7 +57,10 @@ bool picture_allocate(struct picture *picture, size_t file_size, size_t least_fi
     if (file_size < least_file_size)
         return FORMAT_FAIL(error, "the file is cut short: %zu bytes cannot hold %zu x %zu pixels",
                            file_size, picture->width, picture->height);
-    picture->pixels = calloc(picture->height, picture_row_size(picture));
+    if (picture->watcher)
+        picture->watcher->will_hold(picture->watcher->context,
+                                    file_size + picture->height * picture_row_size(picture));
+    picture->pixels = picture_new_pixels(picture);
     return picture->pixels || FORMAT_FAIL(error, "there is no memory for %zu x %zu pixels",
                                           picture->width, picture->height);
 }
@@ -42,7 +75,7 @@ unsigned char *picture_copy_bytes(const void *data, size_t size)
 
 struct picture_extra *picture_new_extra(const void *data, size_t size)
 {
-    struct picture_extra *extra = calloc(1, sizeof *extra + size);
+    struct picture_extra *extra = calloc(1, sizeof *extra + size + 1);
     if (extra && size) {
         extra->size = size;
         memcpy(extra->data, data, size);

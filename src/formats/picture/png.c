@@ -184,7 +184,8 @@ static void write_header(png_structp png, png_infop info, const struct picture *
     if (picture->profile)
         png_set_iCCP(png, info, "ICC profile", PNG_COMPRESSION_TYPE_BASE, picture->profile,
                      (png_uint_32)picture->profile_size);
-    if (picture->density_x > 0)
+    if (fmin(picture->density_x, picture->density_y) >= 1 &&
+        fmax(picture->density_x, picture->density_y) <= PNG_UINT_31_MAX)
         png_set_pHYs(png, info, (png_uint_32)lround(picture->density_x),
                      (png_uint_32)lround(picture->density_y),
                      picture->density_is_ratio ? PNG_RESOLUTION_UNKNOWN : PNG_RESOLUTION_METER);

@@ -1,4 +1,4 @@
-/* The counterpart of absent.c: a build with libpng and libjpeg supports every format. */
+/* The counterpart of absent.c: a build with the libraries supports every format. */
 #include "formats/picture/codecs.h"
 
 bool picture_check_format(enum picture_format format, struct format_error *error)
