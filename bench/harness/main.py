@@ -14,6 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from harness import (
+    batch,
     cache,
     calls,
     cold,
@@ -53,6 +54,7 @@ SUITES = {
     "solve": solve,
     "primitives": primitives,
     "filter": filtering,
+    "batch": batch,
     "gl": gl,
 }
 
