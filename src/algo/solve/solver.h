@@ -37,8 +37,8 @@ struct kiln_solver {
     cl_mem vectors, control;
     unsigned vector_count;
     bool may_hold_nan; /* the last solve may have left NaN in the vectors */
+    bool is_weighted;  /* the iterations weigh the rows in their dot products */
     struct partition vector_partition;
-    bool is_weighted; /* the iterations weigh the rows in their dot products */
 
     /* Built when first needed. The last index says whether a kernel uses the weights, and update's
      * first whether it has the diagonal preconditioner fused in. */
