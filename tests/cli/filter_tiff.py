@@ -75,11 +75,12 @@ class Tiff(unittest.TestCase):
         Path("weights.txt").write_text(weights)
         command = [KILN, "filter", "--kernel", "weights.txt", "--border", "wrap", *words]
         result = subprocess.run(command, capture_output=True, timeout=300, **options)
-        messages = result.stderr.decode()
-        self.assertEqual(result.returncode, status, messages)
-        for line in messages.splitlines():
+        # Rusticl's compiler prints warnings of its own. libtiff must not.
+        lines = [line for line in result.stderr.decode().splitlines() if "MESA: " not in line]
+        self.assertEqual(result.returncode, status, lines)
+        for line in lines:
             self.assertRegex(line, "^kiln: ")
-        return messages
+        return "\n".join(lines)
 
     def filter_all(self, *words, **options):
         return self.filter(*sorted(Path().glob("*.tif")), "--output-dir", "out", *words, **options)
