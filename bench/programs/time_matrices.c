@@ -70,9 +70,10 @@ static void run_multiply(const contender *self, size_t count)
     const vectors *v = self->state;
     kiln *k = v->task->k;
     while (count-- > 0)
-        kiln_matrix_multiply(
-            k, 1, v->task->matrix, v->x, 0, v->y,
-            KILN_MULTIPLY_OPTIONS(.vector_count = v->count, .interleaved = v->interleaved));
+        kiln_matrix_multiply(k, 1, v->task->matrix, v->x, 0, v->y,
+                             KILN_MULTIPLY_OPTIONS(.vector_count = v->count,
+                                                   .interleaved = v->interleaved,
+                                                   .when = KILN_ASYNC()));
     kiln_wait(k);
     check_kiln(k);
 }

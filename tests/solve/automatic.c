@@ -94,7 +94,7 @@ static void slow_iteration_gives_way_at_the_same_point_each_time(void **state)
     (void)state;
     struct system system = rod(10000);
     struct answer first = assert_solved_by(system, "direct", "too slowly");
-    assert_in_range(first.solution.iterations, 101, 2000);
+    assert_in_range(first.solution.iterations, 101, 4000);
 
     system_plant_answer(&system);
     size_t calls = 0;

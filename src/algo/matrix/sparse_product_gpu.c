@@ -79,7 +79,13 @@ static struct row_class fit_to_device(const struct matrix_job *job, struct row_c
     return class;
 }
 
-static cl_kernel kernel_for(struct matrix_job *job, enum row_kind kind, bool fills)
+/* The kernels that have been made so far: for each kind of row, one counts and one fills. */
+struct row_kernels {
+    cl_kernel made[2][2];
+};
+
+static cl_kernel kernel_for(struct matrix_job *job, struct row_kernels *kernels, enum row_kind kind,
+                            bool fills)
 {
     static const char *const names[][2] = {{"count_short", "fill_short"},
                                            {"count_medium", "fill_medium"}};
@@ -89,12 +95,14 @@ static cl_kernel kernel_for(struct matrix_job *job, enum row_kind kind, bool fil
                               matrix_sparse_product_short_text, matrix_sparse_product_medium_text,
                               NULL},
         .options = "", .types = {{"REAL", job->type}}};
-    return embedded_kernel(job->k, job, program, names[kind][fills]);
+    if (!kernels->made[kind][fills])
+        kernels->made[kind][fills] = embedded_kernel(job->k, job, program, names[kind][fills]);
+    return kernels->made[kind][fills];
 }
 
 /* Counts the rows and lists them in `sorted`, or without that, fills them. */
-static void launch(struct sparse_product *product, struct row_class class, struct rows rows,
-                   cl_mem sorted)
+static void launch(struct sparse_product *product, struct row_kernels *kernels,
+                   struct row_class class, struct rows rows, cl_mem sorted)
 {
     struct matrix_job *job = product->job;
     size_t groups = class.kind == ROW_SHORT ? howmany(rows.count, class.group) : rows.count;
@@ -108,23 +116,27 @@ static void launch(struct sparse_product *product, struct row_class class, struc
                                  KILN_ARGUMENT(class.slots),
                                  kiln_local(job->type, local.reals),
                                  kiln_local(KILN_UINT, local.words)};
-    sparse_product_launch(product, kernel_for(job, class.kind, !sorted),
+    sparse_product_launch(product, kernel_for(job, kernels, class.kind, !sorted),
                           range_of_groups(groups, class.group), arguments, COUNT_OF(arguments));
 }
 
 void sparse_product_on_gpu(struct sparse_product *product)
 {
     struct matrix_job *job = product->job;
+    struct row_kernels kernels = {0};
     struct rows kept[COUNT_OF(classes)] = {0}, left = {.count = product->a.row_count};
     for (size_t i = 0; i < COUNT_OF(classes) && left.count; i++) {
         cl_mem sorted = job_scratch(job, KILN_UINT, left.count);
         sparse_product_restart_rows(product);
-        launch(product, fit_to_device(job, classes[i]), left, sorted);
+        launch(product, &kernels, fit_to_device(job, classes[i]), left, sorted);
+        /* The host makes the likely next kernel while the device counts. */
+        clFlush(kiln_queue(job->k));
+        kernel_for(job, &kernels, i == 0 ? ROW_SHORT : ROW_MEDIUM, i != 1);
         sparse_product_read_counters(product);
         bool goes_on = !kiln_status(job->k) && !product->counters[IS_TOO_LARGE];
         kept[i] = (struct rows){sorted, 0, product->counters[ROWS_COUNTED]};
-        left =
-            (struct rows){sorted, kept[i].count, goes_on ? product->counters[ROWS_PASSED_ON] : 0};
+        size_t passed_on = goes_on ? product->counters[ROWS_PASSED_ON] : 0;
+        left = (struct rows){sorted, left.count - passed_on, passed_on};
     }
     struct long_rows long_rows = {0};
     if (left.count)
@@ -133,7 +145,7 @@ void sparse_product_on_gpu(struct sparse_product *product)
         return;
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (kept[i].count)
-            launch(product, fit_to_device(job, classes[i]), kept[i], NULL);
+            launch(product, &kernels, fit_to_device(job, classes[i]), kept[i], NULL);
     if (long_rows.count)
         long_rows_fill(product, &long_rows);
 }

@@ -110,9 +110,9 @@ static void apply_winner(kiln_matrix *matrix)
     }
 }
 
-/* A GPU's dense row gets more lanes as it gets longer, until each has a few loads to make. Dense
- * groups are many, so that the last ones end together; a CSR group needs a run of blocks to
- * overlap. */
+/* A GPU's dense row gets more lanes as it gets longer, until each has a few loads to make. Groups
+ * are many, so that the last ones end together; a CSR group gains from a run of blocks that use the
+ * same part of x. */
 static struct matrix_tuning defaults_for_gpu(const kiln_matrix *matrix)
 {
     const kiln_matrix_info *info = &matrix->info;
@@ -130,11 +130,11 @@ static struct matrix_tuning defaults_for_gpu(const kiln_matrix *matrix)
         tuning.lanes *= 2;
     if (tuning.lanes * tuning.width * tuning.unroll * 2 <= length)
         tuning.unroll *= 2;
-    /* A block's slots take a quarter more with their padding and their chunks' sums. */
+    /* A block's slots take an eighth more with their chunks' sums. */
     size_t room = (size_t)kiln_device_describe(matrix->k)->local_memory;
     if (!kiln_device_describe(matrix->k)->takes_ptx)
         room /= 2;
-    while (tuning.items > 2 && tuning.items * tuning.group * sizeof(double) / 4 * 5 > room)
+    while (tuning.items > 2 && tuning.items * tuning.group * sizeof(double) / 8 * 9 > room)
         tuning.items /= 2;
     return tuning;
 }

@@ -1,5 +1,5 @@
 /* What the ways to solve a system are likely to cost. The constants were fitted to `bench/run
- * solve`, on PoCL and on an H100. */
+ * solve`, on PoCL and on an H200. */
 #include "algo/solve/work.h"
 
 #include "algo/matrix/storage.h"
@@ -14,7 +14,7 @@ static const struct nominal_machine {
     /* A solve with multigrid takes so many seconds for any matrix, and moves as many bytes as so
      * many iterations of CG with the diagonal. */
     double multigrid_seconds, multigrid_iterations;
-} cpu = {3e-5, 2e10, 0.02, 200}, gpu = {1.5e-5, 2.5e12, 0.03, 150};
+} cpu = {3e-5, 2e10, 0.02, 200}, gpu = {2e-5, 2.5e12, 0.017, 130};
 
 #define MULTIGRID_ITERATION 4 /* beside one with the diagonal */
 #define MULTIGRID_MEMORY 4    /* at its peak, beside the matrix and two vectors */

@@ -1,30 +1,23 @@
 /* CSR rows on a GPU. A group reads a block's entries in order, whatever rows they are in, and
- * leaves their products in slots of local memory. The slots after those get the starts of the
- * block's rows. Then each work-item adds up whole rows. If some are long, the slots are first added
- * up in chunks, so that a long row takes few steps. */
+ * leaves their products in slots of local memory. Then each work-item adds up whole rows. If some
+ * are long, the slots are first added up in chunks, so that a long row takes few steps. */
 
 #define OWNERS GROUP
 #define SLOTS (GROUP * ITEMS)
 #define CHUNK 8
 
-/* A gap after each 128 bytes keeps rows of even lengths out of each other's memory banks. */
-#ifndef NO_PAD
-#define PADDED(slot) ((slot) + (slot) / (128 / WIDEST))
-#else
-#define PADDED(slot) (slot)
-#endif
-
+/* Sixteen bytes, which is the widest load from local memory. */
 #if WIDEST == 8
-#define bits ulong
+#define PIECE 2
 #else
-#define bits uint
+#define PIECE 4
 #endif
-#define as_bits JOIN(as_, bits)
-#define as_sum JOIN(as_, SUM)
+#define piece JOIN(SUM, PIECE)
 
 struct local_memory {
     union {
-        bits slots[PADDED(SLOTS)];
+        sum slots[SLOTS];
+        piece pieces[SLOTS / PIECE];
         pair pairs[GROUP];
     };
     sum chunks[SLOTS / CHUNK];
@@ -34,19 +27,10 @@ struct block {
     uint row, rows, start, length;
 };
 
-/* This work-item's share of a block's slots. An index is a column or a row's start. */
-struct entries {
-    uint indexes[ITEMS];
-    real values[ITEMS];
-};
-
 /* The matrix is read once, so it should not push the vector out of the caches. */
-#if HAS_STREAMING_LOADS && !defined(NO_STREAM)
-#ifdef CS
-#define LOAD_ONCE "ld.global.cs.nc"
-#else
+#if HAS_STREAMING_LOADS
 #define LOAD_ONCE "ld.global.nc.L1::no_allocate"
-#endif
+
 INLINE uint load_index(__global const uint *address)
 {
     uint index;
@@ -76,35 +60,33 @@ INLINE struct block find_block(struct matrix matrix, uint index, uint end)
     return (struct block){start.x, after.x - start.x, start.y, after.y - start.y};
 }
 
-INLINE void load_entries(struct entries *entries, struct matrix matrix, struct block block)
+struct entries {
+    uint columns[ITEMS];
+    real values[ITEMS];
+};
+
+/* This work-item has the block's entries that are less than `left` after its first. */
+INLINE void load_entries(struct entries *entries, struct matrix matrix, uint first, int left)
 {
-    int item = get_local_id(0), length = block.length - item, used = length + block.rows;
-    __global const real *values = matrix.values + block.start + item;
-    __global const uint *columns = matrix.columns + block.start + item;
-    __global const uint *starts = matrix.row_starts + block.row - length;
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-        int slot = i * GROUP;
-        entries->indexes[i] =
-            slot <= used ? load_index((slot < length ? columns : starts) + slot) : 0;
-        entries->values[i] = slot < length ? load_value(values + slot) : 0;
-    }
+    for (int i = 0; i < ITEMS; i++)
+        entries->columns[i] = i * GROUP < left ? load_index(matrix.columns + first + i * GROUP) : 0;
+#pragma unroll
+    for (int i = 0; i < ITEMS; i++)
+        entries->values[i] = i * GROUP < left ? load_value(matrix.values + first + i * GROUP) : 0;
 }
 
-INLINE void fill_slots(const struct entries *entries, const struct operands *operands, uint length,
+INLINE void fill_slots(const struct entries *entries, const struct operands *operands, int left,
                        __local struct local_memory *scratch)
 {
-    uint item = get_local_id(0);
     sum inputs[ITEMS];
 #pragma unroll
-    for (uint i = 0; i < ITEMS; i++)
-        inputs[i] = load_input(operands, item + i * GROUP < length ? entries->indexes[i] : 0);
+    for (int i = 0; i < ITEMS; i++)
+        inputs[i] = i * GROUP < left ? load_input(operands, entries->columns[i]) : 0;
 #pragma unroll
-    for (uint i = 0; i < ITEMS; i++) {
-        uint slot = item + i * GROUP;
-        sum product = TERM((sum)entries->values[i], inputs[i]);
-        scratch->slots[PADDED(slot)] = slot < length ? as_bits(product) : entries->indexes[i];
-    }
+    for (int i = 0; i < ITEMS; i++)
+        scratch->slots[(uint)get_local_id(0) + i * GROUP] =
+            TERM((sum)entries->values[i], inputs[i]);
 }
 
 INLINE sum add_slots(__local const struct local_memory *scratch, uint from, uint to)
@@ -112,20 +94,21 @@ INLINE sum add_slots(__local const struct local_memory *scratch, uint from, uint
     sum total = 0;
 #pragma unroll 4
     for (uint slot = from; slot < to; slot++)
-        total += as_sum(scratch->slots[PADDED(slot)]);
+        total += scratch->slots[slot];
     return total;
 }
 
+/* Neighbouring chunks would meet in the same memory banks, so they start at different pieces. */
 INLINE void add_chunks(__local struct local_memory *scratch, uint length)
 {
+    const uint count = CHUNK / PIECE;
 #pragma unroll 1
     for (uint chunk = get_local_id(0); chunk < length / CHUNK; chunk += GROUP) {
-        __local const bits *slots = scratch->slots + PADDED(chunk * CHUNK);
-        sum total = 0;
+        piece total = 0;
 #pragma unroll
-        for (uint i = 0; i < CHUNK; i++)
-            total += as_sum(slots[i]);
-        scratch->chunks[chunk] = total;
+        for (uint i = 0; i < count; i++)
+            total += scratch->pieces[chunk * count + (i + chunk * count / 8) % count];
+        scratch->chunks[chunk] = JOIN(FOLD_, PIECE)(PLUS, total);
     }
 }
 
@@ -143,17 +126,24 @@ INLINE sum add_row(__local const struct local_memory *scratch, uint from, uint t
     return total + add_slots(scratch, from, to);
 }
 
-/* `loaded` is for the work-item's first row. The row after the block's last is its tail. */
+/* Where the block's row `i` starts and ends. The row after its last is its tail. */
+INLINE uint2 find_row(struct matrix matrix, struct block block, uint i)
+{
+    __global const uint *starts = matrix.row_starts + block.row;
+    return (uint2)(starts[min(i, block.rows)], starts[min(i + 1, block.rows)]);
+}
+
+/* `bounds` are those of the work-item's first row. */
 INLINE void finish_rows(struct matrix matrix, struct operands *operands, uint index,
-                        struct block block, struct row loaded,
+                        struct block block, uint2 bounds,
                         __local const struct local_memory *scratch)
 {
 #pragma unroll 1
     for (uint i = get_local_id(0); i < block.rows + (matrix.shape.cut_count > 0); i += GROUP) {
-        uint start = (uint)scratch->slots[PADDED(block.length + i)], to = block.length;
+        uint start = bounds.x, to = i < block.rows ? bounds.y - block.start : block.length;
+        bounds = find_row(matrix, block, i + GROUP);
+        struct row loaded = {0};
         if (i < block.rows)
-            to = (uint)scratch->slots[PADDED(block.length + i + 1)] - block.start;
-        if (i < block.rows && i >= GROUP)
             loaded = load_row(operands, block.row + i);
         sum product =
             add_row(scratch, max(start, block.start) - block.start, to, matrix.shape.has_long_rows);
@@ -166,24 +156,23 @@ INLINE void finish_rows(struct matrix matrix, struct operands *operands, uint in
     }
 }
 
-/* The next block's entries are loaded while this block's rows are added up. */
+/* Loading the next block's entries early measured slower: the registers cost more than it saves. */
 INLINE void multiply_units(struct matrix matrix, struct operands *operands, uint first, uint end,
                            __local struct local_memory *scratch)
 {
+    const uint item = get_local_id(0);
     struct block block = find_block(matrix, first, first < end ? end : 0);
-    struct entries entries;
-    load_entries(&entries, matrix, block);
+#pragma unroll 1
     for (uint index = first; index < end; index++) {
+        struct entries entries;
+        load_entries(&entries, matrix, block.start + item, block.length - item);
         struct block next = find_block(matrix, index + 1, end);
-        struct row loaded = {0};
-        if (get_local_id(0) < block.rows)
-            loaded = load_row(operands, block.row + get_local_id(0));
-        fill_slots(&entries, operands, block.length, scratch);
-        load_entries(&entries, matrix, next);
+        uint2 bounds = find_row(matrix, block, item);
+        fill_slots(&entries, operands, block.length - item, scratch);
         barrier(CLK_LOCAL_MEM_FENCE);
         add_chunks(scratch, matrix.shape.has_long_rows ? block.length : 0);
         barrier(CLK_LOCAL_MEM_FENCE);
-        finish_rows(matrix, operands, index, block, loaded, scratch);
+        finish_rows(matrix, operands, index, block, bounds, scratch);
         barrier(CLK_LOCAL_MEM_FENCE);
         block = next;
     }

@@ -3,6 +3,7 @@
 
 #define OWNERS GROUP
 #define LANES (GROUP < CUT_ROW_LANES ? GROUP : CUT_ROW_LANES)
+#define BATCH 16 /* parts that a work-item loads before it waits for any */
 
 struct local_memory {
     union {
@@ -19,9 +20,16 @@ INLINE void multiply_unit(struct matrix matrix, struct operands *operands, uint 
     uint row = matrix.blocks[last].x;
     uint first = ((ulong)row + matrix.row_starts[row]) / matrix.shape.block_size;
     sum own = lane == 0 ? HEAD(matrix, last) : 0;
-#pragma unroll 8
-    for (uint block = first + lane; block < last; block += LANES)
-        own += TAIL(matrix, block);
+#pragma unroll 1
+    for (uint block = first + lane; block < last; block += BATCH * LANES) {
+        sum parts[BATCH];
+#pragma unroll
+        for (uint i = 0; i < BATCH; i++)
+            parts[i] = block + i * LANES < last ? TAIL(matrix, block + i * LANES) : 0;
+#pragma unroll
+        for (uint i = 0; i < BATCH; i++)
+            own += parts[i];
+    }
     scratch->sums[item] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (lane == 0 && cut < matrix.shape.cut_count) {

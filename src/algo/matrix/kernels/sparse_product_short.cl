@@ -2,7 +2,8 @@
  * one. sparse_product_gpu.c explains the classes of rows.
  *
  * A launch works on the `count` rows from rows[first] on; without `rows`, on all. One that counts
- * writes the rows that fit its class to the front of `sorted`, and the others to the back. */
+ * writes the rows that fit its class to the front of `sorted`, and the others to the back. An
+ * empty row needs no filling, and is in neither list. */
 
 #define PARAMETERS                                                                                 \
     MATRIX_PARAMETERS, __global const uint *rows, uint first, uint count, __global uint *sorted,   \
@@ -64,11 +65,12 @@ __kernel void count_short(PARAMETERS)
                 fits = length <= most_length;
             }
         }
-        if (fits) {
+        if (fits)
             c_starts[row] = length;
+        if (fits && length) {
             place = atomic_inc(tally);
             atomic_add(tally + 2, length);
-        } else {
+        } else if (!fits) {
             place = atomic_inc(tally + 1);
         }
     }
@@ -79,7 +81,7 @@ __kernel void count_short(PARAMETERS)
         add_entries(progress, tally[2], most_entries);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (index < count)
+    if (index < count && (length || !fits))
         sorted[fits ? tally[0] + place : count - 1 - tally[1] - place] = row;
 }
 
