@@ -97,7 +97,7 @@ def show(report: Report, label: str, choice: str, found: Figures) -> None:
     milliseconds = figure(ratio(found.median("seconds"), 1e-3))
     report.row(
         label,
-        f"auto ({method})" if choice == "auto" and method else choice,
+        f"auto ({method.removesuffix('-none')})" if choice == "auto" and method else choice,
         milliseconds if converged(found) or not outcome else f"{outcome} after {milliseconds}",
         *(found.words.get(name, [""])[0] for name in ("iterations", "residual", "error", "memory")),
     )

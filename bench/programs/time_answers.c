@@ -142,8 +142,8 @@ static double solve(const task *t, const struct choice *choice, size_t limit, bo
     check_kiln(t->k);
 
     if (is_reported)
-        printf("%s,outcome %s %s\n%s,iterations %zu\n", t->name, solution->outcome_name,
-               solution->method_name, t->name, solution->iterations);
+        printf("%s,outcome %s %s-%s\n%s,iterations %zu\n", t->name, solution->outcome_name,
+               solution->method_name, solution->preconditioner_name, t->name, solution->iterations);
     kiln_release(t->k, solver);
     return seconds;
 }
