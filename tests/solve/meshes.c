@@ -65,6 +65,7 @@ static void add_cell(struct triplet_list *list, const struct diffusion *problem,
             fmin(conductivity(problem, cell), conductivity(problem, is_inside ? next : cell));
         weight *= axis == 0 && problem->anisotropy > 0 ? problem->anisotropy : 1;
         weight += face == 0 ? problem->wind : 0;
+        weight -= face == 1 && problem->is_centred ? problem->wind : 0;
         if (is_inside)
             add(list, row, face % 2 ? row + strides[axis] : row - strides[axis], -weight);
         if (is_inside || (!problem->is_insulated && sides[axis] > 1))

@@ -11,6 +11,7 @@ struct diffusion {
     double jump;       /* if given, every other block of 7 cells a side conducts so much better */
     double anisotropy; /* likewise, the first axis */
     double wind;       /* a flow along the first axis, by upwind differences */
+    bool is_centred;   /* by central differences instead */
     bool is_insulated; /* all round, so that the matrix is singular; b then adds up to zero */
 };
 struct system mesh_diffusion(struct diffusion problem);

@@ -211,6 +211,23 @@ static void it_takes_over_when_a_guess_proves_poor(void **state)
     assert_in_range(solution.iterations, 30, 150);
 }
 
+static void diagonal_takes_over_when_a_strong_flow_defeats_it(void **state)
+{
+    (void)state;
+    struct system system = mesh_diffusion(
+        (struct diffusion){KILN_DOUBLE, .sides = {200, 200}, .wind = 8, .is_centred = true});
+    kiln_solution chosen = choose_for(system, KILN_METHOD_GMRES, (kiln_solve_options){0});
+    assert_true(chosen.converged);
+    assert_string_equal(chosen.preconditioner_name, "diagonal");
+
+    kiln_solver *solver =
+        system_solver(&system, (kiln_solver_options){.method = KILN_METHOD_GMRES,
+                                                     .preconditioner = KILN_PRECONDITIONER_DIAGONAL,
+                                                     .tuned_for = CL_DEVICE_TYPE_CPU});
+    size_t alone = system_solve(&system, solver, (kiln_solve_options){0}).solution.iterations;
+    assert_in_range(chosen.iterations, alone + 1, alone + 200);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +245,7 @@ int main(void)
         GROUP_TEST(unsuitable_diagonal_is_named),
         GROUP_TEST(it_is_chosen_for_large_meshes_only),
         GROUP_TEST(it_takes_over_when_a_guess_proves_poor),
+        GROUP_TEST(diagonal_takes_over_when_a_strong_flow_defeats_it),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);
 }

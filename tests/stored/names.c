@@ -3,7 +3,7 @@
 #include "stored/requests.h"
 
 #include "algo/filter/tuned.h"
-#include "algo/solve/tuned.h"
+#include "algo/matrix/tuned.h"
 #include "runtime/program/fingerprint.h"
 
 #include <stdlib.h>
@@ -97,7 +97,7 @@ static void files_keep_their_names_and_their_version(void **state)
 
 static void add_candidates(struct buffer *text, const char *device)
 {
-    const struct tuning_case *const families[] = {filter_cases, solve_cases};
+    const struct tuning_case *const families[] = {filter_cases, matrix_cases};
     kiln *k = fixed_open();
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         for (const struct tuning_case *own = families[i]; own->name; own++) {
