@@ -146,8 +146,8 @@ typedef struct kiln_solution {
     /* The residual with each row divided by the size of its terms, so that units do not matter. */
     double scaled_residual;
 
-    kiln_preconditioner preconditioner; /* the method's; never KILN_PRECONDITIONER_AUTO */
     const char *preconditioner_name;    /* "none", "diagonal" or "amg" */
+    kiln_preconditioner preconditioner; /* the method's; never KILN_PRECONDITIONER_AUTO */
 
     /* Only a factorisation finds these out. The bound is on x's largest error over its largest
      * element, if A and b are right to their last digit; NaN if x came from an iteration. */

@@ -68,6 +68,56 @@ static void small_residual_does_not_hide_a_large_error(void **state)
     assert_solved_by(island, "direct", "cheap");
 }
 
+/* Cuts a square grid below its middle row, but for one link. Only that holds the lower part. */
+static void hang_lower_half(struct system *system, size_t side, double link)
+{
+    size_t first = side / 2 * side;
+    for (size_t row = first - side; row < system->n; row++) {
+        double total = 0;
+        for (size_t i = system->starts[row]; i < system->starts[row + 1]; i++) {
+            if ((row < first) != (system->columns[i] < first))
+                system->values[i] = row % side ? 0 : -link;
+            total += system->values[i];
+        }
+        add_to_diagonal(system, row, -total);
+    }
+}
+
+static void weak_link_does_not_hide_a_large_error(void **state)
+{
+    (void)state;
+    const struct {
+        kiln_type type;
+        double link;
+    } cases[] = {
+        {KILN_DOUBLE, 1e-4}, {KILN_DOUBLE, 1e-5}, {KILN_DOUBLE, 1e-7}, {KILN_FLOAT, 0x1p-7}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct system system = system_grid(cases[i].type, 80, 4);
+        hang_lower_half(&system, 80, cases[i].link);
+        const double *x = system_plant_answer(&system);
+        assert_true(i == 0 ||
+                    largest_difference(system_iterate(&system, plainly).x, x, system.n) > 0.1);
+        struct answer chosen = SOLVE(system, AUTO, ), iterated = SOLVE(system, CG, );
+        assert_true(chosen.solution.converged && largest_difference(chosen.x, x, system.n) < 1e-3);
+        assert_true(iterated.solution.converged &&
+                    largest_difference(iterated.x, x, system.n) < 0.01);
+    }
+}
+
+static void factors_that_still_find_x_are_used_however_nearly_singular(void **state)
+{
+    (void)state;
+    struct system system = system_floating_grid(KILN_DOUBLE, 30, 0);
+    add_to_diagonal(&system, 0, 0x1p-37);
+    const double *x = system_plant_answer(&system);
+    kiln_solver *solver = system_solver(&system, (kiln_solver_options){0});
+    for (int again = 0; again < 2; again++) {
+        struct answer answer = system_solve(&system, solver, plainly);
+        assert_outcome(answer, "converged", "singular");
+        assert_true(largest_difference(answer.x, x, system.n) < 0.05);
+    }
+}
+
 /* Too long to be cheap at first sight. With the diagonal, CG needs an iteration for each row. */
 static struct system rod(size_t n)
 {
@@ -146,6 +196,8 @@ int main(void)
         GROUP_TEST(systems_that_no_iteration_solves_go_direct),
         GROUP_TEST(easy_systems_are_iterated),
         GROUP_TEST(small_residual_does_not_hide_a_large_error),
+        GROUP_TEST(weak_link_does_not_hide_a_large_error),
+        GROUP_TEST(factors_that_still_find_x_are_used_however_nearly_singular),
         GROUP_TEST(slow_iteration_gives_way_at_the_same_point_each_time),
         GROUP_TEST(low_limit_or_a_preconditioner_asks_for_an_iteration),
         GROUP_TEST(singular_system_is_solved_if_it_can_be_and_named_either_way),

@@ -98,7 +98,8 @@ struct system mesh_springs(size_t side)
             if (around == 4 || x >= (long)side || y < 0 || y >= (long)side)
                 continue;
             for (size_t i = 0; i < 4; i++) {
-                double stiffness = step[i / 2] * step[i % 2] / (step[0] && step[1] ? 2.0 : 1.0);
+                int product = step[i / 2] * step[i % 2];
+                double stiffness = step[0] && step[1] ? product / 2.0 : product;
                 add(&list, 2 * point + i / 2, 2 * point + i % 2, stiffness);
                 if (x >= 0)
                     add(&list, 2 * point + i / 2, 2 * ((size_t)y * side + (size_t)x) + i % 2,

@@ -108,6 +108,21 @@ static void convection_is_solved_by_the_general_methods(void **state)
     assert_in_range(solve_on(&system, KILN_METHOD_GMRES, 0, 0).solution.iterations, 1, 30);
 }
 
+static void asymmetry_by_rounding_changes_no_iteration(void **state)
+{
+    (void)state;
+    struct system system =
+        mesh_diffusion((struct diffusion){KILN_DOUBLE, .sides = {120, 120}, .jump = 1000});
+    const kiln_method methods[] = {KILN_METHOD_CG, KILN_METHOD_GMRES};
+    size_t exact[COUNT_OF(methods)];
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        exact[i] = solve_on(&system, methods[i], 0, 0).solution.iterations;
+    for (size_t i = 0; i < system.starts[system.n]; i += 7)
+        system.values[i] = nextafter(system.values[i], 0);
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        assert_in_range(solve_on(&system, methods[i], 0, 0).solution.iterations, 1, exact[i] + 2);
+}
+
 static void matrices_that_are_no_mesh_are_solved_too(void **state)
 {
     (void)state;
@@ -239,6 +254,7 @@ int main(void)
         GROUP_TEST(huge_range_or_condition_costs_no_iterations),
         GROUP_TEST(floats_are_solved_at_any_scale),
         GROUP_TEST(convection_is_solved_by_the_general_methods),
+        GROUP_TEST(asymmetry_by_rounding_changes_no_iteration),
         GROUP_TEST(matrices_that_are_no_mesh_are_solved_too),
         GROUP_TEST(both_kinds_of_kernels_repeat_bit_for_bit),
         GROUP_TEST(hierarchy_follows_new_values),

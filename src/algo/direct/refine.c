@@ -18,6 +18,8 @@
  * exactly singular the estimate comes out near 1 or above. */
 #define SINGULAR_ERROR 0.1
 
+#define RECOVERED_ERROR 0.05
+
 struct refinement {
     int exponent; /* b and x are the caller's, over 2 to this power */
     long double *residual;
@@ -108,22 +110,29 @@ static double find_step(struct direct_solver *direct)
     return largest_of(own->step, direct->matrix.n);
 }
 
-bool refine_solve(struct direct_solver *direct, const double *b, double *x)
+/* Starts from x = 0. */
+static void refine(struct direct_solver *direct)
 {
-    const struct host_matrix *matrix = &direct->matrix;
     struct refinement *own = direct->refinement;
-    load(direct, b, NULL);
     double last = INFINITY;
     for (int count = 0; count < MOST_STEPS; count++) {
         double size = find_step(direct);
         if (count > 0 && !(size < last / 2))
             break;
-        for (int i = 0; i < matrix->n; i++)
+        for (int i = 0; i < direct->matrix.n; i++)
             own->x[i] += own->step[i];
-        if (size <= DBL_EPSILON * largest_of(own->x, matrix->n))
+        if (size <= DBL_EPSILON * largest_of(own->x, direct->matrix.n))
             break;
         last = size;
     }
+}
+
+bool refine_solve(struct direct_solver *direct, const double *b, double *x)
+{
+    const struct host_matrix *matrix = &direct->matrix;
+    const struct refinement *own = direct->refinement;
+    load(direct, b, NULL);
+    refine(direct);
     bool underflows = false;
     for (int i = 0; i < matrix->n; i++) {
         x[i] = ldexp(own->x[i], ilogb(matrix->column_scales[i]) + own->exponent);
@@ -203,19 +212,44 @@ struct direct_errors refine_errors(struct direct_solver *direct, const double *b
                                   .is_singular = !(sensitivity * DBL_EPSILON < SINGULAR_ERROR)};
 }
 
+static double known_x(int i)
+{
+    return 2 + sin(i);
+}
+
+/* Makes b that of the known x, and x zero. */
+static void load_known(struct direct_solver *direct)
+{
+    struct refinement *own = direct->refinement;
+    for (int i = 0; i < direct->matrix.n; i++) {
+        own->b[i] = 0;
+        own->x[i] = -known_x(i);
+    }
+    find_residual(direct, 0);
+    for (int i = 0; i < direct->matrix.n; i++) {
+        own->b[i] = (double)own->residual[i];
+        own->x[i] = 0;
+    }
+}
+
+bool refine_recovers(struct direct_solver *direct)
+{
+    struct refinement *own = direct->refinement;
+    load_known(direct);
+    refine(direct);
+    for (int i = 0; i < direct->matrix.n; i++)
+        own->x[i] -= known_x(i);
+    return largest_of(own->x, direct->matrix.n) < RECOVERED_ERROR;
+}
+
 double refine_trial(struct direct_solver *direct)
 {
     struct refinement *own = direct->refinement;
     int n = direct->matrix.n;
-    for (int i = 0; i < n; i++) {
-        own->b[i] = 0;
-        own->x[i] = 2 + sin(i);
-    }
-    find_step(direct); /* which is -x, and the residual is its right-hand side */
-    for (int i = 0; i < n; i++) {
-        own->b[i] = (double)own->residual[i];
+    load_known(direct);
+    find_step(direct);
+    for (int i = 0; i < n; i++)
         own->x[i] = own->step[i];
-    }
     find_residual(direct, 1);
     for (int i = 0; i < n; i++)
         own->step[i] = (double)own->residual[i] / own->sizes[i];

@@ -34,6 +34,10 @@ struct direct_errors {
 struct direct_errors refine_errors(struct direct_solver *direct, const double *b, const double *x,
                                    double rounding);
 
+/* Whether the factors find the x of a made-up system, roughly. Those of a singular matrix find
+ * another of its solutions, but those of one that is only near it often do. */
+bool refine_recovers(struct direct_solver *direct);
+
 /* The backward error with which new factors solve a made-up system, without refinement. */
 double refine_trial(struct direct_solver *direct);
 

@@ -29,6 +29,15 @@
 #define PLAIN_MARGIN 1e-4
 #define ROUNDINGS 32
 
+/* So can a part that hangs on the rest by a weak link: moving all of it hardly changes the
+ * residual. A link is weak if that could hide a small error, and very weak if a large one, unless
+ * it is as strong as those of a fine stencil. Multigrid moves such a part as a whole, which the
+ * diagonal does not. With a very weak link it too must go beyond the tolerance. */
+#define SMALL_ERROR 1e-3
+#define LARGE_ERROR 0.1
+#define STRONG_LINK (1.0 / 32)
+#define DEEP_AIM 1e4 /* roundings */
+
 /* The host of the nominal machine in work.c. */
 #define HOST_OPERATIONS_PER_SECOND 2e9
 #define SPARSE_PLAN_SECONDS 5e-7 /* for each entry */
@@ -57,8 +66,16 @@
 #define NEARLY_DONE 100 /* times the tolerance; from there on the diagonal is left to finish */
 #define LATE_SHARE 1.5  /* where the diagonal is expected to be quicker */
 
-/* Multigrid has failed if it takes this long to halve the residual, in any method but CG. */
+/* Multigrid has failed if it takes this long to halve the residual. */
 #define MULTIGRID_PATIENCE 40
+#define MULTIGRID_PATIENCE_IN_CG 400
+
+static bool link_may_hide(const kiln_solver *solver, double error)
+{
+    double hidden = solver_default_tolerance(solver) * sqrt((double)solver->n) / error;
+    return solver->findings.dominance > SAFE_DOMINANCE &&
+           solver->findings.weakest < fmin(hidden, STRONG_LINK);
+}
 
 /* The iteration at which multigrid takes over from the diagonal; infinite for never. */
 static double multigrid_start(const struct solve_state *state, kiln_method method)
@@ -72,6 +89,8 @@ static double multigrid_start(const struct solve_state *state, kiln_method metho
     double cost = work_of_multigrid(solver, method);
     if (options->max_iterations <= FEW_ITERATIONS)
         return INFINITY;
+    if (link_may_hide(solver, SMALL_ERROR) && isfinite(cost))
+        return 0;
     if (work_with_diagonal(solver, options->tolerance) <= cost)
         return cost * LATE_SHARE;
     bool is_unclear = options->guess || options->guess_buffer ||
@@ -146,7 +165,7 @@ static bool try_within(struct solve_state *state, double for_plan, double for_fa
 {
     kiln_solver *solver = state->solver;
     const kiln_matrix_info *info = &solver->matrix->info;
-    if (solver->is_singular && solver->direct.is_factorised)
+    if (solver->is_singular && solver->direct.is_factorised && !solver->recovers_x)
         return false;
     double for_entry = info->layout == KILN_LAYOUT_CSR ? SPARSE_PLAN_SECONDS : DENSE_PLAN_SECONDS;
     if (for_entry * (double)info->entry_count <= for_plan)
@@ -164,7 +183,8 @@ static bool is_final(const struct solve_state *state)
 {
     const struct direct_answer *answer = &state->direct;
     if (state->solver->is_singular && answer->outcome != KILN_SOLVE_NOT_FINITE)
-        return state->solver->direct.spare_row != SIZE_MAX;
+        return state->solver->direct.spare_row != SIZE_MAX ||
+               (state->solver->recovers_x && answer->outcome == KILN_SOLVE_CONVERGED);
     if (answer->outcome == KILN_SOLVE_OUT_OF_REACH)
         return answer->error_bound < USELESS_ERROR;
     return answer->outcome != KILN_SOLVE_BREAKDOWN;
@@ -177,8 +197,12 @@ static const char *take_direct(struct solve_state *state, const char *reason)
     return reason;
 }
 
-static bool is_plain_diffusion(const kiln_solver *solver)
+static bool is_plain_diffusion(const struct solve_state *state)
 {
+    const kiln_solver *solver = state->solver;
+    bool has_multigrid = state->solution->preconditioner == KILN_PRECONDITIONER_AMG;
+    if (link_may_hide(solver, has_multigrid ? LARGE_ERROR : SMALL_ERROR))
+        return false;
     const struct findings *findings = &solver->findings;
     return findings->dominance <= WEAK_DOMINANCE &&
            findings->most_exponent - findings->least_exponent <= PLAIN_SPAN &&
@@ -201,7 +225,7 @@ const char *automatic_direct_before(struct solve_state *state)
             state->options.max_iterations <= FEW_ITERATIONS)
             return NULL;
         reason = "the matrix is cheap to factorise";
-        seconds = is_plain_diffusion(solver) ? CHEAP_SECONDS_IF_PLAIN : CHEAP_SECONDS;
+        seconds = is_plain_diffusion(state) ? CHEAP_SECONDS_IF_PLAIN : CHEAP_SECONDS;
     }
     return try_within(state, seconds, seconds) && is_final(state) ? take_direct(state, reason)
                                                                   : NULL;
@@ -221,12 +245,22 @@ static bool has_chosen_multigrid(const struct solve_state *state)
            !state->solver->wanted_preconditioner;
 }
 
+double automatic_aim(const struct solve_state *state)
+{
+    const kiln_solver *solver = state->solver;
+    double tolerance = state->options.tolerance;
+    bool goes_deep = has_chosen_multigrid(state) && link_may_hide(solver, LARGE_ERROR) &&
+                     tolerance <= solver_default_tolerance(solver);
+    return goes_deep ? fmin(tolerance, DEEP_AIM * solver_epsilon(solver)) : tolerance;
+}
+
 static bool changes_preconditioner(const struct solve_state *state, size_t iteration,
                                    double residual)
 {
     kiln_method method = state->solution->method;
     if (has_chosen_multigrid(state))
-        return method != KILN_METHOD_CG && iteration - state->halved_iteration > MULTIGRID_PATIENCE;
+        return iteration - state->halved_iteration >
+               (method == KILN_METHOD_CG ? MULTIGRID_PATIENCE_IN_CG : MULTIGRID_PATIENCE);
     return iteration < state->options.max_iterations / 2 &&
            residual > NEARLY_DONE * state->options.tolerance &&
            (double)iteration >= multigrid_start(state, method);

@@ -24,4 +24,8 @@ const char *automatic_direct_after(struct solve_state *state);
 /* Whether another iteration should start again from the guess. */
 bool automatic_next_choice(struct solve_state *state, struct method_choice *choice);
 
+/* The residual that an iteration aims at: the tolerance, or less if that could hide a large error.
+ */
+double automatic_aim(const struct solve_state *state);
+
 #endif

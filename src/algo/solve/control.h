@@ -136,6 +136,8 @@ struct least_squares {
     cell norm;                  /* of Q */
 };
 
+#define SKEW_STRIDE 17
+
 /* What `inspect` finds in a group's rows. A row that there is none of is NO_ROW. */
 struct findings {
     unsigned not_finite_row, zero_diagonal_row;
@@ -144,10 +146,15 @@ struct findings {
     unsigned asymmetry[2];               /* sums of hashes, zero in all for a symmetric matrix */
     float dominance; /* the largest sum of a row's other entries, over its diagonal one */
     float margin;    /* 1 less the smallest of those ratios; at least 0 */
+    float weakest;   /* the least of an entry over its row's diagonal, but for rounding's noise */
 
     /* Sums over the rows. A row's slack is the magnitude of its sum, over its diagonal entry's. Its
      * reach is how far its columns lie from the diagonal on average, as a share of all columns. */
     float slack, reach;
+
+    /* A sum over one entry of every SKEW_STRIDE'th row: how far it is from its mirror image, over
+     * the diagonal. */
+    float skew;
 };
 
 #endif

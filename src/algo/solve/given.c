@@ -55,7 +55,7 @@ cl_int given_read_options(const kiln_solver *solver, const kiln_solve_options *g
         error_set(error, CL_INVALID_VALUE, "the tolerance is %g, but must be a positive number",
                   own->tolerance);
     if (own->tolerance == 0)
-        own->tolerance = solver_is_double(solver) ? 1e-8 : 1e-5;
+        own->tolerance = solver_default_tolerance(solver);
     own->max_iterations =
         own->max_iterations ? MIN(own->max_iterations, INT32_MAX) : DEFAULT_ITERATIONS;
     return algo_check_queue(solver->k, solver->device, error);

@@ -19,6 +19,8 @@ static void merge(struct findings *all, const struct findings *part)
     all->asymmetry[1] += part->asymmetry[1];
     all->dominance = MAX(all->dominance, part->dominance);
     all->margin = MAX(all->margin, part->margin);
+    all->weakest = MIN(all->weakest, part->weakest);
+    all->skew += part->skew;
     all->slack += part->slack;
     all->reach += part->reach;
 }

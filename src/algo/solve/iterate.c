@@ -296,8 +296,8 @@ void iterate(struct solve_state *state)
     if (kiln_status(solver->k))
         return;
     struct restart_state restart = {.start = tested_norm(state)->residual,
-                                    .target =
-                                        tolerance * (solver->stops_on_change ? state->scale : 1),
+                                    .target = automatic_aim(state) *
+                                              (solver->stops_on_change ? state->scale : 1),
                                     .patience = FIRST_PATIENCE};
     if (!isfinite(restart.start)) {
         state->solution->outcome = KILN_SOLVE_NOT_FINITE;

@@ -52,6 +52,7 @@ struct kiln_solver {
     /* The direct method's factors, or why there are none, once they have been planned. */
     struct direct_solver direct;
     bool is_planned, is_singular;
+    bool recovers_x;           /* though it counts as singular; see refine_recovers() */
     const char *direct_reason; /* why Kiln took their answer; NULL until it has */
 
     kiln_solution solution; /* of the right-hand side that is being solved */
@@ -101,6 +102,11 @@ static inline double cell_value(const kiln_solver *solver, cell value)
 static inline const char *solver_precision(const kiln_solver *solver)
 {
     return solver_is_double(solver) ? "f64" : "f32";
+}
+
+static inline double solver_default_tolerance(const kiln_solver *solver)
+{
+    return solver_is_double(solver) ? 1e-8 : 1e-5;
 }
 
 static inline bool solver_is_symmetric(const kiln_solver *solver)

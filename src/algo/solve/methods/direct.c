@@ -42,7 +42,7 @@ void direct_method_plan(kiln_solver *solver)
 void direct_method_drop(kiln_solver *solver)
 {
     direct_free(&solver->direct);
-    solver->is_planned = solver->is_singular = false;
+    solver->is_planned = solver->is_singular = solver->recovers_x = false;
     solver->direct_reason = NULL;
 }
 
@@ -107,6 +107,8 @@ static kiln_solve_outcome solve_with_factors(struct solve_state *state, const do
     }
     struct direct_errors errors = refine_errors(&solver->direct, b, x, solver_epsilon(solver) / 2);
     answer->error_bound = errors.bound;
+    if (errors.is_singular && !solver->is_singular)
+        solver->recovers_x = refine_recovers(&solver->direct);
     solver->is_singular = errors.is_singular;
     if (fits)
         return KILN_SOLVE_CONVERGED;
