@@ -14,6 +14,7 @@ extern cl_kernel kernel, move, scale;
 extern cl_mem buffer, buffers[2], dx, dy, face, from, grid, image, in, out, to;
 extern cl_int status;
 extern const kiln_when *when;
+extern struct kiln_solver *solver;
 
 extern size_t count, from_offset, h, host_size, n, offset, row, size, steps, to_offset, w;
 extern float *more, *x, *y;

@@ -72,7 +72,7 @@ static void solve_solves_its_system(void **state)
 {
     (void)state;
     const char *out = run_example("solve");
-    assert_contains(out, "cg: converged");
+    assert_contains(out, "direct: converged");
     assert_contains(out, "x = 1 2 3\n");
 }
 

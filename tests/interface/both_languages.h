@@ -218,6 +218,9 @@ static void options_know_their_size_and_default_to_zero(void **state)
     assert_sized(KILN_GL_BUFFER_OPTIONS(), kiln_gl_buffer_options);
     assert_sized(KILN_IMAGE_AREA(), kiln_image_area);
     assert_sized(KILN_IMAGE_OPTIONS(), kiln_image_options);
+    assert_sized(KILN_MATRIX_OPTIONS(), kiln_matrix_options);
+    assert_sized(KILN_MULTIPLY_OPTIONS(), kiln_multiply_options);
+    assert_sized(KILN_VALUES_OPTIONS(), kiln_values_options);
     assert_sized(KILN_QUEUE_OPTIONS(), kiln_queue_options);
     assert_sized(KILN_SOLVE_OPTIONS(), kiln_solve_options);
     assert_sized(KILN_SOLVER_OPTIONS(), kiln_solver_options);
