@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 #define SPARSE "%%MatrixMarket matrix coordinate real general\n"
