@@ -40,9 +40,9 @@ void generate_key(const struct call *call, struct buffer *key)
     add_sized(key, bytes_of(call->source));
     for (size_t i = 0; i < call->variable_count; i++) {
         const struct variable *variable = &call->variables[i];
-        const size_t facts[] = {(size_t)(variable->is_users | variable->is_visible << 1U |
-                                         (unsigned)variable->is_buffer << 2U |
-                                         variable->access << 3U),
+        const size_t facts[] = {(unsigned)variable->is_users |
+                                    (unsigned)variable->is_visible << 1U |
+                                    (unsigned)variable->is_buffer << 2U | variable->access << 3U,
                                 variable->element.size, word_size(call, variable)};
         buffer_append(key, facts, sizeof facts);
         add_sized(key, bytes_of(variable->name));
