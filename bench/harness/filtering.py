@@ -3,11 +3,14 @@
 Each row's contenders get the same image and weights from one process. First, each result must match
 a loop in double precision on all four edges and on a lattice between them. Then they take turns. A
 sample is a run of frames with one wait at its end, over their count. Kiln's frames are calls of
-kiln_filter_apply on buffers. If the peer fails, the row is measured again without it. No
-peer weights colours by alpha, so those rows have none.
+kiln_filter_apply on buffers. The peer's time is that of its fastest call for the work. If the peer
+fails, the row is measured again without it. No peer weights colours by alpha, so in those rows it
+filters the four channels alike, which is less work.
 
 The floor is the larger of a copy of the image on the device, which takes its turns too, and the
-time of the multiply-adds at the device's peak rate.
+time of the multiply-adds at the device's peak rate. A box needs none of those.
+
+The cases are named PIXEL,WEIGHTS,TAPS.
 """
 
 from dataclasses import dataclass
@@ -17,8 +20,19 @@ from harness.report import Report, Target, figure, ratio
 from harness.runner import Bench
 
 ROUNDS = 5
-MOST_OF_THE_FLOOR = 1.25
-PIXELS = {"f32": "float", "rgba": "8-bit RGBA", "alpha": "8-bit RGBA weighted by alpha"}
+PIXELS = {"f32": "float", "rgba": "RGBA", "rgb": "RGB", "alpha": "RGBA weighted by alpha"}
+CHANNELS = {"f32": 1, "rgba": 4, "rgb": 3, "alpha": 4}
+BOXES = (3, 15, 63, 255)
+
+# The weights that have targets on a GPU, with the most of the floor for floats and for bytes.
+MOST_OF_THE_FLOOR = {
+    ("random", 3): (1.1, 1.3),
+    ("random", 7): (1.2, 1.6),
+    ("random", 15): (1.3, 1.5),
+    ("gaussian", 13): (1.2, 2.0),
+}
+WEIGHTS = [*MOST_OF_THE_FLOOR, ("gaussian", 61), *(("box", taps) for taps in BOXES)]
+MOST_BETWEEN_BOXES = 2
 
 
 @dataclass(frozen=True)
@@ -26,46 +40,60 @@ class Setting:
     side: int
     milliseconds: int  # of a sample
     peer: str
-    speed_ups: dict[int, float]  # by taps, the least that the peer's time ÷ Kiln's may be
 
 
-GPU = Setting(8192, 20, "NPP", {3: 1.1, 5: 1.4, 7: 6, 15: 5})
-CPU = Setting(4096, 60, "OpenCV", {3: 1.2, 5: 2, 7: 3, 15: 3})
+GPU = Setting(8192, 20, "NPP")
+CPU = Setting(4096, 60, "OpenCV")
 
 
 @dataclass(frozen=True)
 class Work:
+    pixel: str
+    weights: str
     taps: int
-    pixel: str = "f32"
-    weights: str = "random"
+
+    @property
+    def name(self) -> str:
+        return f"{self.pixel},{self.weights},{self.taps}"
 
     @property
     def label(self) -> str:
-        kind = " Gaussian" if self.weights == "gaussian" else ""
-        return f"{self.taps}×{self.taps}{kind}, {PIXELS[self.pixel]}"
+        square = f"{self.taps}×{self.taps}"
+        kinds = {"gaussian": f"Gaussian, σ = {self.taps // 6}", "box": f"box, {square}"}
+        return f"{PIXELS[self.pixel]}, {kinds.get(self.weights, square)}"
 
     @property
     def multiply_adds(self) -> int:
         """For each pixel."""
-        each = 2 * self.taps if self.weights == "gaussian" else self.taps**2
-        return each * (1 if self.pixel == "f32" else 4)
+        each = {"random": self.taps**2, "gaussian": 2 * self.taps, "box": 0}
+        return each[self.weights] * CHANNELS[self.pixel]
 
-
-JUDGED = [Work(3), Work(5), Work(7), Work(15)]
-OTHERS = [
-    Work(3, "rgba"),
-    Work(7, "rgba"),
-    Work(13, "f32", "gaussian"),
-    Work(13, "rgba", "gaussian"),
-    Work(3, "alpha"),
-    Work(13, "alpha", "gaussian"),
-]
+    @property
+    def most_of_the_floor(self) -> float | None:
+        bounds = MOST_OF_THE_FLOOR.get((self.weights, self.taps))
+        return bounds[self.pixel != "f32"] if bounds and self.pixel != "alpha" else None
 
 
 def floor_of(work: Work, setting: Setting, found: dict[str, float]) -> float | None:
     if "peak" not in found:
         return None
     return max(found["copy"], work.multiply_adds * setting.side**2 / found["peak"])
+
+
+def fastest_call(found: dict[str, float], peer: str) -> tuple[str, float | None]:
+    calls = [(time, name) for name, time in found.items() if name.startswith(f"{peer}.")]
+    return (min(calls)[1].partition(".")[2], min(calls)[0]) if calls else ("", None)
+
+
+def box_targets(times: dict[Work, float | None]) -> list[Target]:
+    targets = []
+    for pixel, label in PIXELS.items():
+        boxes = [Work(pixel, "box", taps) for taps in BOXES]
+        if all(box in times for box in boxes):
+            found = [time for box in boxes if (time := times[box])]
+            spread = max(found) / min(found) if len(found) == len(boxes) else None
+            targets.append(Target(f"{label}: slowest ÷ fastest box", spread, "≤", MOST_BETWEEN_BOXES))
+    return targets
 
 
 def run(bench: Bench, report: Report) -> None:
@@ -76,22 +104,23 @@ def run(bench: Bench, report: Report) -> None:
     setting = GPU if on_gpu else CPU
     contest = Contest(bench, report, bench.empty_caches())
     peer, against = setting.peer.lower(), f"{setting.peer} ÷ Kiln"
-    columns = [f"Weights, on {setting.side:,}²", "Kiln, ms", f"{setting.peer}, ms", against]
+    columns = [f"On {setting.side:,}²", "Kiln, ms", f"{setting.peer}, ms", "Its call", against]
     report.table(*columns, "Copy, ms", *(["Floor, ms", "Kiln ÷ floor"] if on_gpu else []))
-    targets = []
-    for work in JUDGED + OTHERS:
+    targets, times = [], {}
+    for work in (Work(pixel, *weights) for pixel in PIXELS for weights in WEIGHTS):
+        if not bench.options.chooses(work.name):
+            continue
         command = ["time-filter", str(setting.side), work.pixel, work.weights, str(work.taps)]
         command += [str(bench.options.samples or ROUNDS), str(setting.milliseconds)]
-        peers = [] if work.pixel == "alpha" else [peer]
+        peers = [] if bench.options.skips(peer) else [peer]
         found = contest.medians(f"filter, {work.label}", command, peers)
-        kiln, floor = found.get("kiln"), floor_of(work, setting, found)
-        speed_up, of_floor = ratio(found.get(peer), kiln), ratio(kiln, floor)
-        times = [figure(ratio(found.get(name), 1e-3)) for name in ("kiln", peer, "copy")]
-        floors = [figure(ratio(floor, 1e-3)), figure(of_floor, "×")] if on_gpu else []
-        report.row(work.label, *times[:2], figure(speed_up, "×"), times[2], *floors)
-        if work in JUDGED:
-            least = setting.speed_ups[work.taps]
-            targets.append(Target(f"{work.label}: {against}", speed_up, "≥", least))
-        if work in JUDGED and on_gpu:
-            targets.append(Target(f"{work.label}: Kiln ÷ floor", of_floor, "≤", MOST_OF_THE_FLOOR))
-    report.judge(targets)
+        kiln = times[work] = found.get("kiln")
+        floor, (call, theirs) = floor_of(work, setting, found), fastest_call(found, peer)
+        speed_up, of_floor = ratio(theirs, kiln), ratio(kiln, floor)
+        shown = [figure(ratio(time, 1e-3)) for time in (kiln, theirs, found.get("copy"), floor)]
+        floors = [shown[3], figure(of_floor, "×")] if on_gpu else []
+        report.row(work.label, *shown[:2], call, figure(speed_up, "×"), shown[2], *floors)
+        targets.append(Target(f"{work.label}: {against}", speed_up, "≥", 1))
+        if on_gpu and (most := work.most_of_the_floor):
+            targets.append(Target(f"{work.label}: Kiln ÷ floor", of_floor, "≤", most))
+    report.judge(targets + box_targets(times))

@@ -7,13 +7,13 @@
 
 /* Both are square. The anchor is the middle weight, and the border is replicated. */
 typedef struct image_task {
-    bool is_rgba;             /* four bytes a pixel; otherwise, one float */
-    bool weights_by_alpha;    /* which no peer does */
+    size_t channels;          /* one float, or three or four bytes */
     size_t side, pitch, size; /* in pixels, in bytes, and the bytes of it all */
     const void *pixels;
     size_t taps; /* of a side of the weights; odd */
     const float *weights;
-    const float *line; /* if the weights are separable, their symmetric row and column */
+    const float *line; /* for a Gaussian or a box, the weights' row and column */
+    double sigma;      /* for a Gaussian */
 } image_task;
 
 #endif

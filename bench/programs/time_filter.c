@@ -25,11 +25,17 @@ static uint32_t random_bits(void)
     return (uint32_t)(state >> 32);
 }
 
+static bool has_bytes(const image_task *task)
+{
+    return task->channels > 1;
+}
+
 static void *make_pixels(const image_task *task)
 {
-    void *pixels = allocate_zeros(task->side, task->pitch);
-    for (size_t i = 0; i < task->side * task->side; i++)
-        if (task->is_rgba)
+    size_t words = howmany(task->size, sizeof(uint32_t));
+    void *pixels = allocate_zeros(words, sizeof(uint32_t));
+    for (size_t i = 0; i < words; i++)
+        if (has_bytes(task))
             ((uint32_t *)pixels)[i] = random_bits();
         else
             ((float *)pixels)[i] = (float)random_bits() * 0x1p-32F;
@@ -47,20 +53,26 @@ static float *normalised(float *values, size_t count)
 }
 
 /* A Gaussian reaches three sigmas to each side. */
-static void make_weights(image_task *task, bool is_gaussian)
+static void make_weights(image_task *task, const char *kind)
 {
     size_t taps = task->taps;
     float *weights = allocate_zeros(taps * taps, sizeof *weights);
-    if (is_gaussian) {
-        float *line = allocate_zeros(taps, sizeof *line);
-        for (size_t i = 0; i < taps; i++)
-            line[i] = (float)exp(-pow(6 * (double)i / (double)(taps - 1) - 3, 2) / 2);
-        task->line = normalised(line, taps);
+    if (strcmp(kind, "random") == 0) {
+        for (size_t i = 0; i < taps * taps; i++)
+            weights[i] = (float)random_bits();
+        task->weights = normalised(weights, taps * taps);
+        return;
     }
+    bool is_box = strcmp(kind, "box") == 0;
+    float *line = allocate_zeros(taps, sizeof *line);
+    double middle = (double)(taps - 1) / 2;
+    task->sigma = is_box ? 0 : middle / 3;
+    for (size_t i = 0; i < taps; i++)
+        line[i] = is_box ? 1 : (float)exp(-pow(((double)i - middle) / task->sigma, 2) / 2);
+    task->line = normalised(line, taps);
     for (size_t i = 0; i < taps * taps; i++)
-        weights[i] =
-            is_gaussian ? task->line[i / taps] * task->line[i % taps] : (float)random_bits();
-    task->weights = is_gaussian ? weights : normalised(weights, taps * taps);
+        weights[i] = line[i / taps] * line[i % taps];
+    task->weights = weights;
 }
 
 static void run_kiln(const contender *self, size_t count)
@@ -89,18 +101,18 @@ static void run_copy(const contender *self, size_t count)
     check(clFinish(kiln_queue(p->k)), "clFinish");
 }
 
-static prepared prepare(const image_task *task)
+static prepared prepare(const image_task *task, bool weights_by_alpha)
 {
     kiln *k = kiln_open(NULL);
-    kiln_type type = task->is_rgba ? KILN_UCHAR : KILN_FLOAT;
+    kiln_type type = has_bytes(task) ? KILN_UCHAR : KILN_FLOAT;
     size_t count = task->size / kiln_type_size(type);
     prepared p = {.k = k, .size = task->size};
     p.filter =
         kiln_filter_create(k, KILN_FILTER_OPTIONS(.weights = task->weights, .width = task->taps,
                                                   .height = task->taps));
-    p.frame = *KILN_FRAME(.type = type, .channels = task->is_rgba ? 4 : 1, .width = task->side,
-                          .height = task->side,
-                          .weight_by_alpha = task->weights_by_alpha ? KILN_ON : KILN_OFF);
+    p.frame =
+        *KILN_FRAME(.type = type, .channels = task->channels, .width = task->side,
+                    .height = task->side, .weight_by_alpha = weights_by_alpha ? KILN_ON : KILN_OFF);
     p.frame.from_buffer = kiln_buffer_from(k, type, kiln_type_size(type), count, task->pixels);
     p.frame.to_buffer = kiln_zeros(k, type, count);
     check_kiln(k);
@@ -123,8 +135,8 @@ static void report_peak_rate(cl_device_id device)
 
 static double element(const image_task *task, const void *image, size_t pixel, size_t channel)
 {
-    return task->is_rgba ? (double)((const uint8_t *)image)[4 * pixel + channel]
-                         : (double)((const float *)image)[pixel];
+    return has_bytes(task) ? (double)((const uint8_t *)image)[task->channels * pixel + channel]
+                           : (double)((const float *)image)[pixel];
 }
 
 static size_t replicated(const image_task *task, size_t place, size_t tap)
@@ -133,10 +145,10 @@ static size_t replicated(const image_task *task, size_t place, size_t tap)
     return MIN(MAX(place + tap, half) - half, task->side - 1);
 }
 
-static double reference(const image_task *task, size_t x, size_t y, size_t channel)
+static double reference(const image_task *task, size_t x, size_t y, size_t channel,
+                        bool is_weighted)
 {
     double sum = 0, shares = 0;
-    bool is_weighted = task->weights_by_alpha && channel < 3;
     for (size_t j = 0; j < task->taps; j++)
         for (size_t i = 0; i < task->taps; i++) {
             size_t pixel = replicated(task, y, j) * task->side + replicated(task, x, i);
@@ -148,19 +160,23 @@ static double reference(const image_task *task, size_t x, size_t y, size_t chann
     return is_weighted ? sum / shares : sum;
 }
 
-/* The outermost pixels of all four edges, and a lattice between them. */
-static void check_result(const image_task *task, const contender *side, double allowed)
+/* All four edges, and a lattice between them. Large weights get fewer points. */
+static void check_result(const image_task *task, const contender *side, bool weights_by_alpha,
+                         double allowed)
 {
     void *result = allocate_zeros(task->side, task->pitch);
     side->run(side, 1);
     side->read(side, result);
-    size_t last = task->side - 1;
+    size_t last = task->side - 1, sparseness = (task->taps / 16) | 1;
+    size_t stride = CHECKED_STRIDE * sparseness, along_edges = sparseness * sparseness;
     for (size_t y = 0; y <= last; y++) {
-        size_t step = y == 0 || y == last ? 1 : y % CHECKED_STRIDE ? last : CHECKED_STRIDE;
+        if (y % stride && y % along_edges && y != last)
+            continue;
+        size_t step = y == 0 || y == last ? along_edges : y % stride ? last : stride;
         for (size_t place = 0; place < last + step; place += step)
-            for (size_t x = MIN(place, last), c = 0; c < (task->is_rgba ? 4U : 1U); c++) {
+            for (size_t x = MIN(place, last), c = 0; c < task->channels; c++) {
                 double found = element(task, result, y * task->side + x, c);
-                double wanted = reference(task, x, y, c);
+                double wanted = reference(task, x, y, c, weights_by_alpha && c < 3);
                 if (!(fabs(found - wanted) <= allowed))
                     fail("%s gives %g at %zu,%zu, not %g", side->name, found, x, y, wanted);
             }
@@ -178,34 +194,34 @@ static double time_frame(const contender *side, size_t count)
 int main(int argc, char **argv)
 {
     if (argc != FIXED_ARGUMENTS && argc != FIXED_ARGUMENTS + 1)
-        fail("usage: time-filter SIDE f32|rgba|alpha random|gaussian TAPS ROUNDS MILLISECONDS "
-             "[MODULE]");
+        fail("usage: time-filter SIDE f32|rgb|rgba|alpha random|gaussian|box TAPS ROUNDS "
+             "MILLISECONDS [MODULE]");
     static image_task task;
     task.side = (size_t)parse_number(argv[1]);
-    task.weights_by_alpha = strcmp(argv[2], "alpha") == 0;
-    task.is_rgba = task.weights_by_alpha || strcmp(argv[2], "rgba") == 0;
+    bool weights_by_alpha = strcmp(argv[2], "alpha") == 0;
+    task.channels = strcmp(argv[2], "f32") == 0 ? 1 : strcmp(argv[2], "rgb") == 0 ? 3 : 4;
     task.taps = (size_t)parse_number(argv[4]);
     if (task.taps < 3 || task.taps % 2 == 0 || task.side < task.taps)
         fail("TAPS must be odd, and from 3 to SIDE");
-    task.pitch = 4 * task.side;
+    task.pitch = (has_bytes(&task) ? task.channels : sizeof(float)) * task.side;
     task.size = task.pitch * task.side;
     task.pixels = make_pixels(&task);
-    make_weights(&task, strcmp(argv[3], "gaussian") == 0);
+    make_weights(&task, argv[3]);
 
-    prepared own = prepare(&task);
+    prepared own = prepare(&task, weights_by_alpha);
     contender sides[2 + MOST_VARIANTS] = {
         {.name = "kiln", .run = run_kiln, .read = read_kiln, .state = &own},
         {.name = "copy", .run = run_copy, .state = &own}};
     size_t count = 2, frames[COUNT_OF(sides)] = {0};
-    check_result(&task, &sides[0], task.is_rgba ? 0.501 : 1e-5);
+    check_result(&task, &sides[0], weights_by_alpha, has_bytes(&task) ? 0.501 : 1e-5);
     if (argc > FIXED_ARGUMENTS) {
         filter_peer_open_function *entry;
         load_peer(argv[FIXED_ARGUMENTS], "filter_peer_open", &entry);
         count += entry(&task, sides + count);
     }
-    /* A peer may cut its fractions off, and do so after each of two passes. */
+    /* No peer weights by alpha. One may cut its fractions off, after each of two passes too. */
     for (size_t i = 2; i < count; i++)
-        check_result(&task, &sides[i], task.is_rgba ? 2 : 1e-5);
+        check_result(&task, &sides[i], false, has_bytes(&task) ? 2 : 1e-5);
 
     double seconds = (double)parse_number(argv[6]) / 1e3;
     for (size_t i = 0; i < count; i++)
