@@ -74,7 +74,8 @@ static void fill_image(const struct trial *trial, const struct image *image, uin
             if (trial->variant.weights_by_alpha && x % channels == channels - 1) {
                 number = (const uint64_t[]){0, number, 65535}[random_below(seed, 3)];
                 real = (double)number / 65535;
-            } else if (trial->content == SOME_NANS && random_below(seed, 4 * area) == 0) {
+            } else if ((trial->content == SOME_NANS || trial->content == EQUAL_WEIGHTS) &&
+                       random_below(seed, 4 * area) == 0) {
                 real = NAN;
             }
             if (image->type == KILN_UCHAR)
@@ -105,6 +106,10 @@ static double *make_weights(const struct trial *trial, size_t anchor_y, uint64_t
         size_t row = trial->variant.is_separable ? first / width : random_below(seed, height);
         weights[row * width + (first + 1) % width] = -0.5;
         weights[first] = 1.5;
+    } else if (trial->content == EQUAL_WEIGHTS) {
+        weights[0] = random_weight(seed, count);
+        for (size_t i = 1; i < count; i++)
+            weights[i] = weights[0];
     } else if (trial->variant.is_separable) {
         double row[KILN_FILTER_LONGEST_SIDE], factor = 0;
         for (size_t i = 0; i < count; i++) {
@@ -333,7 +338,8 @@ void trial_run(struct trial trial, uint64_t *seed)
                             .tuned_for = variant->tuned_for);
     options->anchor_y = random_below(seed, variant->height);
     options->double_weights = make_weights(&trial, options->anchor_y, seed);
-    options->separate = variant->is_separable ? KILN_ON : KILN_OFF;
+    bool is_box = trial.content == EQUAL_WEIGHTS;
+    options->separate = variant->is_separable || is_box ? KILN_ON : KILN_OFF;
     if (trial.route == IN_STRIPS || trial.route == IN_STRIPS_IN_PLACE)
         options->strip_size =
             kiln_round_up(from.length * MAX(kiln_type_size(from.type), kiln_type_size(to.type)),
@@ -341,7 +347,8 @@ void trial_run(struct trial trial, uint64_t *seed)
             (variant->height + random_below(seed, 1 + trial.height / 2));
     kiln_filter *filter = kiln_filter_create(k, options);
     assert_fine(k);
-    assert_int_equal(kiln_filter_describe(k, filter)->is_separable, variant->is_separable);
+    assert_int_equal(kiln_filter_describe(k, filter)->is_separable,
+                     is_box ? variant->width > 1 && variant->height > 1 : variant->is_separable);
     apply(&trial, filter, is_in_place ? &to : &from, &to);
     kiln_release(k, filter);
     compare(&trial, options, &from, &to, seed);

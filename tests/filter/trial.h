@@ -35,6 +35,7 @@ enum content {
     SOME_NANS,  /* in floats */
     NO_NEGATIVE_WEIGHTS,
     IDENTITY,
+    EQUAL_WEIGHTS, /* with some NaNs too */
     CONTENT_COUNT
 };
 

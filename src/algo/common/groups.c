@@ -1,6 +1,7 @@
 /* Dividing work into work-groups that suit the device. */
 #include "algo/common/groups.h"
 
+#include <CL/cl_ext.h>
 #include <sys/param.h>
 
 bool device_is_gpu(const kiln *k)
@@ -28,4 +29,13 @@ struct partition partition_units(const kiln *k, size_t units, size_t groups_per_
     size_t most = MAX(kiln_device_describe(k)->compute_units, 1) * groups_per_compute_unit;
     size_t each = MAX(howmany(units, most), 1);
     return (struct partition){units, each, howmany(units, each)};
+}
+
+unsigned ptx_generation(const kiln_device_info *device)
+{
+    cl_uint major = 0;
+    if (device->takes_ptx)
+        clGetDeviceInfo(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major,
+                        NULL);
+    return major;
 }

@@ -13,6 +13,9 @@ bool device_is_gpu(const kiln *k);
 /* The same, unless the caller's option `tuned_for` names a kind of device. */
 bool uses_gpu_kernels(const kiln *k, cl_device_type tuned_for, struct error *error);
 
+/* The major compute capability of a device that takes PTX, or else 0. */
+unsigned ptx_generation(const kiln_device_info *device);
+
 /* The greatest power of two that is neither above `wanted` nor the device's limit on a group. */
 size_t group_size_up_to(const kiln *k, size_t wanted);
 

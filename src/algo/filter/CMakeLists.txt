@@ -1,8 +1,9 @@
-target_sources(kiln PRIVATE apply.c filter.c pass.c preset.c tiling.c tuned.c variant.c weights.c
-    workload.c)
-kiln_embed(kiln alpha_rule.h filter_alpha_rule_text)
-kiln_embed(kiln border.h filter_border_text)
-kiln_embed(kiln ring.h filter_ring_text)
-foreach(name alpha common cpu gpu next_pass)
+target_sources(kiln PRIVATE apply.c filter.c launch_cpu.c launch_gpu.c launch.c pass.c preset.c
+    tiling.c tuned.c variant.c weights.c workload.c)
+foreach(name alpha_rule border box ring)
+    kiln_embed(kiln ${name}.h filter_${name}_text)
+endforeach()
+foreach(name alpha common cpu cpu_box cpu_rows gpu gpu_box gpu_column gpu_convert gpu_rows gpu_tile
+        next_pass)
     kiln_embed(kiln kernels/${name}.cl filter_${name}_text)
 endforeach()

@@ -215,6 +215,7 @@ static void filter_whole(const struct filter_call *call)
         frame,
         {frame->from_buffer, call->from.pitch / call->from.element, frame->height},
         {frame->to_buffer, call->to.pitch / call->to.element, frame->height},
+        0,
         0};
     if (frame->from) {
         job.from = scratch_plane(filter, &filter->from_scratch, &call->from, frame->height);
@@ -236,7 +237,7 @@ static void filter_strip(const struct filter_call *call, size_t top, size_t rows
     struct filter_job job = {
         &call->frame,
         scratch_plane(filter, &filter->from_scratch, &call->from, rows + info->height - 1),
-        scratch_plane(filter, &filter->to_scratch, &call->to, rows), info->anchor_y};
+        scratch_plane(filter, &filter->to_scratch, &call->to, rows), info->anchor_y, top};
     for (size_t to_row = 0, count; to_row < job.from.rows; to_row += count) {
         int wanted = (int)(top + to_row) - (int)info->anchor_y;
         int row = border_fold(wanted, height, (int)filter->border);

@@ -11,6 +11,7 @@ static void destroy(void *object)
 {
     kiln_filter *filter = object;
     weights_free(&filter->weights);
+    buffer_free(&filter->laid_out_doubles);
     for (struct filter_variant *next; filter->variants; filter->variants = next) {
         next = filter->variants->next;
         free(filter->variants);
@@ -41,14 +42,14 @@ cl_mem filter_double_weights(kiln_filter *filter)
     if (filter->double_weights)
         return filter->double_weights;
     kiln *k = filter->k;
-    struct buffer laid_out = {0};
-    filter->separates_in_double = weights_lay_out(&filter->weights, KILN_DOUBLE,
-                                                  filter->weights.info.is_separable, &laid_out);
-    if (laid_out.failed)
+    struct buffer *laid_out = &filter->laid_out_doubles;
+    buffer_free(laid_out);
+    filter->separates_in_double =
+        weights_lay_out(&filter->weights, KILN_DOUBLE, filter->weights.info.is_separable, laid_out);
+    if (laid_out->failed)
         report_out_of_memory(k, "kiln_filter_apply");
     filter->double_weights = kiln_object_keep(
-        k, filter, kiln_buffer_from(k, KILN_UNTYPED, 1, laid_out.size, laid_out.data));
-    buffer_free(&laid_out);
+        k, filter, kiln_buffer_from(k, KILN_UNTYPED, 1, laid_out->size, laid_out->data));
     return filter->double_weights;
 }
 

@@ -17,8 +17,9 @@ struct kiln_filter {
     bool for_gpu;
     struct filter_variant *variants; /* the most recently used first */
     cl_mem double_weights;           /* made for the first frame that needs them */
+    struct buffer laid_out_doubles;  /* what it holds */
     bool separates_in_double;        /* set together with `double_weights` */
-    struct scratch float_weights, from_scratch, to_scratch, work_scratch;
+    struct scratch float_weights, from_scratch, to_scratch, work_scratch, block_scratch;
     const struct tiling *trial_tilings[PASS_COUNT]; /* one is set while the tuner times it */
 };
 

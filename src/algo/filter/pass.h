@@ -14,6 +14,7 @@ struct filter_job {
     const kiln_frame *frame; /* gives all but the images; no switch is left at its default */
     struct image_plane from, to;
     size_t first_row; /* the row of `from` that corresponds to row 0 of `to` */
+    size_t top;       /* the row of the whole result that is row 0 of `to` */
 };
 
 /* Queues the kernels that fill `job->to`. */

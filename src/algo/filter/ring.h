@@ -10,4 +10,7 @@
 /* Lines in the ring. One more follows them, for a row that has yet to be filtered across. */
 #define RING_LINES(taps_y, rows) ((taps_y) + (rows)-1)
 
+/* A box has one for the start of a block, and two each for a row and for its sums across. */
+#define BOX_LINES(taps_y) ((taps_y) + 5)
+
 #endif

@@ -2,13 +2,23 @@
 #include "algo/filter/tiling.h"
 
 #include "algo/common/groups.h"
+#include "algo/filter/box.h"
 
 #include <kiln/filter.h>
 #include <sys/param.h>
 
-/* Multiplications in a tile, up to which its whole loop fits a GPU's instruction cache. */
-#define MOST_UNROLLED 2600
-#define TALLEST_UNROLLED 17
+/* A column whose loop is unrolled must fit a GPU's instruction cache, and its window registers. */
+#define MOST_UNROLLED 2600 /* multiplications */
+#define LONGEST_IN_COLUMNS 17
+
+/* Smaller boxes are quicker as any other weights. */
+#define LEAST_BOX_ON_GPU 17
+#define LEAST_BOX_ON_CPU 8
+
+bool tiling_uses_ptx(const kiln *k)
+{
+    return ptx_generation(kiln_device_describe(k)) >= 8; /* for cvt.pack */
+}
 
 size_t tiling_lanes(const struct filter_shape *shape)
 {
@@ -19,21 +29,40 @@ size_t tiling_lanes(const struct filter_shape *shape)
     return shape->type == KILN_FLOAT ? 4 : 8;
 }
 
-/* Above this a fused kernel filters each row across too many times. More channels widen the window
- * that it must load for that. */
-static size_t tallest_fused(const struct filter_shape *shape)
+static bool fits_columns(const struct filter_shape *shape, enum filter_pass pass)
 {
-    return shape->channels == 1 ? 17 : 7;
+    size_t count = pass == PASS_FUSED ? shape->width + shape->height : shape->width * shape->height;
+    return pass <= PASS_FUSED && MAX(shape->width, shape->height) <= LONGEST_IN_COLUMNS &&
+           count * kiln_type_size(shape_real(shape)) <= MOST_COLUMN_WEIGHTS_SIZE;
 }
 
-static bool is_needed(const struct filter_shape *shape, enum filter_pass pass)
+/* Whether the registers hold the sums of a column that is so many vectors wide. */
+static bool can_loop(const kiln *k, const struct filter_shape *shape, enum filter_pass pass,
+                     size_t vectors)
+{
+    size_t row = vectors * tiling_lanes(shape) * kiln_type_size(shape_real(shape));
+    return fits_columns(shape, pass) && shape->height * row <= (tiling_uses_ptx(k) ? 544 : 272);
+}
+
+static bool is_needed(const kiln *k, const struct filter_shape *shape, enum filter_pass pass)
 {
     if (pass == PASS_WHOLE)
         return shape->width * shape->height <= KILN_FILTER_MOST_WEIGHTS ||
                shape_real(shape) == KILN_DOUBLE;
+    if (pass == PASS_BOX)
+        return MAX(shape->width, shape->height) >=
+               (shape->for_gpu ? LEAST_BOX_ON_GPU : LEAST_BOX_ON_CPU);
     bool can_separate = shape->width > 1 && shape->height > 1;
-    return can_separate &&
-           (pass == PASS_FUSED || (shape->for_gpu && shape->height > tallest_fused(shape)));
+    return can_separate && (pass == PASS_FUSED || (shape->for_gpu && shape->height > 7 &&
+                                                   !can_loop(k, shape, PASS_FUSED, 1)));
+}
+
+/* A group must span a box that is as wide as can be. Some drivers count local memory twice. */
+static struct tiling for_box_on_gpu(const kiln *k, const struct filter_shape *shape)
+{
+    size_t each = 2 * (BOX_WIDEST_BLOCK + 1) * kiln_type_size(shape_real(shape));
+    size_t group = group_size_up_to(k, MIN(256, kiln_device_describe(k)->local_memory / each));
+    return group < 128 ? (struct tiling){0} : (struct tiling){1, 1, group, 1, 0, 0};
 }
 
 static struct tiling for_gpu(const kiln *k, const struct filter_shape *shape, enum filter_pass pass)
@@ -45,17 +74,18 @@ static struct tiling for_gpu(const kiln *k, const struct filter_shape *shape, en
     size_t rows = sums / lanes;
     size_t products = pass == PASS_FUSED ? ((height + rows - 1) * width + rows * height) * lanes
                                          : width * height * sums;
-    struct tiling tiling = {.vectors = 1,
-                            .rows = rows,
-                            .unrolls = products <= MOST_UNROLLED && height <= TALLEST_UNROLLED};
-    if (pass == PASS_ACROSS || (pass == PASS_WHOLE && !tiling.unrolls)) {
+    struct tiling tiling = {.vectors = 1, .rows = rows};
+    if (fits_columns(shape, pass) && products <= MOST_UNROLLED && height <= 7) {
+        tiling.unrolls = true;
+    } else if (pass == PASS_ACROSS || pass == PASS_WHOLE) {
         tiling.vectors = 8 / lanes;
         tiling.rows = MIN(4, height);
-    } else if (pass == PASS_FUSED && !tiling.unrolls) {
-        tiling.rows *= 2;
     }
-    /* Narrower groups are less often at an edge, which counts where arithmetic sets the pace. */
-    tiling.group_x = MIN(group, tiling.unrolls ? 32 : 16);
+    if (!tiling.unrolls && can_loop(k, shape, pass, tiling.vectors))
+        tiling.span = 128;
+    else if (!tiling.unrolls && pass == PASS_FUSED)
+        tiling.rows *= 2;
+    tiling.group_x = MIN(group, 32);
     tiling.group_y = group / tiling.group_x;
     return tiling;
 }
@@ -69,7 +99,9 @@ static struct tiling for_cpu(const struct filter_shape *shape)
 
 struct tiling tiling_default(const kiln *k, const struct filter_shape *shape, enum filter_pass pass)
 {
-    if (!is_needed(shape, pass))
+    if (!is_needed(k, shape, pass))
         return (struct tiling){0};
+    if (pass == PASS_BOX)
+        return shape->for_gpu ? for_box_on_gpu(k, shape) : (struct tiling){1, 1, .span = 4096};
     return shape->for_gpu ? for_gpu(k, shape, pass) : for_cpu(shape);
 }

@@ -11,7 +11,13 @@ enum filter_pass {
     PASS_FUSED,
     PASS_ACROSS,
     PASS_DOWN,
-    PASS_COUNT
+    PASS_BOX,
+    PASS_COUNT,
+
+    /* On a GPU, these come before the box's own kernel. */
+    KERNEL_BOX_BLOCKS = PASS_COUNT,
+    KERNEL_BOX_DOWN,
+    KERNEL_COUNT
 };
 
 /* The sizes, types and switches that a program is built for. It has no padding, so that it can be
@@ -28,12 +34,30 @@ static inline kiln_type shape_real(const struct filter_shape *shape)
     return shape->type == KILN_DOUBLE || shape->to_type == KILN_DOUBLE ? KILN_DOUBLE : KILN_FLOAT;
 }
 
+/* Whether a box's columns add up to whole numbers of 16 bits. */
+static inline bool shape_has_short_sums(const struct filter_shape *shape)
+{
+    return shape->type == KILN_UCHAR && !shape->weights_by_alpha;
+}
+
 /* How a kernel divides its work; the kernels explain each field. All zeros if it is not needed. */
 struct tiling {
     size_t vectors, rows;
     size_t group_x, group_y, unrolls; /* on a GPU */
-    size_t span;                      /* on a CPU */
+    size_t span; /* on a CPU, a band's elements; on a GPU, the most rows of a column that loops */
 };
+
+/* With the others, weights of this many bytes fit the 1,024 of arguments that every device has. */
+#define MOST_COLUMN_WEIGHTS_SIZE 900
+
+/* Whether a GPU's inner work-items take columns, and not tiles. */
+static inline bool tiling_is_in_columns(const struct tiling *tiling)
+{
+    return tiling->unrolls || tiling->span;
+}
+
+/* Whether the kernels may use NVIDIA's own instructions. */
+bool tiling_uses_ptx(const kiln *k);
 
 /* The elements in one of the kernels' vectors. */
 size_t tiling_lanes(const struct filter_shape *shape);

@@ -9,16 +9,32 @@
 #include <string.h>
 
 #define MOST_VARIANTS 16
-#define SHARED_TEXTS 5 /* those that come once, before the kernels */
 
-extern const char filter_border_text[], filter_ring_text[], filter_alpha_rule_text[],
-    filter_common_text[], filter_alpha_text[], filter_next_pass_text[], filter_gpu_text[],
-    filter_cpu_text[];
+extern const char filter_border_text[], filter_ring_text[], filter_box_text[],
+    filter_alpha_rule_text[], filter_common_text[], filter_alpha_text[], filter_next_pass_text[],
+    filter_cpu_rows_text[], filter_cpu_text[], filter_cpu_box_text[], filter_gpu_convert_text[],
+    filter_gpu_rows_text[], filter_gpu_tile_text[], filter_gpu_column_text[], filter_gpu_text[],
+    filter_gpu_box_text[];
+
+#define SHARED_TEXTS                                                                               \
+    filter_border_text, filter_ring_text, filter_box_text, filter_alpha_rule_text,                 \
+        filter_common_text, filter_alpha_text
+#define FOR_EACH_PASS(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+
+static const char *const cpu_texts[] = {
+    SHARED_TEXTS, FOR_EACH_PASS(filter_next_pass_text, filter_cpu_rows_text, filter_cpu_text),
+    filter_cpu_box_text, NULL};
+static const char *const gpu_texts[] = {SHARED_TEXTS, filter_gpu_convert_text,
+                                        FOR_EACH_PASS(filter_next_pass_text, filter_gpu_rows_text,
+                                                      filter_gpu_tile_text, filter_gpu_column_text,
+                                                      filter_gpu_text),
+                                        filter_gpu_box_text, NULL};
 
 static const struct {
     const char *kernel, *macro;
-} names[PASS_COUNT] = {
-    {"whole", "WHOLE"}, {"fused", "FUSED"}, {"across", "ACROSS"}, {"down", "DOWN"}};
+} names[KERNEL_COUNT] = {{"whole", "WHOLE"}, {"fused", "FUSED"}, {"across", "ACROSS"},
+                         {"down", "DOWN"},   {"box", "BOX"},     {"box_blocks", NULL},
+                         {"box_down", NULL}};
 
 static void drop_oldest(kiln *k, void *owner, struct filter_variant **list)
 {
@@ -27,7 +43,7 @@ static void drop_oldest(kiln *k, void *owner, struct filter_variant **list)
         last = &(*last)->next;
     if (!*last)
         return;
-    for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++)
+    for (enum filter_pass pass = 0; pass < KERNEL_COUNT; pass++)
         kiln_object_drop(k, owner, (*last)->kernels[pass]);
     free(*last);
     *last = NULL;
@@ -59,7 +75,7 @@ struct filter_variant *variant_add(kiln *k, void *owner, struct filter_variant *
     return variant;
 }
 
-static void add_defines(const struct filter_variant *variant, struct buffer *options)
+static void add_defines(const kiln *k, const struct filter_variant *variant, struct buffer *options)
 {
     const struct filter_shape *shape = &variant->shape;
     buffer_format(options,
@@ -72,6 +88,9 @@ static void add_defines(const struct filter_variant *variant, struct buffer *opt
         shape->keeps_alpha, shape->weights_by_alpha, shape->is_absolute,
         shape_real(shape) == KILN_DOUBLE,
         shape->to_type != KILN_FLOAT && shape->to_type != KILN_DOUBLE);
+    if (shape->for_gpu)
+        buffer_format(options, " -DUSES_PTX=%d -DBOX_SUMS_ARE_SHORT=%d", tiling_uses_ptx(k),
+                      shape_has_short_sums(shape));
     for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++) {
         const struct tiling *tiling = &variant->tilings[pass];
         const char *name = names[pass].macro;
@@ -81,8 +100,10 @@ static void add_defines(const struct filter_variant *variant, struct buffer *opt
         buffer_format(options, " -D%s_VECTORS=%zu -D%s_ROWS=%zu", name, tiling->vectors, name,
                       tiling->rows);
         if (shape->for_gpu)
-            buffer_format(options, " -D%s_GROUP_X=%zu -D%s_GROUP_Y=%zu -D%s_UNROLLS=%zu", name,
-                          tiling->group_x, name, tiling->group_y, name, tiling->unrolls);
+            buffer_format(options,
+                          " -D%s_GROUP_X=%zu -D%s_GROUP_Y=%zu -D%s_UNROLLS=%zu -D%s_IN_COLUMNS=%d",
+                          name, tiling->group_x, name, tiling->group_y, name, tiling->unrolls, name,
+                          tiling_is_in_columns(tiling));
         else
             buffer_format(options, " -D%s_SPAN=%zu", name, tiling->span);
     }
@@ -93,21 +114,13 @@ cl_kernel variant_kernel(kiln *k, void *owner, struct filter_variant *variant,
 {
     if (variant->kernels[pass])
         return variant->kernels[pass];
-    const char *texts[SHARED_TEXTS + 2 * PASS_COUNT + 1] = {filter_border_text, filter_ring_text,
-                                                            filter_alpha_rule_text,
-                                                            filter_common_text, filter_alpha_text};
-    for (size_t i = 0; i < PASS_COUNT; i++) {
-        texts[SHARED_TEXTS + 2 * i] = filter_next_pass_text;
-        texts[SHARED_TEXTS + 2 * i + 1] =
-            variant->shape.for_gpu ? filter_gpu_text : filter_cpu_text;
-    }
     struct buffer options = {0};
-    add_defines(variant, &options);
+    add_defines(k, variant, &options);
     if (options.failed)
         report_out_of_memory(k, "kiln_filter_apply");
     struct embedded_program program = {
         variant->shape.for_gpu ? "<kiln>/filter_gpu.cl" : "<kiln>/filter_cpu.cl",
-        texts,
+        variant->shape.for_gpu ? gpu_texts : cpu_texts,
         buffer_text(&options),
         {{"PIXEL", variant->shape.type}, {"RESULT", variant->shape.to_type}}};
     variant->kernels[pass] = embedded_kernel(k, owner, program, names[pass].kernel);

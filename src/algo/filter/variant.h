@@ -9,7 +9,7 @@ struct filter_variant {
     struct filter_variant *next;
     struct filter_shape shape;
     struct tiling tilings[PASS_COUNT];
-    cl_kernel kernels[PASS_COUNT]; /* made when first needed */
+    cl_kernel kernels[KERNEL_COUNT]; /* made when first needed */
 };
 
 /* Returns the shape's variant, or NULL, and moves it to the front of the list. */

@@ -139,6 +139,9 @@ cl_int weights_prepare(struct filter_weights *weights, const kiln_filter_options
 
     summarise(weights);
     info->weights = weights->floats.items;
+    weights->is_box = options->separate != KILN_OFF;
+    for (size_t i = 1; i < info->width * info->height; i++)
+        weights->is_box &= weights->grid.values.items[i] == weights->grid.values.items[0];
     info->is_separable =
         weights_lay_out(weights, KILN_FLOAT, options->separate != KILN_OFF, &weights->uploaded);
     /* Padded, they must fit the 64 KiB of constant memory that every device has. */

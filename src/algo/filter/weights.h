@@ -15,6 +15,7 @@ struct filter_weights {
     ARRAY(float) floats;    /* the grid's values, as `info` shows them */
     struct buffer uploaded; /* as the kernels for floats take them */
     enum alpha_rule alpha_rule;
+    bool is_box;           /* all are equal, and may be separated */
     double sum, magnitude; /* of the weights, and of their absolute values */
 };
 

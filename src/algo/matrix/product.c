@@ -3,7 +3,6 @@
 
 #include "algo/common/arguments.h"
 
-#include <CL/cl_ext.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -55,11 +54,7 @@ cl_kernel matrix_kernel(const kiln_matrix *matrix, void *owner, struct embedded_
 /* NVIDIA's L1::no_allocate needs compute capability 7.0 and PTX 7.4, which driver 525 has. */
 static bool has_streaming_loads(const kiln_device_info *device)
 {
-    cl_uint major = 0;
-    if (device->takes_ptx)
-        clGetDeviceInfo(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major,
-                        NULL);
-    return major >= 7 && strtol(device->driver, NULL, 10) >= 525;
+    return ptx_generation(device) >= 7 && strtol(device->driver, NULL, 10) >= 525;
 }
 
 struct layout {

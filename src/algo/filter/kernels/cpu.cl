@@ -2,39 +2,19 @@
  * turns each row into REALs once, with its border, in a ring of lines that stays in the cache. The
  * sums then know of no type and no edge: they are made ROWS rows by VECTORS vectors at a time, in
  * registers. Fused, a row is filtered across on its way into the ring. */
-#ifdef NAME
+#if defined(NAME) && !IS_BOX
 
 /* Each copy of this text has its own functions. */
 #define add_line JOIN(NAME, _add_line)
 #define add_lines JOIN(NAME, _add_lines)
 #define fetch_early JOIN(NAME, _fetch_early)
 #define filter_band JOIN(NAME, _filter_band)
-#define convert_row JOIN(NAME, _convert_row)
-#define load_own JOIN(NAME, _load_own)
 #define stage_row JOIN(NAME, _stage_row)
-#define store_vector JOIN(NAME, _store_vector)
 
 #define VECTORS TILING(VECTORS)
 #define ROWS TILING(ROWS) /* at most TAPS_Y */
-#define SPAN TILING(SPAN)
 #define TILE (VECTORS * LANES)
-#define HALO ((TAPS_X - 1) * CHANNELS)
-#define LINE RING_LINE(SPAN, TAPS_X, CHANNELS, LANES)
 #define RING RING_LINES(TAPS_Y, ROWS)
-
-INLINE void convert_row(__global REAL *line, __global const IN *row, int start, int count,
-                        int8 frame)
-{
-    int end = min(count, FRAME_LENGTH(frame) - start);
-    for (int i = 0; i < count;) {
-        for (; start + i >= 0 && i + LANES <= end; i += LANES)
-            store_lanes(weigh_vector(to_reals(load_lanes(0, row + start + i))), 0, line + i);
-        if (i < count) {
-            int position = fold_element(start + i, frame);
-            line[i++] = position < 0 ? 0 : weigh_element(row, position);
-        }
-    }
-}
 
 /* Adds a line into the rows of sums from `first` to `last`. `weights` are for row 0, and each later
  * row takes those `pitch` before. */
@@ -64,7 +44,8 @@ INLINE void stage_row(__global REAL *ring, int slot, __global const IN *in, int 
             line[i] = 0;
         return;
     }
-    convert_row(plain, in + row * FRAME_IN_PITCH(frame), x - LEFT * CHANNELS, count + HALO, frame);
+    convert_row(plain, in + row * FRAME_IN_PITCH(frame), x - LEFT * CHANNELS, count + HALO, 1,
+                frame);
     for (int at = 0; IS_FUSED && at < count; at += TILE) {
         reals sums[ROWS][VECTORS] = {0};
         add_line(sums, 0, 0, plain + at, weights, TAPS_X, 0);
@@ -94,43 +75,13 @@ INLINE void add_lines(reals sums[ROWS][VECTORS], __global const REAL *ring, int 
         ADD_LINE(first, ROWS - 1);
 }
 
-INLINE reals load_own(__global const IN *own, int remaining)
-{
-    if (remaining >= LANES)
-        return to_reals(load_lanes(0, own));
-    IN elements[LANES] = {0};
-    for (int i = 0; i < remaining; i++)
-        elements[i] = own[i];
-    return to_reals(load_lanes(0, elements));
-}
-
-INLINE void store_vector(reals sums, __global const IN *own, __global OUT *to, int remaining,
-                         REAL4 balance)
-{
-#if WEIGHTS_BY_ALPHA || KEEPS_ALPHA
-    sums = finish(sums, needs_own(balance) ? load_own(own, remaining) : 0, balance);
-#endif
-    if (remaining >= LANES) {
-        store_lanes(TO_OUT(sums), 0, to);
-        return;
-    }
-    OUT elements[LANES];
-    store_lanes(TO_OUT(sums), 0, elements);
-    for (int i = 0; i < remaining; i++)
-        to[i] = elements[i];
-}
-
-/* Prefetching lets loads overlap with the sums. OpenCL's own prefetch() does nothing on PoCL. */
 INLINE void fetch_early(__global const IN *rows, int8 frame)
 {
-#if defined(__x86_64__) || defined(__aarch64__)
 #pragma unroll
     for (int j = 0; j < ROWS; j++)
 #pragma unroll
         for (int i = 0; i < TILE; i += 64 / sizeof(IN))
-            __builtin_prefetch((const void *)(uintptr_t)(rows + j * FRAME_IN_PITCH(frame) + i), 0,
-                               2);
-#endif
+            fetch_line(rows + j * FRAME_IN_PITCH(frame) + i);
 }
 
 INLINE void filter_band(__global const IN *in, __global OUT *out, WEIGHTS_SPACE REAL *weights,
@@ -161,10 +112,11 @@ INLINE void filter_band(__global const IN *in, __global OUT *out, WEIGHTS_SPACE 
     }
 }
 
-/* Each work-item has RING + 1 lines of `rings`, and takes every so many of the bands. */
+/* Each work-item has RING + 1 lines of `rings`, and takes every so many of the bands. Only a box
+ * needs `phase`. */
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
 NAME(__global const IN *restrict in, __global OUT *restrict out, WEIGHTS_SPACE REAL4 *all_weights,
-     int8 frame, REAL4 balance, uint band_height, __global REAL *restrict rings)
+     int8 frame, REAL4 balance, uint band_height, __global REAL *restrict rings, int phase)
 {
     size_t across = (FRAME_LENGTH(frame) + SPAN - 1) / SPAN;
     size_t bands = across * ((FRAME_OUT_ROWS(frame) + band_height - 1) / band_height);

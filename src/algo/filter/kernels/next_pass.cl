@@ -4,7 +4,8 @@
  *   whole    all the weights
  *   fused    separable weights: each row that is read is filtered across, then added in down
  *   across   the same in two kernels with sums between them, for tall weights on a GPU
- *   down */
+ *   down
+ *   box      weights that are all equal, and not small */
 
 #undef NAME
 #undef IN
@@ -17,6 +18,7 @@
 #undef LEFT
 #undef FIRST_WEIGHT
 #undef IS_FUSED
+#undef IS_BOX
 #undef TILING
 
 #if !defined(PAST_WHOLE)
@@ -47,7 +49,8 @@
 #define IS_FUSED 0
 #define TILING(name) ACROSS_##name
 
-#else
+#elif !defined(PAST_DOWN)
+#define PAST_DOWN
 #if HAS_DOWN
 #define NAME down
 #endif
@@ -58,6 +61,17 @@
 #define FIRST_WEIGHT WEIGHTS_PITCH
 #define IS_FUSED 0
 #define TILING(name) DOWN_##name
+
+#else
+#if HAS_BOX
+#define NAME box
+#endif
+#define IS_BOX 1
+#define TILING(name) BOX_##name
+#endif
+
+#ifndef IS_BOX
+#define IS_BOX 0
 #endif
 
 #ifndef IN

@@ -1,0 +1,108 @@
+/* A column on a GPU, for small weights away from the image's edges. A work-item goes down it, and
+ * keeps the sums of the TAPS_Y rows that are under way in registers. Each row of the input is read
+ * once, and finishes the oldest of them. The others move up as they get their first product, which
+ * costs nothing. The sums have the same order as in a tile. */
+#if defined(NAME) && !IS_BOX
+
+#define column_weights JOIN(NAME, _column_weights)
+#define fetch_early JOIN(NAME, _fetch_early)
+#define filter_column JOIN(NAME, _filter_column)
+
+/* As an argument they have fixed addresses, and so need neither registers nor loads. They are not
+ * padded. */
+struct column_weights {
+    REAL values[TILING(IN_COLUMNS) ? IS_FUSED ? TAPS_X + TAPS_Y : TAPS_X * TAPS_Y : 1];
+};
+
+#if TILING(IN_COLUMNS)
+
+#ifndef AHEAD
+#define AHEAD 4
+#endif
+#ifndef TURNS
+#define TURNS 1
+#endif
+#undef WEIGHT
+#ifdef FROM_BUFFER
+#define WEIGHT(i) from_buffer[(i) / TAPS_X * WEIGHTS_PITCH + (i) % TAPS_X]
+#else
+#define WEIGHT(i) weights.values[i]
+#endif
+
+INLINE void fetch_early(__global const IN *first)
+{
+#if USES_PTX
+    if (AHEAD && !TILING(UNROLLS))
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(first));
+#endif
+}
+
+INLINE void filter_column(__global const IN *in, __global OUT *out, struct column_weights weights,
+                          WEIGHTS_SPACE REAL *from_buffer, int x, int y, int rows, int8 frame,
+                          REAL4 balance)
+{
+    const int steps = rows + TAPS_Y - 1;
+    const size_t pitch = FRAME_IN_PITCH(frame);
+    __global const IN *own = in + (y + FRAME_OWN(frame)) * pitch + x;
+    in += (y + FRAME_TOP(frame)) * pitch + x;
+    out += y * FRAME_OUT_PITCH(frame) + x;
+#pragma unroll
+    for (int step = 1; step < AHEAD; step++)
+        if (step < steps)
+            fetch_early(in + step * pitch);
+
+    union tile_row sums[TAPS_Y + 1] = {0};
+#if TILING(UNROLLS)
+#pragma unroll
+#elif TURNS == 2
+#pragma unroll 2
+#elif TURNS == 4
+#pragma unroll 4
+#else
+#pragma unroll 1
+#endif
+    for (int step = 0; step < steps; step++, in += pitch) {
+        union {
+            reals vectors[WINDOW(TAPS_X) / LANES];
+            REAL elements[WINDOW(TAPS_X)];
+        } window;
+#pragma unroll
+        for (int i = 0; i < WINDOW(TAPS_X) / LANES; i++)
+            window.vectors[i] =
+                load_vector(in, i * LANES - LEFT * CHANNELS - SKIPPED, frame, false);
+        if (step + AHEAD < steps)
+            fetch_early(in + AHEAD * pitch);
+
+        union tile_row line = {0};
+#pragma unroll
+        for (int tap = 0; tap < TAPS_X; tap++)
+#pragma unroll
+            for (int j = 0; j < (IS_FUSED ? 1 : TAPS_Y); j++)
+#pragma unroll
+                for (int i = 0; i < TILE; i++) {
+                    REAL pixel = window.elements[SKIPPED + i + tap * CHANNELS];
+                    if (IS_FUSED)
+                        line.elements[i] += WEIGHT(tap) * pixel;
+                    else
+                        sums[j].elements[i] = sums[tap ? j : j + 1].elements[i] +
+                                              WEIGHT((TAPS_Y - 1 - j) * TAPS_X + tap) * pixel;
+                }
+#pragma unroll
+        for (int j = 0; j < (IS_FUSED ? TAPS_Y : 0); j++)
+#pragma unroll
+            for (int i = 0; i < TILE; i++)
+                sums[j].elements[i] =
+                    sums[j + 1].elements[i] + WEIGHT(TAPS_X + TAPS_Y - 1 - j) * line.elements[i];
+
+        if (step >= TAPS_Y - 1) {
+#pragma unroll
+            for (int i = 0; i < VECTORS; i++)
+                store_vector(sums[0].vectors[i], own, out, i * LANES, frame, balance, false);
+            own += pitch;
+            out += FRAME_OUT_PITCH(frame);
+        }
+    }
+}
+
+#endif
+#endif

@@ -1,0 +1,38 @@
+/* Queueing a pass of the filter on a CPU. */
+#include "algo/common/groups.h"
+#include "algo/filter/launch.h"
+#include "algo/filter/ring.h"
+
+#include <sys/param.h>
+
+#define BANDS_PER_COMPUTE_UNIT 4
+
+/* Each work-item filters bands of rows. A band also reads the rows around it, so it is made at
+ * least twice as tall as the weights. */
+void launch_on_cpu(kiln_filter *filter, const struct filter_launch *launch)
+{
+    kiln *k = filter->k;
+    const struct filter_shape *shape = &launch->variant->shape;
+    const struct tiling *tiling = &launch->variant->tilings[launch->pass];
+    size_t units = kiln_device_describe(k)->compute_units, rows = launch->to.rows;
+    size_t across = howmany(launch->length, tiling->span), bands = units * BANDS_PER_COMPUTE_UNIT;
+    if (rows / bands < 16 * (size_t)shape->height)
+        bands = MAX(howmany(bands, across), 1) /
+                (rows * across / bands < 8 * (size_t)shape->height && across == 1
+                     ? BANDS_PER_COMPUTE_UNIT
+                     : 1);
+    size_t band_height =
+        kiln_round_up(MAX(howmany(rows, bands), 2 * (size_t)shape->height), tiling->rows);
+    size_t items = MIN(units * BANDS_PER_COMPUTE_UNIT, across * howmany(rows, band_height));
+    size_t line =
+        RING_LINE(tiling->span, (size_t)shape->width, shape->channels, tiling_lanes(shape));
+    size_t lines = launch->pass == PASS_BOX ? BOX_LINES(shape->height)
+                                            : RING_LINES(shape->height, tiling->rows) + 1;
+    cl_mem rings = scratch_reserve(k, filter, &filter->work_scratch,
+                                   items * lines * line * kiln_type_size(shape_real(shape)));
+    union balance balance;
+    kiln_run(k, variant_kernel(k, filter, launch->variant, launch->pass), range_of_groups(items, 1),
+             kiln_untyped(launch->from.buffer), kiln_untyped(launch->to.buffer), launch->weights,
+             launch_frame(filter, launch), launch_balance(filter, launch, &balance),
+             (cl_uint)band_height, rings, (cl_int)(launch->top % shape->height));
+}

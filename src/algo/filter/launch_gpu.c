@@ -1,0 +1,113 @@
+/* Queueing a pass of the filter on a GPU. */
+#include "algo/common/groups.h"
+#include "algo/filter/box.h"
+#include "algo/filter/launch.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* Columns are made shorter until a compute unit has this many. */
+#define COLUMNS_PER_COMPUTE_UNIT 384
+
+/* The tiles that meet no edge; see kernels/gpu.cl. */
+struct inner_tiles {
+    size_t left, right, top, bottom;
+};
+
+static size_t less(size_t from, size_t taken)
+{
+    return from > taken ? from - taken : 0;
+}
+
+static struct inner_tiles find_inner(const struct filter_launch *launch, size_t tile, size_t rows)
+{
+    const struct filter_shape *shape = &launch->variant->shape;
+    size_t lanes = tiling_lanes(shape), channels = launch->pass == PASS_DOWN ? 0 : shape->channels;
+    size_t right = kiln_round_up((shape->width - 1 - shape->anchor_x) * channels, lanes);
+    size_t below = launch->pass == PASS_ACROSS ? 0 : shape->height - 1 - launch->above;
+    struct inner_tiles inner = {
+        howmany(shape->anchor_x * channels, tile), less(launch->length, right) / tile,
+        howmany(less(launch->above, launch->first_row), rows),
+        MIN(launch->to.rows, less(launch->from.rows, launch->first_row + below)) / rows};
+    return inner.left < inner.right && inner.top < inner.bottom ? inner : (struct inner_tiles){0};
+}
+
+/* Copies the weights that the kernel takes as an argument, and returns their size. */
+static size_t pack_weights(const struct filter_launch *launch, char *packed)
+{
+    const struct filter_shape *shape = &launch->variant->shape;
+    size_t element = kiln_type_size(shape_real(shape)), size = 0;
+    if (!tiling_is_in_columns(&launch->variant->tilings[launch->pass]))
+        return element;
+    bool is_fused = launch->pass == PASS_FUSED;
+    for (size_t row = 0; row < (is_fused ? 2 : shape->height); row++) {
+        size_t length = (is_fused && row ? shape->height : shape->width) * element;
+        memcpy(packed + size, launch->host_weights + row * kiln_round_up(shape->width, 4) * element,
+               length);
+        size += length;
+    }
+    return size;
+}
+
+void launch_on_gpu(kiln_filter *filter, const struct filter_launch *launch)
+{
+    kiln *k = filter->k;
+    const struct tiling *tiling = &launch->variant->tilings[launch->pass];
+    size_t tile = tiling->vectors * tiling_lanes(&launch->variant->shape), rows = tiling->rows;
+    struct inner_tiles inner = find_inner(launch, tile, rows);
+    size_t inner_across = inner.right - inner.left, inner_down = inner.bottom - inner.top;
+    size_t tiles = howmany(launch->length, tile) * howmany(launch->to.rows, rows);
+    size_t group = tiling->group_x * tiling->group_y;
+    size_t edge_groups = howmany(tiles - inner_across * inner_down, group);
+
+    size_t wanted = (size_t)kiln_device_describe(k)->compute_units * COLUMNS_PER_COMPUTE_UNIT;
+    size_t span = MAX(rows, MIN(tiling->span, inner_across * inner_down * rows / wanted));
+    size_t across = howmany(inner.right, tiling->group_x);
+    size_t groups = across * howmany(inner_down * rows, span * tiling->group_y);
+    union balance balance;
+    char packed[MOST_COLUMN_WEIGHTS_SIZE] = {0};
+    kiln_run(k, variant_kernel(k, filter, launch->variant, launch->pass),
+             range_of_groups(edge_groups + groups, group), kiln_untyped(launch->from.buffer),
+             kiln_untyped(launch->to.buffer), launch->weights, launch_frame(filter, launch),
+             launch_balance(filter, launch, &balance),
+             ((cl_int4){{(cl_int)inner.left, (cl_int)inner.right, (cl_int)inner.top,
+                         (cl_int)inner.bottom}}),
+             ((cl_uint4){{(cl_uint)edge_groups, (cl_uint)across, (cl_uint)span}}),
+             kiln_untyped(launch->image.buffer), (cl_uint)launch->image.pitch,
+             kiln_argument_make(KILN_ARGUMENT_VALUE, KILN_UNTYPED, pack_weights(launch, packed),
+                                packed));
+}
+
+bool launch_box_on_gpu(kiln_filter *filter, const struct filter_launch *launch)
+{
+    kiln *k = filter->k;
+    struct filter_variant *variant = launch->variant;
+    const struct filter_shape *shape = &variant->shape;
+    size_t lanes = tiling_lanes(shape), group = variant->tilings[PASS_BOX].group_x;
+    size_t block = BOX_BLOCK(shape->height, BOX_TALLEST_BLOCK), phase = launch->top % block;
+    size_t down = howmany(launch->to.rows + phase, block), between = (shape->height - 1) / block;
+    size_t block_rows = between > 1 ? down + between - 1 : 0;
+    size_t vectors = howmany(launch->length, lanes), across = howmany(vectors, group);
+    size_t row_size = vectors * lanes *
+                      kiln_type_size(shape_has_short_sums(shape) ? KILN_USHORT : shape_real(shape));
+    if (row_size * MAX(launch->to.rows, block_rows) > kiln_device_describe(k)->max_allocation)
+        return false;
+    cl_mem columns = scratch_reserve(k, filter, &filter->work_scratch, row_size * launch->to.rows);
+    cl_mem blocks =
+        scratch_reserve(k, filter, &filter->block_scratch, row_size * MAX(block_rows, 1));
+    cl_int8 frame = launch_frame(filter, launch);
+    if (block_rows)
+        kiln_run(k, variant_kernel(k, filter, variant, KERNEL_BOX_BLOCKS),
+                 range_of_groups(across * block_rows, group), kiln_untyped(launch->from.buffer),
+                 blocks, launch->weights, frame, (cl_int)phase);
+    kiln_run(k, variant_kernel(k, filter, variant, KERNEL_BOX_DOWN),
+             range_of_groups(across * down, group), kiln_untyped(launch->from.buffer), blocks,
+             columns, launch->weights, frame, (cl_int)phase);
+    size_t segment = BOX_SEGMENT(shape->width, shape->channels, lanes, group);
+    union balance balance;
+    kiln_run(k, variant_kernel(k, filter, variant, PASS_BOX),
+             range_of_groups(howmany(launch->length, segment) * launch->to.rows, group), columns,
+             kiln_untyped(launch->to.buffer), launch->weights, frame,
+             launch_balance(filter, launch, &balance), kiln_untyped(launch->from.buffer));
+    return true;
+}
