@@ -60,6 +60,25 @@ static void gpu_kernels_match_the_loop(void **state)
     check_all(variants, COUNT_OF(variants));
 }
 
+static void columns_that_loop_match_the_loop(void **state)
+{
+    (void)state;
+    const struct variant variants[] = {
+        {GPU, KILN_UCHAR, 3, 5, 8, .anchor_x = 2, .is_separable = true},
+        {GPU, KILN_USHORT, 1, 2, 8, .anchor_x = 1, .to_type = KILN_FLOAT}};
+    check_all(variants, COUNT_OF(variants));
+}
+
+static void boxes_match_the_loop(void **state)
+{
+    (void)state;
+    const struct variant variants[] = {
+        {CPU, KILN_UCHAR, 4, 9, 4, .anchor_x = 4, .weights_by_alpha = true},
+        {CPU, KILN_FLOAT, 1, 21, 1, .anchor_x = 3},
+        {GPU, KILN_UCHAR, 3, 47, 40, .anchor_x = 23, .is_separable = true}};
+    check_all(variants, COUNT_OF(variants));
+}
+
 static void colours_are_weighted_by_alpha(void **state)
 {
     (void)state;
@@ -148,7 +167,7 @@ int main(void)
         GROUP_TEST(cpu_kernels_match_the_loop),     GROUP_TEST(gpu_kernels_match_the_loop),
         GROUP_TEST(colours_are_weighted_by_alpha),  GROUP_TEST(results_may_have_another_type),
         GROUP_TEST(doubles_keep_their_precision),   GROUP_TEST(random_variants_match_the_loop),
-        GROUP_TEST(largest_weights_match_the_loop),
+        GROUP_TEST(largest_weights_match_the_loop), GROUP_TEST(columns_that_loop_match_the_loop), GROUP_TEST(boxes_match_the_loop),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);
 }

@@ -20,6 +20,12 @@ bool tiling_uses_ptx(const kiln *k)
     return ptx_generation(kiln_device_describe(k)) >= 8; /* for cvt.pack */
 }
 
+bool tiling_uses_denormals(const kiln *k, const struct filter_shape *shape)
+{
+    return shape->is_aligned && shape->type != KILN_FLOAT && shape_real(shape) == KILN_FLOAT &&
+           !shape->weights_by_alpha && tiling_uses_ptx(k);
+}
+
 size_t tiling_lanes(const struct filter_shape *shape)
 {
     if (shape_real(shape) == KILN_DOUBLE)

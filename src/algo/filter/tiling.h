@@ -59,6 +59,9 @@ static inline bool tiling_is_in_columns(const struct tiling *tiling)
 /* Whether the kernels may use NVIDIA's own instructions. */
 bool tiling_uses_ptx(const kiln *k);
 
+/* Whether columns read whole numbers as denormal floats; see kernels/gpu_convert.cl. */
+bool tiling_uses_denormals(const kiln *k, const struct filter_shape *shape);
+
 /* The elements in one of the kernels' vectors. */
 size_t tiling_lanes(const struct filter_shape *shape);
 

@@ -89,7 +89,8 @@ static void add_defines(const kiln *k, const struct filter_variant *variant, str
         shape_real(shape) == KILN_DOUBLE,
         shape->to_type != KILN_FLOAT && shape->to_type != KILN_DOUBLE);
     if (shape->for_gpu)
-        buffer_format(options, " -DUSES_PTX=%d -DBOX_SUMS_ARE_SHORT=%d", tiling_uses_ptx(k),
+        buffer_format(options, " -DUSES_PTX=%d -DUSES_DENORMALS=%d -DBOX_SUMS_ARE_SHORT=%d",
+                      tiling_uses_ptx(k), tiling_uses_denormals(k, shape),
                       shape_has_short_sums(shape));
     for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++) {
         const struct tiling *tiling = &variant->tilings[pass];

@@ -6,6 +6,7 @@
 #define BALANCE_SUM(balance) (balance).s0
 #define BALANCE_SCALE(balance) (balance).s1 /* 1 over the sum of their magnitudes */
 #define BALANCE_RULE(balance) (balance).s2
+#define BALANCE_RESTORE(balance) (balance).s3 /* the factor for a sum of denormals */
 
 /* Each pixel's alpha in all of its lanes. */
 #if CHANNELS == 2

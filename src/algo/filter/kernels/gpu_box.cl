@@ -4,13 +4,19 @@
 
 #define GROUP TILING(GROUP_X)
 
-/* The sum of a column of bytes has 16 bits. */
+/* The sum of a column of bytes has 16 bits, so two can be added as one number. */
 #if BOX_SUMS_ARE_SHORT
 #define SUM ushort
+#if LANES == 8
+#define box_sums uint4
+#else
+#define box_sums uint2
+#endif
+#define to_sums(pixels) JOIN(as_, box_sums)(JOIN(convert_ushort, LANES)(pixels))
 #else
 #define SUM REAL
+#define box_sums reals
 #endif
-#define to_sums JOIN(convert_, VECTOR_OF(SUM))
 
 #define DOWN BOX_BLOCK(HEIGHT, BOX_TALLEST_BLOCK)
 #define ACROSS BOX_BLOCK(WIDTH, BOX_WIDEST_BLOCK)
@@ -23,14 +29,20 @@ INLINE int2 box_place(int8 frame)
     return (int2)(get_group_id(0) % across * GROUP + get_local_id(0), get_group_id(0) / across);
 }
 
-INLINE reals box_load(__global const PIXEL *in, int vector, int y, REAL weight, int8 frame,
-                      bool is_at_edge)
+INLINE box_sums box_load(__global const PIXEL *in, int vector, int y, REAL weight, int8 frame,
+                         bool is_at_edge)
 {
     y = is_at_edge ? border_fold(y, FRAME_IN_ROWS(frame), FRAME_BORDER(frame)) : y;
     if (is_at_edge && y < 0)
         return 0;
-    return BOX_WEIGH_FIRST(
-        load_vector(in + y * FRAME_IN_PITCH(frame), vector * LANES, frame, is_at_edge), weight);
+    in += y * FRAME_IN_PITCH(frame);
+#if BOX_SUMS_ARE_SHORT
+    if (!IS_ALIGNED || (is_at_edge && (vector + 1) * LANES > FRAME_LENGTH(frame)))
+        return to_sums(load_vector(in, vector * LANES, frame, is_at_edge));
+    return to_sums(((__global const VECTOR_OF(uchar) *)in)[vector]);
+#else
+    return BOX_WEIGH_FIRST(load_vector(in, vector * LANES, frame, is_at_edge), weight);
+#endif
 }
 
 INLINE bool box_meets_edge(int vector, int top, int rows, int8 frame)
@@ -39,10 +51,10 @@ INLINE bool box_meets_edge(int vector, int top, int rows, int8 frame)
            top + rows > FRAME_IN_ROWS(frame);
 }
 
-INLINE reals box_add_rows(__global const PIXEL *in, int vector, int top, int rows, REAL weight,
-                          int8 frame, bool is_at_edge)
+INLINE box_sums box_add_rows(__global const PIXEL *in, int vector, int top, int rows, REAL weight,
+                             int8 frame, bool is_at_edge)
 {
-    reals sum = 0;
+    box_sums sum = 0;
 #pragma unroll
     for (int j = 0; j < DOWN; j++)
         if (j < rows)
@@ -53,7 +65,7 @@ INLINE reals box_add_rows(__global const PIXEL *in, int vector, int top, int row
 /* The first block starts `phase` rows above the result's first. `blocks` and `columns` have rows of
  * whole vectors. */
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-box_blocks(__global const PIXEL *restrict in, __global VECTOR_OF(SUM) *restrict blocks,
+box_blocks(__global const PIXEL *restrict in, __global box_sums *restrict blocks,
            WEIGHTS_SPACE REAL4 *weights, int8 frame, int phase)
 {
     int2 place = box_place(frame);
@@ -61,25 +73,25 @@ box_blocks(__global const PIXEL *restrict in, __global VECTOR_OF(SUM) *restrict 
     int top = FRAME_TOP(frame) - phase + place.y * DOWN;
     if (place.x < vectors)
         blocks[place.y * vectors + place.x] =
-            to_sums(box_meets_edge(place.x, top, DOWN, frame)
-                        ? box_add_rows(in, place.x, top, DOWN, weights->x, frame, true)
-                        : box_add_rows(in, place.x, top, DOWN, weights->x, frame, false));
+            box_meets_edge(place.x, top, DOWN, frame)
+                ? box_add_rows(in, place.x, top, DOWN, weights->x, frame, true)
+                : box_add_rows(in, place.x, top, DOWN, weights->x, frame, false);
 }
 
-INLINE void box_column(__global const PIXEL *in, __global const VECTOR_OF(SUM) * blocks,
-                       __global VECTOR_OF(SUM) * columns, int2 place, int y, REAL weight,
-                       int8 frame, bool is_at_edge)
+INLINE void box_column(__global const PIXEL *in, __global const box_sums *blocks,
+                       __global box_sums *columns, int2 place, int y, REAL weight, int8 frame,
+                       bool is_at_edge)
 {
     size_t vectors = (FRAME_LENGTH(frame) + LANES - 1) / LANES;
     int top = FRAME_TOP(frame) + y;
-    reals ends[DOWN], rest = 0;
+    box_sums ends[DOWN], rest = 0;
 #pragma unroll
     for (int j = DOWN - 1; j >= 0; j--)
         ends[j] = box_load(in, place.x, top + j, weight, frame, is_at_edge) +
                   (j + 1 < DOWN ? ends[j + 1] : 0);
 #pragma unroll 4
     for (int block = 1; block < (HEIGHT - 1) / DOWN; block++)
-        rest += to_reals(blocks[(place.y + block) * vectors + place.x]);
+        rest += blocks[(place.y + block) * vectors + place.x];
     rest += box_add_rows(in, place.x, top + (HEIGHT - 1) / DOWN * DOWN, (HEIGHT - 1) % DOWN, weight,
                          frame, is_at_edge);
 #pragma unroll
@@ -87,14 +99,13 @@ INLINE void box_column(__global const PIXEL *in, __global const VECTOR_OF(SUM) *
         if (HEIGHT > 1)
             rest += box_load(in, place.x, top + HEIGHT - 1 + j, weight, frame, is_at_edge);
         if (!is_at_edge || (uint)(y + j) < FRAME_OUT_ROWS(frame))
-            columns[(y + j) * vectors + place.x] = to_sums(ends[j] + rest);
+            columns[(y + j) * vectors + place.x] = ends[j] + rest;
     }
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-box_down(__global const PIXEL *restrict in, __global const VECTOR_OF(SUM) *restrict blocks,
-         __global VECTOR_OF(SUM) *restrict columns, WEIGHTS_SPACE REAL4 *weights, int8 frame,
-         int phase)
+box_down(__global const PIXEL *restrict in, __global const box_sums *restrict blocks,
+         __global box_sums *restrict columns, WEIGHTS_SPACE REAL4 *weights, int8 frame, int phase)
 {
     int2 place = box_place(frame);
     int y = place.y * DOWN - phase;

@@ -22,13 +22,6 @@ struct column_weights {
 #ifndef TURNS
 #define TURNS 1
 #endif
-#undef WEIGHT
-#ifdef FROM_BUFFER
-#define WEIGHT(i) from_buffer[(i) / TAPS_X * WEIGHTS_PITCH + (i) % TAPS_X]
-#else
-#define WEIGHT(i) weights.values[i]
-#endif
-
 INLINE void fetch_early(__global const IN *first)
 {
 #if USES_PTX
@@ -38,8 +31,7 @@ INLINE void fetch_early(__global const IN *first)
 }
 
 INLINE void filter_column(__global const IN *in, __global OUT *out, struct column_weights weights,
-                          WEIGHTS_SPACE REAL *from_buffer, int x, int y, int rows, int8 frame,
-                          REAL4 balance)
+                          int x, int y, int rows, int8 frame, REAL4 balance)
 {
     const int steps = rows + TAPS_Y - 1;
     const size_t pitch = FRAME_IN_PITCH(frame);
@@ -67,9 +59,14 @@ INLINE void filter_column(__global const IN *in, __global OUT *out, struct colum
             REAL elements[WINDOW(TAPS_X)];
         } window;
 #pragma unroll
-        for (int i = 0; i < WINDOW(TAPS_X) / LANES; i++)
-            window.vectors[i] =
-                load_vector(in, i * LANES - LEFT * CHANNELS - SKIPPED, frame, false);
+        for (int i = 0; i < WINDOW(TAPS_X) / LANES; i++) {
+            int start = i * LANES - LEFT * CHANNELS - SKIPPED;
+#if USES_DENORMALS
+            window.vectors[i] = load_denormals(in + start);
+#else
+            window.vectors[i] = load_vector(in, start, frame, false);
+#endif
+        }
         if (step + AHEAD < steps)
             fetch_early(in + AHEAD * pitch);
 
@@ -82,22 +79,25 @@ INLINE void filter_column(__global const IN *in, __global OUT *out, struct colum
                 for (int i = 0; i < TILE; i++) {
                     REAL pixel = window.elements[SKIPPED + i + tap * CHANNELS];
                     if (IS_FUSED)
-                        line.elements[i] += WEIGHT(tap) * pixel;
+                        line.elements[i] += weights.values[tap] * pixel;
                     else
-                        sums[j].elements[i] = sums[tap ? j : j + 1].elements[i] +
-                                              WEIGHT((TAPS_Y - 1 - j) * TAPS_X + tap) * pixel;
+                        sums[j].elements[i] =
+                            sums[tap ? j : j + 1].elements[i] +
+                            weights.values[(TAPS_Y - 1 - j) * TAPS_X + tap] * pixel;
                 }
 #pragma unroll
         for (int j = 0; j < (IS_FUSED ? TAPS_Y : 0); j++)
 #pragma unroll
             for (int i = 0; i < TILE; i++)
-                sums[j].elements[i] =
-                    sums[j + 1].elements[i] + WEIGHT(TAPS_X + TAPS_Y - 1 - j) * line.elements[i];
+                sums[j].elements[i] = sums[j + 1].elements[i] +
+                                      weights.values[TAPS_X + TAPS_Y - 1 - j] * line.elements[i];
 
         if (step >= TAPS_Y - 1) {
 #pragma unroll
             for (int i = 0; i < VECTORS; i++)
-                store_vector(sums[0].vectors[i], own, out, i * LANES, frame, balance, false);
+                store_vector(sums[0].vectors[i] *
+                                 (USES_DENORMALS && !IS_FUSED ? BALANCE_RESTORE(balance) : 1),
+                             own, out, i * LANES, frame, balance, false);
             own += pitch;
             out += FRAME_OUT_PITCH(frame);
         }

@@ -3,32 +3,16 @@
 
 #if USES_PTX && IS_ALIGNED && defined(PIXEL_MAX) && !IS_DOUBLE
 
-/* NVIDIA converts an integer at an eighth of the rate of its arithmetic, but in a unit of its own.
- * So only some go that way. The others become the low bits of 2^23, which is then subtracted. */
-#ifndef CONVERTED
-#define CONVERTED 2
-#endif
-INLINE float element_of(uint word, int place, bool is_converted)
+/* NVIDIA converts an integer at an eighth of the rate of its arithmetic, but moves bytes quickly.
+ * So an element becomes the low bits of a float, whose others are `high`. */
+INLINE float element_of(uint word, int place, uint high)
 {
-    float value;
-#ifdef DENORMAL
-    asm("prmt.b32 %0, %1, 0, %2;" : "=f"(value) : "r"(word), "r"(0x7440 + place));
-    return value;
-#endif
-    if (!is_converted) {
-        uint bytes = PIXEL_MAX == 255 ? 0x7440 + place : 0x7410 + 0x22 * place, bits;
-        asm("prmt.b32 %0, %1, 0x4b000000, %2;" : "=r"(bits) : "r"(word), "r"(bytes));
-        return as_float(bits) - 0x1p23f;
-    }
-#if PIXEL_MAX == 255
-    asm("cvt.rn.f32.u8 %0, %1;" : "=f"(value) : "r"(word >> 8 * place));
-#else
-    asm("cvt.rn.f32.u16 %0, %1;" : "=f"(value) : "r"(word >> 16 * place));
-#endif
-    return value;
+    uint bytes = PIXEL_MAX == 255 ? 0x7440 + place : 0x7410 + 0x22 * place, bits;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bits) : "r"(word), "r"(high), "r"(bytes));
+    return as_float(bits);
 }
 
-INLINE reals load_pixels(__global const PIXEL *first)
+INLINE reals load_low_bits(__global const PIXEL *first, uint high)
 {
 #if PIXEL_MAX == 255
     uint2 packed = *(__global const uint2 *)first;
@@ -38,10 +22,16 @@ INLINE reals load_pixels(__global const PIXEL *first)
     uint words[] = {packed.x, packed.y, packed.z, packed.w};
 #endif
     const int in_word = 4 / sizeof(PIXEL);
-#define ELEMENT(i) element_of(words[i / in_word], i % in_word, i % 4 < CONVERTED)
+#define ELEMENT(i) element_of(words[i / in_word], i % in_word, high)
     return (reals)(ELEMENT(0), ELEMENT(1), ELEMENT(2), ELEMENT(3), ELEMENT(4), ELEMENT(5),
                    ELEMENT(6), ELEMENT(7));
 }
+
+#define load_pixels(first) (load_low_bits(first, as_uint(0x1p23f)) - 0x1p23f)
+
+/* These are the pixels times 2^-149. NVIDIA multiplies them as quickly as any floats, and with
+ * weights that make up for that, as exactly. */
+#define load_denormals(first) load_low_bits(first, 0)
 
 #elif IS_ALIGNED
 #define load_pixels(first) to_reals(*(__global const VECTOR_OF(PIXEL) *)(first))
