@@ -167,7 +167,8 @@ int main(void)
         GROUP_TEST(cpu_kernels_match_the_loop),     GROUP_TEST(gpu_kernels_match_the_loop),
         GROUP_TEST(colours_are_weighted_by_alpha),  GROUP_TEST(results_may_have_another_type),
         GROUP_TEST(doubles_keep_their_precision),   GROUP_TEST(random_variants_match_the_loop),
-        GROUP_TEST(largest_weights_match_the_loop), GROUP_TEST(columns_that_loop_match_the_loop), GROUP_TEST(boxes_match_the_loop),
+        GROUP_TEST(largest_weights_match_the_loop), GROUP_TEST(columns_that_loop_match_the_loop),
+        GROUP_TEST(boxes_match_the_loop),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);
 }
