@@ -44,7 +44,7 @@ static size_t pack_weights(const struct filter_launch *launch, union column_weig
 {
     const struct filter_shape *shape = &launch->variant->shape;
     size_t element = kiln_type_size(shape_real(shape)), size = 0;
-    if (!tiling_is_in_columns(&launch->variant->tilings[launch->pass]))
+    if (!launch->variant->loops[launch->pass].is_in_columns)
         return element;
     bool is_fused = launch->pass == PASS_FUSED;
     for (size_t row = 0; row < (is_fused ? 2 : shape->height); row++) {
@@ -75,15 +75,17 @@ void launch_on_gpu(kiln_filter *filter, const struct filter_launch *launch)
 {
     kiln *k = filter->k;
     const struct tiling *tiling = &launch->variant->tilings[launch->pass];
-    size_t tile = tiling->vectors * tiling_lanes(&launch->variant->shape), rows = tiling->rows;
+    const struct gpu_loop *loop = &launch->variant->loops[launch->pass];
+    size_t tile = tiling->vectors * tiling_lanes(&launch->variant->shape), rows = loop->tile_rows;
     struct inner_tiles inner = find_inner(launch, tile, rows);
     union balance balance;
     kiln_argument balance_argument = launch_balance(filter, launch, &balance);
     union column_weights packed = {0};
     size_t packed_size = pack_weights(launch, &packed);
-    if (tiling_is_in_columns(tiling) && tiling_uses_denormals(k, &launch->variant->shape)) {
+    if (loop->uses_denormals) {
         balance.floats.s[3] =
             scale_for_denormals(filter, launch, packed.floats, packed_size / sizeof(float));
+        /* Tiles take weights that are too large for that. */
         if (!isnormal(balance.floats.s[3]))
             inner = (struct inner_tiles){0};
     }
@@ -94,7 +96,7 @@ void launch_on_gpu(kiln_filter *filter, const struct filter_launch *launch)
     size_t edge_groups = howmany(tiles - inner_across * inner_down, group);
 
     size_t wanted = (size_t)kiln_device_describe(k)->compute_units * COLUMNS_PER_COMPUTE_UNIT;
-    size_t span = MAX(rows, MIN(tiling->span, inner_across * inner_down * rows / wanted));
+    size_t span = MAX(rows, MIN(loop->most_rows, inner_across * inner_down * rows / wanted));
     size_t across = howmany(inner.right, tiling->group_x);
     size_t groups = across * howmany(inner_down * rows, span * tiling->group_y);
     kiln_run(k, variant_kernel(k, filter, launch->variant, launch->pass),

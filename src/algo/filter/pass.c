@@ -38,14 +38,18 @@ static struct filter_variant *variant_for(kiln_filter *filter, const struct filt
     struct filter_variant *variant = variant_find(&filter->variants, shape);
     if (variant || !(variant = variant_add(filter->k, filter, &filter->variants, shape)))
         return variant;
-    for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++) {
-        if (filter->trial_tilings[pass]) {
-            variant->tilings[pass] = *filter->trial_tilings[pass];
-            return variant;
-        }
-    }
+    bool is_trial = false;
     for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++)
-        variant->tilings[pass] = tiling_choose(filter->k, shape, pass);
+        is_trial |= filter->trial_tilings[pass] != NULL;
+    for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++) {
+        struct tiling *tiling = &variant->tilings[pass];
+        if (filter->trial_tilings[pass])
+            *tiling = *filter->trial_tilings[pass];
+        else if (!is_trial)
+            *tiling = tiling_choose(filter->k, shape, pass);
+        if (shape->for_gpu && tiling->rows)
+            variant->loops[pass] = tiling_gpu_loop(filter->k, shape, pass, tiling);
+    }
     return variant;
 }
 

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 /* A column whose loop is unrolled must fit a GPU's instruction cache, and its window registers. */
-#define MOST_UNROLLED 2600 /* multiplications */
+#define MOST_UNROLLED 80 /* multiplications for a pixel */
 #define LONGEST_IN_COLUMNS 17
 
 /* Smaller boxes are quicker as any other weights. */
@@ -18,12 +18,6 @@
 bool tiling_uses_ptx(const kiln *k)
 {
     return ptx_generation(kiln_device_describe(k)) >= 8; /* for cvt.pack */
-}
-
-bool tiling_uses_denormals(const kiln *k, const struct filter_shape *shape)
-{
-    return shape->is_aligned && shape->type != KILN_FLOAT && shape_real(shape) == KILN_FLOAT &&
-           !shape->weights_by_alpha && tiling_uses_ptx(k);
 }
 
 size_t tiling_lanes(const struct filter_shape *shape)
@@ -71,29 +65,55 @@ static struct tiling for_box_on_gpu(const kiln *k, const struct filter_shape *sh
     return group < 128 ? (struct tiling){0} : (struct tiling){1, 1, group, 1, 0, 0};
 }
 
+/* A short column of floats is quickest with all its loads under way at once. */
+static bool suits_short_columns(const struct filter_shape *shape, enum filter_pass pass)
+{
+    size_t products = pass == PASS_FUSED ? 2 * shape->width + shape->height
+                                         : (size_t)shape->width * shape->height;
+    return fits_columns(shape, pass) && shape->height <= 7 && products <= MOST_UNROLLED &&
+           (shape->type == KILN_FLOAT || shape->type == KILN_DOUBLE);
+}
+
 static struct tiling for_gpu(const kiln *k, const struct filter_shape *shape, enum filter_pass pass)
 {
-    const size_t sums = 128 / kiln_type_size(shape_real(shape));
     size_t lanes = tiling_lanes(shape), group = group_size_up_to(k, 128);
-    size_t width = pass == PASS_DOWN ? 1 : shape->width;
-    size_t height = pass == PASS_ACROSS ? 1 : shape->height;
-    size_t rows = sums / lanes;
-    size_t products = pass == PASS_FUSED ? ((height + rows - 1) * width + rows * height) * lanes
-                                         : width * height * sums;
-    struct tiling tiling = {.vectors = 1, .rows = rows};
-    if (fits_columns(shape, pass) && products <= MOST_UNROLLED && height <= 7) {
+    size_t vector_size = lanes * kiln_type_size(shape_real(shape));
+    struct tiling tiling = {.vectors = 1, .rows = 128 / vector_size, .group_x = MIN(group, 32)};
+    if (suits_short_columns(shape, pass)) {
         tiling.unrolls = true;
-    } else if (pass == PASS_ACROSS || pass == PASS_WHOLE) {
-        tiling.vectors = 8 / lanes;
-        tiling.rows = MIN(4, height);
+    } else {
+        if (pass == PASS_ACROSS || pass == PASS_WHOLE)
+            tiling.vectors = 8 / lanes;
+        bool loops = can_loop(k, shape, pass, tiling.vectors);
+        tiling.unrolls = loops && shape->height * tiling.vectors * vector_size <= 256;
+        if (tiling.unrolls)
+            tiling.rows = shape->height <= 3 ? 4 : 8;
+        else if (loops)
+            tiling.rows = pass == PASS_WHOLE && lanes == 8 ? 8 : 4;
+        else if (pass == PASS_FUSED)
+            tiling.rows *= 2;
+        else if (pass != PASS_DOWN)
+            tiling.rows = pass == PASS_ACROSS ? 1 : MIN(4, shape->height);
+        if (tiling.vectors > 1 && pass == PASS_WHOLE)
+            tiling.group_x = MIN(group, 16);
     }
-    if (!tiling.unrolls && can_loop(k, shape, pass, tiling.vectors))
-        tiling.span = 128;
-    else if (!tiling.unrolls && pass == PASS_FUSED)
-        tiling.rows *= 2;
-    tiling.group_x = MIN(group, 32);
     tiling.group_y = group / tiling.group_x;
     return tiling;
+}
+
+/* A column also reads the rows around it, so one with many sums is long. Its edges get low tiles,
+ * which need no more registers than it does. */
+struct gpu_loop tiling_gpu_loop(const kiln *k, const struct filter_shape *shape,
+                                enum filter_pass pass, const struct tiling *tiling)
+{
+    if (tiling->unrolls && suits_short_columns(shape, pass))
+        return (struct gpu_loop){true, false, tiling->rows, tiling->rows, 0};
+    if (!can_loop(k, shape, pass, tiling->vectors))
+        return (struct gpu_loop){false, false, tiling->rows, tiling->rows, 1};
+    bool uses_denormals = tiling_uses_ptx(k) && shape->is_aligned && shape->type != KILN_FLOAT &&
+                          shape_real(shape) == KILN_FLOAT && !shape->weights_by_alpha;
+    return (struct gpu_loop){true, uses_denormals, 2, tiling->rows * (tiling->unrolls ? 8 : 32),
+                             tiling->unrolls ? 2 : 1};
 }
 
 static struct tiling for_cpu(const struct filter_shape *shape)

@@ -40,27 +40,28 @@ static inline bool shape_has_short_sums(const struct filter_shape *shape)
     return shape->type == KILN_UCHAR && !shape->weights_by_alpha;
 }
 
-/* How a kernel divides its work; the kernels explain each field. All zeros if it is not needed. */
+/* How a kernel divides its work, as the tuner lists it. All zeros if it is not needed. */
 struct tiling {
     size_t vectors, rows;
     size_t group_x, group_y, unrolls; /* on a GPU */
-    size_t span; /* on a CPU, a band's elements; on a GPU, the most rows of a column that loops */
+    size_t span;                      /* on a CPU */
 };
+
+/* What a tiling comes to on a GPU. Away from the edges a work-item takes a tile, or a column if the
+ * weights are small; see kernels/gpu_tile.cl and gpu_column.cl. */
+struct gpu_loop {
+    bool is_in_columns, uses_denormals;
+    size_t tile_rows, most_rows; /* the second is a column's */
+    size_t turns;                /* rows of a column in one turn of its loop; 0 for all */
+};
+struct gpu_loop tiling_gpu_loop(const kiln *k, const struct filter_shape *shape,
+                                enum filter_pass pass, const struct tiling *tiling);
 
 /* With the others, weights of this many bytes fit the 1,024 of arguments that every device has. */
 #define MOST_COLUMN_WEIGHTS_SIZE 900
 
-/* Whether a GPU's inner work-items take columns, and not tiles. */
-static inline bool tiling_is_in_columns(const struct tiling *tiling)
-{
-    return tiling->unrolls || tiling->span;
-}
-
 /* Whether the kernels may use NVIDIA's own instructions. */
 bool tiling_uses_ptx(const kiln *k);
-
-/* Whether columns read whole numbers as denormal floats; see kernels/gpu_convert.cl. */
-bool tiling_uses_denormals(const kiln *k, const struct filter_shape *shape);
 
 /* The elements in one of the kernels' vectors. */
 size_t tiling_lanes(const struct filter_shape *shape);

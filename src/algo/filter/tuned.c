@@ -61,7 +61,7 @@ static void list(const kiln *k, const struct tuning_case *tuning_case, struct bu
     struct tiling all[MOST_TILINGS];
     for (size_t i = 0, count = tiling_candidates(k, tuning_case, all); i < count; i++) {
         buffer_format(labels, "vectors=%zu rows=%zu ", all[i].vectors, all[i].rows);
-        if (!all[i].group_x)
+        if (all[i].span)
             buffer_format(labels, "span=%zu\n", all[i].span);
         else
             buffer_format(labels, "group=%zux%zu unrolls=%zu\n", all[i].group_x, all[i].group_y,

@@ -89,24 +89,26 @@ static void add_defines(const kiln *k, const struct filter_variant *variant, str
         shape_real(shape) == KILN_DOUBLE,
         shape->to_type != KILN_FLOAT && shape->to_type != KILN_DOUBLE);
     if (shape->for_gpu)
-        buffer_format(options, " -DUSES_PTX=%d -DUSES_DENORMALS=%d -DBOX_SUMS_ARE_SHORT=%d",
-                      tiling_uses_ptx(k), tiling_uses_denormals(k, shape),
+        buffer_format(options, " -DUSES_PTX=%d -DBOX_SUMS_ARE_SHORT=%d", tiling_uses_ptx(k),
                       shape_has_short_sums(shape));
     for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++) {
         const struct tiling *tiling = &variant->tilings[pass];
-        const char *name = names[pass].macro;
-        buffer_format(options, " -DHAS_%s=%d", name, tiling->rows > 0);
-        if (!tiling->rows)
-            continue;
-        buffer_format(options, " -D%s_VECTORS=%zu -D%s_ROWS=%zu", name, tiling->vectors, name,
-                      tiling->rows);
-        if (shape->for_gpu)
-            buffer_format(options,
-                          " -D%s_GROUP_X=%zu -D%s_GROUP_Y=%zu -D%s_UNROLLS=%zu -D%s_IN_COLUMNS=%d",
-                          name, tiling->group_x, name, tiling->group_y, name, tiling->unrolls, name,
-                          tiling_is_in_columns(tiling));
-        else
-            buffer_format(options, " -D%s_SPAN=%zu", name, tiling->span);
+        const struct gpu_loop *loop = &variant->loops[pass];
+        const struct {
+            const char *name;
+            size_t value;
+        } constants[] = {{"VECTORS", tiling->vectors},
+                         {"ROWS", shape->for_gpu ? loop->tile_rows : tiling->rows},
+                         {"SPAN", tiling->span},
+                         {"GROUP_X", tiling->group_x},
+                         {"GROUP_Y", tiling->group_y},
+                         {"IN_COLUMNS", loop->is_in_columns},
+                         {"USES_DENORMALS", loop->uses_denormals},
+                         {"TURNS", loop->turns}};
+        buffer_format(options, " -DHAS_%s=%d", names[pass].macro, tiling->rows > 0);
+        for (size_t i = 0; i < COUNT_OF(constants) && tiling->rows; i++)
+            buffer_format(options, " -D%s_%s=%zu", names[pass].macro, constants[i].name,
+                          constants[i].value);
     }
 }
 

@@ -9,14 +9,16 @@ struct filter_variant {
     struct filter_variant *next;
     struct filter_shape shape;
     struct tiling tilings[PASS_COUNT];
-    cl_kernel kernels[KERNEL_COUNT]; /* made when first needed */
+    struct gpu_loop loops[PASS_COUNT]; /* on a GPU */
+    cl_kernel kernels[KERNEL_COUNT];   /* made when first needed */
 };
 
 /* Returns the shape's variant, or NULL, and moves it to the front of the list. */
 struct filter_variant *variant_find(struct filter_variant **list, const struct filter_shape *shape);
 
-/* Adds a variant at the front, for the caller to fill in its tilings, and drops the last one if the
- * list is full. `owner` is the filter, which keeps the kernels. These two give NULL on failure. */
+/* Adds a variant at the front, for the caller to fill in its tilings and loops, and drops the last
+ * one if the list is full. `owner` is the filter, which keeps the kernels. These two give NULL on
+ * failure. */
 struct filter_variant *variant_add(kiln *k, void *owner, struct filter_variant **list,
                                    const struct filter_shape *shape);
 cl_kernel variant_kernel(kiln *k, void *owner, struct filter_variant *variant,

@@ -57,7 +57,7 @@ NAME(__global const IN *restrict in, __global OUT *restrict out, WEIGHTS_SPACE R
         return;
 #if TILING(IN_COLUMNS)
     filter_column(in, out, small_weights, column * TILE, y,
-                  TILING(UNROLLS) ? ROWS : min((int)GRID_ROWS(grid), end - y), frame, balance);
+                  TILING(TURNS) ? min((int)GRID_ROWS(grid), end - y) : ROWS, frame, balance);
 #else
     filter_tile(in, out, weights, column * TILE, y, frame, balance, image, image_pitch, false);
 #endif

@@ -16,16 +16,12 @@ struct column_weights {
 
 #if TILING(IN_COLUMNS)
 
-#ifndef AHEAD
-#define AHEAD 4
-#endif
-#ifndef TURNS
-#define TURNS 1
-#endif
+#define AHEAD 4 /* rows that are on their way to the cache */
+
 INLINE void fetch_early(__global const IN *first)
 {
 #if USES_PTX
-    if (AHEAD && !TILING(UNROLLS))
+    if (TILING(TURNS))
         asm volatile("prefetch.global.L2 [%0];" : : "l"(first));
 #endif
 }
@@ -44,12 +40,10 @@ INLINE void filter_column(__global const IN *in, __global OUT *out, struct colum
             fetch_early(in + step * pitch);
 
     union tile_row sums[TAPS_Y + 1] = {0};
-#if TILING(UNROLLS)
+#if !TILING(TURNS)
 #pragma unroll
-#elif TURNS == 2
+#elif TILING(TURNS) == 2
 #pragma unroll 2
-#elif TURNS == 4
-#pragma unroll 4
 #else
 #pragma unroll 1
 #endif
@@ -61,7 +55,7 @@ INLINE void filter_column(__global const IN *in, __global OUT *out, struct colum
 #pragma unroll
         for (int i = 0; i < WINDOW(TAPS_X) / LANES; i++) {
             int start = i * LANES - LEFT * CHANNELS - SKIPPED;
-#if USES_DENORMALS
+#if TILING(USES_DENORMALS)
             window.vectors[i] = load_denormals(in + start);
 #else
             window.vectors[i] = load_vector(in, start, frame, false);
@@ -95,8 +89,9 @@ INLINE void filter_column(__global const IN *in, __global OUT *out, struct colum
         if (step >= TAPS_Y - 1) {
 #pragma unroll
             for (int i = 0; i < VECTORS; i++)
-                store_vector(sums[0].vectors[i] *
-                                 (USES_DENORMALS && !IS_FUSED ? BALANCE_RESTORE(balance) : 1),
+                store_vector(sums[0].vectors[i] * (TILING(USES_DENORMALS) && !IS_FUSED
+                                                       ? BALANCE_RESTORE(balance)
+                                                       : 1),
                              own, out, i * LANES, frame, balance, false);
             own += pitch;
             out += FRAME_OUT_PITCH(frame);
