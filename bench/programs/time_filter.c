@@ -219,9 +219,10 @@ int main(int argc, char **argv)
         load_peer(argv[FIXED_ARGUMENTS], "filter_peer_open", &entry);
         count += entry(&task, sides + count);
     }
-    /* No peer weights by alpha. One may cut its fractions off, after each of two passes too. */
+    /* No peer weights by alpha. NPP cuts fractions off twice, and OpenCV rounds weights to 8 bits.
+     */
     for (size_t i = 2; i < count; i++)
-        check_result(&task, &sides[i], false, has_bytes(&task) ? 2 : 1e-5);
+        check_result(&task, &sides[i], false, has_bytes(&task) ? 4 : 1e-5);
 
     double seconds = (double)parse_number(argv[6]) / 1e3;
     for (size_t i = 0; i < count; i++)

@@ -1,5 +1,5 @@
-/* Results that are worked out by hand: edges, alpha and doubles. All weights are 3 by 3, because
- * each shape costs a compile. */
+/* Results that are worked out by hand: edges, alpha, boxes and doubles. Most weights are 3 by 3,
+ * because each shape costs a compile. */
 #include "filter/samples.h"
 
 #include <math.h>
@@ -113,6 +113,64 @@ static void doubles_meet_weights_of_their_own_precision(void **state)
     assert_true(fabs(found[1] - (9e9 + 36 + row[2] * 0x1p-30)) < 1e-5);
 }
 
+static void box_forgets_a_huge_pixel_and_is_the_same_in_strips(void **state)
+{
+    (void)state;
+    enum {
+        SIDE = 90,
+        REACH = 13,
+        SPIKE = 30
+    };
+    static float image[SIDE][SIDE], whole[SIDE][SIDE], strips[SIDE][SIDE];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
+        image[i / SIDE][i % SIDE] = 1 + (float)random_below(&seed, 1000) / 999;
+    image[SPIKE][SPIKE] = -3e38F;
+    const cl_device_type kinds[] = {CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU};
+    for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
+        kiln_filter *filter = kiln_filter_create(
+            k, KILN_FILTER_OPTIONS(.preset = "box:27", .tuned_for = kinds[i / 2],
+                                   .strip_size = i % 2 ? 47 * sizeof *image : 0));
+        kiln_filter_apply(k, filter,
+                          KILN_FRAME(.type = KILN_FLOAT, .width = SIDE, .height = SIDE,
+                                     .from = image, .to = i % 2 ? strips : whole),
+                          NULL);
+        assert_fine(k);
+        if (i % 2)
+            assert_memory_equal(strips, whole, sizeof whole);
+        for (int y = 0; y < SIDE; y++)
+            for (int x = 0; x < SIDE; x++)
+                assert_true(abs(x - SPIKE) <= REACH && abs(y - SPIKE) <= REACH
+                                ? whole[y][x] < -1e35F
+                                : fabsf(whole[y][x] - 1.5F) < 0.4F);
+    }
+}
+
+static void weights_of_any_size_meet_bytes_exactly(void **state)
+{
+    (void)state;
+    enum {
+        SIDE = 48
+    };
+    static uint8_t image[SIDE][SIDE];
+    static float found[SIDE][SIDE];
+    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
+        image[i / SIDE][i % SIDE] = (uint8_t)(i * 7);
+    for (int exponent = -120; exponent <= 110; exponent += 46) {
+        const float one = ldexpf(1, exponent), weights[9] = {[0] = one, [4] = 2 * one};
+        kiln_filter *filter =
+            kiln_filter_create(k, WEIGHTS(weights, 3, 3, .tuned_for = CL_DEVICE_TYPE_GPU));
+        kiln_filter_apply(k, filter,
+                          KILN_FRAME(.type = KILN_UCHAR, .to_type = KILN_FLOAT, .width = SIDE,
+                                     .height = SIDE, .from = image, .to = found),
+                          NULL);
+        assert_fine(k);
+        for (size_t y = 1; y < SIDE; y++)
+            for (size_t x = 1; x < SIDE; x++)
+                assert_true(found[y][x] == one * (float)(image[y - 1][x - 1] + 2 * image[y][x]));
+    }
+}
+
 static void narrow_image_takes_no_more_memory_than_it_has_pixels(void **state)
 {
     (void)state;
@@ -135,6 +193,8 @@ int main(void)
         GROUP_TEST(invisible_floats_may_be_anything),
         GROUP_TEST(constant_alpha_of_0_or_255_leaves_the_colours_as_without_it),
         GROUP_TEST(doubles_meet_weights_of_their_own_precision),
+        GROUP_TEST(box_forgets_a_huge_pixel_and_is_the_same_in_strips),
+        GROUP_TEST(weights_of_any_size_meet_bytes_exactly),
         GROUP_TEST(narrow_image_takes_no_more_memory_than_it_has_pixels),
     };
     return cmocka_run_group_tests(tests, group_open, fixture_close);

@@ -7,22 +7,26 @@
 
 #define BANDS_PER_COMPUTE_UNIT 4
 
-/* Each work-item filters bands of rows. A band also reads the rows around it, so it is made at
- * least twice as tall as the weights. */
+/* A band also reads the rows around it. So where it would not be much taller than the weights,
+ * there are fewer bands, down to one for each compute unit. */
+static size_t choose_band_height(size_t rows, size_t across, size_t units, size_t weights_height)
+{
+    size_t usual = howmany(rows, units * BANDS_PER_COMPUTE_UNIT);
+    size_t wanted = MAX(usual, 16 * weights_height);
+    return MAX(howmany(rows, kiln_round_up(howmany(rows, wanted), howmany(units, across))),
+               2 * weights_height);
+}
+
+/* Each work-item filters bands of rows. */
 void launch_on_cpu(kiln_filter *filter, const struct filter_launch *launch)
 {
     kiln *k = filter->k;
     const struct filter_shape *shape = &launch->variant->shape;
     const struct tiling *tiling = &launch->variant->tilings[launch->pass];
     size_t units = kiln_device_describe(k)->compute_units, rows = launch->to.rows;
-    size_t across = howmany(launch->length, tiling->span), bands = units * BANDS_PER_COMPUTE_UNIT;
-    if (rows / bands < 16 * (size_t)shape->height)
-        bands = MAX(howmany(bands, across), 1) /
-                (rows * across / bands < 8 * (size_t)shape->height && across == 1
-                     ? BANDS_PER_COMPUTE_UNIT
-                     : 1);
+    size_t across = howmany(launch->length, tiling->span);
     size_t band_height =
-        kiln_round_up(MAX(howmany(rows, bands), 2 * (size_t)shape->height), tiling->rows);
+        kiln_round_up(choose_band_height(rows, across, units, shape->height), tiling->rows);
     size_t items = MIN(units * BANDS_PER_COMPUTE_UNIT, across * howmany(rows, band_height));
     size_t line =
         RING_LINE(tiling->span, (size_t)shape->width, shape->channels, tiling_lanes(shape));

@@ -13,7 +13,7 @@
 
 /* Smaller boxes are quicker as any other weights. */
 #define LEAST_BOX_ON_GPU 17
-#define LEAST_BOX_ON_CPU 8
+#define LEAST_BOX_ON_CPU 9
 
 bool tiling_uses_ptx(const kiln *k)
 {

@@ -64,8 +64,9 @@ INLINE VECTOR_OF(RESULT) to_results(reals sums)
 #endif
 #if defined(RESULT_MAX) && !IS_DOUBLE
     sums = sums > 0 ? sums : 0;
-    sums = sums < (float)RESULT_MAX ? sums : (float)RESULT_MAX;
-    return JOIN(convert_, VECTOR_OF(RESULT))(JOIN(as_, VECTOR_OF(uint))(sums + 0x1p23f));
+    VECTOR_OF(int) whole = JOIN(as_, VECTOR_OF(int))(sums + 0x1p23f) - as_int(0x1p23f);
+    return JOIN(convert_,
+                VECTOR_OF(RESULT))(max(min(whole, (VECTOR_OF(int))RESULT_MAX), (VECTOR_OF(int))0));
 #elif IS_WHOLE
     sums = isnan(sums) ? 0 : sums;
     return JOIN(JOIN(convert_, VECTOR_OF(RESULT)), _sat_rte)(sums);

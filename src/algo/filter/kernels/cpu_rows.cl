@@ -3,6 +3,7 @@
 
 /* Each copy of this text has its own functions. */
 #define fetch_line JOIN(NAME, _fetch_line)
+#define convert_border JOIN(NAME, _convert_border)
 #define convert_row JOIN(NAME, _convert_row)
 #define load_own JOIN(NAME, _load_own)
 #define store_vector JOIN(NAME, _store_vector)
@@ -19,19 +20,30 @@ INLINE void fetch_line(__global const IN *element)
 #endif
 }
 
+/* Finds where each pixel folds to only once. */
+INLINE void convert_border(__global REAL *line, __global const IN *row, int start, int first,
+                           int end, REAL factor, int8 frame)
+{
+    for (int i = first - (uint)(start + first + 1024 * CHANNELS) % CHANNELS; i < end;
+         i += CHANNELS) {
+        int position = fold_element(start + i, frame);
+#pragma unroll
+        for (int c = 0; c < CHANNELS; c++)
+            if (i + c >= first && i + c < end)
+                line[i + c] = position < 0 ? 0 : factor * weigh_element(row, position + c);
+    }
+}
+
 INLINE void convert_row(__global REAL *line, __global const IN *row, int start, int count,
                         REAL factor, int8 frame)
 {
-    int end = min(count, FRAME_LENGTH(frame) - start);
-    for (int i = 0; i < count;) {
-        for (; start + i >= 0 && i + LANES <= end; i += LANES)
-            store_lanes(factor * weigh_vector(to_reals(load_lanes(0, row + start + i))), 0,
-                        line + i);
-        if (i < count) {
-            int position = fold_element(start + i, frame);
-            line[i++] = position < 0 ? 0 : factor * weigh_element(row, position);
-        }
-    }
+    int first = clamp(-start, 0, count);
+    int end = first + max(min(count, FRAME_LENGTH(frame) - start) - first, 0) / LANES * LANES;
+    __global const IN *from = row + start;
+    for (long i = first; i < end; i += LANES)
+        store_lanes(factor * weigh_vector(to_reals(load_lanes(0, from + i))), 0, line + i);
+    convert_border(line, row, start, 0, first, factor, frame);
+    convert_border(line, row, start, end, count, factor, frame);
 }
 
 INLINE reals load_own(__global const IN *own, int remaining)
@@ -51,7 +63,11 @@ INLINE void store_vector(reals sums, __global const IN *own, __global OUT *to, i
     sums = finish(sums, needs_own(balance) ? load_own(own, remaining) : 0, balance);
 #endif
     if (remaining >= LANES) {
-        store_lanes(TO_OUT(sums), 0, to);
+        /* PoCL's vstore() writes bytes one by one. */
+        struct __attribute__((packed)) unaligned {
+            VECTOR_OF(OUT) vector;
+        };
+        ((__global struct unaligned *)to)->vector = TO_OUT(sums);
         return;
     }
     OUT elements[LANES];
