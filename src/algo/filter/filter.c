@@ -2,7 +2,6 @@
 #include "algo/filter/filter.h"
 
 #include "algo/common/arguments.h"
-#include "algo/common/groups.h"
 #include "base/sized.h"
 
 #include <stdlib.h>
@@ -80,7 +79,7 @@ static cl_int set(kiln_filter *filter, const kiln_filter_options *options, const
     sized_read(&own, sizeof own, options, SIZE_THROUGH(kiln_filter_options, tuned_for), &error);
     if ((unsigned)own.border > KILN_BORDER_ZERO)
         error_set(&error, CL_INVALID_VALUE, "%u is no border", (unsigned)own.border);
-    bool for_gpu = uses_gpu_kernels(k, own.tuned_for, &error);
+    bool for_gpu = tiling_is_for_gpu(k, own.tuned_for, &error);
     if (!filter_take_queue(filter, &error) && !weights_prepare(&weights, &own, &error))
         upload(filter, &weights.uploaded);
     if (report_error(k, operation, &error)) {

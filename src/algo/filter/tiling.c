@@ -15,6 +15,13 @@
 #define LEAST_BOX_ON_GPU 17
 #define LEAST_BOX_ON_CPU 9
 
+/* Those for CPUs loop too long for some devices. */
+bool tiling_is_for_gpu(const kiln *k, cl_device_type tuned_for, struct error *error)
+{
+    return uses_gpu_kernels(k, tuned_for, error) ||
+           (!kiln_status(k) && kiln_device_describe(k)->limits_loops);
+}
+
 bool tiling_uses_ptx(const kiln *k)
 {
     return ptx_generation(kiln_device_describe(k)) >= 8; /* for cvt.pack */

@@ -3,6 +3,8 @@
 #ifndef ALGO_FILTER_TILING_H
 #define ALGO_FILTER_TILING_H
 
+#include "base/error.h"
+
 #include <kiln/kiln.h>
 
 /* The kernels of a program, which kernels/next_pass.cl describes. */
@@ -59,6 +61,9 @@ struct gpu_loop tiling_gpu_loop(const kiln *k, const struct filter_shape *shape,
 
 /* With the others, weights of this many bytes fit the 1,024 of arguments that every device has. */
 #define MOST_COLUMN_WEIGHTS_SIZE 900
+
+/* Whether a filter takes the kernels for GPUs. */
+bool tiling_is_for_gpu(const kiln *k, cl_device_type tuned_for, struct error *error);
 
 /* Whether the kernels may use NVIDIA's own instructions. */
 bool tiling_uses_ptx(const kiln *k);

@@ -1,8 +1,6 @@
 /* The filter's tuning cases, and the use of their stored winners. */
 #include "algo/filter/tuned.h"
 
-#include "algo/common/groups.h"
-
 #include <string.h>
 
 #define GPU(vectors, rows, x, y, unrolls)                                                          \
@@ -30,7 +28,7 @@ static const struct tiling for_cpu[] = {{2, 2, .span = 4096},
 static struct filter_shape shape_of(const kiln *k, const struct tuning_case *tuning_case)
 {
     const struct filter_class *class = tuning_case->details;
-    bool is_for_gpu = device_is_gpu(k);
+    bool is_for_gpu = tiling_is_for_gpu(k, 0, &(struct error){0});
     return (struct filter_shape){.width = class->side,
                                  .height = class->side,
                                  .anchor_x = class->side / 2,
