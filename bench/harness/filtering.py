@@ -92,7 +92,8 @@ def box_targets(times: dict[Work, float | None]) -> list[Target]:
         if all(box in times for box in boxes):
             found = [time for box in boxes if (time := times[box])]
             spread = max(found) / min(found) if len(found) == len(boxes) else None
-            targets.append(Target(f"{label}: slowest ÷ fastest box", spread, "≤", MOST_BETWEEN_BOXES))
+            name = f"{label}: slowest ÷ fastest box"
+            targets.append(Target(name, spread, "≤", MOST_BETWEEN_BOXES))
     return targets
 
 
