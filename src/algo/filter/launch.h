@@ -2,7 +2,13 @@
 #ifndef ALGO_FILTER_LAUNCH_H
 #define ALGO_FILTER_LAUNCH_H
 
-#include "algo/filter/pass.h"
+#include "algo/filter/filter.h"
+
+/* An image on the device. */
+struct image_plane {
+    cl_mem buffer;
+    size_t pitch, rows; /* the pitch is in elements */
+};
 
 struct filter_launch {
     struct filter_variant *variant;

@@ -2,7 +2,6 @@
 #include "algo/filter/pass.h"
 
 #include "algo/common/arguments.h"
-#include "algo/filter/launch.h"
 #include "algo/filter/tuned.h"
 
 /* Runs separable weights as two kernels. Returns false if the sums between them do not fit. */

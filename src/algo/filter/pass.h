@@ -2,13 +2,7 @@
 #ifndef ALGO_FILTER_PASS_H
 #define ALGO_FILTER_PASS_H
 
-#include "algo/filter/filter.h"
-
-/* An image on the device. */
-struct image_plane {
-    cl_mem buffer;
-    size_t pitch, rows; /* the pitch is in elements */
-};
+#include "algo/filter/launch.h"
 
 struct filter_job {
     const kiln_frame *frame; /* gives all but the images; no switch is left at its default */
