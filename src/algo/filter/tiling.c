@@ -67,7 +67,7 @@ static bool is_needed(const kiln *k, const struct filter_shape *shape, enum filt
 /* A group must span a box that is as wide as can be. Some drivers count local memory twice. */
 static struct tiling for_box_on_gpu(const kiln *k, const struct filter_shape *shape)
 {
-    size_t each = 2 * (BOX_WIDEST_BLOCK + 1) * kiln_type_size(shape_real(shape));
+    size_t each = kiln_type_size(shape_real(shape)) * 2 * (BOX_WIDEST_BLOCK + 1);
     size_t group = group_size_up_to(k, MIN(256, kiln_device_describe(k)->local_memory / each));
     return group < 128 ? (struct tiling){0} : (struct tiling){1, 1, group, 1, 0, 0};
 }
