@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ROW(input, output, ...)                                                                    \
     KILN_FRAME(.type = KILN_TYPE_OF(input), .to_type = KILN_TYPE_OF(output), .height = 1,          \
@@ -146,6 +147,25 @@ static void box_forgets_a_huge_pixel_and_is_the_same_in_strips(void **state)
     }
 }
 
+/* Rusticl ends a work-item's loops after a fixed count of rounds, without an error. */
+static void large_weights_reach_every_pixel(void **state)
+{
+    (void)state;
+    enum {
+        SIDE = 128
+    };
+    static uint8_t image[SIDE][SIDE], result[SIDE][SIDE];
+    memset(image, 100, sizeof image);
+    kiln_filter *filter =
+        kiln_filter_create(k, KILN_FILTER_OPTIONS(.preset = "box:63", .separate = KILN_OFF));
+    kiln_filter_apply(
+        k, filter,
+        KILN_FRAME(.type = KILN_UCHAR, .width = SIDE, .height = SIDE, .from = image, .to = result),
+        NULL);
+    assert_fine(k);
+    assert_memory_equal(result, image, sizeof image);
+}
+
 static void weights_of_any_size_meet_bytes_exactly(void **state)
 {
     (void)state;
@@ -194,6 +214,7 @@ int main(void)
         GROUP_TEST(constant_alpha_of_0_or_255_leaves_the_colours_as_without_it),
         GROUP_TEST(doubles_meet_weights_of_their_own_precision),
         GROUP_TEST(box_forgets_a_huge_pixel_and_is_the_same_in_strips),
+        GROUP_TEST(large_weights_reach_every_pixel),
         GROUP_TEST(weights_of_any_size_meet_bytes_exactly),
         GROUP_TEST(narrow_image_takes_no_more_memory_than_it_has_pixels),
     };
