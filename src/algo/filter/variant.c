@@ -12,18 +12,20 @@
 
 extern const char filter_border_text[], filter_ring_text[], filter_box_text[],
     filter_alpha_rule_text[], filter_common_text[], filter_alpha_text[], filter_next_pass_text[],
-    filter_cpu_rows_text[], filter_cpu_text[], filter_cpu_box_text[], filter_gpu_convert_text[],
-    filter_gpu_rows_text[], filter_gpu_tile_text[], filter_gpu_column_text[], filter_gpu_text[],
-    filter_gpu_box_text[];
+    filter_cpu_rows_text[], filter_cpu_band_text[], filter_cpu_box_text[], filter_cpu_text[],
+    filter_gpu_convert_text[], filter_gpu_rows_text[], filter_gpu_tile_text[],
+    filter_gpu_column_text[], filter_gpu_text[], filter_gpu_box_text[];
 
 #define SHARED_TEXTS                                                                               \
     filter_border_text, filter_ring_text, filter_box_text, filter_alpha_rule_text,                 \
         filter_common_text, filter_alpha_text
 #define FOR_EACH_PASS(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 
-static const char *const cpu_texts[] = {
-    SHARED_TEXTS, FOR_EACH_PASS(filter_next_pass_text, filter_cpu_rows_text, filter_cpu_text),
-    filter_cpu_box_text, NULL};
+static const char *const cpu_texts[] = {SHARED_TEXTS,
+                                        FOR_EACH_PASS(filter_next_pass_text, filter_cpu_rows_text,
+                                                      filter_cpu_band_text, filter_cpu_box_text,
+                                                      filter_cpu_text),
+                                        NULL};
 static const char *const gpu_texts[] = {SHARED_TEXTS, filter_gpu_convert_text,
                                         FOR_EACH_PASS(filter_next_pass_text, filter_gpu_rows_text,
                                                       filter_gpu_tile_text, filter_gpu_column_text,

@@ -1,5 +1,5 @@
 /* A box on a CPU; see box.h for the method. A work-item goes down a band of the image, as in
- * cpu.cl. It adds each row up across, and then into a ring that has one block of rows. */
+ * cpu_band.cl. It adds each row up across, and then into a ring that has one block of rows. */
 #if defined(NAME) && IS_BOX
 
 /* Across, a unit is as many pixels as fit eight lanes. A window is UNITS of them and a few pixels
@@ -49,12 +49,15 @@ INLINE void box_end_block(__global reals *ring, int first, int vectors)
             ring[slot * (LINE / LANES) + i] += ring[(slot + 1) * (LINE / LANES) + i];
 }
 
-INLINE void box_band(__global const IN *in, __global OUT *out, REAL weight, __global reals *ring,
-                     int x, int top, int end, int phase, int8 frame, REAL4 balance)
+INLINE void filter_band(__global const IN *in, __global OUT *out, WEIGHTS_SPACE REAL *weights,
+                        __global REAL *lines, int x, int top, int end, int phase, int8 frame,
+                        REAL4 balance)
 {
+    const REAL weight = weights[0];
+    __global reals *ring = (__global reals *)lines;
     int length = min(SPAN, FRAME_LENGTH(frame) - x), vectors = (length + LANES - 1) / LANES;
     __global reals *restrict starts = ring + HEIGHT * (LINE / LANES);
-    __global REAL *line = (__global REAL *)ring + (HEIGHT + 1) * LINE, *unit_sums = line + 2 * LINE;
+    __global REAL *line = lines + (HEIGHT + 1) * LINE, *unit_sums = line + 2 * LINE;
     int count = vectors * LANES, first_slot = (top + phase) % HEIGHT;
     for (int i = count + HALO; i < min(count + 2 * HALO + 4 * LANES, 2 * LINE); i++)
         line[i] = 0;
@@ -89,22 +92,6 @@ INLINE void box_band(__global const IN *in, __global OUT *out, REAL weight, __gl
             box_end_block(ring, step < HEIGHT ? first_slot : 1, vectors);
             slot = 0;
         }
-    }
-}
-
-/* Each work-item has BOX_LINES lines of `rings`, and takes every so many of the bands. */
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
-box(__global const IN *restrict in, __global OUT *restrict out, WEIGHTS_SPACE REAL4 *weights,
-    int8 frame, REAL4 balance, uint band_height, __global REAL *restrict rings, int phase)
-{
-    size_t across = (FRAME_LENGTH(frame) + SPAN - 1) / SPAN;
-    size_t bands = across * ((FRAME_OUT_ROWS(frame) + band_height - 1) / band_height);
-    for (size_t band = get_global_id(0); band < bands; band += get_global_size(0)) {
-        int top = band / across * band_height;
-        box_band(in, out, weights->x,
-                 (__global reals *)(rings + get_global_id(0) * BOX_LINES(HEIGHT) * LINE),
-                 band % across * SPAN, top, min(top + (int)band_height, FRAME_OUT_ROWS(frame)),
-                 phase, frame, balance);
     }
 }
 

@@ -7,6 +7,7 @@
 #define convert_row JOIN(NAME, _convert_row)
 #define load_own JOIN(NAME, _load_own)
 #define store_vector JOIN(NAME, _store_vector)
+#define filter_band JOIN(NAME, _filter_band) /* cpu_band.cl's or cpu_box.cl's */
 
 #define SPAN TILING(SPAN)
 #define HALO ((TAPS_X - 1) * CHANNELS)
