@@ -33,6 +33,8 @@ static void run_every_kernel(cl_device_type tuning)
         check_variant((struct variant){tuning, KILN_FLOAT, 2, 2, 18, .is_separable = true,
                                        .weights_by_alpha = true},
                       ANY_NUMBERS);
+    else
+        check_variant((struct variant){tuning, KILN_FLOAT, 3, 9, 2, .anchor_x = 2}, EQUAL_WEIGHTS);
 }
 
 int main(int count, char **arguments)

@@ -74,6 +74,7 @@ static void boxes_match_the_loop(void **state)
     (void)state;
     const struct variant variants[] = {
         {CPU, KILN_UCHAR, 4, 9, 4, .anchor_x = 4, .weights_by_alpha = true},
+        {CPU, KILN_UCHAR, 4, 3, 5, .anchor_x = 1, .keeps_alpha = true},
         {CPU, KILN_FLOAT, 1, 21, 1, .anchor_x = 3},
         {GPU, KILN_UCHAR, 3, 47, 40, .anchor_x = 23, .is_separable = true}};
     check_all(variants, COUNT_OF(variants));

@@ -147,6 +147,20 @@ static void box_forgets_a_huge_pixel_and_is_the_same_in_strips(void **state)
     }
 }
 
+/* Both sums pass 2^31: that of 16-bit pixels, and that of 8-bit ones times their alpha. */
+static void largest_box_keeps_a_bright_image(void **state)
+{
+    (void)state;
+    const uint16_t grey[] = {65535, 65535, 65535};
+    const uint8_t with_alpha[] = {255, 254, 255, 254, 255, 254, 255, 254};
+    uint16_t found_grey[3];
+    uint8_t found[8];
+    apply("box:255", ROW(grey, found_grey, .width = 3));
+    assert_memory_equal(found_grey, grey, sizeof grey);
+    apply("box:255", ROW(with_alpha, found, GREY_AND_ALPHA, .weight_by_alpha = KILN_ON));
+    assert_memory_equal(found, with_alpha, sizeof with_alpha);
+}
+
 /* Rusticl ends a work-item's loops after a fixed count of rounds, without an error. */
 static void large_weights_reach_every_pixel(void **state)
 {
@@ -214,6 +228,7 @@ int main(void)
         GROUP_TEST(constant_alpha_of_0_or_255_leaves_the_colours_as_without_it),
         GROUP_TEST(doubles_meet_weights_of_their_own_precision),
         GROUP_TEST(box_forgets_a_huge_pixel_and_is_the_same_in_strips),
+        GROUP_TEST(largest_box_keeps_a_bright_image),
         GROUP_TEST(large_weights_reach_every_pixel),
         GROUP_TEST(weights_of_any_size_meet_bytes_exactly),
         GROUP_TEST(narrow_image_takes_no_more_memory_than_it_has_pixels),

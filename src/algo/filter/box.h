@@ -3,7 +3,8 @@
  * Along each axis the pixels are cut into blocks. A window is then the end of one block, some whole
  * blocks, and the start of another, and each of those sums serves many windows (van Herk, 1992).
  * Nothing is subtracted, as it is in a running sum, so a huge pixel or a NaN leaves no trace beyond
- * the box. Blocks of rows count from the image's top, so that strips give the same result. */
+ * the box. Blocks of rows count from the image's top, so that strips give the same result.
+ * Only whole numbers on a CPU are added up otherwise, in cpu_running_box.cl. */
 #ifndef ALGO_FILTER_BOX_H
 #define ALGO_FILTER_BOX_H
 

@@ -10,7 +10,8 @@
 /* Lines in the ring. One more follows them, for a row that has yet to be filtered across. */
 #define RING_LINES(taps_y, rows) ((taps_y) + (rows)-1)
 
-/* A box has one for the start of a block, and two each for a row and for its sums across. */
-#define BOX_LINES(taps_y) ((taps_y) + 5)
+/* A box has one for the start of a block, and two each for a row and for its sums across.
+ * Running sums need a line of positions, one of columns, and one and a vector of prefix sums. */
+#define BOX_LINES(taps_y, sums_are_whole) ((sums_are_whole) ? 4 : (taps_y) + 5)
 
 #endif

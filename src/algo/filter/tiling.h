@@ -42,6 +42,12 @@ static inline bool shape_has_short_sums(const struct filter_shape *shape)
     return shape->type == KILN_UCHAR && !shape->weights_by_alpha;
 }
 
+/* Whether the whole of any box adds up to a whole number of 32 bits. */
+static inline bool shape_has_whole_sums(const struct filter_shape *shape)
+{
+    return (shape->type == KILN_UCHAR || shape->type == KILN_USHORT) && !shape->weights_by_alpha;
+}
+
 /* How a kernel divides its work, as the tuner lists it. All zeros if it is not needed. */
 struct tiling {
     size_t vectors, rows;

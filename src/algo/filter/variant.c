@@ -12,9 +12,10 @@
 
 extern const char filter_border_text[], filter_ring_text[], filter_box_text[],
     filter_alpha_rule_text[], filter_common_text[], filter_alpha_text[], filter_next_pass_text[],
-    filter_cpu_rows_text[], filter_cpu_band_text[], filter_cpu_box_text[], filter_cpu_text[],
-    filter_gpu_convert_text[], filter_gpu_rows_text[], filter_gpu_tile_text[],
-    filter_gpu_column_text[], filter_gpu_text[], filter_gpu_box_text[];
+    filter_cpu_rows_text[], filter_cpu_band_text[], filter_cpu_box_text[],
+    filter_cpu_running_box_text[], filter_cpu_text[], filter_gpu_convert_text[],
+    filter_gpu_rows_text[], filter_gpu_tile_text[], filter_gpu_column_text[], filter_gpu_text[],
+    filter_gpu_box_text[];
 
 #define SHARED_TEXTS                                                                               \
     filter_border_text, filter_ring_text, filter_box_text, filter_alpha_rule_text,                 \
@@ -24,7 +25,7 @@ extern const char filter_border_text[], filter_ring_text[], filter_box_text[],
 static const char *const cpu_texts[] = {SHARED_TEXTS,
                                         FOR_EACH_PASS(filter_next_pass_text, filter_cpu_rows_text,
                                                       filter_cpu_band_text, filter_cpu_box_text,
-                                                      filter_cpu_text),
+                                                      filter_cpu_running_box_text, filter_cpu_text),
                                         NULL};
 static const char *const gpu_texts[] = {SHARED_TEXTS, filter_gpu_convert_text,
                                         FOR_EACH_PASS(filter_next_pass_text, filter_gpu_rows_text,
@@ -93,6 +94,8 @@ static void add_defines(const kiln *k, const struct filter_variant *variant, str
     if (shape->for_gpu)
         buffer_format(options, " -DUSES_PTX=%d -DBOX_SUMS_ARE_SHORT=%d", tiling_uses_ptx(k),
                       shape_has_short_sums(shape));
+    else
+        buffer_format(options, " -DBOX_SUMS_ARE_WHOLE=%d", shape_has_whole_sums(shape));
     for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++) {
         const struct tiling *tiling = &variant->tilings[pass];
         const struct gpu_loop *loop = &variant->loops[pass];

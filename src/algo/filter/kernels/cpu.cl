@@ -1,4 +1,4 @@
-/* The filter's kernel on a CPU. It cuts the image into bands for cpu_band.cl or cpu_box.cl. */
+/* The filter's kernel on a CPU. It cuts the image into bands for filter_band(). */
 #ifdef NAME
 
 /* Each work-item has its own lines of `rings`, and takes every so many of the bands. Only a box
@@ -7,7 +7,8 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
 NAME(__global const IN *restrict in, __global OUT *restrict out, WEIGHTS_SPACE REAL4 *all_weights,
      int8 frame, REAL4 balance, uint band_height, __global REAL *restrict rings, int phase)
 {
-    const int lines = IS_BOX ? BOX_LINES(TAPS_Y) : RING_LINES(TAPS_Y, TILING(ROWS)) + 1;
+    const int lines =
+        IS_BOX ? BOX_LINES(TAPS_Y, BOX_SUMS_ARE_WHOLE) : RING_LINES(TAPS_Y, TILING(ROWS)) + 1;
     size_t across = (FRAME_LENGTH(frame) + SPAN - 1) / SPAN;
     size_t bands = across * ((FRAME_OUT_ROWS(frame) + band_height - 1) / band_height);
     for (size_t band = get_global_id(0); band < bands; band += get_global_size(0)) {

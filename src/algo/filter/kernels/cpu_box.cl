@@ -1,6 +1,6 @@
 /* A box on a CPU; see box.h for the method. A work-item goes down a band of the image, as in
  * cpu_band.cl. It adds each row up across, and then into a ring that has one block of rows. */
-#if defined(NAME) && IS_BOX
+#if defined(NAME) && IS_BOX && !BOX_SUMS_ARE_WHOLE
 
 /* Across, a unit is as many pixels as fit eight lanes. A window is UNITS of them and a few pixels
  * more. */

@@ -7,11 +7,15 @@
 #define convert_row JOIN(NAME, _convert_row)
 #define load_own JOIN(NAME, _load_own)
 #define store_vector JOIN(NAME, _store_vector)
-#define filter_band JOIN(NAME, _filter_band) /* cpu_band.cl's or cpu_box.cl's */
+#define filter_band JOIN(NAME, _filter_band) /* in cpu_band.cl, or in a box's file */
 
 #define SPAN TILING(SPAN)
 #define HALO ((TAPS_X - 1) * CHANNELS)
 #define LINE RING_LINE(SPAN, TAPS_X, CHANNELS, LANES)
+
+/* A vector that need not be aligned. PoCL 3.1's vload() and vstore() move integers in pieces. */
+#define VECTOR_AT(type, elements)                                                                  \
+    ((__global struct __attribute__((packed)) { VECTOR_OF(type) vector; } *)(elements))->vector
 
 /* Prefetching lets loads overlap with the sums. OpenCL's own prefetch() does nothing on PoCL. */
 INLINE void fetch_line(__global const IN *element)
@@ -64,11 +68,7 @@ INLINE void store_vector(reals sums, __global const IN *own, __global OUT *to, i
     sums = finish(sums, needs_own(balance) ? load_own(own, remaining) : 0, balance);
 #endif
     if (remaining >= LANES) {
-        /* PoCL's vstore() writes bytes one by one. */
-        struct __attribute__((packed)) unaligned {
-            VECTOR_OF(OUT) vector;
-        };
-        ((__global struct unaligned *)to)->vector = TO_OUT(sums);
+        VECTOR_AT(OUT, to) = TO_OUT(sums);
         return;
     }
     OUT elements[LANES];
