@@ -29,9 +29,19 @@ INLINE uints box_prefix_sums(uints values, uints before)
     return values + shuffle(before, LANE % CHANNELS + (LANES - CHANNELS));
 }
 
-INLINE reals box_sums(__global const uint *prefix_sums)
+/* A few columns are quicker to add up than their prefix sums are to make. */
+#define BOX_IS_NARROW (WIDTH <= 5)
+
+INLINE reals box_sums(__global const uint *columns, __global const uint *prefix_sums)
 {
+#if BOX_IS_NARROW
+    uints sums = 0;
+#pragma unroll
+    for (int i = 0; i < WIDTH; i++)
+        sums += VECTOR_AT(uint, columns + i * CHANNELS);
+#else
     uints sums = VECTOR_AT(uint, prefix_sums + HALO) - VECTOR_AT(uint, prefix_sums - CHANNELS);
+#endif
     /* A signed number is quicker to convert. */
     return 1L * WIDTH * HEIGHT * PIXEL_MAX <= INT_MAX ? to_reals(JOIN(as_, VECTOR_OF(int))(sums))
                                                       : to_reals(sums);
@@ -71,14 +81,15 @@ INLINE void filter_band(__global const IN *in, __global OUT *out, WEIGHTS_SPACE 
                 old_pixels = box_gather(old_row, positions + i * LANES);
             }
             columns[i] += (new_pixels & keep_new) - (old_pixels & keep_old);
-            prefix_sums[i] = before = box_prefix_sums(columns[i], before);
+            if (!BOX_IS_NARROW)
+                prefix_sums[i] = before = box_prefix_sums(columns[i], before);
         }
         __global const IN *own = in + (y + FRAME_OWN(frame)) * FRAME_IN_PITCH(frame) + x;
         __global OUT *row = out + y * FRAME_OUT_PITCH(frame) + x;
         for (long at = 0; y >= top && at < length; at += LANES) {
             fetch_line(new_row + FRAME_IN_PITCH(frame) + x + at);
-            store_vector(box_sums((__global uint *)prefix_sums + at) * weight, own + at, row + at,
-                         length - at, balance);
+            reals sums = box_sums((__global uint *)columns + at, (__global uint *)prefix_sums + at);
+            store_vector(sums * weight, own + at, row + at, length - at, balance);
         }
     }
 }
