@@ -6,7 +6,8 @@ kiln_add_part(market
     SOURCES market/assemble.c market/decimal.c market/header.c market/read.c market/text.c
         market/write.c
     USES kiln_formats Threads::Threads m)
-kiln_add_part(grid SOURCES grid.c grid/rows.c grid/tokens.c grid/vectors.c USES kiln_market)
+kiln_add_part(grid SOURCES grid.c grid/head.c grid/rows.c grid/tokens.c grid/vectors.c
+    USES kiln_market)
 if(KILN_COMMANDS)
     kiln_add_part(matrix_file
         SOURCES archive.c archive/tar.c archive/zip.c input_stream.c matrix_file.c npz.c

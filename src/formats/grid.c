@@ -2,6 +2,7 @@
 #include "formats/grid.h"
 
 #include "base/buffer.h"
+#include "formats/grid/head.h"
 #include "formats/grid/vectors.h"
 #include "formats/market.h"
 
@@ -83,13 +84,15 @@ static bool is_market(const char *text)
 
 static bool read_weights(const char *text, struct grid *grid, struct format_error *error)
 {
-    struct grid_rules rules = {.first_line = 1, .largest_value = FLT_MAX, .most_numbers = SIZE_MAX};
+    struct table_head head = grid_read_head(text, false);
+    struct grid_rules rules = {
+        .first_line = head.line, .largest_value = FLT_MAX, .most_numbers = SIZE_MAX};
     struct market_matrix matrix = {0};
     grid_tokens tokens = {0};
-    bool is_read =
-        is_market(text)
-            ? market_parse(bytes_of(text), 0, &matrix, error) && take_matrix(&matrix, grid, error)
-            : grid_tokenize(text, rules, &tokens, error) && grid_arrange(&tokens, grid, error);
+    bool is_read = is_market(text) ? market_parse(bytes_of(text), 0, &matrix, error) &&
+                                         take_matrix(&matrix, grid, error)
+                                   : grid_tokenize(head.end, rules, &tokens, error) &&
+                                         grid_arrange(&tokens, head.title_line, grid, error);
     market_free(&matrix);
     ARRAY_FREE(&tokens);
     return is_read;

@@ -101,6 +101,23 @@ bool grid_are_labels(const struct grid_token *first, size_t count, size_t stride
     return true;
 }
 
+bool grid_has_row_labels(const grid_tokens *tokens, const struct grid *grid)
+{
+    const struct grid_token *first = tokens->items;
+    size_t width = grid->width, height = grid->height;
+    return width > 1 && height > 1 && !first->depth &&
+           (grid_are_labels(first, height, width, 0) || grid_are_labels(first, height, width, 1));
+}
+
+bool grid_refuse_row_labels(struct format_error *error, const struct grid_token *first,
+                            const char *otherwise)
+{
+    return FORMAT_FAIL(error,
+                       "line %zu: the first column may be labels. " GRID_LABELS_ADVICE
+                       ", or write %g.0 for %g if %s",
+                       first->line, first->value, first->value, otherwise);
+}
+
 /* Refuses a first row or column that may be labels. Weights are nearly always square or have odd
  * sides, and labels would spoil that shape, so such a table is accepted with a remark. */
 static bool check_labels(const grid_tokens *tokens, struct grid *grid, struct format_error *error)
@@ -183,8 +200,21 @@ bool grid_take_values(const grid_tokens *tokens, struct grid *grid, struct forma
     return true;
 }
 
-bool grid_arrange(const grid_tokens *tokens, struct grid *grid, struct format_error *error)
+/* A line of words may be a header, whose first cell names a column of labels. */
+static bool check_title(const grid_tokens *tokens, size_t title_line, struct grid *grid,
+                        struct format_error *error)
 {
-    return grid_measure(tokens, grid, error) && check_decimal_column(tokens, grid, error) &&
-           check_labels(tokens, grid, error) && grid_take_values(tokens, grid, error);
+    if (title_line && grid_has_row_labels(tokens, grid))
+        return grid_refuse_row_labels(error, tokens->items, "they are weights");
+    if (title_line)
+        format_explain(&grid->remark, "the words in line %zu are taken as a title", title_line);
+    return true;
+}
+
+bool grid_arrange(const grid_tokens *tokens, size_t title_line, struct grid *grid,
+                  struct format_error *error)
+{
+    return grid_measure(tokens, grid, error) && check_title(tokens, title_line, grid, error) &&
+           check_decimal_column(tokens, grid, error) && check_labels(tokens, grid, error) &&
+           grid_take_values(tokens, grid, error);
 }

@@ -19,11 +19,6 @@ struct grid_scanner {
     struct format_error *error;
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 bool grid_refuse(struct format_error *error, const struct grid_token *token, const char *reason)
 {
     char word[41] = "";
@@ -133,20 +128,14 @@ static bool is_spreadsheet_error(const char *text)
 {
     size_t length = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") + 1;
     return (length > 1 && (text[length] == '!' || text[length] == '?')) ||
-           starts_with(text, "#N/A");
+           strncmp(text, "#N/A", 4) == 0;
 }
 
 bool grid_is_comment(const char *text)
 {
     if (*text == '#')
         return !is_spreadsheet_error(text);
-    return *text == '%' || starts_with(text, "//");
-}
-
-static bool is_at_comment(const struct grid_scanner *scan)
-{
-    /* Excel takes the separator from a first line of "sep=". */
-    return grid_is_comment(scan->at) || (scan->tokens->count == 0 && starts_with(scan->at, "sep="));
+    return *text == '%' || strncmp(text, "//", 2) == 0;
 }
 
 bool grid_tokenize(const char *text, struct grid_rules rules, grid_tokens *tokens,
@@ -155,7 +144,7 @@ bool grid_tokenize(const char *text, struct grid_rules rules, grid_tokens *token
     struct grid_scanner scan = {text,           .line = rules.first_line, .gap = GAP_ROW_END,
                                 .rules = rules, .tokens = tokens,         .error = error};
     while (*scan.at) {
-        if (is_at_comment(&scan))
+        if (grid_is_comment(scan.at))
             scan.at += strcspn(scan.at, "\r\n");
         else if (!(strchr(PUNCTUATION, *scan.at) ? take_punctuation(&scan) : take_number(&scan)))
             return false;

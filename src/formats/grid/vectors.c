@@ -2,6 +2,8 @@
  * mistaken for one leaves too few rows, and no wrong numbers. */
 #include "formats/grid/vectors.h"
 
+#include "formats/grid/head.h"
+
 #include <float.h>
 #include <stdint.h>
 #include <string.h>
@@ -13,73 +15,6 @@ enum {
     MAX_NUMBERS = 1 << 26,
     MAX_NUMBERS_IN_ROW = 1 << 16
 };
-
-/* What comes before the numbers. */
-struct table_head {
-    const char *end;
-    size_t line;       /* of the first numbers */
-    size_t title_line; /* the last with words in it, or 0 */
-
-    /* A header starts with an empty cell, which is how pandas and R mark a column of labels. */
-    bool has_row_labels;
-};
-
-static bool has_words(const char *line, const char *end)
-{
-    for (const char *at = line; (at += strspn(at, " \t,;\"[]{}")) < end;) {
-        if (grid_is_comment(at))
-            return false;
-        struct grid_token token = grid_token_at(at);
-        if (!grid_parse_number(&token))
-            return !grid_is_faulty_number(&token);
-        at += token.length;
-    }
-    return false;
-}
-
-static bool is_blank_or_comment(const char *line, const char *end)
-{
-    line += strspn(line, " \t,;\"");
-    return line == end || grid_is_comment(line);
-}
-
-static bool is_separator(char letter)
-{
-    return letter == ',' || letter == ';' || letter == '\t';
-}
-
-/* pandas names columns 0, 1, 2 and so on. */
-static bool is_numbered_header(const char *line, const char *end)
-{
-    return is_separator(*line) && line[1] == '0' && (line + 2 == end || line[2] == *line);
-}
-
-static const char *next_line(const char *end)
-{
-    return end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-}
-
-static struct table_head read_head(const char *text)
-{
-    struct table_head head = {text, .line = 1}, first_row = head;
-    for (size_t titles = 0; *head.end; head.line++) {
-        const char *line = head.end, *end = line + strcspn(line, "\r\n");
-        if (!is_blank_or_comment(line, end)) {
-            bool is_header =
-                !head.has_row_labels && is_numbered_header(line, end) && *next_line(end) != *line;
-            if (!is_header && !has_words(line, end)) {
-                head.has_row_labels &= !is_separator(*line);
-                return head;
-            }
-            if (++titles == 2)
-                first_row = head;
-            head.title_line = head.line;
-            head.has_row_labels |= is_separator(line[strncmp(line, "\"\"", 2) == 0 ? 2 : 0]);
-        }
-        head.end = next_line(end);
-    }
-    return first_row; /* every line has a word, and the fault is one that is not in the header */
-}
 
 /* Whether the rows are a spreadsheet's in a language that writes 1,5;2,25. In one line, or in one
  * column, such commas could separate numbers, and before three digits they could mark thousands. */
@@ -142,18 +77,13 @@ static bool check_row_labels(const grid_tokens *tokens, struct grid *grid,
                              struct format_error *error)
 {
     const struct grid_token *first = tokens->items;
-    size_t width = grid->width, height = grid->height;
-    if (width == 1 || height == 1 || first->depth ||
-        !(grid_are_labels(first, height, width, 0) || grid_are_labels(first, height, width, 1)))
+    if (!grid_has_row_labels(tokens, grid))
         return true;
     if (first[1].gap == GAP_BLANK && first[1].text[-1] == ' ') {
         format_explain(&grid->remark, "the first column is taken as a vector, not as labels");
         return true;
     }
-    return FORMAT_FAIL(error,
-                       "line %zu: the first column may be labels. " GRID_LABELS_ADVICE
-                       ", or write %g.0 for %g if it is a vector",
-                       first->line, first->value, first->value);
+    return grid_refuse_row_labels(error, first, "it is a vector");
 }
 
 /* The caller refuses a wrong shape. This does so first where it can tell the likely cause. */
@@ -190,7 +120,7 @@ static bool arrange(grid_tokens *tokens, struct table_head head, size_t length, 
 
 bool grid_read_vectors(char *text, size_t length, struct grid *grid, struct format_error *error)
 {
-    struct table_head head = read_head(text);
+    struct table_head head = grid_read_head(text, true);
     if (has_decimal_commas(head.end))
         for (char *comma = text + (head.end - text); (comma = strchr(comma, ','));)
             *comma = '.';
