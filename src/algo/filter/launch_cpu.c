@@ -30,8 +30,8 @@ void launch_on_cpu(kiln_filter *filter, const struct filter_launch *launch)
     size_t items = MIN(units * BANDS_PER_COMPUTE_UNIT, across * howmany(rows, band_height));
     size_t line =
         RING_LINE(tiling->span, (size_t)shape->width, shape->channels, tiling_lanes(shape));
-    size_t lines = launch->pass == PASS_BOX ? BOX_LINES(shape->height, shape_has_whole_sums(shape))
-                                            : RING_LINES(shape->height, tiling->rows) + 1;
+    size_t lines = WORK_ITEM_LINES(launch->pass == PASS_BOX, shape_has_whole_sums(shape),
+                                   shape->height, tiling->rows);
     cl_mem rings = scratch_reserve(k, filter, &filter->work_scratch,
                                    items * lines * line * kiln_type_size(shape_real(shape)));
     union balance balance;

@@ -14,4 +14,8 @@
  * Running sums need a line of positions, one of columns, and one and a vector of prefix sums. */
 #define BOX_LINES(taps_y, sums_are_whole) ((sums_are_whole) ? 4 : (taps_y) + 5)
 
+/* All the lines of one work-item. */
+#define WORK_ITEM_LINES(is_box, sums_are_whole, taps_y, rows)                                      \
+    ((is_box) ? BOX_LINES(taps_y, sums_are_whole) : RING_LINES(taps_y, rows) + 1)
+
 #endif

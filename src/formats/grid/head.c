@@ -56,15 +56,16 @@ static bool is_separator(char letter)
     return letter == ',' || letter == ';' || letter == '\t';
 }
 
-/* pandas names columns 0, 1, 2 and so on. */
-static bool is_numbered_header(const char *line, const char *end)
-{
-    return is_separator(*line) && line[1] == '0' && (line + 2 == end || line[2] == *line);
-}
-
 static const char *next_line(const char *end)
 {
     return end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+}
+
+/* pandas names columns 0, 1, 2 and so on. Its rows then start with a label, not an empty cell. */
+static bool is_numbered_header(const char *line, const char *end)
+{
+    return is_separator(*line) && line[1] == '0' && (line + 2 == end || line[2] == *line) &&
+           *next_line(end) != *line;
 }
 
 struct table_head grid_read_head(const char *text, bool is_height_known)
@@ -73,10 +74,11 @@ struct table_head grid_read_head(const char *text, bool is_height_known)
     for (size_t titles = 0; *head.end; head.line++) {
         const char *line = head.end, *end = line + strcspn(line, "\r\n");
         if (!is_blank_or_comment(line, end)) {
-            bool is_header =
-                !head.has_row_labels && is_numbered_header(line, end) && *next_line(end) != *line;
-            if (is_height_known ? !is_header && !has_words(line, end)
-                                : !has_only_words(line, end)) {
+            bool is_title = is_height_known
+                                ? has_words(line, end) ||
+                                      (!head.has_row_labels && is_numbered_header(line, end))
+                                : has_only_words(line, end);
+            if (!is_title) {
                 head.has_row_labels &= !is_separator(*line);
                 return head;
             }
