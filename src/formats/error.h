@@ -12,6 +12,10 @@ struct format_error {
 __attribute__((format(printf, 2, 3))) void format_explain(struct format_error *error,
                                                           const char *format, ...);
 
+/* Adds to what `remark` says already, after a semicolon. */
+__attribute__((format(printf, 2, 3))) void format_remark(struct format_error *remark,
+                                                         const char *format, ...);
+
 /* Fills `error` and is false. A macro, so that static analysis sees the result. */
 #define FORMAT_FAIL(error, ...) (format_explain((error), __VA_ARGS__), false)
 

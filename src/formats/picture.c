@@ -160,30 +160,49 @@ static bool has_chunk(const struct picture *picture, const char *name)
     return false;
 }
 
-const char *picture_loss(const struct picture *picture, enum picture_format format)
+static void find_lost_extras(const struct picture *picture, enum picture_format format,
+                             struct format_error *losses)
 {
+    bool has_opaque = false;
     for (const struct picture_extra *extra = picture->extras; extra; extra = extra->next) {
-        if (format == picture->source && metadata_is_opaque(extra))
-            return "the metadata that may hide a preview of the original";
+        has_opaque |= format == picture->source && metadata_is_opaque(extra);
         if (format == PICTURE_TIFF && picture_outdates(picture, extra))
-            return "the description, since the pixels' type has changed";
+            format_remark(losses, "the description, since the pixels' type has changed");
         if (format != PICTURE_TIFF && extra->tag == PICTURE_GEOTIFF_TAG)
-            return "the GeoTIFF's coordinates";
+            format_remark(losses, "the GeoTIFF's coordinates");
     }
+    if (has_opaque)
+        format_remark(losses, "the metadata that may hide a preview of the original");
+}
+
+/* A microscope's resolution may pass JPEG's 16 bits an inch, and even PNG's 31 bits a metre. */
+static bool loses_resolution(const struct picture *picture, enum picture_format format)
+{
+    double most = format == PICTURE_JPEG ? (UINT16_MAX + 0.5) / METRES_OF_AN_INCH : INT32_MAX;
+    return (format == PICTURE_JPEG || format == PICTURE_PNG) && !picture->density_is_ratio &&
+           fmax(picture->density_x, picture->density_y) > most;
+}
+
+struct format_error picture_losses(const struct picture *picture, enum picture_format format)
+{
+    struct format_error losses = {0};
+    find_lost_extras(picture, format, &losses);
     if (format != PICTURE_TIFF && picture->tiff.is_white_zero && picture->tiff.type != NPY_UINT8 &&
         picture->tiff.type != NPY_UINT16)
-        return "that zero is white";
+        format_remark(&losses, "that zero is white");
     if (format == PICTURE_TIFF && picture->exif)
-        return "the Exif data";
-    if (format != PICTURE_NPY && picture->exif_size > LARGEST_JPEG_EXIF)
-        return "this much Exif data";
-    if (format == PICTURE_PNG)
-        return NULL;
+        format_remark(&losses, "the Exif data");
+    else if (format != PICTURE_NPY && picture->exif_size > LARGEST_JPEG_EXIF)
+        format_remark(&losses, "this much Exif data");
+    if (loses_resolution(picture, format))
+        format_remark(&losses, "so fine a resolution");
     bool has_curves = has_chunk(picture, "gAMA") || has_chunk(picture, "cHRM");
-    if (has_chunk(picture, "cICP") ||
-        (has_curves && !picture->profile && !has_chunk(picture, "sRGB")))
-        return "the PNG's colour information";
-    return format == PICTURE_NPY && picture->profile ? "the colour profile" : NULL;
+    if (format != PICTURE_PNG && (has_chunk(picture, "cICP") ||
+                                  (has_curves && !picture->profile && !has_chunk(picture, "sRGB"))))
+        format_remark(&losses, "the PNG's colour information");
+    if (format == PICTURE_NPY && picture->profile)
+        format_remark(&losses, "the colour profile");
+    return losses;
 }
 
 static bool save_npy(const char *path, const struct picture *picture, struct format_error *error)

@@ -57,7 +57,7 @@ bool picture_write(struct picture_writer *writer, struct picture *picture,
 /* Discards a file that is not complete. */
 void picture_writer_close(struct picture_writer *writer);
 
-/* What saving in `format` would leave out that matters, or NULL. Previews are always left out. */
-const char *picture_loss(const struct picture *picture, enum picture_format format);
+/* What saving in `format` would leave out that matters, or "". Previews are always left out. */
+struct format_error picture_losses(const struct picture *picture, enum picture_format format);
 
 #endif

@@ -236,6 +236,12 @@ class Tiff(unittest.TestCase):
         self.assertEqual(kept[270], "a map")
         self.assertIn("GeoTIFF's coordinates", self.filter("in.tif", "out.png"))
 
+    def test_every_loss_is_told(self):
+        tags = [(34735, "H", 4, (1, 1, 0, 0))]
+        tifffile.imwrite("in.tif", noise(), resolution=(10**5, 10**5), extratags=tags)
+        self.assertIn("coordinates; so fine a resolution", self.filter("in.tif", "out.jpg"))
+        self.assertNotIn("resolution", self.filter("in.tif", "out.png"))
+
     def test_stack_is_filtered_whole_and_in_place_but_never_cut(self):
         pages = [noise(), noise("u2", 3)[:9], noise("f4")[:, :7]]
         with tifffile.TiffWriter("in.tif") as file:

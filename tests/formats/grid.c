@@ -84,6 +84,7 @@ static void weights_that_only_resemble_labels_are_read(void **state)
         {"0,1,3,3,1", "first column is taken as weights"},
         {"1,0\n0,1", "commas are taken as separators"},
         {"Blur\n1 2 1", "the words in line 1 are taken as a title"},
+        {"Blur\n0 1\n-1 0", "as a title; the first row is taken as weights"},
         {"0.0,1,2\n1,2,1", ""},
         {"[[0,1,2],[1,2,1]]", ""},
         {"0\n1\n0", ""},

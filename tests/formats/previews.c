@@ -115,10 +115,10 @@ static void xmp_loses_its_pictures_however_they_are_written(void **state)
     (void)state;
     struct picture picture = new_picture(PICTURE_JPEG);
     ADD(&picture, EXIF_MARKER, "", XMP_SIGNATURE "\0" FULL_XMP);
-    assert_null(picture_loss(&picture, PICTURE_JPEG));
+    assert_string_equal(picture_losses(&picture, PICTURE_JPEG).text, "");
     ADD(&picture, EXIF_MARKER, "", "http://ns.adobe.com/xmp/extension/\0SHARP");
     ADD(&picture, EXIF_MARKER, "", EXIF_SIGNATURE "\0SHARP");
-    assert_contains(picture_loss(&picture, PICTURE_JPEG), "preview");
+    assert_contains(picture_losses(&picture, PICTURE_JPEG).text, "preview");
     assert_ends_with_clean_xmp(save(&picture, "out.jpg", 2));
 
     picture = new_picture(PICTURE_PNG);

@@ -139,7 +139,7 @@ void destination_convert(struct filter_task *task, struct picture *picture)
         narrow(task, picture);
     if (task->format == PICTURE_JPEG && picture_has_alpha(picture))
         lay_on_white(task, picture);
-    const char *loss = picture_loss(picture, task->format);
-    if (loss)
-        task_note(task, "%s cannot hold %s", task->output, loss);
+    struct format_error losses = picture_losses(picture, task->format);
+    if (*losses.text)
+        task_note(task, "%s cannot hold %s", task->output, losses.text);
 }

@@ -134,7 +134,7 @@ static bool check_labels(const grid_tokens *tokens, struct grid *grid, struct fo
         return true;
     const char *part = has_header ? "row" : has_index ? "column" : "row and column";
     if (!has_both && (width == height || is_odd || (is_line && width * height == 2))) {
-        format_explain(&grid->remark, "the first %s is taken as weights, not as labels", part);
+        format_remark(&grid->remark, "the first %s is taken as weights, not as labels", part);
         return true;
     }
     return FORMAT_FAIL(error,
@@ -163,7 +163,7 @@ static bool check_decimal_column(const grid_tokens *tokens, struct grid *grid,
         return true;
     if (grid->height != 2 || (tokens->items[1].value != 0 && tokens->items[3].value != 0))
         return grid_refuse_comma(error, &tokens->items[1]);
-    format_explain(&grid->remark, "the commas are taken as separators, not as decimal commas");
+    format_remark(&grid->remark, "the commas are taken as separators, not as decimal commas");
     return true;
 }
 
@@ -207,7 +207,7 @@ static bool check_title(const grid_tokens *tokens, size_t title_line, struct gri
     if (title_line && grid_has_row_labels(tokens, grid))
         return grid_refuse_row_labels(error, tokens->items, "they are weights");
     if (title_line)
-        format_explain(&grid->remark, "the words in line %zu are taken as a title", title_line);
+        format_remark(&grid->remark, "the words in line %zu are taken as a title", title_line);
     return true;
 }
 

@@ -80,7 +80,7 @@ static bool check_row_labels(const grid_tokens *tokens, struct grid *grid,
     if (!grid_has_row_labels(tokens, grid))
         return true;
     if (first[1].gap == GAP_BLANK && first[1].text[-1] == ' ') {
-        format_explain(&grid->remark, "the first column is taken as a vector, not as labels");
+        format_remark(&grid->remark, "the first column is taken as a vector, not as labels");
         return true;
     }
     return grid_refuse_row_labels(error, first, "it is a vector");

@@ -3,24 +3,12 @@
 
 #include "os/machine.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 size_t picture_row_size(const struct picture *picture)
 {
     return picture->width * picture->channels * npy_type_size(picture->type);
-}
-
-void picture_remark(struct picture *picture, const char *format, ...)
-{
-    struct format_error earlier = picture->remark, added;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(added.text, sizeof added.text, format, arguments);
-    va_end(arguments);
-    format_explain(&picture->remark, "%s%s%s", earlier.text, *earlier.text ? "; " : "", added.text);
 }
 
 /* tifffile's description has the shape, and OME's has the type too. */

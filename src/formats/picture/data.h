@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+#define METRES_OF_AN_INCH 0.0254
+
 enum {
     PICTURE_MOST_PIXELS = 1 << 30,
     PICTURE_LONGEST_JPEG_SIDE = 65500,
@@ -101,10 +103,6 @@ static inline bool picture_has_levels(const struct picture *picture)
 }
 
 size_t picture_row_size(const struct picture *picture);
-
-/* Adds to the picture's remark. */
-__attribute__((format(printf, 2, 3))) void picture_remark(struct picture *picture,
-                                                          const char *format, ...);
 
 /* Whether this is a TIFF's description of a shape or type that the pixels no longer have. */
 bool picture_outdates(const struct picture *picture, const struct picture_extra *extra);

@@ -114,8 +114,8 @@ static void keep_profile_and_density(j_decompress_ptr codec, struct picture *pic
 {
     unsigned size;
     if (codec->out_color_space == JCS_CMYK)
-        format_explain(&picture->remark, "CMYK becomes RGB without a colour profile, so the "
-                                         "colours are approximate");
+        format_remark(&picture->remark, "CMYK becomes RGB without a colour profile, so the "
+                                        "colours are approximate");
     else if (jpeg_read_icc_profile(codec, &picture->profile, &size))
         picture->profile_size = size;
     picture->density_is_ratio = codec->density_unit == 0;

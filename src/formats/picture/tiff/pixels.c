@@ -273,7 +273,7 @@ bool tiff_read_pixels(struct tiff_file *file, const struct tiff_page *page, stru
     if (has_palette)
         apply_palette(page, &palette, picture);
     else if (page->bits > 8 && page->bits < 16)
-        picture_remark(picture, "its %u bits are scaled to 16", page->bits);
+        format_remark(&picture->remark, "its %u bits are scaled to 16", page->bits);
 
     picture->tiff = (struct tiff_layout){
         .type = page->type,

@@ -201,9 +201,10 @@ bool tiff_reader_next(struct tiff_reader *reader, struct picture *picture,
     if (file->shift)
         picture_free_extras(picture);
     if (reader->has_skipped)
-        picture_remark(picture, "its thumbnails, reduced copies, masks or SubIFDs are left out");
+        format_remark(&picture->remark,
+                      "its thumbnails, reduced copies, masks or SubIFDs are left out");
     if (reader->has_wrong_count)
-        picture_remark(picture, "it has fewer pages than its ImageJ description says");
+        format_remark(&picture->remark, "it has fewer pages than its ImageJ description says");
     reader->pages_read++;
     return true;
 }

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define METRES_OF_AN_INCH 0.0254
-
 /* These stay true when the pixels are filtered, and none is a preview. */
 static const uint16_t copied_tags[] = {
     TIFFTAG_DOCUMENTNAME, TIFFTAG_IMAGEDESCRIPTION, TIFFTAG_MAKE, TIFFTAG_MODEL, TIFFTAG_PAGENAME,
@@ -106,7 +104,7 @@ bool tiff_read_tags(TIFF *tiff, struct picture *picture, struct format_error *er
     picture->orientation = orientation <= 8 ? orientation : 0;
     read_resolution(tiff, picture);
     if (has_unread_tags(tiff))
-        picture_remark(picture, "its Exif, XMP, IPTC or Photoshop data is left out");
+        format_remark(&picture->remark, "its Exif, XMP, IPTC or Photoshop data is left out");
     uint32_t size = 0;
     void *profile = NULL;
     if (libtiff.GetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile) && size) {
