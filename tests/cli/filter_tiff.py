@@ -193,6 +193,20 @@ class Tiff(unittest.TestCase):
         self.filter("1.tif", "kept.tiff", "--keep-alpha", weights=".5 .5")
         assert_array_equal(tifffile.imread("kept.tiff"), associated)
 
+    def test_float_alpha_is_opaque_at_one_or_at_white(self):
+        cases = {
+            "bright": ([200, 100, 50, 0.4], 2),
+            "bright_associated": ([80, 40, 20, 0.4], 1),
+            "scaled": ([200, 100, 50, 102], 2),
+            "scaled_associated": ([80, 40, 20, 102], 1),
+        }
+        for name, (pixel, kind) in cases.items():
+            pixels = numpy.array([[pixel] * 2], "f4")
+            tifffile.imwrite(f"{name}.tif", pixels, photometric="rgb", extrasamples=[kind])
+        self.filter_all("--format", "png", "--white", "255")
+        for name in cases:
+            assert_array_equal(shown(f"out/{name}.png"), [[[200, 100, 50, 102]] * 2], name)
+
     def test_profile_resolution_and_orientation_pass_between_formats(self):
         profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
         pixels = noise("u1", 3)

@@ -20,13 +20,13 @@ static void store(struct picture *picture, size_t index, double value)
         ((double *)picture->pixels)[index] = value;
 }
 
-void alpha_convert(struct picture *picture, enum picture_alpha kind)
+void alpha_convert(const struct filter_task *task, struct picture *picture, enum picture_alpha kind)
 {
     bool multiplies = kind == PICTURE_ALPHA_ASSOCIATED;
     bool changes = multiplies != (picture->alpha == PICTURE_ALPHA_ASSOCIATED);
     double opaque = picture->type == NPY_UINT8    ? UINT8_MAX
                     : picture->type == NPY_UINT16 ? UINT16_MAX
-                                                  : 1;
+                                                  : task->opaque;
     size_t colours = picture->channels - 1, count = picture_sample_count(picture);
     for (size_t pixel = 0; changes && pixel < count; pixel += picture->channels) {
         double alpha = load(picture, pixel + colours) / opaque;

@@ -9,6 +9,9 @@
 /* Weights that were typed with a few digits add up to zero only this nearly. */
 #define NEARLY_ZERO 0.01
 
+/* Resampling makes alpha overshoot 1, but by less than this. */
+#define LARGEST_UNIT_ALPHA 1.5
+
 /* A sum is at most the greatest input times the weights' sum, and is then rounded. */
 enum npy_type destination_type(const struct filter_task *task, enum npy_type input,
                                struct weights_summary weights)
@@ -69,6 +72,16 @@ static enum status find_white(struct filter_task *task, const struct picture *pi
     return STATUS_DONE;
 }
 
+/* Renderers keep alpha within 1 however bright the colours are. Other alpha shares their scale. */
+static double find_opaque(const struct picture *picture, double white)
+{
+    size_t count = picture_has_alpha(picture) ? picture_sample_count(picture) : 0;
+    for (size_t i = picture->channels - 1; i < count; i += picture->channels)
+        if (float_at(picture, i) > LARGEST_UNIT_ALPHA)
+            return white;
+    return 1;
+}
+
 enum status destination_prepare(struct filter_task *task, const struct picture *picture)
 {
     if (task->format == PICTURE_JPEG &&
@@ -78,9 +91,13 @@ enum status destination_prepare(struct filter_task *task, const struct picture *
     if (task->white > 0 && !has_floats(picture))
         return FAIL_USAGE("--white is for floats, but %s is %s", task->input,
                           npy_type_name(picture->type));
-    if (task->white > 0 || !has_floats(picture) || format_holds_floats(task->format))
+    task->opaque = 1;
+    if (!has_floats(picture) || format_holds_floats(task->format))
         return STATUS_DONE;
-    return find_white(task, picture);
+    if (task->white == 0 && find_white(task, picture))
+        return STATUS_FAILED;
+    task->opaque = find_opaque(picture, task->white);
+    return STATUS_DONE;
 }
 
 /* This and the next two functions work in place, since no sample grows. */
@@ -91,7 +108,8 @@ static void quantise(struct filter_task *task, struct picture *picture)
     unsigned char *bytes = picture->pixels;
     size_t clipped = 0;
     for (size_t i = 0; i < picture_sample_count(picture); i++) {
-        double wanted = rint(float_at(picture, i) * top / task->white);
+        bool is_alpha = picture_has_alpha(picture) && (i + 1) % picture->channels == 0;
+        double wanted = rint(float_at(picture, i) * top / (is_alpha ? task->opaque : task->white));
         uint16_t level = (uint16_t)fmin(fmax(wanted, 0), top); /* NaN gives 0 */
         clipped += level != wanted;
         if (is_deep)

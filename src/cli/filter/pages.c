@@ -79,14 +79,15 @@ static enum status filter_page(struct filter_setup *setup, struct filter_task *t
     /* A result of another type no longer tells which alpha is opaque, so it cannot be divided. */
     bool changes_type = destination_type(task, picture->type, weights) != picture->type;
     if (is_weighted || (is_associated && changes_type))
-        alpha_convert(picture, PICTURE_ALPHA_STRAIGHT);
+        alpha_convert(task, picture, PICTURE_ALPHA_STRAIGHT);
     if (is_associated && task->format == PICTURE_NPY)
         task_note(task, "%s gets the colours divided by their associated alpha", task->output);
 
     enum status status = apply(setup, task, picture, is_weighted);
     if (!status && is_associated)
-        alpha_convert(picture, task->format == PICTURE_TIFF ? PICTURE_ALPHA_ASSOCIATED
-                                                            : PICTURE_ALPHA_STRAIGHT);
+        alpha_convert(task, picture,
+                      task->format == PICTURE_TIFF ? PICTURE_ALPHA_ASSOCIATED
+                                                   : PICTURE_ALPHA_STRAIGHT);
     return status;
 }
 

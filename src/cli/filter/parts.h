@@ -40,8 +40,9 @@ struct filter_task {
     const char *input;
     char *output; /* NULL if the input's name does not tell which format it should have */
     enum picture_format format;
-    double white; /* the float that becomes white; 0 until it is known */
-    char *notes;  /* that have been reported */
+    double white;  /* the float that becomes white; 0 until it is known */
+    double opaque; /* the float that stands for full alpha */
+    char *notes;   /* that have been reported */
     _Atomic size_t page, page_count;
     enum status status;
 };
@@ -76,7 +77,8 @@ enum status source_convert(struct filter_task *task, const kiln_device_info *dev
                            struct picture *picture);
 
 /* Multiplies the colours by alpha or divides them, as it takes to give the picture this kind. */
-void alpha_convert(struct picture *picture, enum picture_alpha kind);
+void alpha_convert(const struct filter_task *task, struct picture *picture,
+                   enum picture_alpha kind);
 
 static inline bool format_holds_floats(enum picture_format format)
 {
@@ -92,7 +94,8 @@ enum npy_type destination_type(const struct filter_task *task, enum npy_type inp
 bool destination_is_absolute(const struct filter_task *task, enum npy_type type,
                              struct weights_summary weights);
 
-/* Call it before filtering. It checks that the picture can be saved, and sets `white`. */
+/* Call it before filtering. It checks that the picture can be saved, and sets `white` and `opaque`.
+ */
 enum status destination_prepare(struct filter_task *task, const struct picture *picture);
 
 /* Converts the picture to what the format holds, and says so. */
