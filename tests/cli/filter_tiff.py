@@ -323,6 +323,10 @@ class Tiff(unittest.TestCase):
         tifffile.imwrite("complex.tif", noise("f4").astype("c8"))
         tifffile.imwrite("volume.tif", noise(pages=[5]), volumetric=True, tile=(1, 16, 16))
         tifffile.imwrite("first.tif", noise(pages=[5]), truncate=True)
+        tifffile.imwrite("second.tif", noise())
+        tifffile.imwrite("second.tif", noise(pages=[5]), truncate=True, append=True)
+        tiles = iter([noise()[:16, :16], None])
+        tifffile.imwrite("sparse.tif", tiles, shape=(16, 32), dtype="u1", tile=(16, 16))
         tifffile.imwrite("meta.tif", noise(), extratags=[(33629, 5, 3, [1] * 6)])
         tifffile.imwrite("later.tif", noise())
         tifffile.imwrite("later.tif", noise("u1", 4), photometric="separated", append=True)
@@ -333,6 +337,7 @@ class Tiff(unittest.TestCase):
         reasons = {"cmyk": "CMYK", "lab": "Lab", "five": "5 channels", "complex": "complex numbers"}
         reasons |= {"volume": "depth 5", "first": "only its first page", "meta": "MetaMorph"}
         reasons |= {"later": "page 2: its colours", "raw": "only previews", "codec": "33005"}
+        reasons |= {"second": "page 2: it is a stack", "sparse": "a sparse file"}
         self.assert_refused(reasons)
 
     def test_damage_and_false_claims_are_refused(self):

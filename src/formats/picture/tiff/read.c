@@ -54,6 +54,24 @@ static bool next_directory(struct tiff_file *file, struct format_error *error)
                                : FORMAT_FAIL(error, "the TIFF is damaged: its pages form a loop");
 }
 
+/* Refuses a page that stands for more than it stores. */
+static bool check_complete(TIFF *tiff, const struct tiff_page *page, struct format_error *error)
+{
+    const char *description = NULL;
+    libtiff.GetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    if (description && *description == '{' && strstr(description, "\"truncated\": true"))
+        return FORMAT_FAIL(error, "it is a stack that describes only its first page; save it "
+                                  "without tifffile's truncate");
+    /* GDAL leaves out blocks without data if it is asked to, and they then have no place. */
+    for (uint32_t i = 0; i < tiff_block_count(page); i++)
+        if (!libtiff.GetStrileOffset(tiff, i))
+            return FORMAT_FAIL(error,
+                               "some of its %s are missing; if it is a sparse file, save "
+                               "it with all of them",
+                               page->is_tiled ? "tiles" : "strips");
+    return true;
+}
+
 static void add_page(struct tiff_file *file, struct page_totals *totals)
 {
     struct tiff_page *page = &totals->last;
@@ -61,7 +79,7 @@ static void add_page(struct tiff_file *file, struct page_totals *totals)
     totals->contents.pages++;
     if (*totals->refusal.text)
         return;
-    if (tiff_page_describe(file, page, &error)) {
+    if (tiff_page_describe(file, page, &error) && check_complete(file->tiff, page, &error)) {
         size_t channels = page->samples + (page->photometric == PHOTOMETRIC_PALETTE ? 2U : 0U);
         totals->contents.samples += (uint64_t)page->width * page->height * channels;
         totals->least_size += tiff_page_least_size(page);
@@ -112,9 +130,6 @@ static bool add_undescribed_pages(struct tiff_reader *reader, struct page_totals
         if (planes > 1)
             return FORMAT_FAIL(error, "it is a MetaMorph stack; save it as a stack of pages");
     }
-    if (description && *description == '{' && strstr(description, "\"truncated\": true"))
-        return FORMAT_FAIL(error, "it is a stack that describes only its first page; save it "
-                                  "without tifffile's truncate");
     uint64_t pages = tiff_imagej_pages(description);
     if (pages <= totals->contents.pages)
         return true;
