@@ -243,8 +243,9 @@ class Tiff(unittest.TestCase):
     def test_descriptions_and_coordinates_are_kept_or_their_loss_is_told(self):
         tags = [(33550, "d", 3, (0.5, 0.25, 0)), (34735, "H", 4, (1, 1, 0, 0))]
         tags += [(34737, "s", 0, "WGS 84|"), (33432, "s", 0, "mine")]
+        tags += [(286, 5, 1, (3, 2)), (318, 5, 2, (1, 4, 1, 2)), (319, 5, 6, (1, 2, 1, 4) * 3)]
         tifffile.imwrite("in.tif", noise(), description="a map", metadata=None, extratags=tags)
-        self.filter("in.tif", "out.tif")
+        self.assertEqual(self.filter("in.tif", "out.tif"), "")
         kept = first_page("out.tif")[1]
         self.assertEqual([kept[tag[0]] for tag in tags], [tag[3] for tag in tags])
         self.assertEqual(kept[270], "a map")
@@ -255,6 +256,9 @@ class Tiff(unittest.TestCase):
         tifffile.imwrite("in.tif", noise(), resolution=(10**5, 10**5), extratags=tags)
         self.assertIn("coordinates; so fine a resolution", self.filter("in.tif", "out.jpg"))
         self.assertNotIn("resolution", self.filter("in.tif", "out.png"))
+        tags = [(700, "B", 4, b"<x/>"), (34682, "s", 0, "PixelWidth=1e-9"), (42113, "s", 0, "0")]
+        tifffile.imwrite("in.tif", noise(), extratags=tags)
+        self.assertRegex(self.filter("in.tif", "out.tif"), "XMP.*such as 34682.*no data")
 
     def test_stack_is_filtered_whole_and_in_place_but_never_cut(self):
         pages = [noise(), noise("u2", 3)[:9], noise("f4")[:, :7]]

@@ -11,6 +11,14 @@ size_t picture_row_size(const struct picture *picture)
     return picture->width * picture->channels * npy_type_size(picture->type);
 }
 
+const struct picture_extra *picture_find_tag(const struct picture *picture, uint32_t tag)
+{
+    const struct picture_extra *extra = picture->extras;
+    while (extra && extra->tag != tag)
+        extra = extra->next;
+    return extra;
+}
+
 /* tifffile's description has the shape, and OME's has the type too. */
 bool picture_outdates(const struct picture *picture, const struct picture_extra *extra)
 {

@@ -104,6 +104,9 @@ static inline bool picture_has_levels(const struct picture *picture)
 
 size_t picture_row_size(const struct picture *picture);
 
+/* The TIFF's tag among the extras, or NULL. */
+const struct picture_extra *picture_find_tag(const struct picture *picture, uint32_t tag);
+
 /* Whether this is a TIFF's description of a shape or type that the pixels no longer have. */
 bool picture_outdates(const struct picture *picture, const struct picture_extra *extra);
 

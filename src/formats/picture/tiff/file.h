@@ -12,11 +12,11 @@
 /* clang-format off */
 #define LIBTIFF_FUNCTIONS(X)                                                                       \
     X(Cleanup) X(ClientOpen) X(DataWidth) X(FieldDataType) X(FieldPassCount) X(FieldReadCount)     \
-    X(FindCODEC) X(FindField) X(GetField) X(GetFieldDefaulted) X(GetStrileOffset) X(IsBigEndian)   \
-    X(IsBigTIFF) X(IsCODECConfigured) X(IsTiled) X(LastDirectory) X(MergeFieldInfo)                \
-    X(NumberOfDirectories) X(ReadDirectory) X(ReadEncodedStrip) X(ReadEncodedTile) X(SetDirectory) \
-    X(SetErrorHandler) X(SetField) X(SetWarningHandler) X(WriteDirectory) X(WriteEncodedStrip)     \
-    X(WriteEncodedTile)
+    X(FindCODEC) X(FindField) X(GetField) X(GetFieldDefaulted) X(GetStrileOffset)                  \
+    X(GetTagListCount) X(GetTagListEntry) X(IsBigEndian) X(IsBigTIFF) X(IsCODECConfigured)         \
+    X(IsTiled) X(LastDirectory) X(MergeFieldInfo) X(NumberOfDirectories) X(ReadDirectory)          \
+    X(ReadEncodedStrip) X(ReadEncodedTile) X(SetDirectory) X(SetErrorHandler) X(SetField)          \
+    X(SetWarningHandler) X(WriteDirectory) X(WriteEncodedStrip) X(WriteEncodedTile)
 /* clang-format on */
 
 /* libtiff.GetField is TIFFGetField, and so on, once a file has been opened. */

@@ -7,14 +7,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    FIRST_PRIVATE_TAG = 32768,
+    NO_DATA_TAG = 42113,
+    LERC_TAG = 50674 /* only describes the compression */
+};
+
 /* These stay true when the pixels are filtered, and none is a preview. */
 static const uint16_t copied_tags[] = {
     TIFFTAG_DOCUMENTNAME, TIFFTAG_IMAGEDESCRIPTION, TIFFTAG_MAKE, TIFFTAG_MODEL, TIFFTAG_PAGENAME,
-    TIFFTAG_DATETIME, TIFFTAG_ARTIST, TIFFTAG_COPYRIGHT,
+    TIFFTAG_DATETIME, TIFFTAG_ARTIST, TIFFTAG_COPYRIGHT, TIFFTAG_HOSTCOMPUTER,
     /* GeoTIFF's scale, tie points, transformation, keys and their values, and camera model */
     33550, 33922, 34264, PICTURE_GEOTIFF_TAG, 34736, 34737, 50844,
     /* GDAL's metadata and its value for no data; ImageJ's labels, colours and selections */
-    42112, 42113, 50838, 50839};
+    42112, NO_DATA_TAG, 50838, 50839};
+
+/* So do these fractions, which libtiff gives as floats: one by value, and more in an array. */
+static const struct {
+    uint16_t tag, count;
+} copied_fractions[] = {{TIFFTAG_XPOSITION, 1},
+                        {TIFFTAG_YPOSITION, 1},
+                        {TIFFTAG_WHITEPOINT, 2},
+                        {TIFFTAG_PRIMARYCHROMATICITIES, 6}};
 
 static const uint16_t unread_tags[] = {TIFFTAG_EXIFIFD, TIFFTAG_GPSIFD, TIFFTAG_XMLPACKET,
                                        TIFFTAG_RICHTIFFIPTC, TIFFTAG_PHOTOSHOP};
@@ -49,6 +63,19 @@ static bool is_plain_type(TIFFDataType type)
            type == TIFF_SHORT || type == TIFF_LONG || type == TIFF_DOUBLE;
 }
 
+static bool keep_tag(struct picture *picture, uint16_t tag, TIFFDataType type, const void *values,
+                     size_t size)
+{
+    struct picture_extra *extra = picture_new_extra(values, size);
+    if (!extra)
+        return false;
+    extra->tag = tag;
+    extra->tag_type = (uint16_t)type;
+    extra->next = picture->extras;
+    picture->extras = extra;
+    return true;
+}
+
 static bool read_copied_tags(TIFF *tiff, struct picture *picture)
 {
     for (size_t i = 0; i < COUNT_OF(copied_tags); i++) {
@@ -58,27 +85,49 @@ static bool read_copied_tags(TIFF *tiff, struct picture *picture)
         if (!values || !is_plain_type(libtiff.FieldDataType(field)))
             continue;
         TIFFDataType type = libtiff.FieldDataType(field);
-        struct picture_extra *extra =
-            picture_new_extra(values, count * (size_t)libtiff.DataWidth(type));
-        if (!extra)
+        if (!keep_tag(picture, copied_tags[i], type, values,
+                      count * (size_t)libtiff.DataWidth(type)))
             return false;
-        extra->tag = copied_tags[i];
-        extra->tag_type = (uint16_t)type;
-        extra->next = picture->extras;
-        picture->extras = extra;
+    }
+    for (size_t i = 0; i < COUNT_OF(copied_fractions); i++) {
+        uint16_t tag = copied_fractions[i].tag, count = copied_fractions[i].count;
+        float value, *values = &value;
+        if (libtiff.GetField(tiff, tag, count == 1 ? (void *)&value : (void *)&values) &&
+            !keep_tag(picture, tag, TIFF_RATIONAL, values, count * sizeof value))
+            return false;
     }
     return true;
 }
 
-static bool has_unread_tags(TIFF *tiff)
+static bool is_unread(uint32_t tag)
 {
-    for (size_t i = 0; i < COUNT_OF(unread_tags); i++) {
-        uint64_t offset_or_count;
-        void *values;
-        if (libtiff.GetField(tiff, unread_tags[i], &offset_or_count, &values))
+    for (size_t i = 0; i < COUNT_OF(unread_tags); i++)
+        if (unread_tags[i] == tag)
             return true;
-    }
     return false;
+}
+
+/* Instruments keep their scale and settings in private tags. Those are not copied, since they may
+ * hold previews, or places in the file. */
+static void remark_on_tags(TIFF *tiff, struct picture *picture)
+{
+    bool has_unread = false;
+    uint32_t lost = 0;
+    for (int i = 0; i < libtiff.GetTagListCount(tiff); i++) {
+        uint32_t tag = libtiff.GetTagListEntry(tiff, i);
+        if (is_unread(tag))
+            has_unread = true;
+        else if (tag >= FIRST_PRIVATE_TAG && tag != TIFFTAG_ICCPROFILE && tag != LERC_TAG &&
+                 !picture_find_tag(picture, tag))
+            lost = tag;
+    }
+    if (has_unread)
+        format_remark(&picture->remark, "its Exif, XMP, IPTC or Photoshop data is left out");
+    if (lost)
+        format_remark(&picture->remark, "its private tags, such as %u, are left out", lost);
+    if (picture_find_tag(picture, NO_DATA_TAG))
+        format_remark(&picture->remark,
+                      "pixels that stand for no data are filtered like any other");
 }
 
 static double metres_of_unit(uint16_t unit)
@@ -103,16 +152,16 @@ bool tiff_read_tags(TIFF *tiff, struct picture *picture, struct format_error *er
     uint16_t orientation = tiff_short(tiff, TIFFTAG_ORIENTATION, 0);
     picture->orientation = orientation <= 8 ? orientation : 0;
     read_resolution(tiff, picture);
-    if (has_unread_tags(tiff))
-        format_remark(&picture->remark, "its Exif, XMP, IPTC or Photoshop data is left out");
     uint32_t size = 0;
     void *profile = NULL;
     if (libtiff.GetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile) && size) {
         picture->profile = picture_copy_bytes(profile, size);
         picture->profile_size = size;
     }
-    return ((!size || picture->profile) && read_copied_tags(tiff, picture)) ||
-           FORMAT_FAIL(error, "there is no memory for the metadata");
+    if ((size && !picture->profile) || !read_copied_tags(tiff, picture))
+        return FORMAT_FAIL(error, "there is no memory for the metadata");
+    remark_on_tags(tiff, picture);
+    return true;
 }
 
 /* A PNG has whole pixels a metre, so its 300 an inch arrive here as 299.9994. */
@@ -139,10 +188,20 @@ static bool write_resolution(TIFF *tiff, const struct picture *picture)
            libtiff.SetField(tiff, TIFFTAG_YRESOLUTION, is_rounded ? round(y) : y);
 }
 
+static bool write_fractions(TIFF *tiff, const struct picture_extra *extra)
+{
+    float values[6];
+    memcpy(values, extra->data, extra->size);
+    return extra->size == sizeof *values ? libtiff.SetField(tiff, extra->tag, (double)*values)
+                                         : libtiff.SetField(tiff, extra->tag, values);
+}
+
 static bool write_copied_tag(TIFF *tiff, const struct picture_extra *extra)
 {
     static char name[] = "copied tag";
     TIFFDataType type = extra->tag_type;
+    if (type == TIFF_RATIONAL)
+        return write_fractions(tiff, extra);
     const TIFFFieldInfo unknown = {extra->tag,   TIFF_VARIABLE2, TIFF_VARIABLE2, type,
                                    FIELD_CUSTOM, true,           true,           name};
     if (!libtiff.FindField(tiff, extra->tag, TIFF_ANY) && libtiff.MergeFieldInfo(tiff, &unknown, 1))

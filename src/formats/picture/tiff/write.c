@@ -72,9 +72,8 @@ static bool start(struct tiff_writer *writer, const struct picture *picture,
 {
     /* ImageJ expects the pages of its uncompressed stacks to follow each other without a gap, but
      * libtiff puts a directory after each. */
-    for (const struct picture_extra *extra = picture->extras; extra; extra = extra->next)
-        if (extra->tag == TIFFTAG_IMAGEDESCRIPTION)
-            writer->must_compress = tiff_imagej_pages((const char *)extra->data) > 1;
+    const struct picture_extra *description = picture_find_tag(picture, TIFFTAG_IMAGEDESCRIPTION);
+    writer->must_compress = description && tiff_imagej_pages((const char *)description->data) > 1;
 
     struct tiff_page page = plan_page(writer, picture);
     double sample_size = (double)tiff_page_size(&page) / (double)picture_sample_count(picture);
