@@ -314,11 +314,20 @@ class Tiff(unittest.TestCase):
         tifffile.imwrite("plain.tif", stack)
         tifffile.imwrite("cells.ome.tif", stack, metadata={"axes": "TZYX"})
         tifffile.imwrite("signed.ome.tif", stack.astype("i2"))
-        self.assertIn("signed.ome.tif cannot hold the description", self.filter_all())
+        tifffile.imwrite("bits.ome.tif", stack > 9999)
+        messages = self.filter_all()
+        for name in "signed", "bits":
+            self.assertIn(f"{name}.ome.tif cannot hold the description", messages)
         for name in "out/plain.tif", "out/cells.ome.tif":
             assert_array_equal(tifffile.imread(name), shifted(stack, 3))
         signed = tifffile.imread("out/signed.ome.tif").reshape(stack.shape)
         assert_array_equal(signed, shifted(stack.astype("i2"), 3))
+
+    def test_new_name_that_an_ome_description_lacks_is_told(self):
+        text = '<OME><UUID FileName="in.tif">urn:uuid:1</UUID></OME>'
+        tifffile.imwrite("in.tif", noise(), description=text, metadata=None)
+        self.assertEqual(self.filter_all(), "")
+        self.assertIn("names other files", self.filter("in.tif", "out.tif"))
 
     def test_what_cannot_be_filtered_is_refused_with_the_cause(self):
         Image.fromarray(noise("u1", 3)).convert("CMYK").save("cmyk.tif")

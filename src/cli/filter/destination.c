@@ -1,9 +1,11 @@
 /* Fits a picture to the output's format. */
 #include "cli/filter/parts.h"
+#include "cli/memory.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Weights that were typed with a few digits add up to zero only this nearly. */
@@ -149,6 +151,17 @@ static void lay_on_white(struct filter_task *task, struct picture *picture)
         task_note(task, "%s: JPEG has no alpha, so the picture is laid on white", task->output);
 }
 
+/* An OME description may name the files that hold its pages, its own among them. */
+static bool names_only_other_files(const struct picture *picture, const char *output)
+{
+    const struct picture_extra *extra = picture_find_tag(picture, PICTURE_DESCRIPTION_TAG);
+    const char *text = extra && !picture_outdates(picture, extra) ? (const char *)extra->data : "";
+    char *own = format_text("FileName=\"%s\"", basename(output));
+    bool is_so = strstr(text, "<OME") && strstr(text, "<UUID FileName=") && !strstr(text, own);
+    free(own);
+    return is_so;
+}
+
 void destination_convert(struct filter_task *task, struct picture *picture)
 {
     if (!format_holds_floats(task->format) && has_floats(picture))
@@ -160,4 +173,9 @@ void destination_convert(struct filter_task *task, struct picture *picture)
     struct format_error losses = picture_losses(picture, task->format);
     if (*losses.text)
         task_note(task, "%s cannot hold %s", task->output, losses.text);
+    if (task->format == PICTURE_TIFF && names_only_other_files(picture, task->output))
+        task_note(task,
+                  "%s: its OME description names other files, whose unfiltered pixels a reader may "
+                  "show; --output-dir keeps the names",
+                  task->output);
 }

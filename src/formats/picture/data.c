@@ -24,7 +24,8 @@ bool picture_outdates(const struct picture *picture, const struct picture_extra 
 {
     const char *text = extra->tag == PICTURE_DESCRIPTION_TAG ? (const char *)extra->data : "";
     if (strstr(text, "<OME"))
-        return picture->tiff.had_palette || picture->type != picture->tiff.type;
+        return picture->tiff.had_palette || picture->tiff.had_odd_bits ||
+               picture->type != picture->tiff.type;
     return picture->tiff.had_palette && *text == '{' && strstr(text, "\"shape\"");
 }
 

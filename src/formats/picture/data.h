@@ -48,7 +48,7 @@ struct tiff_layout {
     enum npy_type type;
     uint16_t compression, resolution_unit;
     uint32_t tile_width, tile_height; /* 0 for strips */
-    bool has_planes, had_palette, is_big, is_big_endian;
+    bool has_planes, had_palette, had_odd_bits, is_big, is_big_endian;
     bool is_grey_with_data; /* 3 or 4 channels that are not colours */
     bool is_white_zero;     /* uint8 and uint16 are inverted in memory, and other types are not */
 };

@@ -282,6 +282,7 @@ bool tiff_read_pixels(struct tiff_file *file, const struct tiff_page *page, stru
         .tile_height = page->is_tiled ? page->block_height : 0,
         .has_planes = page->planes > 1,
         .had_palette = has_palette,
+        .had_odd_bits = page->bits % 8 != 0,
         .is_white_zero = page->photometric == PHOTOMETRIC_MINISWHITE,
         .is_grey_with_data = page->photometric <= PHOTOMETRIC_MINISBLACK && page->samples > 2,
         .is_big = libtiff.IsBigTIFF(file->tiff),
