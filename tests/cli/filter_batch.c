@@ -53,10 +53,10 @@ static void each_input_gets_its_own_result_in_its_own_format(void **state)
     for (int i = 0; i < 200; i++)
         save(text_of("in/%d.x.%s", i, extensions[i % 3]), i);
     assert_string_equal(filter(0, "in/* --output-dir new/out"), "");
-    assert_string_equal(filter(0, "in/* --output-dir new/tif/ --format tif"), "");
+    assert_string_equal(filter(0, "in/* --output-dir new/tif/ --format tiff"), "");
     for (int i = 0; i < 200; i++) {
         assert_filtered(text_of("new/out/%d.x.%s", i, extensions[i % 3]), i);
-        assert_filtered(text_of("new/tif/%d.x.tif", i), i);
+        assert_filtered(text_of("new/tif/%d.x.tiff", i), i);
     }
     assert_int_equal(count_files("new/*/*") + count_files("new/*/.k*"), 400);
 }
@@ -83,6 +83,7 @@ static void bad_files_are_passed_over_and_named_at_the_end(void **state)
     assert_filtered("out/z.png", 3);
     assert_string_equal(read_bytes("out/cut.png", NULL), "old");
     assert_int_equal(count_files("out/*"), 4);
+    assert_contains(filter(1, "out/ --output-dir new"), "out/: it is a folder");
 }
 
 static void clashes_are_refused_before_any_file_is_written(void **state)
@@ -110,7 +111,7 @@ static void clashes_are_refused_before_any_file_is_written(void **state)
         {"a/X.png --output-dir out", "would overwrite the input shift.txt"},
         {"- --output-dir out </dev/null", "standard input"},
         {"--output-dir ''", "takes a folder"},
-        {"--output-dir out --format gif", "png|jpg|tif|npy"},
+        {"--output-dir out --format gif", "png|jpg|jpeg|tif|tiff|npy"},
         {"--output-dir out --quality 80", "for JPEG only"},
         {"a/x.png a/y.png", "or inputs and --output-dir"},
         {"out/first.png --format jpg", "--format needs --output-dir"},

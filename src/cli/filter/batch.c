@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #define MOST_THREADS MOST_OUTPUT_FILES
@@ -79,6 +80,9 @@ static bool take_task(struct batch_thread *thread)
 
 static enum status run_task(struct batch_thread *thread, struct filter_task *task)
 {
+    struct stat input;
+    if (!stat(task->input, &input) && S_ISDIR(input.st_mode))
+        return FAIL("cannot filter %s: it is a folder; name the files in it", task->input);
     if (!task->output)
         return FAIL("cannot filter %s: its name does not end in .png, .jpg, .tif or .npy; if it is "
                     "a picture, give --format",
