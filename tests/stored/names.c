@@ -101,8 +101,13 @@ static void add_candidates(struct buffer *text, const char *device)
     kiln *k = fixed_open();
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         for (const struct tuning_case *own = families[i]; own->name; own++) {
-            buffer_format(text, "\n%s on a %s\n", own->name, device);
-            own->list(k, own, text);
+            struct buffer labels = {0};
+            own->list(k, own, &labels);
+            /* A new default may stand before the released list. */
+            const char *lists[] = {buffer_text(&labels), strchr(buffer_text(&labels), '\n') + 1};
+            for (size_t j = 0; j < COUNT_OF(lists); j++)
+                buffer_format(text, "\n%s on a %s\n%s", own->name, device, lists[j]);
+            buffer_free(&labels);
         }
     }
     fixed_close(k);

@@ -14,26 +14,32 @@ static size_t count_lines(struct bytes text)
 /* Identifies the list of candidates, as the fingerprint of a program whose source is the labels.
  * That program is never built. The kernels' texts are left out, so that a winner outlives a release
  * that edits them. */
-static void fingerprint_labels(kiln *k, const struct buffer *labels, char fingerprint[65])
+static void fingerprint_labels(kiln *k, const char *labels, char fingerprint[65])
 {
     fingerprint[0] = '\0';
-    if (!labels->failed)
-        program_fingerprint(k, KILN_PROGRAM_OPTIONS(.source = labels->data), fingerprint);
+    program_fingerprint(k, KILN_PROGRAM_OPTIONS(.source = labels), fingerprint);
 }
 
+/* A winner may have been stored before a new default was put in front of the list. */
 size_t case_winner(kiln *k, const struct tuning_case *tuning_case)
 {
     struct stored_winner stored = winner_load(k, tuning_case->name, KILN_MOST_CANDIDATES);
     if (stored.index == NO_WINNER || stored.index == 0)
         return 0;
     struct buffer labels = {0};
-    char fingerprint[65];
     tuning_case->list(k, tuning_case, &labels);
-    fingerprint_labels(k, &labels, fingerprint);
-    bool is_valid = fingerprint[0] && strcmp(fingerprint, stored.fingerprint) == 0 &&
-                    stored.index < count_lines(buffer_bytes(&labels));
+    struct bytes rest = buffer_bytes(&labels), line;
+    size_t winner = 0;
+    for (size_t added = 0;
+         added < 2 && !winner && !labels.failed && stored.index < count_lines(rest); added++) {
+        char fingerprint[65];
+        fingerprint_labels(k, (const char *)rest.data, fingerprint);
+        if (fingerprint[0] && strcmp(fingerprint, stored.fingerprint) == 0)
+            winner = stored.index + added;
+        bytes_split(&rest, '\n', &line);
+    }
     buffer_free(&labels);
-    return is_valid ? stored.index : 0;
+    return winner;
 }
 
 static struct tune_result *list_candidates(kiln *k, const struct tuning_case *tuning_case,
@@ -41,9 +47,9 @@ static struct tune_result *list_candidates(kiln *k, const struct tuning_case *tu
 {
     struct buffer labels = {0};
     tuning_case->list(k, tuning_case, &labels);
-    fingerprint_labels(k, &labels, fingerprint);
     if (labels.failed)
         report_out_of_memory(k, "kiln_tune_case");
+    fingerprint_labels(k, buffer_text(&labels), fingerprint);
     struct bytes rest = buffer_bytes(&labels), line;
     struct tune_result *result = result_create(k, count_lines(rest));
     for (size_t i = 0; result && bytes_split(&rest, '\n', &line); i++)

@@ -2,7 +2,7 @@
  * filters on floats. Each algorithm defines its cases, and algo/tuning_cases.c lists them all.
  *
  * Users have stored results under a case's name, as an index into its candidates. Changing the
- * name, the labels or their order loses those results. */
+ * name, the labels or their order loses those results. Only a new default may be put in front. */
 #ifndef ALGO_TUNE_CASES_H
 #define ALGO_TUNE_CASES_H
 
