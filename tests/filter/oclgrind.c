@@ -29,12 +29,12 @@ static void run_every_kernel(cl_device_type tuning)
                                    .weights_by_alpha = true},
                   ANY_NUMBERS);
     check_variant((struct variant){tuning, KILN_UCHAR, 3, 18, 26, .anchor_x = 2}, EQUAL_WEIGHTS);
+    check_variant((struct variant){tuning, KILN_FLOAT, 3, 9, is_gpu ? 26 : 2, .anchor_x = 2},
+                  EQUAL_WEIGHTS);
     if (is_gpu)
         check_variant((struct variant){tuning, KILN_FLOAT, 2, 2, 18, .is_separable = true,
                                        .weights_by_alpha = true},
                       ANY_NUMBERS);
-    else
-        check_variant((struct variant){tuning, KILN_FLOAT, 3, 9, 2, .anchor_x = 2}, EQUAL_WEIGHTS);
 }
 
 int main(int count, char **arguments)

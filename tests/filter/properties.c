@@ -65,7 +65,7 @@ static void columns_that_loop_match_the_loop(void **state)
     (void)state;
     const struct variant variants[] = {
         {GPU, KILN_UCHAR, 3, 5, 8, .anchor_x = 2, .is_separable = true},
-        {GPU, KILN_USHORT, 1, 2, 8, .anchor_x = 1, .to_type = KILN_FLOAT}};
+        {GPU, KILN_USHORT, 1, 13, 8, .anchor_x = 1, .to_type = KILN_FLOAT}};
     check_all(variants, COUNT_OF(variants));
 }
 
@@ -76,7 +76,9 @@ static void boxes_match_the_loop(void **state)
         {CPU, KILN_UCHAR, 4, 9, 4, .anchor_x = 4, .weights_by_alpha = true},
         {CPU, KILN_UCHAR, 4, 3, 5, .anchor_x = 1, .keeps_alpha = true},
         {CPU, KILN_FLOAT, 1, 21, 1, .anchor_x = 3},
-        {GPU, KILN_UCHAR, 3, 47, 40, .anchor_x = 23, .is_separable = true}};
+        {GPU, KILN_UCHAR, 3, 47, 40, .anchor_x = 23, .is_separable = true},
+        {GPU, KILN_UCHAR, 4, 18, 2, .anchor_x = 17, .is_separable = true, .weights_by_alpha = true},
+        {GPU, KILN_FLOAT, 2, 3, 39, .anchor_x = 0, .is_separable = true, .is_unaligned = true}};
     check_all(variants, COUNT_OF(variants));
 }
 

@@ -169,13 +169,13 @@ static double neighbour(const struct trial *trial, const kiln_filter_options *op
 static struct expectation plain_sum(const struct trial *trial, const kiln_filter_options *options,
                                     const struct image *from, size_t x, size_t y)
 {
-    struct expectation sum = {0};
+    long double sum = 0, terms = 0; /* a large box in double would be less exact than the filter */
     for (size_t tap = 0; tap < options->width * options->height; tap++) {
         double term = options->double_weights[tap] * neighbour(trial, options, from, x, y, tap);
-        sum.value += term;
-        sum.allowed += fabs(term);
+        sum += term;
+        terms += fabs(term);
     }
-    return sum;
+    return (struct expectation){(double)sum, (double)terms};
 }
 
 /* As docs/filter.md defines it. The colour of a result that is invisible may be anything. */
@@ -185,7 +185,8 @@ static struct expectation weighted_sum(const struct trial *trial,
 {
     size_t alpha_x = x | (trial->variant.channels - 1);
     double own = element_at(from, x, y), own_alpha = element_at(from, alpha_x, y);
-    double total = 0, magnitude = 0, alphas = 0, colours = 0, terms = 0, own_terms = 0;
+    long double total = 0, magnitude = 0, alphas = 0, colours = 0;
+    double terms = 0, own_terms = 0;
     bool has_negative = false;
     for (size_t tap = 0; tap < options->width * options->height; tap++) {
         double weight = options->double_weights[tap];
@@ -200,7 +201,7 @@ static struct expectation weighted_sum(const struct trial *trial,
         own_terms += fabs(weight * alpha * own);
     }
     bool is_copied = has_negative || trial->variant.keeps_alpha;
-    double mean = fabs(alphas) / magnitude, divisor = fmax(mean, own_alpha);
+    double mean = (double)(fabsl(alphas) / magnitude), divisor = fmax(mean, own_alpha);
     if (trial->content == IDENTITY || (x == alpha_x && is_copied))
         return (struct expectation){own, 0};
     if (x == alpha_x)
@@ -208,11 +209,12 @@ static struct expectation weighted_sum(const struct trial *trial,
     if ((is_copied ? own_alpha : mean) == 0)
         return (struct expectation){0, INFINITY};
     if (has_negative)
-        return (struct expectation){total * own + (colours - own * alphas) / divisor,
-                                    3 * (magnitude * fabs(own) + (terms + own_terms) / divisor)};
+        return (struct expectation){
+            (double)(total * own + (colours - own * alphas) / divisor),
+            3 * ((double)magnitude * fabs(own) + (terms + own_terms) / divisor)};
     if (mean == 0)
-        return (struct expectation){total * own, fabs(total * own)};
-    return (struct expectation){colours / mean, 3 * terms / mean};
+        return (struct expectation){(double)total * own, fabs((double)total * own)};
+    return (struct expectation){(double)colours / mean, 3 * terms / mean};
 }
 
 static struct expectation expect(const struct trial *trial, const kiln_filter_options *options,

@@ -109,7 +109,10 @@ static void assert_requests_are_served(const char *release)
     char text[32];
     assert_true(kiln_tuning_read(k, "a user's subject", text, sizeof text));
     assert_string_equal(text, "a user's text");
-    assert_int_equal(case_winner(k, &filter_cases[0]), 2);
+    struct tiling tilings[MOST_TILINGS];
+    tiling_candidates(k, &filter_cases[0], tilings);
+    assert_memory_equal(&tilings[case_winner(k, &filter_cases[0])],
+                        (&(struct tiling){1, 8, 64, 2, 1, 0}), sizeof *tilings);
     fixed_close(k);
 }
 

@@ -37,7 +37,7 @@ static void store_finished_builds(struct digest *source_key)
     assert_string_equal(kiln_error(k), "");
     assert_true(tuning->is_stored);
     assert_true(kiln_tuning_write(k, "a user's subject", "a user's text"));
-    store_winner(k, &filter_cases[0], 2);
+    store_winner(k, &filter_cases[0], 3);
     kiln_program_key(k, source_request(), key);
     assert_true(digest_parse(bytes_of(key), source_key));
     fixed_close(k);

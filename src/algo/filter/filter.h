@@ -19,7 +19,8 @@ struct kiln_filter {
     cl_mem double_weights;           /* made for the first frame that needs them */
     struct buffer laid_out_doubles;  /* what it holds */
     bool separates_in_double;        /* set together with `double_weights` */
-    struct scratch float_weights, from_scratch, to_scratch, work_scratch, block_scratch;
+    struct scratch float_weights, from_scratch, to_scratch, work_scratch, block_scratch,
+        margin_scratch;
     const struct tiling *trial_tilings[PASS_COUNT]; /* one is set while the tuner times it */
 };
 

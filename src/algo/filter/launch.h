@@ -38,7 +38,8 @@ kiln_argument launch_balance(const kiln_filter *filter, const struct filter_laun
 void launch_on_cpu(kiln_filter *filter, const struct filter_launch *launch);
 void launch_on_gpu(kiln_filter *filter, const struct filter_launch *launch);
 
-/* Returns false, and queues nothing, if the sums between its kernels do not fit the device. */
+/* Returns false, and queues nothing, if what it keeps between its kernels does not fit the device,
+ * or would be many times the size of a narrow image. */
 bool launch_box_on_gpu(kiln_filter *filter, const struct filter_launch *launch);
 
 #endif

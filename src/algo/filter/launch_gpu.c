@@ -1,6 +1,5 @@
 /* Queueing a pass of the filter on a GPU. */
 #include "algo/common/groups.h"
-#include "algo/filter/box.h"
 #include "algo/filter/launch.h"
 
 #include <float.h>
@@ -108,38 +107,4 @@ void launch_on_gpu(kiln_filter *filter, const struct filter_launch *launch)
              ((cl_uint4){{(cl_uint)edge_groups, (cl_uint)across, (cl_uint)span}}),
              kiln_untyped(launch->image.buffer), (cl_uint)launch->image.pitch,
              kiln_argument_make(KILN_ARGUMENT_VALUE, KILN_UNTYPED, packed_size, &packed));
-}
-
-bool launch_box_on_gpu(kiln_filter *filter, const struct filter_launch *launch)
-{
-    kiln *k = filter->k;
-    struct filter_variant *variant = launch->variant;
-    const struct filter_shape *shape = &variant->shape;
-    size_t lanes = tiling_lanes(shape), group = variant->tilings[PASS_BOX].group_x;
-    size_t block = BOX_BLOCK(shape->height, BOX_TALLEST_BLOCK), phase = launch->top % block;
-    size_t down = howmany(launch->to.rows + phase, block), between = (shape->height - 1) / block;
-    size_t block_rows = between > 1 ? down + between - 1 : 0;
-    size_t vectors = howmany(launch->length, lanes), across = howmany(vectors, group);
-    size_t row_size = vectors * lanes *
-                      kiln_type_size(shape_has_short_sums(shape) ? KILN_USHORT : shape_real(shape));
-    if (row_size * MAX(launch->to.rows, block_rows) > kiln_device_describe(k)->max_allocation)
-        return false;
-    cl_mem columns = scratch_reserve(k, filter, &filter->work_scratch, row_size * launch->to.rows);
-    cl_mem blocks =
-        scratch_reserve(k, filter, &filter->block_scratch, row_size * MAX(block_rows, 1));
-    cl_int8 frame = launch_frame(filter, launch);
-    if (block_rows)
-        kiln_run(k, variant_kernel(k, filter, variant, KERNEL_BOX_BLOCKS),
-                 range_of_groups(across * block_rows, group), kiln_untyped(launch->from.buffer),
-                 blocks, launch->weights, frame, (cl_int)phase);
-    kiln_run(k, variant_kernel(k, filter, variant, KERNEL_BOX_DOWN),
-             range_of_groups(across * down, group), kiln_untyped(launch->from.buffer), blocks,
-             columns, launch->weights, frame, (cl_int)phase);
-    size_t segment = BOX_SEGMENT(shape->width, shape->channels, lanes, group);
-    union balance balance;
-    kiln_run(k, variant_kernel(k, filter, variant, PASS_BOX),
-             range_of_groups(howmany(launch->length, segment) * launch->to.rows, group), columns,
-             kiln_untyped(launch->to.buffer), launch->weights, frame,
-             launch_balance(filter, launch, &balance), kiln_untyped(launch->from.buffer));
-    return true;
 }

@@ -66,12 +66,16 @@ static bool is_needed(const kiln *k, const struct filter_shape *shape, enum filt
                                                    !can_loop(k, shape, PASS_FUSED, 1)));
 }
 
-/* A group must span a box that is as wide as can be. Some drivers count local memory twice. */
+/* A work-item takes 16 elements of a row, or fewer if the box is narrow. A group must span a box
+ * that is as wide as can be. Some drivers count local memory twice. */
 static struct tiling for_box_on_gpu(const kiln *k, const struct filter_shape *shape)
 {
-    size_t each = kiln_type_size(shape_real(shape)) * 2 * (BOX_WIDEST_BLOCK + 1);
-    size_t group = group_size_up_to(k, MIN(256, kiln_device_describe(k)->local_memory / each));
-    return group < 128 ? (struct tiling){0} : (struct tiling){1, 1, group, 1, 0, 0};
+    const size_t elements = 16, row_numbers = (BOX_TALLEST_BAND + 256) * sizeof(cl_int);
+    size_t room = kiln_device_describe(k)->local_memory / (tiling_uses_ptx(k) ? 1 : 2);
+    size_t each = (elements + 2) * kiln_type_size(shape_real(shape));
+    size_t group = group_size_up_to(k, MIN(256, (MAX(room, row_numbers) - row_numbers) / each));
+    size_t vectors = howmany(MIN(elements, shape->width), tiling_lanes(shape));
+    return group < 128 ? (struct tiling){0} : (struct tiling){vectors, 1, group, 1, 0, 0};
 }
 
 /* A short column of floats is quickest with all its loads under way at once. */
@@ -83,29 +87,31 @@ static bool suits_short_columns(const struct filter_shape *shape, enum filter_pa
            (shape->type == KILN_FLOAT || shape->type == KILN_DOUBLE);
 }
 
+/* Columns are quickest side by side, where a group reads long runs of memory. Those with two
+ * vectors are limited by arithmetic, and end more evenly if they are short. */
 static struct tiling for_gpu(const kiln *k, const struct filter_shape *shape, enum filter_pass pass)
 {
-    size_t lanes = tiling_lanes(shape), group = group_size_up_to(k, 128);
+    size_t lanes = tiling_lanes(shape), group = group_size_up_to(k, 128), group_x = group;
     size_t vector_size = lanes * kiln_type_size(shape_real(shape));
-    struct tiling tiling = {.vectors = 1, .rows = 128 / vector_size, .group_x = MIN(group, 32)};
+    struct tiling tiling = {.vectors = pass == PASS_ACROSS || pass == PASS_WHOLE ? 8 / lanes : 1};
     if (suits_short_columns(shape, pass)) {
-        tiling.unrolls = true;
-    } else {
-        if (pass == PASS_ACROSS || pass == PASS_WHOLE)
-            tiling.vectors = 8 / lanes;
-        bool loops = can_loop(k, shape, pass, tiling.vectors);
-        tiling.unrolls = loops && shape->height * tiling.vectors * vector_size <= 256;
+        tiling = (struct tiling){.vectors = 1, .rows = 144 / vector_size, .unrolls = true};
+    } else if (can_loop(k, shape, pass, tiling.vectors)) {
+        tiling.unrolls = shape->height * tiling.vectors * vector_size <= 256;
         if (tiling.unrolls)
             tiling.rows = shape->height <= 3 ? 4 : 8;
-        else if (loops)
-            tiling.rows = pass == PASS_WHOLE && lanes == 8 ? 8 : 4;
-        else if (pass == PASS_FUSED)
-            tiling.rows *= 2;
-        else if (pass != PASS_DOWN)
-            tiling.rows = pass == PASS_ACROSS ? 1 : MIN(4, shape->height);
-        if (tiling.vectors > 1 && pass == PASS_WHOLE)
-            tiling.group_x = MIN(group, 16);
+        else
+            tiling.rows = tiling.vectors > 1 ? 2 : 4;
+        group_x = tiling.vectors > 1 ? 32 : group;
+    } else {
+        const size_t rows[PASS_COUNT] = {[PASS_WHOLE] = MIN(4, shape->height),
+                                         [PASS_FUSED] = 256 / vector_size,
+                                         [PASS_ACROSS] = 1,
+                                         [PASS_DOWN] = 128 / vector_size};
+        tiling.rows = rows[pass];
+        group_x = tiling.vectors > 1 && pass == PASS_WHOLE ? 16 : 32;
     }
+    tiling.group_x = MIN(group, group_x);
     tiling.group_y = group / tiling.group_x;
     return tiling;
 }
@@ -121,8 +127,8 @@ struct gpu_loop tiling_gpu_loop(const kiln *k, const struct filter_shape *shape,
         return (struct gpu_loop){false, false, tiling->rows, tiling->rows, 1};
     bool uses_denormals = tiling_uses_ptx(k) && shape->is_aligned && shape->type != KILN_FLOAT &&
                           shape_real(shape) == KILN_FLOAT && !shape->weights_by_alpha;
-    return (struct gpu_loop){true, uses_denormals, 2, tiling->rows * (tiling->unrolls ? 8 : 32),
-                             tiling->unrolls ? 2 : 1};
+    return (struct gpu_loop){true, uses_denormals, shape->height > 8 ? 4 : 2,
+                             tiling->rows * (tiling->unrolls ? 8 : 32), tiling->unrolls ? 2 : 1};
 }
 
 static struct tiling for_cpu(const struct filter_shape *shape)

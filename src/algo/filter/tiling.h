@@ -19,6 +19,7 @@ enum filter_pass {
     /* On a GPU, these come before the box's own kernel. */
     KERNEL_BOX_BLOCKS = PASS_COUNT,
     KERNEL_BOX_DOWN,
+    KERNEL_BOX_MARGINS,
     KERNEL_COUNT
 };
 
@@ -36,16 +37,15 @@ static inline kiln_type shape_real(const struct filter_shape *shape)
     return shape->type == KILN_DOUBLE || shape->to_type == KILN_DOUBLE ? KILN_DOUBLE : KILN_FLOAT;
 }
 
-/* Whether a box's columns add up to whole numbers of 16 bits. */
-static inline bool shape_has_short_sums(const struct filter_shape *shape)
+static inline bool shape_has_whole_pixels(const struct filter_shape *shape)
 {
-    return shape->type == KILN_UCHAR && !shape->weights_by_alpha;
+    return shape->type == KILN_UCHAR || shape->type == KILN_USHORT;
 }
 
 /* Whether the whole of any box adds up to a whole number of 32 bits. */
 static inline bool shape_has_whole_sums(const struct filter_shape *shape)
 {
-    return (shape->type == KILN_UCHAR || shape->type == KILN_USHORT) && !shape->weights_by_alpha;
+    return shape_has_whole_pixels(shape) && !shape->weights_by_alpha;
 }
 
 /* How a kernel divides its work, as the tuner lists it. All zeros if it is not needed. */

@@ -10,10 +10,10 @@
 
 static const struct tiling small[] = {GPU(1, 8, 32, 4, 1), GPU(1, 4, 32, 4, 1), GPU(1, 8, 64, 2, 1),
                                       GPU(2, 4, 32, 4, 1), GPU(1, 8, 32, 8, 1), {0}};
-static const struct tiling large[] = {GPU(2, 4, 32, 4, 0), GPU(2, 8, 32, 4, 0), GPU(2, 4, 16, 8, 0),
+static const struct tiling large[] = {GPU(2, 4, 16, 8, 0), GPU(2, 4, 32, 4, 0), GPU(2, 8, 32, 4, 0),
                                       GPU(1, 8, 32, 4, 0), GPU(4, 2, 32, 4, 0), {0}};
-static const struct tiling fused[] = {GPU(1, 16, 16, 8, 0), GPU(1, 16, 32, 4, 0),
-                                      GPU(1, 8, 32, 4, 1),  GPU(1, 16, 32, 4, 1),
+static const struct tiling fused[] = {GPU(1, 8, 32, 4, 1),  GPU(1, 16, 16, 8, 0),
+                                      GPU(1, 16, 32, 4, 0), GPU(1, 16, 32, 4, 1),
                                       GPU(2, 8, 16, 8, 0),  {0}};
 static const struct tiling bytes[] = {GPU(1, 4, 32, 4, 1), GPU(1, 8, 32, 4, 1), GPU(1, 2, 32, 4, 1),
                                       GPU(2, 2, 32, 4, 1), GPU(1, 4, 64, 2, 1), {0}};

@@ -15,7 +15,7 @@ extern const char filter_border_text[], filter_ring_text[], filter_box_text[],
     filter_cpu_rows_text[], filter_cpu_band_text[], filter_cpu_box_text[],
     filter_cpu_running_box_text[], filter_cpu_text[], filter_gpu_convert_text[],
     filter_gpu_rows_text[], filter_gpu_tile_text[], filter_gpu_column_text[], filter_gpu_text[],
-    filter_gpu_box_text[];
+    filter_gpu_box_blocks_text[], filter_gpu_box_columns_text[], filter_gpu_box_text[];
 
 #define SHARED_TEXTS                                                                               \
     filter_border_text, filter_ring_text, filter_box_text, filter_alpha_rule_text,                 \
@@ -27,17 +27,21 @@ static const char *const cpu_texts[] = {SHARED_TEXTS,
                                                       filter_cpu_band_text, filter_cpu_box_text,
                                                       filter_cpu_running_box_text, filter_cpu_text),
                                         NULL};
-static const char *const gpu_texts[] = {SHARED_TEXTS, filter_gpu_convert_text,
+static const char *const gpu_texts[] = {SHARED_TEXTS,
+                                        filter_gpu_convert_text,
                                         FOR_EACH_PASS(filter_next_pass_text, filter_gpu_rows_text,
                                                       filter_gpu_tile_text, filter_gpu_column_text,
                                                       filter_gpu_text),
-                                        filter_gpu_box_text, NULL};
+                                        filter_gpu_box_columns_text,
+                                        filter_gpu_box_blocks_text,
+                                        filter_gpu_box_text,
+                                        NULL};
 
 static const struct {
     const char *kernel, *macro;
-} names[KERNEL_COUNT] = {{"whole", "WHOLE"}, {"fused", "FUSED"}, {"across", "ACROSS"},
-                         {"down", "DOWN"},   {"box", "BOX"},     {"box_blocks", NULL},
-                         {"box_down", NULL}};
+} names[KERNEL_COUNT] = {{"whole", "WHOLE"}, {"fused", "FUSED"},   {"across", "ACROSS"},
+                         {"down", "DOWN"},   {"box", "BOX"},       {"box_blocks", NULL},
+                         {"box_down", NULL}, {"box_margins", NULL}};
 
 static void drop_oldest(kiln *k, void *owner, struct filter_variant **list)
 {
@@ -92,8 +96,7 @@ static void add_defines(const kiln *k, const struct filter_variant *variant, str
         shape_real(shape) == KILN_DOUBLE,
         shape->to_type != KILN_FLOAT && shape->to_type != KILN_DOUBLE);
     if (shape->for_gpu)
-        buffer_format(options, " -DUSES_PTX=%d -DBOX_SUMS_ARE_SHORT=%d", tiling_uses_ptx(k),
-                      shape_has_short_sums(shape));
+        buffer_format(options, " -DUSES_PTX=%d", tiling_uses_ptx(k));
     else
         buffer_format(options, " -DBOX_SUMS_ARE_WHOLE=%d", shape_has_whole_sums(shape));
     for (enum filter_pass pass = 0; pass < PASS_COUNT; pass++) {

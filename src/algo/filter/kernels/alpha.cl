@@ -32,7 +32,8 @@
  * channels. Floats cannot have that: an invisible one may be huge, or NaN. */
 #ifdef PIXEL_MAX
 #define OPAQUE ((REAL)PIXEL_MAX)
-#define OPACITY(alpha) ((alpha) * (1 / OPAQUE) + 0x1p-50f)
+#define FAINTEST 0x1p-50f
+#define OPACITY(alpha) ((alpha) * (1 / OPAQUE) + FAINTEST)
 #define WEIGH(value, alpha, is_alpha) ((is_alpha) ? (value) : OPACITY(alpha) * (value))
 #define OVER_OPACITY(alpha) (1 / OPACITY(alpha))
 #else

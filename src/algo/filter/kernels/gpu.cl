@@ -15,16 +15,17 @@
 #define GRID_GROUPS_ACROSS(grid) (grid).s1
 #define GRID_ROWS(grid) (grid).s2
 
-/* Counts the tiles beside the inner ones first, then those above and below them. */
+/* Counts the tiles beside the inner ones first, then those above and below them. The first go
+ * downwards, so that neighbouring work-items need the same vectors from beyond the edge. */
 INLINE int2 edge_tile(ulong number, int4 inner, int8 frame)
 {
     int across = (FRAME_LENGTH(frame) + TILE - 1) / TILE;
     int inner_across = INNER_RIGHT(inner) - INNER_LEFT(inner), beside = across - inner_across;
     int inner_down = INNER_BOTTOM(inner) - INNER_TOP(inner);
     if (number < (ulong)beside * inner_down) {
-        int x = number % beside;
+        int x = number / inner_down;
         return (int2)(x < INNER_LEFT(inner) ? x : x + inner_across,
-                      INNER_TOP(inner) + number / beside);
+                      INNER_TOP(inner) + number % inner_down);
     }
     number -= (ulong)beside * inner_down;
     int y = number / across;

@@ -3,41 +3,56 @@
 
 #if USES_PTX && IS_ALIGNED && defined(PIXEL_MAX) && !IS_DOUBLE
 
+/* A vector of pixels as it is loaded. In words, it takes the fewest registers. */
+#if PIXEL_MAX == 255
+#define packed_pixels uint2
+#else
+#define packed_pixels uint4
+#endif
+#define pack_pixels JOIN(as_, packed_pixels)
+
 /* NVIDIA converts an integer at an eighth of the rate of its arithmetic, but moves bytes quickly.
  * So an element becomes the low bits of a float, whose others are `high`. */
-INLINE float element_of(uint word, int place, uint high)
+INLINE uint element_of(uint word, int place, uint high)
 {
     uint bytes = PIXEL_MAX == 255 ? 0x7440 + place : 0x7410 + 0x22 * place, bits;
     asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bits) : "r"(word), "r"(high), "r"(bytes));
-    return as_float(bits);
+    return bits;
 }
 
-INLINE reals load_low_bits(__global const PIXEL *first, uint high)
+INLINE uint8 unpack_low_bits(packed_pixels packed, uint high)
 {
 #if PIXEL_MAX == 255
-    uint2 packed = *(__global const uint2 *)first;
     uint words[] = {packed.x, packed.y};
 #else
-    uint4 packed = *(__global const uint4 *)first;
     uint words[] = {packed.x, packed.y, packed.z, packed.w};
 #endif
     const int in_word = 4 / sizeof(PIXEL);
 #define ELEMENT(i) element_of(words[i / in_word], i % in_word, high)
-    return (reals)(ELEMENT(0), ELEMENT(1), ELEMENT(2), ELEMENT(3), ELEMENT(4), ELEMENT(5),
+    return (uint8)(ELEMENT(0), ELEMENT(1), ELEMENT(2), ELEMENT(3), ELEMENT(4), ELEMENT(5),
                    ELEMENT(6), ELEMENT(7));
 }
 
-#define load_pixels(first) (load_low_bits(first, as_uint(0x1p23f)) - 0x1p23f)
+#define unpack_whole(packed) unpack_low_bits(packed, 0)
+#define unpack_pixels(packed) (as_float8(unpack_low_bits(packed, as_uint(0x1p23f))) - 0x1p23f)
 
 /* These are the pixels times 2^-149. NVIDIA multiplies them as quickly as any floats, and with
  * weights that make up for that, as exactly. */
-#define load_denormals(first) load_low_bits(first, 0)
+#define unpack_denormals(packed) as_float8(unpack_whole(packed))
 
-#elif IS_ALIGNED
-#define load_pixels(first) to_reals(*(__global const VECTOR_OF(PIXEL) *)(first))
 #else
-#define load_pixels(first) to_reals(load_lanes(0, first))
+#define packed_pixels VECTOR_OF(PIXEL)
+#define pack_pixels
+#define unpack_whole JOIN(convert_, VECTOR_OF(uint))
+#define unpack_pixels to_reals
 #endif
+
+#if IS_ALIGNED
+#define load_packed(first) (*(__global const packed_pixels *)(first))
+#else
+#define load_packed(first) load_lanes(0, first)
+#endif
+#define load_pixels(first) unpack_pixels(load_packed(first))
 
 #if USES_PTX && RESULT_MAX == 255 && !IS_DOUBLE
 

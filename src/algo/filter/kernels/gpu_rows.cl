@@ -11,6 +11,7 @@
 static __attribute__((noinline)) reals gather(__global const IN *row, int start, int8 frame)
 {
     REAL elements[LANES];
+    start &= -LANES; /* as it is; this shows the compiler which elements share a pixel */
 #pragma unroll
     for (int i = 0; i < LANES; i++) {
         int position = fold_element(start + i, frame);
