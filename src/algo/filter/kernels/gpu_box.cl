@@ -107,7 +107,8 @@ box(__global const SOURCE *restrict in, __global RESULT *restrict out, WEIGHTS_S
     for (int i = 0; i < VECTORS; i++) {
         int start = (item + i * GROUP) * LANES - BEFORE;
         start = start < length + (WIDTH - 1 - ANCHOR_X) * CHANNELS ? start : 0;
-        columns[i] = box_start(box_locate(in, margins, x + start, frame), top, row_numbers);
+        box_locate(&columns[i], in, margins, x + start, frame);
+        box_start(&columns[i], top, row_numbers);
     }
     image += (top + FRAME_OWN(frame)) * FRAME_IN_PITCH(frame);
     out += top * FRAME_OUT_PITCH(frame);

@@ -34,38 +34,36 @@ box_margins(__global const SOURCE *restrict in, __global SOURCE *restrict margin
                 position < 0 ? 0 : in[(top + j) * SOURCE_PITCH(frame) + position];
 }
 
-/* A vector in row 0 of the source or of its margins. */
-struct box_vector {
-    __global const SOURCE *first;
-    uint pitch;
-};
-
-INLINE struct box_vector box_locate(__global const SOURCE *in, __global const SOURCE *margins,
-                                    int start, int8 frame)
-{
-    int end = FRAME_LENGTH(frame) / LANES * LANES;
-    if (start >= 0 && start < end)
-        return (struct box_vector){in + start, SOURCE_PITCH(frame)};
-    return (struct box_vector){margins + BEFORE + (start < 0 ? start : start - end), MARGINS};
-}
-
-#ifdef PIXEL_MAX
-
 #if PIXEL_MAX == 255
 #define products VECTOR_OF(uint)
 #else
 #define products VECTOR_OF(ulong)
 #endif
+
+/* It is never copied, which Rusticl 22.3 gets wrong for a struct that has padding. */
+struct box_column {
+    __global const SOURCE *first; /* its vector in the source, or in the margins */
+    uint pitch;
+#ifdef PIXEL_MAX
+    VECTOR_OF(uint) plain; /* running sums, which are exact */
+    products times_alpha;
+    packed_pixels added, dropped; /* the rows that move them on by one */
+#endif
+};
+
+INLINE void box_locate(struct box_column *column, __global const SOURCE *in,
+                       __global const SOURCE *margins, int start, int8 frame)
+{
+    int end = FRAME_LENGTH(frame) / LANES * LANES;
+    bool is_inside = start >= 0 && start < end;
+    column->first = is_inside ? in + start : margins + BEFORE + (start < 0 ? start : start - end);
+    column->pitch = is_inside ? SOURCE_PITCH(frame) : MARGINS;
+}
+
+#ifdef PIXEL_MAX
+
 #define AT_ONCE 8 /* rows whose loads are under way together */
 #define ROW_NUMBERS (BOX_TALLEST_BAND + HEIGHT)
-
-/* Running sums, which are exact, and the rows that move them on by one. */
-struct box_column {
-    struct box_vector vector;
-    VECTOR_OF(uint) plain;
-    products times_alpha;
-    packed_pixels added, dropped;
-};
 
 /* Which row of the image stands for each that a band reads, or -1 for zeros. */
 INLINE void box_number_rows(__local int *numbers, int top, int rows, int8 frame)
@@ -76,9 +74,9 @@ INLINE void box_number_rows(__local int *numbers, int top, int rows, int8 frame)
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE packed_pixels box_load(struct box_vector vector, int y)
+INLINE packed_pixels box_load(const struct box_column *column, int y)
 {
-    return y < 0 ? (packed_pixels)0 : load_packed(vector.first + (size_t)(uint)y * vector.pitch);
+    return y < 0 ? (packed_pixels)0 : load_packed(column->first + (size_t)(uint)y * column->pitch);
 }
 
 INLINE void box_move(struct box_column *column, packed_pixels added, packed_pixels dropped)
@@ -91,28 +89,29 @@ INLINE void box_move(struct box_column *column, packed_pixels added, packed_pixe
 #endif
 }
 
-INLINE struct box_column box_start(struct box_vector vector, int top, __local const int *rows)
+INLINE void box_start(struct box_column *column, int top, __local const int *rows)
 {
-    struct box_column column = {vector};
+    column->plain = 0;
+    column->times_alpha = 0;
+    column->added = column->dropped = (packed_pixels)0;
 #pragma unroll 1
     for (int y = 0; y < HEIGHT; y += AT_ONCE) {
         packed_pixels loaded[AT_ONCE];
 #pragma unroll
         for (int j = 0; j < AT_ONCE; j++)
-            loaded[j] = box_load(vector, y + j < HEIGHT ? rows[y + j] : -1);
+            loaded[j] = box_load(column, y + j < HEIGHT ? rows[y + j] : -1);
 #pragma unroll
         for (int j = 0; j < AT_ONCE; j++)
-            box_move(&column, loaded[j], (packed_pixels)0);
+            box_move(column, loaded[j], (packed_pixels)0);
     }
-    return column;
 }
 
 /* This also starts the loads for the row after, which arrive while the group adds up across. */
 INLINE reals box_next(struct box_column *column, __local const int *rows)
 {
     box_move(column, column->added, column->dropped);
-    column->added = box_load(column->vector, rows[HEIGHT]);
-    column->dropped = box_load(column->vector, rows[0]);
+    column->added = box_load(column, rows[HEIGHT]);
+    column->dropped = box_load(column, rows[0]);
     reals plain = to_reals(column->plain);
 #if WEIGHTS_BY_ALPHA
     /* These are the sums of weigh_vector(), which leaves opaque pixels exactly as they are. */
@@ -129,19 +128,15 @@ INLINE reals box_next(struct box_column *column, __local const int *rows)
 #define ROW_NUMBERS 1
 #define box_number_rows(numbers, top, rows, frame)
 
-struct box_column {
-    struct box_vector next;
-};
-
-INLINE struct box_column box_start(struct box_vector vector, int top, __local const int *rows)
+INLINE void box_start(struct box_column *column, int top, __local const int *rows)
 {
-    return (struct box_column){{vector.first + (size_t)top * vector.pitch, vector.pitch}};
+    column->first += (size_t)top * column->pitch;
 }
 
 INLINE reals box_next(struct box_column *column, __local const int *rows)
 {
-    reals sums = *(__global const reals *)column->next.first;
-    column->next.first += column->next.pitch;
+    reals sums = *(__global const reals *)column->first;
+    column->first += column->pitch;
     return sums;
 }
 
