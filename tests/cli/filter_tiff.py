@@ -336,6 +336,7 @@ class Tiff(unittest.TestCase):
         tifffile.imwrite("complex.tif", noise("f4").astype("c8"))
         tifffile.imwrite("volume.tif", noise(pages=[5]), volumetric=True, tile=(1, 16, 16))
         tifffile.imwrite("first.tif", noise(pages=[5]), truncate=True)
+        tifffile.imwrite("titled.tif", noise(pages=[5]), truncate=True, description="A title")
         tifffile.imwrite("second.tif", noise())
         tifffile.imwrite("second.tif", noise(pages=[5]), truncate=True, append=True)
         tiles = iter([noise()[:16, :16], None])
@@ -351,6 +352,7 @@ class Tiff(unittest.TestCase):
         reasons |= {"volume": "depth 5", "first": "only its first page", "meta": "MetaMorph"}
         reasons |= {"later": "page 2: its colours", "raw": "only previews", "codec": "33005"}
         reasons |= {"second": "page 2: it is a stack", "sparse": "a sparse file"}
+        reasons |= {"titled": "only its first page"}
         self.assert_refused(reasons)
 
     def test_damage_and_false_claims_are_refused(self):

@@ -84,6 +84,16 @@ static tmsize_t read_bytes(thandle_t handle, void *to, tmsize_t wanted)
     return (tmsize_t)done;
 }
 
+bool tiff_find_text(const struct tiff_file *file, uint64_t start, uint64_t end, const char *text)
+{
+    char bytes[1 << 16];
+    if (end <= start || end - start > sizeof bytes)
+        return false;
+    struct tiff_file aside = {.source = file->source, .position = start};
+    tmsize_t size = read_bytes(&aside, bytes, (tmsize_t)(end - start));
+    return memmem(bytes, (size_t)size, text, strlen(text)) != NULL;
+}
+
 static tmsize_t write_bytes(thandle_t handle, void *from, tmsize_t size)
 {
     struct tiff_file *file = handle;

@@ -11,12 +11,12 @@
 
 /* clang-format off */
 #define LIBTIFF_FUNCTIONS(X)                                                                       \
-    X(Cleanup) X(ClientOpen) X(DataWidth) X(FieldDataType) X(FieldPassCount) X(FieldReadCount)     \
-    X(FindCODEC) X(FindField) X(GetField) X(GetFieldDefaulted) X(GetStrileOffset)                  \
-    X(GetTagListCount) X(GetTagListEntry) X(IsBigEndian) X(IsBigTIFF) X(IsCODECConfigured)         \
-    X(IsTiled) X(LastDirectory) X(MergeFieldInfo) X(NumberOfDirectories) X(ReadDirectory)          \
-    X(ReadEncodedStrip) X(ReadEncodedTile) X(SetDirectory) X(SetErrorHandler) X(SetField)          \
-    X(SetWarningHandler) X(WriteDirectory) X(WriteEncodedStrip) X(WriteEncodedTile)
+    X(Cleanup) X(ClientOpen) X(CurrentDirOffset) X(DataWidth) X(FieldDataType) X(FieldPassCount)   \
+    X(FieldReadCount) X(FindCODEC) X(FindField) X(GetField) X(GetFieldDefaulted)                   \
+    X(GetStrileOffset) X(GetTagListCount) X(GetTagListEntry) X(IsBigEndian) X(IsBigTIFF)           \
+    X(IsCODECConfigured) X(IsTiled) X(LastDirectory) X(MergeFieldInfo) X(NumberOfDirectories)      \
+    X(ReadDirectory) X(ReadEncodedStrip) X(ReadEncodedTile) X(SetDirectory) X(SetErrorHandler)     \
+    X(SetField) X(SetWarningHandler) X(WriteDirectory) X(WriteEncodedStrip) X(WriteEncodedTile)
 /* clang-format on */
 
 /* libtiff.GetField is TIFFGetField, and so on, once a file has been opened. */
@@ -48,6 +48,9 @@ void tiff_begin(struct tiff_file *file);
 /* Fills `error` with the reason why a call of libtiff has failed, and is false. */
 #define TIFF_FAIL(file, error) (tiff_explain((file), (error)), false)
 void tiff_explain(const struct tiff_file *file, struct format_error *error);
+
+/* Whether `text` lies between two positions. It is false if they are more than 64 KiB apart. */
+bool tiff_find_text(const struct tiff_file *file, uint64_t start, uint64_t end, const char *text);
 
 /* A tag's value, or the specification's default, or else `otherwise`. */
 uint16_t tiff_short(TIFF *tiff, uint32_t tag, uint16_t otherwise);

@@ -54,12 +54,24 @@ static bool next_directory(struct tiff_file *file, struct format_error *error)
                                : FORMAT_FAIL(error, "the TIFF is damaged: its pages form a loop");
 }
 
-/* Refuses a page that stands for more than it stores. */
-static bool check_complete(TIFF *tiff, const struct tiff_page *page, struct format_error *error)
+/* If the user gave a description, tifffile puts its own in a second tag, which libtiff ignores. Its
+ * text then lies between the directory and the pixels. */
+static bool is_truncated_stack(const struct tiff_file *file)
 {
-    const char *description = NULL;
-    libtiff.GetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    if (description && *description == '{' && strstr(description, "\"truncated\": true"))
+    const char *description = NULL, *mark = "\"truncated\": true";
+    if (!libtiff.GetField(file->tiff, TIFFTAG_IMAGEDESCRIPTION, &description))
+        return false;
+    return (*description == '{' && strstr(description, mark)) ||
+           tiff_find_text(file, libtiff.CurrentDirOffset(file->tiff) + strlen(description),
+                          libtiff.GetStrileOffset(file->tiff, 0), mark);
+}
+
+/* Refuses a page that stands for more than it stores. */
+static bool check_complete(const struct tiff_file *file, const struct tiff_page *page,
+                           struct format_error *error)
+{
+    TIFF *tiff = file->tiff;
+    if (is_truncated_stack(file))
         return FORMAT_FAIL(error, "it is a stack that describes only its first page; save it "
                                   "without tifffile's truncate");
     /* GDAL leaves out blocks without data if it is asked to, and they then have no place. */
@@ -79,7 +91,7 @@ static void add_page(struct tiff_file *file, struct page_totals *totals)
     totals->contents.pages++;
     if (*totals->refusal.text)
         return;
-    if (tiff_page_describe(file, page, &error) && check_complete(file->tiff, page, &error)) {
+    if (tiff_page_describe(file, page, &error) && check_complete(file, page, &error)) {
         size_t channels = page->samples + (page->photometric == PHOTOMETRIC_PALETTE ? 2U : 0U);
         totals->contents.samples += (uint64_t)page->width * page->height * channels;
         totals->least_size += tiff_page_least_size(page);
