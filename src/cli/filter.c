@@ -51,7 +51,7 @@ static const struct command_option output_dir_option = {
 };
 static const struct command_option format_option = {
     .name = "format",
-    .value = "png|jpg|tif|npy",
+    .value = "png|jpg|jpeg|tif|tiff|npy",
     .help = "Of the files in that folder; each input's own",
 };
 static const struct command_option quality_option = {
@@ -113,7 +113,7 @@ static enum status name_outputs(const struct command_line *line, struct filter_t
         return name_single_output(line, tasks);
     if (!*folder)
         return option_refuse(line, &output_dir_option, "a folder");
-    if (option_choice(line, &format_option, "png|jpg|jpeg|tif|tiff|npy", &(int){0}))
+    if (option_choice(line, &format_option, format_option.value, &(int){0}))
         return STATUS_USAGE;
     return outputs_name(tasks, count, folder, option_value(line, &format_option));
 }
