@@ -5,8 +5,6 @@
 
 #include <sys/param.h>
 
-#define BANDS_PER_COMPUTE_UNIT 4
-
 /* Queues the sums of a box's columns, for floats. Returns NULL if they do not fit. */
 static cl_mem queue_box_columns(kiln_filter *filter, const struct filter_launch *launch)
 {
@@ -36,10 +34,12 @@ static cl_mem queue_box_columns(kiln_filter *filter, const struct filter_launch 
 }
 
 /* A band of running sums starts by adding up a whole box's rows. So there are only enough bands to
- * fill the device, and none is very much lower than the box. */
+ * fill the device, and none is very much lower than the box. A compute unit of an H200 holds three
+ * groups at once, or two if they weight by alpha. */
 static size_t count_band_rows(const kiln *k, const struct filter_launch *launch, size_t segments)
 {
-    size_t groups = (size_t)kiln_device_describe(k)->compute_units * BANDS_PER_COMPUTE_UNIT;
+    size_t each = launch->variant->shape.weights_by_alpha ? 4 : 3;
+    size_t groups = kiln_device_describe(k)->compute_units * each;
     size_t rows = howmany(launch->to.rows, MAX(groups / segments, 1));
     return MIN(MAX(rows, launch->variant->shape.height / 16), BOX_TALLEST_BAND);
 }

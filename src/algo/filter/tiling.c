@@ -13,8 +13,9 @@
 
 /* Smaller boxes are quicker as any other weights. */
 #define LEAST_BOX_ON_GPU 17
+#define LEAST_RUNNING_BOX_ON_GPU 15
 #define LEAST_BOX_ON_CPU 9
-#define LEAST_RUNNING_BOX 3
+#define LEAST_RUNNING_BOX_ON_CPU 3
 
 /* Those for CPUs loop too long for some devices. */
 bool tiling_is_for_gpu(const kiln *k, cl_device_type tuned_for, struct error *error)
@@ -57,10 +58,11 @@ static bool is_needed(const kiln *k, const struct filter_shape *shape, enum filt
     if (pass == PASS_WHOLE)
         return shape->width * shape->height <= KILN_FILTER_MOST_WEIGHTS ||
                shape_real(shape) == KILN_DOUBLE;
-    size_t least_on_cpu = shape_has_whole_sums(shape) ? LEAST_RUNNING_BOX : LEAST_BOX_ON_CPU;
+    size_t least_on_cpu = shape_has_whole_sums(shape) ? LEAST_RUNNING_BOX_ON_CPU : LEAST_BOX_ON_CPU;
+    size_t least_on_gpu =
+        shape_has_whole_pixels(shape) ? LEAST_RUNNING_BOX_ON_GPU : LEAST_BOX_ON_GPU;
     if (pass == PASS_BOX)
-        return MAX(shape->width, shape->height) >=
-               (shape->for_gpu ? LEAST_BOX_ON_GPU : least_on_cpu);
+        return MAX(shape->width, shape->height) >= (shape->for_gpu ? least_on_gpu : least_on_cpu);
     bool can_separate = shape->width > 1 && shape->height > 1;
     return can_separate && (pass == PASS_FUSED || (shape->for_gpu && shape->height > 7 &&
                                                    !can_loop(k, shape, PASS_FUSED, 1)));
