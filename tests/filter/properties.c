@@ -65,6 +65,7 @@ static void columns_that_loop_match_the_loop(void **state)
     (void)state;
     const struct variant variants[] = {
         {GPU, KILN_UCHAR, 3, 5, 8, .anchor_x = 2, .is_separable = true},
+        {GPU, KILN_USHORT, 1, 2, 8, .anchor_x = 1, .to_type = KILN_FLOAT},
         {GPU, KILN_USHORT, 1, 13, 8, .anchor_x = 1, .to_type = KILN_FLOAT}};
     check_all(variants, COUNT_OF(variants));
 }

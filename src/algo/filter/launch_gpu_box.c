@@ -35,7 +35,7 @@ static cl_mem queue_box_columns(kiln_filter *filter, const struct filter_launch 
 
 /* A band of running sums starts by adding up a whole box's rows. So there are only enough bands to
  * fill the device, and none is very much lower than the box. A compute unit of an H200 holds three
- * groups at once, or two if they weight by alpha. */
+ * groups at once, or two if they weight by alpha, which then run in two rounds. */
 static size_t count_band_rows(const kiln *k, const struct filter_launch *launch, size_t segments)
 {
     size_t each = launch->variant->shape.weights_by_alpha ? 4 : 3;

@@ -86,7 +86,7 @@ static bool suits_short_columns(const struct filter_shape *shape, enum filter_pa
     size_t products = pass == PASS_FUSED ? 2 * shape->width + shape->height
                                          : (size_t)shape->width * shape->height;
     return fits_columns(shape, pass) && shape->height <= 7 && products <= MOST_UNROLLED &&
-           (shape->type == KILN_FLOAT || shape->type == KILN_DOUBLE);
+           !shape_has_whole_pixels(shape);
 }
 
 /* Columns are quickest side by side, where a group reads long runs of memory. Those with two
@@ -127,8 +127,9 @@ struct gpu_loop tiling_gpu_loop(const kiln *k, const struct filter_shape *shape,
         return (struct gpu_loop){true, false, tiling->rows, tiling->rows, 0};
     if (!can_loop(k, shape, pass, tiling->vectors))
         return (struct gpu_loop){false, false, tiling->rows, tiling->rows, 1};
-    bool uses_denormals = tiling_uses_ptx(k) && shape->is_aligned && shape->type != KILN_FLOAT &&
-                          shape_real(shape) == KILN_FLOAT && !shape->weights_by_alpha;
+    bool uses_denormals = tiling_uses_ptx(k) && shape->is_aligned &&
+                          shape_has_whole_pixels(shape) && shape_real(shape) == KILN_FLOAT &&
+                          !shape->weights_by_alpha;
     return (struct gpu_loop){true, uses_denormals, shape->height > 8 ? 4 : 2,
                              tiling->rows * (tiling->unrolls ? 8 : 32), tiling->unrolls ? 2 : 1};
 }

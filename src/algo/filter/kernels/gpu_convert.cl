@@ -9,7 +9,6 @@
 #else
 #define packed_pixels uint4
 #endif
-#define pack_pixels JOIN(as_, packed_pixels)
 
 /* NVIDIA converts an integer at an eighth of the rate of its arithmetic, but moves bytes quickly.
  * So an element becomes the low bits of a float, whose others are `high`. */
@@ -42,7 +41,6 @@ INLINE uint8 unpack_low_bits(packed_pixels packed, uint high)
 
 #else
 #define packed_pixels VECTOR_OF(PIXEL)
-#define pack_pixels
 #define unpack_whole JOIN(convert_, VECTOR_OF(uint))
 #define unpack_pixels to_reals
 #endif
