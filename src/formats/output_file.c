@@ -34,13 +34,17 @@ static void remove_temporaries(int number)
     raise(number);
 }
 
+/* With SIGXFSZ ignored, a write past `ulimit -f` fails like any other, and a batch can go on. */
 static void catch_signals(void)
 {
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], NULL, &earlier_actions[i]);
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct sigaction action = {.sa_handler =
+                                       signals[i] == SIGXFSZ ? SIG_IGN : remove_temporaries};
         if (earlier_actions[i].sa_handler != SIG_IGN)
-            sigaction(signals[i], &(struct sigaction){.sa_handler = remove_temporaries}, NULL);
+            sigaction(signals[i], &action, NULL);
+    }
 }
 
 /* Returns 0, or EMFILE if there is no slot. */

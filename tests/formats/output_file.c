@@ -72,7 +72,6 @@ static void failed_write_leaves_the_file_as_it_was(void **state)
     const char *text = text_of("%100000s", "");
     struct rlimit before;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
-    signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, before.rlim_max});
     bool written = put("out", text);
     setrlimit(RLIMIT_FSIZE, &before);
