@@ -22,7 +22,8 @@
 INLINE void box_across(__local REAL *line, __local REAL *totals, __local REAL *heads)
 {
     const int between = (WIDTH - 1) / ACROSS, head = (WIDTH - 1) % ACROSS;
-    int item = get_local_id(0), start = BLOCK_OF(item) * ACROSS * CHANNELS + CHANNEL_OF(item);
+    size_t id = get_local_id(0); /* dividing it as an int makes PoCL 5 and 6 miscompile */
+    int item = id, start = (int)BLOCK_OF(id) * ACROSS * CHANNELS + (int)CHANNEL_OF(id);
     bool has_block = item < GROUP / CHANNELS * CHANNELS;
     bool has_results = has_block && start < SEGMENT_LENGTH;
     __local REAL *columns = line + BEFORE - ANCHOR_X * CHANNELS + (has_block ? start : 0);
