@@ -44,9 +44,11 @@ static void limits_are_the_kernel_s(void **state)
     kiln_limits limits = {.struct_size = sizeof limits};
     assert_int_equal(kiln_kernel_limits(k, kernel("fixed"), &limits), CL_SUCCESS);
     assert_memory_equal(limits.required, ((size_t[]){4, 2, 1}), sizeof limits.required);
-    assert_true(limits.local_memory >= 256 && limits.most_items >= 8 && limits.multiple >= 1);
+    assert_true(limits.most_items >= 8 && limits.multiple >= 1);
     kiln_range range = kiln_padded(k, kernel("fixed"), kiln_2d(9, 3));
     assert_true(range.global[0] == 12 && range.global[1] == 4 && range.local[0] == 4);
+    skip_unless_local_memory_is_reported();
+    assert_true(limits.local_memory >= 256);
 }
 
 static void chosen_groups_are_always_valid(void **state)

@@ -74,3 +74,11 @@ pthread_t complete_soon(cl_event gate)
     assert_int_equal(pthread_create(&thread, NULL, complete_after_a_pause, gate), 0);
     return thread;
 }
+
+void skip_unless_local_memory_is_reported(void)
+{
+    const kiln_device_info *device = kiln_device_describe(k);
+    long release = strtol(device->driver, NULL, 10);
+    if (kiln_device_matches(device, "platform=portable") && release >= 4 && release <= 6)
+        skip_because("PoCL 4 to 6 say that no kernel declares local memory");
+}

@@ -30,6 +30,9 @@ int fixture_close(void **state);
 /* For tests that meet a fault of that driver which Kiln cannot hide. */
 #define IS_ON_INTEL_CPU kiln_device_matches(kiln_device_describe(k), "platform=intel,cpu")
 
+/* For tests that need the driver to say how much local memory a kernel declares. */
+void skip_unless_local_memory_is_reported(void);
+
 /* A kernel `answer` that writes the macro VALUE. */
 extern const char answer_source[];
 

@@ -170,6 +170,7 @@ static void signature_describes_each_parameter(void **state)
 static void kernel_with_too_much_local_memory_is_refused(void **state)
 {
     (void)state;
+    skip_unless_local_memory_is_reported();
     kiln_kernel(k,
                 kiln_program(k,
                              "kernel void big(global int *p) { local int room[50000000];\n"
