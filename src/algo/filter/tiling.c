@@ -69,13 +69,15 @@ static bool is_needed(const kiln *k, const struct filter_shape *shape, enum filt
 }
 
 /* A work-item takes 16 elements of a row, or fewer if the box is narrow. A group must span a box
- * that is as wide as can be. Some drivers count local memory twice. */
+ * that is as wide as can be. Small groups are quicker for floats, unless they overlap much. Some
+ * drivers count local memory twice. */
 static struct tiling for_box_on_gpu(const kiln *k, const struct filter_shape *shape)
 {
     const size_t elements = 16, row_numbers = (BOX_TALLEST_BAND + 256) * sizeof(cl_int);
     size_t room = kiln_device_describe(k)->local_memory / (tiling_uses_ptx(k) ? 1 : 2);
     size_t each = (elements + 2) * kiln_type_size(shape_real(shape));
-    size_t group = group_size_up_to(k, MIN(256, (MAX(room, row_numbers) - row_numbers) / each));
+    size_t most = shape_has_whole_pixels(shape) || shape->width * shape->channels > 256 ? 256 : 128;
+    size_t group = group_size_up_to(k, MIN(most, (MAX(room, row_numbers) - row_numbers) / each));
     size_t vectors = howmany(MIN(elements, shape->width), tiling_lanes(shape));
     return group < 128 ? (struct tiling){0} : (struct tiling){vectors, 1, group, 1, 0, 0};
 }

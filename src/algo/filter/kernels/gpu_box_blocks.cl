@@ -12,9 +12,12 @@ INLINE int2 box_place(int8 frame)
     return (int2)(get_group_id(0) % across * GROUP + get_local_id(0), get_group_id(0) / across);
 }
 
+/* The product is always rounded. NVIDIA's compiler would fuse it with the sum except at an edge,
+ * and the same row may be at the edge of an image but not of a strip. */
 INLINE reals box_load(__global const PIXEL *in, int vector, int y, REAL weight, int8 frame,
                       bool is_at_edge)
 {
+#pragma OPENCL FP_CONTRACT OFF
     y = is_at_edge ? border_fold(y, FRAME_IN_ROWS(frame), FRAME_BORDER(frame)) : y;
     if (is_at_edge && y < 0)
         return 0;
