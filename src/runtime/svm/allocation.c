@@ -146,8 +146,11 @@ void allocation_unmap_now(void *pointer)
     const struct allocation *allocation = find(pointer);
     cl_command_queue queue = allocation ? allocation->queues.items[0] : NULL;
     pthread_mutex_unlock(&mutex);
-    if (queue && !clEnqueueSVMUnmap(queue, pointer, 0, NULL, NULL))
+    cl_event event; /* see kiln_svm_map_sized() */
+    if (queue && !clEnqueueSVMUnmap(queue, pointer, 0, NULL, &event)) {
         clFinish(queue);
+        clReleaseEvent(event);
+    }
 }
 
 static void destroy_allocation(kiln *k, struct owned *owned)

@@ -57,6 +57,8 @@ cl_int kiln_svm_map_sized(kiln *k, void *pointer, size_t element_size, size_t co
                           "the pointer is at the end of its allocation");
     if (!allocation_add_mapping(pointer, command.bytes, access))
         return state_out_of_memory(k, command.operation);
+    /* PoCL 6.0 skips a map or an unmap that has no event, and then the other crashes or leaks. */
+    command.event_slot = &command.event;
     /* OpenCL maps no empty range, but an empty allocation has a spare byte. */
     cl_int status = clEnqueueSVMMap(command.queue, command.block, access, pointer,
                                     command.bytes ? command.bytes : 1, COMMAND_EVENTS(&command));
@@ -77,6 +79,7 @@ cl_int kiln_svm_unmap(kiln *k, void *pointer, const kiln_when *when)
                    ? status
                    : state_fail(k, __func__, CL_INVALID_VALUE, "no mapping starts at that pointer");
     if (!status && !allocation_use(k, __func__, pointer, command.queue, &position)) {
+        command.event_slot = &command.event; /* as for the map */
         status = clEnqueueSVMUnmap(command.queue, pointer, COMMAND_EVENTS(&command));
         cl_int result = command_end(k, &command, status, "clEnqueueSVMUnmap");
         if (!status)
