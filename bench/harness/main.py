@@ -131,7 +131,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="NAME,...",
         help=f"for programs, only these of {', '.join(WORKLOADS)}",
     )
-    add = parser.add_argument_group("for matrices and solve").add_argument
+    add = parser.add_argument_group("for matrices, solve and filter").add_argument
     add("--cases", type=pattern, metavar="REGEX", help="only cases whose names have a match")
     add("--skip", type=pattern, metavar="REGEX", help="no cases or peers whose names have one")
     add(
@@ -163,6 +163,8 @@ def run_suites(names: list[str], bench: Bench, json_path: Path | None) -> bool:
         # After each suite, so that a run that is cut short keeps what it has.
         if json_path:
             save(json_path, bench, report)
+    if (bench.options.cases or bench.options.skip) and not (report.samples or report.failures):
+        raise Failure("--cases and --skip leave no case to run")
     return report.passed
 
 
