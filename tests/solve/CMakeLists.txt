@@ -1,7 +1,7 @@
 add_library(test_systems STATIC systems.c layouts.c meshes.c)
 target_link_libraries(test_systems PUBLIC test_matrices)
 
-foreach(name loading multigrid preconditioners properties outcomes several units use)
+foreach(name loading multigrid preconditioners properties outcomes rounding several units use)
     kiln_add_test(solve/${name} test_systems)
 endforeach()
 if(NOT KILN_SANITIZE)

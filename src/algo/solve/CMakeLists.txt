@@ -1,5 +1,5 @@
-target_sources(kiln PRIVATE automatic.c create.c given.c inspect.c iterate.c launch.c method.c
-    outcome.c preconditioner.c scaling.c solutions.c solve.c vectors.c work.c
+target_sources(kiln PRIVATE automatic.c create.c given.c host_residual.c inspect.c iterate.c
+    launch.c method.c outcome.c preconditioner.c scaling.c solutions.c solve.c vectors.c work.c
     methods/bicgstab.c methods/cg.c methods/direct.c methods/gmres.c methods/jacobi.c
     preconditioners/amg.c preconditioners/diagonal.c preconditioners/none.c)
 kiln_embed(kiln control.h solve_control_text)

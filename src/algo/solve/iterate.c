@@ -8,6 +8,7 @@
 #include "algo/solve/iterate.h"
 
 #include "algo/solve/automatic.h"
+#include "algo/solve/host_residual.h"
 #include "algo/solve/preconditioner.h"
 #include "algo/solve/scaling.h"
 #include "base/clock.h"
@@ -59,10 +60,31 @@ static void recompute_residual(struct solve_state *state)
     plain->floor = solver_epsilon(solver) * sqrt(total.second_sum) / plain->b_norm;
 }
 
-static void reweigh(struct solve_state *state)
+/* A residual that is added up in the solver's own type has errors of about its floor, which
+ * count as independent of it. An iteration can even settle on an x for which it rounds to zero. */
+static bool may_be_rounded_down(const struct solve_state *state, const struct residual_norm *norm)
+{
+    return solver_residual_type(state->solver) == state->solver->type &&
+           hypot(norm->residual, norm->floor) > state->options.tolerance;
+}
+
+static void weigh(struct solve_state *state)
 {
     state->scaled = scaling_weigh(state->solver);
     state->solution->scaled_residual = state->scaled.residual;
+}
+
+/* Finds the scaled residual. If only rounding may have put the two within the tolerance, it takes
+ * both from the host instead, and returns true. */
+static bool reweigh(struct solve_state *state)
+{
+    weigh(state);
+    if (!solve_has_converged(state) ||
+        !(may_be_rounded_down(state, &state->plain) || may_be_rounded_down(state, &state->scaled)))
+        return false;
+    state->solution->residual = state->plain.residual = host_residual(state->solver);
+    weigh(state);
+    return true;
 }
 
 void iterate_assess(struct solve_state *state)
@@ -271,9 +293,10 @@ static bool advance(struct solve_state *state, struct restart_state *restart)
     }
     recompute_residual(state);
     double after = solver->is_weighted ? scaling_measure(solver).residual : state->plain.residual;
+    if (reweigh(state))
+        after = tested_norm(state)->residual;
     restart->resumes = method->can_resume && status == STATUS_REACHED &&
                        fabs(restart->estimate - after) < MOST_DRIFT * after;
-    reweigh(state);
     if (kiln_status(solver->k))
         return false;
     /* A solve that stops on the change in x ends one iteration after the last that was tested. */

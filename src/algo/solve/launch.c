@@ -26,16 +26,14 @@ cl_kernel launch_inspection_kernel(kiln_solver *solver)
         "inspect");
 }
 
-/* The true residual is added up in double precision, where the device has that. */
 static void build_multiply(kiln_solver *solver, unsigned mode, bool is_weighted)
 {
     char options[64];
     snprintf(options, sizeof options, "-DMODE=%u -DIS_WEIGHTED=%d", mode, is_weighted);
-    bool is_wide = mode == MODE_RESIDUAL && kiln_device_describe(solver->k)->has_double;
+    kiln_type sum_type = mode == MODE_RESIDUAL ? solver_residual_type(solver) : solver->type;
     product_build(&solver->multiply[mode][is_weighted], solver->matrix, solver,
                   (struct product_program){"solve", TEXTS(solve_convergence_text, solve_row_text),
-                                           solve_multiply_text, options,
-                                           is_wide ? KILN_DOUBLE : solver->type});
+                                           solve_multiply_text, options, sum_type});
 }
 
 cl_kernel launch_build(kiln_solver *solver, const char *file, const char *text, const char *name)

@@ -73,6 +73,12 @@ static inline double solver_epsilon(const kiln_solver *solver)
     return solver_is_double(solver) ? DBL_EPSILON : FLT_EPSILON;
 }
 
+/* What the device adds up the rows of the true residual in. */
+static inline kiln_type solver_residual_type(const kiln_solver *solver)
+{
+    return kiln_device_describe(solver->k)->has_double ? KILN_DOUBLE : solver->type;
+}
+
 static inline size_t solver_bytes(const kiln_solver *solver, size_t count)
 {
     return count * kiln_type_size(solver->type);
