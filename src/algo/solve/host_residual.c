@@ -38,7 +38,7 @@ static void *read_vector(const kiln_solver *solver, enum vector vector)
                      solver_bytes(solver, solver->n));
 }
 
-static cl_int read_part(const kiln_solver *solver, struct matrix_part *part, size_t first)
+static bool read_part(const kiln_solver *solver, struct matrix_part *part, size_t first)
 {
     const kiln_matrix_info *info = &solver->matrix->info;
     size_t count = MIN(storage_value_bytes(info) / solver_bytes(solver, 1) - first, PART_ENTRIES);
@@ -49,7 +49,7 @@ static cl_int read_part(const kiln_solver *solver, struct matrix_part *part, siz
         read_copy(solver->k, info->values, solver_bytes(solver, first),
                   solver_bytes(solver, count)),
         read_copy(solver->k, info->columns, first * sizeof(uint32_t), count * sizeof(uint32_t))};
-    return kiln_status(solver->k);
+    return part->values && !kiln_status(solver->k);
 }
 
 /* Rows must be asked for in rising order. A dense matrix has no `starts`. */
@@ -60,9 +60,9 @@ static long double row_product(const kiln_solver *solver, struct matrix_part *pa
     size_t end = starts ? starts[row + 1] : start + solver->n;
     long double product = 0;
     for (size_t i = start; i < end; i++) {
-        if (i >= part->end && read_part(solver, part, i))
+        if (i >= part->end && !read_part(solver, part, i))
             break;
-        size_t column = starts ? part->columns[i - part->first] : i - start;
+        size_t column = part->columns ? part->columns[i - part->first] : i - start;
         product += (long double)solver_element(solver, part->values, i - part->first) *
                    solver_element(solver, x, column);
     }
@@ -77,7 +77,7 @@ double host_residual(kiln_solver *solver)
     void *x = read_vector(solver, VECTOR_X), *residuals = read_vector(solver, VECTOR_B);
     struct matrix_part part = {0};
     long double squares = 0, b_squares = 0;
-    for (size_t row = 0; row < solver->n && !kiln_status(k); row++) {
+    for (size_t row = 0; row < solver->n && x && residuals && !kiln_status(k); row++) {
         long double b = solver_element(solver, residuals, row);
         long double residual = b - row_product(solver, &part, starts, row, x);
         squares += residual * residual;
