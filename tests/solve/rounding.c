@@ -21,12 +21,7 @@ static struct system nearly_singular(struct block_recipe recipe, uint64_t seed)
     link = is_double ? link : (float)link;
     double diagonal = is_double ? link + shift : (float)(link + shift);
     uint32_t n = 2 * recipe.copies, length = 2 * recipe.repeats;
-    struct system system = {recipe.type,
-                            n,
-                            (uint32_t *)numbers(n + 1),
-                            (uint32_t *)numbers((size_t)n * length),
-                            numbers((size_t)n * length),
-                            numbers(n)};
+    struct system system = system_empty(recipe.type, n, (size_t)n * length);
     for (uint32_t row = 0; row < n; row++) {
         system.b[row] = 1;
         system.starts[row + 1] = (row + 1) * length;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static struct system empty_system(kiln_type type, size_t n, size_t entries)
+struct system system_empty(kiln_type type, size_t n, size_t entries)
 {
     return (struct system){type,
                            n,
@@ -29,7 +29,7 @@ void system_scale(struct system *system, double matrix_factor, double b_factor)
 
 struct system system_of(kiln_type type, size_t n, const double *rows, const double *b)
 {
-    struct system system = empty_system(type, n, n * n);
+    struct system system = system_empty(type, n, n * n);
     uint32_t count = 0;
     for (size_t row = 0; row < n; system.starts[++row] = count) {
         for (uint32_t column = 0; column < n; column++) {
@@ -47,7 +47,7 @@ struct system system_of(kiln_type type, size_t n, const double *rows, const doub
 struct system system_grid(kiln_type type, size_t side, double centre)
 {
     size_t n = side * side;
-    struct system system = empty_system(type, n, 5 * n);
+    struct system system = system_empty(type, n, 5 * n);
     uint32_t count = 0;
     for (size_t i = 0, column = 0; i < n; column = column + 1 < side ? column + 1 : 0) {
         const size_t places[] = {i - side, i - 1, i, i + 1, i + side};
@@ -142,7 +142,7 @@ struct system system_random(struct system_recipe recipe, uint64_t *seed)
         entries[i].rank = random_below(seed, UINT32_MAX);
     qsort(entries, count, sizeof *entries, by_row_and_rank);
 
-    struct system system = empty_system(recipe.type, n, count);
+    struct system system = system_empty(recipe.type, n, count);
     for (uint32_t i = 0; i < count; i++) {
         system.starts[entries[i].row + 1] = i + 1;
         system.columns[i] = entries[i].column;

@@ -14,6 +14,9 @@ struct system {
     double *values, *b;
 };
 
+/* Everything in it is zero. */
+struct system system_empty(kiln_type type, size_t n, size_t entries);
+
 struct system system_of(kiln_type type, size_t n, const double *rows, const double *b);
 
 /* Five points on a square grid: `centre` on the diagonal, and -1 for each neighbour. */

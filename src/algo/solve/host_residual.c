@@ -2,6 +2,7 @@
 #include "algo/solve/host_residual.h"
 
 #include "algo/matrix/storage.h"
+#include "algo/solve/read.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,26 +17,17 @@ struct matrix_part {
     uint32_t *columns;
 };
 
-/* A copy for free(), or NULL without a buffer. It is read through a buffer of Kiln's own, since the
- * caller's may deny access to the host. */
-static void *read_copy(kiln *k, cl_mem buffer, size_t offset, size_t size)
+/* As read_device_bytes(), for a matrix's buffer. That may be the caller's, and deny access to the
+ * host. */
+static void *read_array(kiln *k, cl_mem buffer, size_t offset, size_t size)
 {
     if (!buffer)
         return NULL;
-    void *copy = malloc(size);
-    if (!copy)
-        report_out_of_memory(k, "kiln_solve");
     cl_mem readable = kiln_buffer_create(k, KILN_BUFFER_OPTIONS(.count = size));
     kiln_copy(k, readable, 0, buffer, offset, size, NULL);
-    kiln_read(k, readable, copy, size);
+    void *copy = read_device_bytes(k, readable, 0, size);
     kiln_release(k, readable);
     return copy;
-}
-
-static void *read_vector(const kiln_solver *solver, enum vector vector)
-{
-    return read_copy(solver->k, solver->vectors, solver_offset(solver, vector),
-                     solver_bytes(solver, solver->n));
 }
 
 static bool read_part(const kiln_solver *solver, struct matrix_part *part, size_t first)
@@ -46,9 +38,9 @@ static bool read_part(const kiln_solver *solver, struct matrix_part *part, size_
     free(part->columns);
     *part = (struct matrix_part){
         first, first + count,
-        read_copy(solver->k, info->values, solver_bytes(solver, first),
-                  solver_bytes(solver, count)),
-        read_copy(solver->k, info->columns, first * sizeof(uint32_t), count * sizeof(uint32_t))};
+        read_array(solver->k, info->values, solver_bytes(solver, first),
+                   solver_bytes(solver, count)),
+        read_array(solver->k, info->columns, first * sizeof(uint32_t), count * sizeof(uint32_t))};
     return part->values && !kiln_status(solver->k);
 }
 
@@ -73,8 +65,9 @@ double host_residual(kiln_solver *solver)
 {
     kiln *k = solver->k;
     uint32_t *starts =
-        read_copy(k, solver->matrix->info.row_starts, 0, (solver->n + 1) * sizeof *starts);
-    void *x = read_vector(solver, VECTOR_X), *residuals = read_vector(solver, VECTOR_B);
+        read_array(k, solver->matrix->info.row_starts, 0, (solver->n + 1) * sizeof *starts);
+    void *x = read_solver_vector(solver, VECTOR_X),
+         *residuals = read_solver_vector(solver, VECTOR_B);
     struct matrix_part part = {0};
     long double squares = 0, b_squares = 0;
     for (size_t row = 0; row < solver->n && x && residuals && !kiln_status(k); row++) {

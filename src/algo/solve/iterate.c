@@ -68,22 +68,18 @@ static bool may_be_rounded_down(const struct solve_state *state, const struct re
            hypot(norm->residual, norm->floor) > state->options.tolerance;
 }
 
-static void weigh(struct solve_state *state)
-{
-    state->scaled = scaling_weigh(state->solver);
-    state->solution->scaled_residual = state->scaled.residual;
-}
-
 /* Finds the scaled residual. If only rounding may have put the two within the tolerance, it takes
  * both from the host instead, and returns true. */
 static bool reweigh(struct solve_state *state)
 {
-    weigh(state);
+    state->scaled = scaling_weigh(state->solver);
+    state->solution->scaled_residual = state->scaled.residual;
     if (!solve_has_converged(state) ||
         !(may_be_rounded_down(state, &state->plain) || may_be_rounded_down(state, &state->scaled)))
         return false;
     state->solution->residual = state->plain.residual = host_residual(state->solver);
-    weigh(state);
+    state->solution->scaled_residual = state->scaled.residual =
+        scaling_measure(state->solver).residual;
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "algo/solve/launch.h"
 
 #include "algo/solve/preconditioner.h"
+#include "algo/solve/read.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -116,14 +117,8 @@ void launch_vector_step(kiln_solver *solver, enum solver_step step, enum weighti
 /* The first `count` numbers that the last launch's groups left, for free(); NULL on failure. */
 static void *read_partials(kiln_solver *solver, size_t count)
 {
-    void *partials = malloc(solver_bytes(solver, count));
-    if (!partials)
-        report_out_of_memory(solver->k, "kiln_solve");
-    else if (!kiln_read_at(solver->k, solver->control, sizeof(struct control), partials,
-                           solver_bytes(solver, count), NULL))
-        return partials;
-    free(partials);
-    return NULL;
+    return read_device_bytes(solver->k, solver->control, sizeof(struct control),
+                             solver_bytes(solver, count));
 }
 
 struct pair_total launch_total(kiln_solver *solver, size_t groups)

@@ -5,20 +5,19 @@
 #include "algo/solve/iterate.h"
 #include "algo/solve/methods/direct.h"
 #include "algo/solve/preconditioner.h"
+#include "algo/solve/read.h"
 #include "algo/solve/scaling.h"
 #include "algo/solve/solutions.h"
 #include "algo/solve/vectors.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 static size_t find_not_finite(const kiln_solver *solver, enum vector vector)
 {
-    size_t size = solver_bytes(solver, solver->n), row = 0;
-    void *copy = malloc(MAX(size, 1));
-    bool is_read = copy && !kiln_read_at(solver->k, solver->vectors, solver_offset(solver, vector),
-                                         copy, size, NULL);
+    size_t row = 0;
+    void *copy = read_solver_vector(solver, vector);
+    bool is_read = copy != NULL;
     while (is_read && row < solver->n && isfinite(solver_element(solver, copy, row)))
         row++;
     free(copy);

@@ -6,19 +6,10 @@
 #include "algo/matrix/storage.h"
 #include "algo/solve/given.h"
 #include "algo/solve/method.h"
+#include "algo/solve/read.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static void *fetch(const kiln_solver *solver, cl_mem buffer, size_t size)
-{
-    void *copy = buffer ? malloc(size + 1) : NULL;
-    if (buffer && !copy)
-        report_out_of_memory(solver->k, "kiln_solve");
-    else if (buffer && size)
-        kiln_read(solver->k, buffer, copy, size);
-    return copy;
-}
 
 void direct_method_plan(kiln_solver *solver)
 {
@@ -26,9 +17,11 @@ void direct_method_plan(kiln_solver *solver)
     if (solver->is_planned || kiln_status(solver->k))
         return;
     if (direct_admits(&solver->direct, solver->n, info->entry_count)) {
-        void *values = fetch(solver, info->values, storage_value_bytes(info));
-        uint32_t *starts = fetch(solver, info->row_starts, (solver->n + 1) * sizeof *starts);
-        uint32_t *columns = fetch(solver, info->columns, info->entry_count * sizeof *columns);
+        void *values = read_device_bytes(solver->k, info->values, 0, storage_value_bytes(info));
+        uint32_t *starts =
+            read_device_bytes(solver->k, info->row_starts, 0, (solver->n + 1) * sizeof *starts);
+        uint32_t *columns =
+            read_device_bytes(solver->k, info->columns, 0, info->entry_count * sizeof *columns);
         if (!kiln_status(solver->k))
             direct_plan(&solver->direct, &(struct matrix_arrays){solver->type, solver->n, values,
                                                                  starts, columns, info->pitch});
